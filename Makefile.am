@@ -1,0 +1,30 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $(DEPENDENCY_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
+ARFLAGS = cr
+LDADD = libbrowser.a libshipdiff.a $(DEPENDENCY_LIBS)
+
+bin_PROGRAMS = shipdiff
+noinst_LIBRARIES = libshipdiff.a libbrowser.a
+
+# Each folder's local.am adds its own files to these lists.
+libshipdiff_a_SOURCES =
+libbrowser_a_SOURCES =
+shipdiff_SOURCES =
+dist_man_MANS =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST =
+
+include src/base/local.am
+include src/io/local.am
+include src/tree/local.am
+include src/package/local.am
+include src/plan/local.am
+include src/patch/local.am
+include src/apply/local.am
+include src/build/local.am
+include src/report/local.am
+include src/cli/local.am
+include ui/local.am
+include man/local.am
+include tests/local.am

@@ -1,0 +1,39 @@
+/* Integers in binary formats. A width is 1 to 8 bytes; a varint is unsigned LEB128. */
+#ifndef SHIPDIFF_BASE_BINARY_H
+#define SHIPDIFF_BASE_BINARY_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+static inline uint64_t binary_load_le(const uint8_t *bytes, size_t width)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++)
+        value |= (uint64_t)bytes[i] << (8 * i);
+    return value;
+}
+
+static inline void binary_store_le(uint8_t *bytes, size_t width, uint64_t value)
+{
+    for (size_t i = 0; i < width; i++)
+        bytes[i] = (uint8_t)(value >> (8 * i));
+}
+
+void binary_append_le(Buffer *buffer, size_t width, uint64_t value);
+void binary_append_varint(Buffer *buffer, uint64_t value);
+void binary_append_signed(Buffer *buffer, int64_t value);
+
+/* Reads from memory. A read past the end yields 0 or NULL and sets `overrun`: check it once. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size, at;
+    bool overrun;
+} Cursor;
+
+const uint8_t *cursor_bytes(Cursor *cursor, uint64_t size);
+uint64_t cursor_le(Cursor *cursor, size_t width);
+uint64_t cursor_varint(Cursor *cursor);
+int64_t cursor_signed(Cursor *cursor);
+
+#endif

@@ -1,0 +1,18 @@
+/* The stated limits. shipdiff(1) lists them; input past one is refused, never cut short. */
+#ifndef SHIPDIFF_BASE_LIMITS_H
+#define SHIPDIFF_BASE_LIMITS_H
+
+enum {
+    LIMIT_PATH_BYTES = 4095,
+    LIMIT_PATH_DEPTH = 1000,
+    LIMIT_TREE_ENTRIES = 20000000,
+    LIMIT_SCRIPT_ACTIONS = 2000000,
+    LIMIT_XML_MIB = 512,
+    LIMIT_PACKAGE_NESTING = 8,
+    /* These three count a package together with every package inside it. */
+    LIMIT_PACKAGE_MEMBERS = 1000000,
+    LIMIT_EXPANSION_FREE_MIB = 512,
+    LIMIT_EXPANSION_RATIO = 100,
+};
+
+#endif

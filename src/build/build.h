@@ -1,0 +1,34 @@
+/* From a decided plan to a patch that has been proved. */
+#ifndef SHIPDIFF_BUILD_BUILD_H
+#define SHIPDIFF_BUILD_BUILD_H
+
+#include "plan/plan.h"
+
+/* All but `output` may be left zero. */
+typedef struct {
+    const char *output;
+    const char *old_version, *new_version;
+    const char *shipped; /* where to write the target as well */
+    bool members;        /* use member actions even where the whole package is smaller */
+    bool no_recompress;
+    bool overwrite;
+} BuildOptions;
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t patch_bytes;
+    Notes notes; /* after a success, what the operator should know; else what stopped the write */
+} BuildReport;
+
+/* The version label of a side when none is given: the tree's own name. */
+const char *build_default_version(const Plan *plan, Side side);
+
+/* Refuses outputs that cannot be used, quickly, before the trees are compared. */
+MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,
+                                    const BuildOptions *options, Error *error);
+
+/* Writes the patch whole, or leaves nothing. Other threads may read the plan meanwhile. */
+MUST_CHECK bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report,
+                            Work *work, Error *error);
+
+#endif

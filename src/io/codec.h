@@ -1,0 +1,46 @@
+/* Content that lies, perhaps compressed, inside another file. */
+#ifndef SHIPDIFF_IO_CODEC_H
+#define SHIPDIFF_IO_CODEC_H
+
+#include "io/source.h"
+
+typedef enum {
+    CODEC_NONE,
+    CODEC_DEFLATE /* raw, as in zip */
+} Codec;
+
+typedef struct {
+    uint64_t offset, stored_size; /* within the container */
+    uint64_t size;                /* of the content */
+    uint32_t crc;
+    bool has_crc;
+    uint8_t codec; /* Codec */
+} Stored;
+
+/*
+ * The content, decoded as it is read. Retains `container`. Compressed content is sequential; once
+ * its last byte is read, its length and CRC have been checked. Damage is an ERROR_FORMAT.
+ */
+NEVER_NULL Source *stored_open(Source *container, const Stored *stored, const char *name);
+
+/* Decodes all of the content, compressed or not, and checks its length and CRC. */
+MUST_CHECK bool stored_verify(Source *container, const Stored *stored, const char *name, Work *work,
+                              Error *error);
+
+/* The settings that decide which bytes a compressor makes. */
+typedef struct {
+    uint8_t level;        /* 0 to 9 */
+    uint8_t memory_level; /* 1 to 9 */
+} DeflateRecipe;
+
+MUST_CHECK bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work,
+                              Error *error);
+
+/*
+ * Looks for a recipe that turns `content` into exactly the bytes of `compressed`. `*recipe` comes
+ * in as the first guess, which should be the last one found.
+ */
+MUST_CHECK bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe,
+                                    bool *found, Work *work, Error *error);
+
+#endif

@@ -1,0 +1,95 @@
+#include "io/digest.h"
+
+#include <gcrypt.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static int algorithm_of(DigestKind kind)
+{
+    return kind == DIGEST_MD5 ? GCRY_MD_MD5 : GCRY_MD_SHA256;
+}
+
+static size_t size_of(DigestKind kind)
+{
+    return kind == DIGEST_NONE ? 0 : gcry_md_get_algo_dlen(algorithm_of(kind));
+}
+
+int digest_order(const Digest *left, const Digest *right)
+{
+    return memcmp(left, right, sizeof *left);
+}
+
+bool digest_equal(const Digest *left, const Digest *right)
+{
+    return digest_order(left, right) == 0;
+}
+
+DigestText digest_hex(const Digest *digest)
+{
+    static const char digits[] = "0123456789abcdef";
+    DigestText hex = {0};
+    const size_t size = size_of(digest->kind);
+    for (size_t i = 0; i < size; i++) {
+        hex.text[2 * i] = digits[digest->bytes[i] >> 4];
+        hex.text[2 * i + 1] = digits[digest->bytes[i] & 15];
+    }
+    return hex;
+}
+
+bool digest_parse(DigestKind kind, const char *hex, Digest *digest)
+{
+    Digest parsed = {.kind = (uint8_t)kind};
+    const size_t size = size_of(kind);
+    for (size_t i = 0; i < size; i++, hex += 2) {
+        const int byte = text_hex_byte(hex);
+        if (byte < 0)
+            return false;
+        parsed.bytes[i] = (uint8_t)byte;
+    }
+    if (*hex)
+        return false;
+    *digest = parsed;
+    return true;
+}
+
+Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size)
+{
+    Digest digest = {.kind = (uint8_t)kind};
+    gcry_md_hash_buffer(algorithm_of(kind), digest.bytes, bytes, size);
+    return digest;
+}
+
+bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work, Error *error)
+{
+    Hasher hasher;
+    const bool ok =
+        source_copy(source, hasher_start(&hasher, kind, sink_to_nowhere()), work, error);
+    *digest = hasher_finish(&hasher);
+    return ok;
+}
+
+static bool write_hashed(void *state, const void *bytes, size_t size, Error *error)
+{
+    Hasher *hasher = state;
+    gcry_md_write(hasher->handle, bytes, size);
+    hasher->size += size;
+    return sink_write(hasher->next, bytes, size, error);
+}
+
+Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next)
+{
+    *hasher = (Hasher){.kind = kind, .next = next};
+    if (gcry_md_open(&hasher->handle, algorithm_of(kind), 0) != 0)
+        abort(); /* out of memory: see base/memory.h */
+    return (Sink){write_hashed, hasher};
+}
+
+Digest hasher_finish(Hasher *hasher)
+{
+    Digest digest = {.kind = (uint8_t)hasher->kind};
+    memcpy(digest.bytes, gcry_md_read(hasher->handle, 0), size_of(hasher->kind));
+    gcry_md_close(hasher->handle);
+    hasher->handle = NULL;
+    return digest;
+}

@@ -1,0 +1,49 @@
+/* Content hashes. */
+#ifndef SHIPDIFF_IO_DIGEST_H
+#define SHIPDIFF_IO_DIGEST_H
+
+#include "io/source.h"
+
+typedef enum {
+    DIGEST_NONE,
+    DIGEST_SHA256,
+    DIGEST_MD5 /* only where a Unity ledger dictates it */
+} DigestKind;
+
+enum {
+    DIGEST_BYTES = 32
+};
+
+/* A zeroed Digest is "none". A shorter hash is followed by zeros. */
+typedef struct {
+    uint8_t kind; /* DigestKind */
+    uint8_t bytes[DIGEST_BYTES];
+} Digest;
+
+typedef struct {
+    char text[2 * DIGEST_BYTES + 1];
+} DigestText;
+
+int digest_order(const Digest *left, const Digest *right);
+bool digest_equal(const Digest *left, const Digest *right);
+DigestText digest_hex(const Digest *digest);
+/* Reads hex in either letter case. */
+MUST_CHECK bool digest_parse(DigestKind kind, const char *hex, Digest *digest);
+
+Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size);
+MUST_CHECK bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work,
+                                 Error *error);
+
+/* Hashes and counts the bytes that pass through it on their way to `next`. */
+typedef struct {
+    DigestKind kind;
+    struct gcry_md_handle *handle;
+    Sink next;
+    uint64_t size;
+} Hasher;
+
+Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next);
+/* Must follow every hasher_start: it also releases the hasher. */
+Digest hasher_finish(Hasher *hasher);
+
+#endif

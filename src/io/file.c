@@ -1,0 +1,175 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/path.h"
+
+#define SPOOL_MEMORY_BYTES MIB(8)
+
+typedef struct {
+    Buffer memory;
+    FileWriter file; /* its descriptor is negative while the bytes are in memory */
+    uint64_t size;
+} Spool;
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} Bytes;
+
+typedef struct {
+    Source *source;
+    Work *work;
+} Copy;
+
+bool file_create(FileWriter *writer, int folder, const char *path, mode_t mode, const char *name,
+                 Error *error)
+{
+    *writer =
+        (FileWriter){openat(folder, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), name};
+    return writer->descriptor >= 0 || error_system(error, errno, "%s: cannot write", name);
+}
+
+static bool write_file(void *state, const void *bytes, size_t size, Error *error)
+{
+    const FileWriter *writer = state;
+    for (size_t done = 0; done < size;) {
+        const ssize_t put = write(writer->descriptor, (const uint8_t *)bytes + done, size - done);
+        if (put < 0 && errno != EINTR)
+            return error_system(error, errno, "%s: cannot write", writer->name);
+        done += put < 0 ? 0 : (size_t)put;
+    }
+    return true;
+}
+
+Sink file_sink(FileWriter *writer)
+{
+    return (Sink){write_file, writer};
+}
+
+bool file_close(FileWriter *writer, bool ok, Error *error)
+{
+    if (close(writer->descriptor) != 0 && ok)
+        ok = error_system(error, errno, "%s: cannot write", writer->name);
+    writer->descriptor = -1;
+    return ok;
+}
+
+static bool write_draft(const char *draft, const char *path, FileProducer *produce, void *context,
+                        Error *error)
+{
+    FileWriter writer;
+    if (!file_create(&writer, AT_FDCWD, draft, 0666, path, error))
+        return false;
+    struct stat earlier;
+    if (stat(path, &earlier) == 0)
+        fchmod(writer.descriptor, earlier.st_mode & 0777);
+    const bool ok =
+        produce(context, file_sink(&writer), error) &&
+        (fsync(writer.descriptor) == 0 || error_system(error, errno, "%s: cannot write", path));
+    return file_close(&writer, ok, error);
+}
+
+bool file_replace(const char *path, FileProducer *produce, void *context, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, "%s: not a regular file", path);
+    char *real = path_resolve(path, error);
+    if (!real)
+        return false;
+    char *draft = path_draft_beside(real);
+    bool ok = write_draft(draft, path, produce, context, error) &&
+              (rename(draft, real) == 0 || error_system(error, errno, "%s: cannot write", path));
+    if (!ok)
+        unlink(draft);
+    ok = ok && path_sync_parent(real, error);
+    free(draft);
+    free(real);
+    return ok;
+}
+
+static bool produce_bytes(void *context, Sink sink, Error *error)
+{
+    const Bytes *contents = context;
+    return sink_write(sink, contents->bytes, contents->size, error);
+}
+
+bool file_replace_with_bytes(const char *path, const void *bytes, size_t size, Error *error)
+{
+    return file_replace(path, produce_bytes, &(Bytes){bytes, size}, error);
+}
+
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error)
+{
+    Source *source = NULL;
+    if (!source_open(path, &source, error))
+        return false;
+    const bool ok = source->size <= limit ? source_append(source, 0, source->size, contents, error)
+                                          : error_set(error, "%s: larger than the limit of %s",
+                                                      path, text_size(limit).text);
+    source_release(source);
+    return ok;
+}
+
+static bool move_spool_to_disk(Spool *spool, Error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    spool->file.name = folder && *folder ? folder : "/tmp";
+    char *path = string_format("%s/shipdiff-XXXXXX", spool->file.name);
+    spool->file.descriptor = mkostemp(path, O_CLOEXEC);
+    const bool ok = spool->file.descriptor >= 0
+                        ? write_file(&spool->file, spool->memory.bytes, spool->memory.size, error)
+                        : error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)",
+                                       spool->file.name);
+    unlink(path);
+    free(path);
+    buffer_free(&spool->memory);
+    return ok;
+}
+
+static bool write_spool(void *state, const void *bytes, size_t size, Error *error)
+{
+    Spool *spool = state;
+    spool->size += size;
+    if (spool->size <= SPOOL_MEMORY_BYTES) {
+        buffer_append(&spool->memory, bytes, size);
+        return true;
+    }
+    return (spool->file.descriptor >= 0 || move_spool_to_disk(spool, error)) &&
+           write_file(&spool->file, bytes, size, error);
+}
+
+bool file_spool(const char *name, FileProducer *produce, void *context, Source **source,
+                Error *error)
+{
+    Spool spool = {.file.descriptor = -1};
+    const bool ok = produce(context, (Sink){write_spool, &spool}, error);
+    Source *spooled = spool.file.descriptor >= 0
+                          ? source_from_descriptor(spool.file.descriptor, spool.size, name)
+                          : source_from_buffer(&spool.memory, name);
+    if (ok)
+        *source = spooled;
+    else
+        source_release(spooled);
+    return ok;
+}
+
+static bool produce_copy(void *context, Sink sink, Error *error)
+{
+    const Copy *copy = context;
+    return source_copy(copy->source, sink, copy->work, error);
+}
+
+bool file_make_seekable(Source *source, Source **seekable, Work *work, Error *error)
+{
+    if (source->sequential)
+        return file_spool(source->name, produce_copy, &(Copy){source, work}, seekable, error);
+    *seekable = source_retain(source);
+    return true;
+}

@@ -1,0 +1,151 @@
+#include "io/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gcrypt.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+const char *path_fault(const char *path, size_t size)
+{
+    if (size == 0)
+        return "is empty";
+    if (size > LIMIT_PATH_BYTES)
+        return "is longer than the limit of 4095 bytes";
+    if (memchr(path, '\0', size))
+        return "holds a NUL byte";
+    if (path[0] == '/')
+        return "is absolute";
+    size_t depth = 0;
+    for (size_t start = 0; start <= size; depth++) {
+        const char *slash = memchr(path + start, '/', size - start);
+        const size_t length = slash ? (size_t)(slash - path) - start : size - start;
+        if (length == 2 && memcmp(path + start, "..", 2) == 0)
+            return "leads out through \"..\"";
+        if (length == 0 || (length == 1 && path[start] == '.'))
+            return "has an empty or \".\" part";
+        start += length + 1;
+    }
+    return depth > LIMIT_PATH_DEPTH ? "is deeper than the limit of 1000 folders" : NULL;
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    const size_t size = strlen(folder);
+    return strcmp(folder, "/") == 0 ||
+           (strncmp(path, folder, size) == 0 && (path[size] == '\0' || path[size] == '/'));
+}
+
+const char *path_leaf(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_resolve(const char *path, Error *error)
+{
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    if (errno != ENOENT || !*path) {
+        error_system(error, errno, "%s", path);
+        return NULL;
+    }
+    char *parent = string_copy(path), *leaf = string_copy(path);
+    char *real_parent = realpath(dirname(parent), NULL);
+    if (real_parent)
+        real = string_format("%s/%s", real_parent[1] ? real_parent : "", basename(leaf));
+    else
+        error_system(error, errno, "%s: cannot use its folder", path);
+    free(real_parent);
+    free(leaf);
+    free(parent);
+    return real;
+}
+
+char *path_draft_beside(const char *path)
+{
+    uint64_t nonce = 0;
+    gcry_create_nonce(&nonce, sizeof nonce);
+    return string_format("%.*s.shipdiff-draft-%016" PRIx64, (int)(path_leaf(path) - path), path,
+                         nonce);
+}
+
+bool path_sync_parent(const char *path, Error *error)
+{
+    char *parent = string_copy_bytes(path, (size_t)(path_leaf(path) - path));
+    const int folder = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool ok = (folder >= 0 && fsync(folder) == 0) ||
+                    error_system(error, errno, "%s: cannot sync", parent);
+    if (folder >= 0)
+        close(folder);
+    free(parent);
+    return ok;
+}
+
+bool path_make_folders(const char *path, Error *error)
+{
+    char *prefix = string_format("%s/", path);
+    bool ok = true;
+    for (char *slash = strchr(prefix + 1, '/'); slash && ok; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(prefix, 0777) != 0 && errno != EEXIST)
+            ok = error_system(error, errno, "%s: cannot make the folder", prefix);
+        *slash = '/';
+    }
+    free(prefix);
+    return ok;
+}
+
+/* Unlinks what it can in the folder `path`. Stops at a subfolder, and gives its path in `deeper`.
+ */
+static bool remove_files(int root, const char *path, char **deeper, Error *error)
+{
+    const int folder = openat(root, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+    if (!listing)
+        return error_system(error, errno, "%s: cannot remove", path);
+    bool ok = true;
+    for (const struct dirent *item; ok && !*deeper && (item = readdir(listing));) {
+        if (path_fault(item->d_name, strlen(item->d_name)) ||
+            unlinkat(folder, item->d_name, 0) == 0)
+            continue;
+        if (errno == EISDIR)
+            *deeper = string_format("%s/%s", path, item->d_name);
+        else
+            ok = error_system(error, errno, "%s/%s: cannot remove", path, item->d_name);
+    }
+    closedir(listing);
+    return ok;
+}
+
+/* Holds one descriptor at a time, so that depth does not run into the limit on open files. */
+static bool remove_folder(int root, const char *path, Error *error)
+{
+    for (bool more = true; more;) {
+        char *deeper = NULL;
+        const bool ok = remove_files(root, path, &deeper, error) &&
+                        (!deeper || remove_folder(root, deeper, error));
+        more = deeper != NULL;
+        free(deeper);
+        if (!ok)
+            return false;
+    }
+    return unlinkat(root, path, AT_REMOVEDIR) == 0 ||
+           error_system(error, errno, "%s: cannot remove", path);
+}
+
+bool path_remove_tree(int folder, const char *name, Error *error)
+{
+    if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
+        return true;
+    return errno == EISDIR ? remove_folder(folder, name, error)
+                           : error_system(error, errno, "%s: cannot remove", name);
+}

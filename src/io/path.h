@@ -1,0 +1,39 @@
+/* Paths: the relative ones inside trees and scripts, and the ones that users give. */
+#ifndef SHIPDIFF_IO_PATH_H
+#define SHIPDIFF_IO_PATH_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* The folder at a tree's root that belongs to shipdiff, and never to the build. */
+#define PATH_STATE_FOLDER ".shipdiff"
+
+/*
+ * Why these bytes are no plain path beneath a root, as words that follow "the path", or NULL if
+ * they are one: no empty, "." or ".." part, no NUL, and within the limits.
+ */
+const char *path_fault(const char *path, size_t size);
+
+/* Whether `path` is `folder` or lies beneath it. Both are spelled the same way. */
+bool path_is_within(const char *path, const char *folder);
+
+/* What follows the last slash. */
+const char *path_leaf(const char *path);
+
+/* The absolute path without symlinks, of a file whose last part need not exist. NULL on error. */
+MUST_CHECK char *path_resolve(const char *path, Error *error);
+
+/* A hidden, unused name in the same folder as `path`, to write under before renaming. */
+NEVER_NULL char *path_draft_beside(const char *path);
+
+/* Makes a rename to the absolute path `path` last. */
+MUST_CHECK bool path_sync_parent(const char *path, Error *error);
+
+/* Makes the folder and those above it, as far as they are missing. */
+MUST_CHECK bool path_make_folders(const char *path, Error *error);
+
+/* Removes `name` in `folder`, and all beneath it, following no symlink. It need not exist. */
+MUST_CHECK bool path_remove_tree(int folder, const char *name, Error *error);
+
+#endif

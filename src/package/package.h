@@ -1,0 +1,77 @@
+/* Files that hold other files. Each format is one entry in the table of package/format.h. */
+#ifndef SHIPDIFF_PACKAGE_PACKAGE_H
+#define SHIPDIFF_PACKAGE_PACKAGE_H
+
+#include "base/memory.h"
+#include "tree/tree.h"
+
+typedef struct PackageFormat PackageFormat;
+
+#define NO_MEMBER UINT32_MAX
+
+typedef struct {
+    const char *name; /* as the package spells it; a folder's record ends in a slash */
+    Stored stored;
+    uint8_t kind; /* NodeKind */
+    bool executable, mode_unknown;
+} Member;
+
+typedef struct {
+    const PackageFormat *format;
+    Source *source;
+    ARRAY(Member) members; /* in the order of the package's directory */
+    uint32_t *by_name;     /* the members' indices, sorted by name */
+    Arena names;
+} Package;
+
+/* What an outermost package, with all the packages inside it, may still claim. */
+typedef struct {
+    uint64_t members, content_bytes;
+} PackageBudget;
+
+PackageBudget package_budget(uint64_t outermost_size);
+
+/*
+ * Finds the format from a peek at the bytes; NULL means a plain file. Of a sequential source it
+ * reads only the start.
+ */
+MUST_CHECK bool package_recognise(Source *source, const PackageFormat **format, Error *error);
+
+/*
+ * Reads the directory, and retains `source` or a seekable copy of it. What is no package, is not
+ * fully understood, or exceeds `budget` is an ERROR_FORMAT whose message gives the cause in a few
+ * words, without the package's name. A NULL `budget` is that of an outermost package.
+ */
+MUST_CHECK bool package_open(Source *source, PackageBudget *budget, Package **package, Work *work,
+                             Error *error);
+void package_free(Package *package);
+
+uint32_t package_find(const Package *package, const char *name);
+NEVER_NULL Source *package_open_member(const Package *package, uint32_t member);
+
+/* Makes the members the descendants of `node`. An ERROR_FORMAT leaves the tree as it was. */
+MUST_CHECK bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error);
+
+/* One member of a package that is being composed. */
+typedef struct {
+    const Package *package; /* whose record it takes; NULL for a member made from `name` */
+    uint32_t member;
+    const char *name;
+    bool
+        replaced; /* its content comes from the ContentOpener, not from the record's stored bytes */
+} Pick;
+
+/* Opens the content for item `index` of a list. The caller releases it. */
+typedef struct {
+    bool (*open)(void *context, size_t index, Source **content, Error *error);
+    void *context;
+} ContentOpener;
+
+/*
+ * Writes a package of exactly these members, in this order, in the format of `model` and with what
+ * it has besides members, such as a stub or a comment. The same picks give the same bytes.
+ */
+MUST_CHECK bool package_compose(const Package *model, const Pick *picks, size_t count,
+                                ContentOpener contents, Sink sink, Work *work, Error *error);
+
+#endif

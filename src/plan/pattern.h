@@ -1,0 +1,38 @@
+/* Patterns: gitignore's, plus \xHH for any byte. */
+#ifndef SHIPDIFF_PLAN_PATTERN_H
+#define SHIPDIFF_PLAN_PATTERN_H
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef enum {
+    SEGMENT_LITERAL,  /* `text` is the name, its escapes resolved */
+    SEGMENT_GLOB,     /* `text` is as it was typed */
+    SEGMENT_ANY_DEPTH /* two stars: any number of folders, none included */
+} SegmentKind;
+
+typedef struct {
+    SegmentKind kind;
+    char *text;
+} Segment;
+
+/* One that is not anchored has a single segment, which matches a name at any depth. */
+typedef struct {
+    ARRAY(Segment) segments;
+    bool anchored;
+    bool containers_only; /* it ended in a slash: it matches folders and packages */
+    bool exact;           /* anchored and all literal: it names one path */
+} Pattern;
+
+/* The message of a failure gives the cause, without repeating the pattern. */
+MUST_CHECK bool pattern_parse(const char *text, Pattern *pattern, Error *error);
+void pattern_free(Pattern *pattern);
+
+bool segment_matches(const Segment *segment, const char *name);
+
+/* Appends the exact pattern for `path`. It is printable UTF-8, with no tab and no blank at its end.
+ */
+void pattern_for_path(Buffer *out, const char *path);
+
+#endif

@@ -1,0 +1,173 @@
+/*
+ * The plan: two trees merged into one flat array of entries, each with its change and decision.
+ *
+ * Entry 0 is the root. As in a Tree, children stand together after their parent, in path order.
+ * Unchanged paths are entries too. A change of type is two entries with one name: a delete and an
+ * add. Ids never change, but opening a package appends entries and nodes, and moves the arrays:
+ * no other thread may read the plan during a call that takes it without const.
+ */
+#ifndef SHIPDIFF_PLAN_PLAN_H
+#define SHIPDIFF_PLAN_PLAN_H
+
+#include "base/notes.h"
+#include "plan/rules.h"
+#include "tree/tree.h"
+
+typedef uint32_t EntryId;
+#define ROOT_ENTRY ((EntryId)0)
+#define NO_ENTRY ((EntryId)UINT32_MAX)
+
+typedef enum {
+    SIDE_OLD,
+    SIDE_NEW,
+    SIDE_COUNT
+} Side;
+
+typedef enum {
+    CHANGE_NONE,
+    CHANGE_ADD,
+    CHANGE_DELETE,
+    CHANGE_REPLACE,
+    CHANGE_MOVE, /* only from plan_action */
+    CHANGE_MODE,
+    CHANGE_COUNT
+} Change;
+
+typedef enum {
+    DECISION_INCLUDE,
+    DECISION_EXCLUDE,
+    DECISION_FORCE,
+    DECISION_KEEP
+} Decision;
+
+typedef enum {
+    PACKAGE_UNKNOWN, /* nobody has looked yet: see plan_open_package */
+    PACKAGE_NO,      /* a plain file, perhaps with a note, or no file */
+    PACKAGE_CLOSED,  /* recognised, but not opened yet */
+    PACKAGE_OPEN     /* its members are its children */
+} PackageState;
+
+typedef struct {
+    NodeId node[SIDE_COUNT]; /* NO_NODE on a side that lacks it */
+    EntryId parent, first_child;
+    uint32_t child_count;
+    uint32_t tally;       /* for plan_tally */
+    uint8_t kind;         /* NodeKind */
+    uint8_t change;       /* Change; a folder has one only if it is empty */
+    uint8_t package;      /* PackageState */
+    bool member : 1;      /* inside a package, other than one that is a whole side */
+    bool repacked : 1;    /* a package whose members are equal, but not its bytes */
+    bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
+    bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
+
+    /* The rest is set by plan_decide. */
+    bool listed : 1;   /* a line of the plan: see plan_next_listed */
+    bool composed : 1; /* a package with some changes held and some not */
+    /* Decision. An open package has what its members add up to; a folder what its rule says. */
+    uint8_t decision;
+    uint32_t rule;   /* for plan_rule */
+    EntryId partner; /* the other end of a move, or of one that is held at both ends */
+} Entry;
+
+/*
+ * What the lines of the plan at and beneath an entry add up to. A package whose members are listed
+ * is counted through them, and a move is counted once, at its new path.
+ */
+typedef struct {
+    uint32_t shipped[CHANGE_COUNT]; /* the included and forced lines, by plan_action */
+    uint32_t held, forced, kept;
+    uint32_t lines; /* all of them */
+    uint64_t cost;  /* estimated bytes in the folder form of the patch */
+} Tally;
+
+typedef struct {
+    EntryId entry;
+    char *text;
+} EntryNote;
+
+/* An add or delete whose content is also deleted or added elsewhere in the same container. */
+typedef struct {
+    EntryId entry;
+    uint32_t group;
+} Twin;
+
+typedef struct {
+    Tree *tree[SIDE_COUNT];
+    ARRAY(Entry) entries;
+    ARRAY(Tally) tallies;
+    ARRAY(EntryNote) notes; /* why a package is taken as a plain file */
+    ARRAY(Twin) twins;      /* by group, and within one by file name */
+    const Rules *rules;     /* borrowed from plan_decide */
+    bool *rule_matched;     /* for each rule, whether it matches any entry */
+} Plan;
+
+/* Compares two folders or packages. The result is decided as with no rules. */
+MUST_CHECK bool plan_compare(const char *old_path, const char *new_path, Plan **plan, Work *work,
+                             Error *error);
+void plan_free(Plan *plan);
+
+/*
+ * Decides every entry afresh. It reads only to open an unchanged package whose path a rule spells.
+ * `rules` must stay as it is until the next call.
+ */
+MUST_CHECK bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error);
+
+/*
+ * Looks inside a file that comparing had no need to open. Afterwards its `package` is PACKAGE_OPEN
+ * or PACKAGE_NO, and its members are decided. No other entry changes.
+ */
+MUST_CHECK bool plan_open_package(Plan *plan, EntryId entry, Work *work, Error *error);
+
+/* Adds a line for each decision that cannot be honoured. With any, no patch can be written. */
+void plan_find_conflicts(const Plan *plan, Notes *conflicts);
+
+static inline const Entry *plan_entry(const Plan *plan, EntryId entry)
+{
+    return &plan->entries.items[entry];
+}
+
+/* NULL on a side that lacks the entry. */
+const Node *plan_node(const Plan *plan, EntryId entry, Side side);
+const char *plan_name(const Plan *plan, EntryId entry);
+void plan_path(const Plan *plan, EntryId entry, Buffer *out);
+/* The caller frees it. */
+NEVER_NULL char *plan_path_text(const Plan *plan, EntryId entry);
+
+/* The first child of this name and sort, or NO_ENTRY. A file that became a link has a second. */
+EntryId plan_child(const Plan *plan, EntryId parent, const char *name, bool is_folder);
+/* The file or link at `path`, else the folder, else NO_ENTRY. */
+EntryId plan_find(const Plan *plan, const char *path);
+/* The innermost package that holds a member; NO_ENTRY for any other entry. */
+EntryId plan_container(const Plan *plan, EntryId entry);
+
+/* The entry after this one in path order, or NO_ENTRY. */
+EntryId plan_next(const Plan *plan, EntryId entry, bool descend);
+
+/*
+ * The next line of the plan in path order; start from ROOT_ENTRY. The lines are the changes, held
+ * ones too, and what is forced or kept although unchanged. A package comes before its members.
+ * Those of a package that is new are lines only once one of them is held or forced. A move is one
+ * line, at its new path.
+ */
+EntryId plan_next_listed(const Plan *plan, EntryId entry);
+
+/* What a line does. An unchanged entry is a replace if forced, and an add if kept. */
+Change plan_action(const Plan *plan, EntryId entry);
+/* Whether the entry is a line that is included or forced. */
+bool plan_ships(const Plan *plan, EntryId entry);
+Tally plan_tally(const Plan *plan, EntryId entry);
+/* The last rule that covers the entry, or NULL. */
+const Rule *plan_rule(const Plan *plan, EntryId entry);
+/* Why a package is taken as a plain file, or NULL. */
+const char *plan_note(const Plan *plan, EntryId entry);
+
+/* What a decision on a file or link is made on: its new content, or its old one if it is deleted.
+ */
+MUST_CHECK bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work,
+                                 Error *error);
+
+/* The words of the JSON report: "add", "delete", ...; "include", "exclude", ... */
+const char *change_name(Change change);
+const char *decision_name(Decision decision);
+
+#endif

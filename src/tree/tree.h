@@ -1,0 +1,107 @@
+/*
+ * A tree: a folder, the inside of a package, or a snapshot, as a flat array of nodes.
+ *
+ * Node 0 is the root. A node's children stand together, after it, and are sorted by name with a
+ * folder's name counted as "name/": so a walk meets full paths in byte order. The members of a
+ * package that has been opened are the children of its file node.
+ */
+#ifndef SHIPDIFF_TREE_TREE_H
+#define SHIPDIFF_TREE_TREE_H
+
+#include "base/array.h"
+#include "io/codec.h"
+#include "io/digest.h"
+
+typedef uint32_t NodeId;
+#define ROOT_NODE ((NodeId)0)
+#define NO_NODE ((NodeId)UINT32_MAX)
+
+typedef enum {
+    NODE_FILE,
+    NODE_LINK, /* its content is the target's text */
+    NODE_FOLDER
+} NodeKind;
+
+/* Where a node's bytes are. */
+typedef enum {
+    ORIGIN_DISK,
+    ORIGIN_PACKAGE,
+} NodeOrigin;
+
+typedef struct {
+    uint64_t size;
+    uint32_t name; /* offset into the tree's names */
+    NodeId parent, first_child;
+    uint32_t child_count;
+    union {
+        uint32_t stamp;  /* ORIGIN_DISK: tells whether the file was touched since it was measured */
+        uint32_t stored; /* ORIGIN_PACKAGE: index into the tree's `stored` */
+    };
+    uint8_t kind;   /* NodeKind */
+    uint8_t origin; /* NodeOrigin */
+    bool executable;
+    bool mode_unknown; /* a member without a Unix mode */
+} Node;
+
+typedef struct {
+    char *path;      /* as the user gave it */
+    char *real_path; /* absolute, without symlinks */
+    int folder;      /* the root of a tree on disk, else -1 */
+    Source *package; /* the root of a tree that is a package, else NULL */
+    ARRAY(Node) nodes;
+    ARRAY(Stored) stored;
+    Buffer names;
+} Tree;
+
+/* A tree with only its root folder. */
+NEVER_NULL Tree *tree_new(const char *path, const char *real_path);
+void tree_free(Tree *tree);
+
+/* The pointers hold until the tree grows. */
+static inline const Node *tree_node(const Tree *tree, NodeId node)
+{
+    return &tree->nodes.items[node];
+}
+
+static inline const char *tree_name(const Tree *tree, NodeId node)
+{
+    return (const char *)tree->names.bytes + tree->nodes.items[node].name;
+}
+
+/* The order of siblings. */
+int tree_order_names(const char *left, bool left_is_folder, const char *right,
+                     bool right_is_folder);
+
+NodeId tree_child(const Tree *tree, NodeId parent, const char *name, bool is_folder);
+/* The file or link at `path`, else the folder, else NO_NODE. */
+NodeId tree_find(const Tree *tree, const char *path);
+
+/* Appends the path from `ancestor` down to `node`. */
+void tree_path(const Tree *tree, NodeId ancestor, NodeId node, Buffer *out);
+/* The path as the user would type it, for messages. The caller frees it. */
+NEVER_NULL char *tree_full_path(const Tree *tree, NodeId node);
+
+/* Adds `node` as the next child of `parent`, whose children must be the last nodes so far. */
+NodeId tree_append(Tree *tree, NodeId parent, const char *name, size_t name_size, Node node);
+
+typedef struct {
+    const char *path; /* a folder's ends in a slash */
+    Node node;        /* its name and links are filled in */
+} TreeItem;
+
+/*
+ * Gives the childless node `parent` these descendants, with the folders that their paths imply.
+ * Reorders `items`. An unsafe path, or one used twice, is an ERROR_FORMAT and changes nothing.
+ */
+MUST_CHECK bool tree_graft(Tree *tree, NodeId parent, TreeItem *items, size_t count, Error *error);
+
+/*
+ * Opens the content of a file or link, at any depth of packages. Fails if the file on disk changed
+ * after it was measured. Any number of threads may call it while the tree does not grow; the
+ * Source does not depend on the tree.
+ */
+MUST_CHECK bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *error);
+MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work,
+                            Error *error);
+
+#endif
