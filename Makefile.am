@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $(DEPENDENCY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 ARFLAGS = cr
-LDADD = libbrowser.a libshipdiff.a $(DEPENDENCY_LIBS)
+shipdiff_LDADD = libbrowser.a libshipdiff.a $(DEPENDENCY_LIBS)
 
 bin_PROGRAMS = shipdiff
 noinst_LIBRARIES = libshipdiff.a libbrowser.a
