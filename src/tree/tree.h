@@ -103,5 +103,11 @@ MUST_CHECK bool tree_graft(Tree *tree, NodeId parent, TreeItem *items, size_t co
 MUST_CHECK bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *error);
 MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work,
                             Error *error);
+/* Appends a link's target to the empty `target`. */
+MUST_CHECK bool tree_read_link(const Tree *tree, NodeId node, Buffer *target, Error *error);
+
+/* For an ORIGIN_PACKAGE node: the node of its package, and its content given that package's. */
+NodeId tree_container(const Tree *tree, NodeId node);
+NEVER_NULL Source *tree_open_member(const Tree *tree, NodeId node, Source *container);
 
 #endif

@@ -1,0 +1,34 @@
+/*
+ * A tree on disk. Scanning lists names and kinds alone; a file's size, mode and stamp are measured
+ * when it is first opened, which spares a system call for each file.
+ */
+#ifndef SHIPDIFF_TREE_DISK_H
+#define SHIPDIFF_TREE_DISK_H
+
+#include "tree/tree.h"
+
+/* Lists the folder of a tree that has only its root. A FIFO, socket or device is an error. */
+MUST_CHECK bool disk_scan(Tree *tree, Work *work, Error *error);
+
+/* The caller closes the descriptor. */
+MUST_CHECK bool disk_open_folder(const Tree *tree, NodeId node, int *folder, Error *error);
+
+/*
+ * Opens a file or link in the open `folder`, and records what it finds in the node. Threads may
+ * measure different nodes at once.
+ */
+MUST_CHECK bool disk_measure(Tree *tree, NodeId node, int folder, Source **content, Error *error);
+
+/* Opens a measured file or link again, and fails if it changed. */
+MUST_CHECK bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error);
+
+/* Fails if any file or folder of a measured tree has changed. */
+MUST_CHECK bool disk_check_unchanged(const Tree *tree, Work *work, Error *error);
+
+/* Sums up the identity, size and times of a file. It tells change, never equality. */
+uint32_t disk_stamp(const struct stat *status);
+
+/* The error for a node that is no longer what was compared. */
+MUST_CHECK bool disk_report_change(const Tree *tree, NodeId node, Error *error);
+
+#endif
