@@ -8,6 +8,7 @@ enum {
     LIMIT_TREE_ENTRIES = 20000000,
     LIMIT_SCRIPT_ACTIONS = 2000000,
     LIMIT_XML_MIB = 512,
+    LIMIT_REVIEW_MIB = 256,
     LIMIT_PACKAGE_NESTING = 8,
     /* These three count a package together with every package inside it. */
     LIMIT_PACKAGE_MEMBERS = 1000000,
