@@ -56,13 +56,17 @@ typedef struct {
     uint8_t change;       /* Change; a folder has one only if it is empty */
     uint8_t package;      /* PackageState */
     bool member : 1;      /* inside a package, other than one that is a whole side */
+    bool both_open : 1;   /* a package that is open on both sides */
     bool repacked : 1;    /* a package whose members are equal, but not its bytes */
     bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
     bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
+    bool sealed : 1; /* a member of an unchanged package: a rule must spell the package's path */
 
     /* The rest is set by plan_decide. */
     bool listed : 1;   /* a line of the plan: see plan_next_listed */
     bool composed : 1; /* a package with some changes held and some not */
+    bool all_held : 1; /* a package whose target is the old one, even if it is listed or forced */
+    bool curated : 1;  /* a package with a member that is decided otherwise than itself */
     /* Decision. An open package has what its members add up to; a folder what its rule says. */
     uint8_t decision;
     uint32_t rule;   /* for plan_rule */
@@ -79,6 +83,9 @@ typedef struct {
     uint32_t lines; /* all of them */
     uint64_t cost;  /* estimated bytes in the folder form of the patch */
 } Tally;
+
+/* A package ships whole where that is this much smaller than its members and Layout. */
+#define PLAN_WHOLE_PACKAGE_SAVING KIB(64)
 
 typedef struct {
     EntryId entry;
@@ -135,6 +142,8 @@ NEVER_NULL char *plan_path_text(const Plan *plan, EntryId entry);
 
 /* The first child of this name and sort, or NO_ENTRY. A file that became a link has a second. */
 EntryId plan_child(const Plan *plan, EntryId parent, const char *name, bool is_folder);
+/* That second entry, the add, given the first; else NO_ENTRY. */
+EntryId plan_namesake(const Plan *plan, EntryId entry);
 /* The file or link at `path`, else the folder, else NO_ENTRY. */
 EntryId plan_find(const Plan *plan, const char *path);
 /* The innermost package that holds a member; NO_ENTRY for any other entry. */
@@ -150,6 +159,11 @@ EntryId plan_next(const Plan *plan, EntryId entry, bool descend);
  * line, at its new path.
  */
 EntryId plan_next_listed(const Plan *plan, EntryId entry);
+
+/* The side whose version of a file, link or empty folder the target holds, if that side has one. */
+Side plan_target_side(const Plan *plan, EntryId entry);
+/* Whether the target holds the entry; for a folder, whether it holds it or anything beneath it. */
+bool plan_in_target(const Plan *plan, EntryId entry);
 
 /* What a line does. An unchanged entry is a replace if forced, and an add if kept. */
 Change plan_action(const Plan *plan, EntryId entry);

@@ -1,0 +1,202 @@
+/* Comparing the files of two trees, byte for byte, on every thread. */
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "package/package.h"
+#include "plan/stages.h"
+#include "tree/disk.h"
+
+enum {
+    RUN_ENTRIES = 128
+};
+
+/* A larger file is compared in pieces of this size, so that it does not fall to one thread. */
+#define PIECE_BYTES MIB(8)
+
+typedef struct {
+    EntryId entry;
+    size_t first_piece;
+    atomic_bool differs;
+} LargeFile;
+
+typedef struct {
+    Plan *plan;
+    Work *work;
+    ARRAY(EntryRange) runs; /* of siblings, which share their folders' descriptors */
+    bool *is_large;         /* by entry */
+    ARRAY(LargeFile) large;
+} Comparison;
+
+static bool on_disk(const Plan *plan, EntryId entry, Side side)
+{
+    const Node *node = plan_node(plan, entry, side);
+    return node && node->origin == ORIGIN_DISK && plan->tree[side]->folder >= 0;
+}
+
+static bool measure(Plan *plan, EntryId entry, Side side, int folder, Source **content,
+                    Error *error)
+{
+    const NodeId node = plan_entry(plan, entry)->node[side];
+    if (node == NO_NODE)
+        return true;
+    return on_disk(plan, entry, side) ? disk_measure(plan->tree[side], node, folder, content, error)
+                                      : tree_open_content(plan->tree[side], node, content, error);
+}
+
+static void settle_change(Plan *plan, EntryId id, bool equal)
+{
+    Entry *entry = plan_edit(plan, id);
+    const Node *old = plan_node(plan, id, SIDE_OLD);
+    Node *new = &plan->tree[SIDE_NEW]->nodes.items[entry->node[SIDE_NEW]];
+    if (new->mode_unknown)
+        new->executable = old->executable;
+    if (!equal)
+        entry->change = CHANGE_REPLACE;
+    else if (old->executable != new->executable)
+        entry->change = CHANGE_MODE;
+}
+
+static bool recognise(Plan *plan, EntryId id, Source *new, Error *error)
+{
+    Entry *entry = plan_edit(plan, id);
+    const PackageFormat *format = NULL;
+    if (entry->kind != NODE_FILE || !entry_brings_content(entry))
+        return true;
+    if (!package_recognise(new, &format, error))
+        return false;
+    entry->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
+    return true;
+}
+
+static bool compare_contents(Comparison *comparison, EntryId id, Source *old, Source *new,
+                             Error *error)
+{
+    if (old && new) {
+        if (old->size == new->size &&new->size > PIECE_BYTES && !old->sequential &&
+            !new->sequential) {
+            comparison->is_large[id] = true;
+            return true;
+        }
+        bool equal = false;
+        if (!source_equal(old, new, &equal, comparison->work, error))
+            return false;
+        settle_change(comparison->plan, id, equal);
+    }
+    return recognise(comparison->plan, id, new, error);
+}
+
+static bool compare_run(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    Comparison *comparison = context;
+    Plan *plan = comparison->plan;
+    const EntryRange run = comparison->runs.items[index];
+    const EntryId parent = plan_entry(plan, run.first)->parent;
+    int folders[SIDE_COUNT] = {-1, -1};
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++)
+        if (on_disk(plan, parent, side))
+            ok = disk_open_folder(plan->tree[side], plan_entry(plan, parent)->node[side],
+                                  &folders[side], error);
+    for (EntryId id = run.first; ok && id < run.end; id++) {
+        if (plan_entry(plan, id)->kind == NODE_FOLDER)
+            continue;
+        Source *old = NULL, *new = NULL;
+        ok = measure(plan, id, SIDE_OLD, folders[SIDE_OLD], &old, error) &&
+             measure(plan, id, SIDE_NEW, folders[SIDE_NEW], &new, error) &&
+             compare_contents(comparison, id, old, new, error);
+        source_release(old);
+        source_release(new);
+    }
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (folders[side] >= 0)
+            close(folders[side]);
+    return ok && work_advance(comparison->work, run.end - run.first, 0, error);
+}
+
+static LargeFile *file_of_piece(const Comparison *comparison, size_t piece)
+{
+    size_t low = 0;
+    for (size_t high = comparison->large.count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        if (comparison->large.items[middle].first_piece <= piece)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &comparison->large.items[low];
+}
+
+static bool open_side(const Plan *plan, EntryId entry, Side side, Source **content, Error *error)
+{
+    return tree_open_content(plan->tree[side], plan_entry(plan, entry)->node[side], content, error);
+}
+
+static bool compare_piece(void *context, size_t piece, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Comparison *comparison = context;
+    LargeFile *file = file_of_piece(comparison, piece);
+    const uint64_t offset = (piece - file->first_piece) * PIECE_BYTES;
+    const uint64_t size =
+        MIN(plan_node(comparison->plan, file->entry, SIDE_NEW)->size - offset, PIECE_BYTES);
+    if (file->differs)
+        return work_advance(comparison->work, 0, size, error);
+    Source *old = NULL, *new = NULL;
+    bool equal = true;
+    const bool ok =
+        open_side(comparison->plan, file->entry, SIDE_OLD, &old, error) &&
+        open_side(comparison->plan, file->entry, SIDE_NEW, &new, error) &&
+        source_ranges_equal(old, offset, new, offset, size, &equal, comparison->work, error);
+    if (!equal)
+        file->differs = true;
+    source_release(old);
+    source_release(new);
+    return ok;
+}
+
+static bool compare_large_files(Comparison *comparison, EntryRange range, Error *error)
+{
+    Plan *plan = comparison->plan;
+    size_t pieces = 0;
+    uint64_t bytes = 0;
+    for (EntryId id = range.first; id < range.end; id++) {
+        if (!comparison->is_large[id])
+            continue;
+        array_push(&comparison->large, (LargeFile){.entry = id, .first_piece = pieces});
+        pieces += howmany(plan_node(plan, id, SIDE_NEW)->size, PIECE_BYTES);
+        bytes += plan_node(plan, id, SIDE_NEW)->size;
+    }
+    work_begin(comparison->work, "comparing large files", 0, bytes);
+    bool ok = work_each(comparison->work, pieces, compare_piece, comparison, error);
+    for (size_t i = 0; ok && i < comparison->large.count; i++) {
+        const LargeFile *file = &comparison->large.items[i];
+        Source *new = NULL;
+        settle_change(plan, file->entry, !file->differs);
+        ok = open_side(plan, file->entry, SIDE_NEW, &new, error) &&
+             recognise(plan, file->entry, new, error);
+        source_release(new);
+    }
+    return ok;
+}
+
+bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error)
+{
+    Comparison comparison = {
+        .plan = plan, .work = work, .is_large = memory_zeroed(range.end, sizeof(bool))};
+    /* Few files may be sizeable ones, so they are shared out more finely. */
+    const uint32_t longest_run = MIN(RUN_ENTRIES, 1 + (range.end - range.first) / 64);
+    for (EntryId first = range.first; first < range.end;) {
+        const Entry *parent = plan_entry(plan, plan_entry(plan, first)->parent);
+        const EntryId end = MIN(first + longest_run, parent->first_child + parent->child_count);
+        array_push(&comparison.runs, (EntryRange){first, end});
+        first = end;
+    }
+    work_begin(work, "comparing", range.end - range.first, 0);
+    const bool ok = work_each(work, comparison.runs.count, compare_run, &comparison, error) &&
+                    compare_large_files(&comparison, range, error);
+    array_free(&comparison.runs);
+    array_free(&comparison.large);
+    free(comparison.is_large);
+    return ok;
+}

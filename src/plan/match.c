@@ -1,0 +1,246 @@
+/*
+ * Which rules match which entries. An anchored rule walks down from the root. The others, which
+ * may start at any depth, are filed under four bytes that a name must hold to match them, so that
+ * one pass over the names serves thousands of rules.
+ */
+#include <string.h>
+#include <sys/param.h>
+
+#include "plan/stages.h"
+
+enum {
+    GRAM_BYTES = 4,
+    GRAM_BITS = 16,
+    EVERY_NAME = 1 << GRAM_BITS /* the bucket of the rules that hold no such four bytes */
+};
+
+typedef struct {
+    uint32_t last, load; /* `last` is a place in the list plus one, as are the links in `earlier` */
+} Bucket;
+
+typedef struct {
+    Plan *plan;
+    Matches *matches;
+    Work *work;
+    Error *error;
+    Bucket *buckets;
+    uint32_t *earlier; /* by rule: the one before it in its bucket */
+} Matcher;
+
+/* One rule on its way down. */
+typedef struct {
+    Matcher *matcher;
+    uint32_t place;
+    const Pattern *pattern;
+    ARRAY(EntryId) searched; /* by segment: the last entry beneath which two stars were tried */
+} Walk;
+
+static void record(const Walk *walk, EntryId id)
+{
+    Plan *plan = walk->matcher->plan;
+    const Entry *entry = plan_entry(plan, id);
+    const RuleKind kind = plan->rules->list.items[walk->place - 1]->kind;
+    /* Only a package that comparing opened counts as one, or looking would change the plan. */
+    const bool is_container = entry->kind == NODE_FOLDER ||
+                              (entry->package == PACKAGE_OPEN && entry_brings_content(entry));
+    if ((walk->pattern->containers_only && !is_container) || (kind == RULE_KEEP && entry->member))
+        return;
+    plan->rule_matched[walk->place - 1] = true;
+    Match *match = &walk->matcher->matches->items[id];
+    if (kind == RULE_KEEP) {
+        match->keep = MAX(match->keep, walk->place);
+    } else if (kind != RULE_REVIEWED) {
+        match->deciding = MAX(match->deciding, walk->place);
+        if (walk->pattern->exact)
+            match->exact = MAX(match->exact, walk->place);
+    }
+}
+
+static void cover_entries(Matcher *matcher)
+{
+    Matches *matches = matcher->matches;
+    const size_t missing = matcher->plan->entries.count - matches->count;
+    array_reserve(matches, missing);
+    memset(matches->items + matches->count, 0, missing * sizeof(Match));
+    matches->count += missing;
+}
+
+static bool was_searched(Walk *walk, size_t segment, EntryId id)
+{
+    while (walk->searched.count <= segment)
+        array_push(&walk->searched, NO_ENTRY);
+    for (EntryId above = id; above != NO_ENTRY;
+         above = plan_entry(walk->matcher->plan, above)->parent)
+        if (above == walk->searched.items[segment])
+            return true;
+    walk->searched.items[segment] = id;
+    return false;
+}
+
+static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled);
+
+static bool walk_any_depth(Walk *walk, EntryId id, size_t next_segment)
+{
+    const Plan *plan = walk->matcher->plan;
+    const Entry entry = *plan_entry(plan, id);
+    bool ok = true;
+    for (EntryId child = entry.first_child; ok && child < entry.first_child + entry.child_count;
+         child++) {
+        if (segment_matches(&walk->pattern->segments.items[next_segment], plan_name(plan, child)))
+            ok = walk_from(walk, child, next_segment + 1, false);
+        if (plan_entry(plan, child)->kind == NODE_FOLDER ||
+            entry_brings_content(plan_entry(plan, child)))
+            ok = ok && walk_any_depth(walk, child, next_segment);
+    }
+    return ok;
+}
+
+static bool walk_literal(Walk *walk, EntryId id, size_t segment, bool spelled)
+{
+    const Plan *plan = walk->matcher->plan;
+    const char *name = walk->pattern->segments.items[segment].text;
+    const EntryId file = plan_child(plan, id, name, false);
+    const EntryId ways[] = {file, file == NO_ENTRY ? NO_ENTRY : plan_namesake(plan, file),
+                            plan_child(plan, id, name, true)};
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (ways[i] != NO_ENTRY && !walk_from(walk, ways[i], segment + 1, spelled))
+            return false;
+    return true;
+}
+
+/* `id` matches the segments before `segment`; if `spelled`, they were all literal. */
+static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
+{
+    Matcher *matcher = walk->matcher;
+    if (segment == walk->pattern->segments.count) {
+        record(walk, id);
+        return true;
+    }
+    const Entry *entry = plan_entry(matcher->plan, id);
+    if (entry->kind != NODE_FOLDER && !entry_brings_content(entry) &&
+        (!spelled || entry->change == CHANGE_DELETE))
+        return true;
+    if (entry->package == PACKAGE_UNKNOWN) {
+        if (!members_open(matcher->plan, id, matcher->work, matcher->error))
+            return false;
+        cover_entries(matcher);
+    }
+    const Segment *step = &walk->pattern->segments.items[segment];
+    if (step->kind == SEGMENT_LITERAL)
+        return walk_literal(walk, id, segment, spelled);
+    if (step->kind == SEGMENT_ANY_DEPTH)
+        return was_searched(walk, segment, id) || walk_any_depth(walk, id, segment + 1);
+    const Entry parent = *plan_entry(matcher->plan, id);
+    for (EntryId child = parent.first_child; child < parent.first_child + parent.child_count;
+         child++)
+        if (segment_matches(step, plan_name(matcher->plan, child)) &&
+            !walk_from(walk, child, segment + 1, false))
+            return false;
+    return true;
+}
+
+static const Pattern *pattern_at(const Matcher *matcher, uint32_t place)
+{
+    return &matcher->plan->rules->list.items[place - 1]->pattern;
+}
+
+static bool walk_rule(Matcher *matcher, uint32_t place, EntryId from, size_t segment)
+{
+    Walk walk = {.matcher = matcher, .place = place, .pattern = pattern_at(matcher, place)};
+    const bool ok = walk_from(&walk, from, segment, from == ROOT_ENTRY);
+    array_free(&walk.searched);
+    return ok;
+}
+
+static bool starts_anywhere(const Pattern *pattern)
+{
+    return !pattern->anchored || pattern->segments.items[0].kind == SEGMENT_ANY_DEPTH;
+}
+
+/* For a pattern that starts anywhere: the segment that a name is tried against. */
+static size_t first_named_segment(const Pattern *pattern)
+{
+    return pattern->anchored ? 1 : 0;
+}
+
+static uint32_t bucket_of(const char *gram)
+{
+    uint32_t value;
+    memcpy(&value, gram, GRAM_BYTES);
+    return (value * 0x9e3779b1U) >> (32 - GRAM_BITS);
+}
+
+static void file_rule(Matcher *matcher, uint32_t place)
+{
+    const Pattern *pattern = pattern_at(matcher, place);
+    const Segment *segment = &pattern->segments.items[first_named_segment(pattern)];
+    const bool literal = segment->kind == SEGMENT_LITERAL;
+    const size_t plain_end = strcspn(segment->text, literal ? "" : "[\\");
+    uint32_t best = EVERY_NAME;
+    for (size_t at = 0; at + GRAM_BYTES <= plain_end; at++) {
+        const uint32_t bucket = bucket_of(segment->text + at);
+        if ((literal || strcspn(segment->text + at, "*?") >= GRAM_BYTES) &&
+            (best == EVERY_NAME || matcher->buckets[bucket].load < matcher->buckets[best].load))
+            best = bucket;
+    }
+    matcher->earlier[place - 1] = matcher->buckets[best].last;
+    matcher->buckets[best].last = place;
+    matcher->buckets[best].load++;
+}
+
+static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char *name)
+{
+    for (uint32_t place = matcher->buckets[bucket].last; place > 0;
+         place = matcher->earlier[place - 1]) {
+        const Pattern *pattern = pattern_at(matcher, place);
+        const size_t segment = first_named_segment(pattern);
+        if (segment_matches(&pattern->segments.items[segment], name) &&
+            !walk_rule(matcher, place, id, segment + 1))
+            return false;
+    }
+    return true;
+}
+
+/* Nothing is spelled on these walks, so no package opens and the names stay in place. */
+static bool try_every_name(Matcher *matcher)
+{
+    const Plan *plan = matcher->plan;
+    bool ok = true;
+    for (EntryId id = ROOT_ENTRY + 1; ok && id < plan->entries.count; id++) {
+        if (plan_entry(plan, id)->sealed || plan_entry(plan, id)->look_only)
+            continue;
+        const char *name = plan_name(plan, id);
+        const size_t size = strlen(name);
+        ok = try_bucket(matcher, EVERY_NAME, id, name);
+        for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
+            ok = try_bucket(matcher, bucket_of(name + at), id, name);
+    }
+    return ok;
+}
+
+bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error)
+{
+    const size_t count = plan->rules->list.count;
+    Matcher matcher = {plan,
+                       matches,
+                       work,
+                       error,
+                       memory_zeroed(EVERY_NAME + 1, sizeof(Bucket)),
+                       memory_zeroed(count, sizeof(uint32_t))};
+    free(plan->rule_matched);
+    plan->rule_matched = memory_zeroed(count, sizeof(bool));
+    cover_entries(&matcher);
+    bool ok = true, any_filed = false;
+    for (uint32_t place = 1; ok && place <= count; place++) {
+        if (starts_anywhere(pattern_at(&matcher, place))) {
+            file_rule(&matcher, place);
+            any_filed = true;
+        } else {
+            ok = walk_rule(&matcher, place, ROOT_ENTRY, 0);
+        }
+    }
+    ok = ok && (!any_filed || try_every_name(&matcher));
+    free(matcher.buckets);
+    free(matcher.earlier);
+    return ok;
+}

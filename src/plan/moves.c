@@ -1,0 +1,162 @@
+/* Moves: content that is deleted at one path and added at another, within one container. */
+#include <string.h>
+
+#include "plan/stages.h"
+
+typedef struct {
+    uint64_t size;
+    const char *name;
+    EntryId entry;
+    bool added;
+    Digest digest;
+} Candidate;
+
+typedef struct {
+    const Plan *plan;
+    const Containers *containers;
+    Work *work;
+    ARRAY(Candidate) candidates;
+} Search;
+
+typedef ARRAY(EntryId) EntryList;
+
+static int order_contents(const Candidate *left, const Candidate *right)
+{
+    return left->size != right->size ? ORDER_OF(left->size, right->size)
+                                     : digest_order(&left->digest, &right->digest);
+}
+
+static int order_candidates(const void *left_item, const void *right_item)
+{
+    const Candidate *left = left_item, *right = right_item;
+    int order = order_contents(left, right);
+    if (order == 0)
+        order = strcmp(left->name, right->name);
+    return order != 0 ? order : ORDER_OF(left->entry, right->entry);
+}
+
+/* Sorts the candidates, and keeps those that, as far as is known, are both added and deleted. */
+static void keep_matched(Search *search)
+{
+    Candidate *items = search->candidates.items;
+    size_t kept = 0;
+    array_sort(&search->candidates, order_candidates);
+    for (size_t first = 0, end = 0; first < search->candidates.count; first = end) {
+        size_t added = 0;
+        for (; end < search->candidates.count && order_contents(&items[first], &items[end]) == 0;
+             end++)
+            added += items[end].added;
+        if (added == 0 || added == end - first)
+            continue;
+        memmove(items + kept, items + first, (end - first) * sizeof *items);
+        kept += end - first;
+    }
+    search->candidates.count = kept;
+}
+
+static bool hash_candidate(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Search *search = context;
+    Candidate *candidate = &search->candidates.items[index];
+    if (!search->containers)
+        return plan_fingerprint(search->plan, candidate->entry, &candidate->digest, search->work,
+                                error);
+    const Side side = candidate->added ? SIDE_NEW : SIDE_OLD;
+    Source *content = tree_open_member(search->plan->tree[side],
+                                       plan_entry(search->plan, candidate->entry)->node[side],
+                                       search->containers->side[side]);
+    const bool ok =
+        digest_of_source(DIGEST_SHA256, content, &candidate->digest, search->work, error);
+    source_release(content);
+    return ok;
+}
+
+static void gather_candidates(Search *search, EntryRange range)
+{
+    size_t added = 0;
+    for (EntryId id = range.first; id < range.end; id++) {
+        const Entry *entry = plan_entry(search->plan, id);
+        if (entry->kind != NODE_FILE ||
+            (entry->change != CHANGE_ADD && entry->change != CHANGE_DELETE))
+            continue;
+        const bool is_add = entry->change == CHANGE_ADD;
+        const uint64_t size = plan_node(search->plan, id, is_add ? SIDE_NEW : SIDE_OLD)->size;
+        if (size == 0)
+            continue;
+        array_push(&search->candidates, (Candidate){.size = size,
+                                                    .name = plan_name(search->plan, id),
+                                                    .entry = id,
+                                                    .added = is_add});
+        added += is_add;
+    }
+    if (added == 0 || added == search->candidates.count)
+        search->candidates.count = 0;
+}
+
+bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers, Work *work,
+                      Error *error)
+{
+    Search search = {.plan = plan, .containers = containers, .work = work};
+    gather_candidates(&search, range);
+    keep_matched(&search);
+    const bool ok = work_each(work, search.candidates.count, hash_candidate, &search, error);
+    if (ok)
+        keep_matched(&search);
+    uint32_t group = 0;
+    for (size_t i = 0; ok && i < search.candidates.count; i++) {
+        const Candidate *candidate = &search.candidates.items[i];
+        if (i == 0 || order_contents(candidate - 1, candidate) != 0)
+            group = (uint32_t)plan->twins.count;
+        array_push(&plan->twins, (Twin){candidate->entry, group});
+    }
+    array_free(&search.candidates);
+    return ok;
+}
+
+static void link_partners(Plan *plan, EntryId deleted, EntryId added)
+{
+    plan_edit(plan, deleted)->partner = added;
+    plan_edit(plan, added)->partner = deleted;
+}
+
+/* Both lists are in the order of file names. */
+static void pair_lists(Plan *plan, const EntryList *deletes, const EntryList *adds, bool by_name)
+{
+    for (size_t d = 0, a = 0; d < deletes->count && a < adds->count;) {
+        const EntryId deleted = deletes->items[d], added = adds->items[a];
+        int order = by_name ? strcmp(plan_name(plan, deleted), plan_name(plan, added)) : 0;
+        if (plan_entry(plan, deleted)->partner != NO_ENTRY)
+            order = -1;
+        else if (plan_entry(plan, added)->partner != NO_ENTRY)
+            order = 1;
+        if (order == 0)
+            link_partners(plan, deleted, added);
+        d += order <= 0;
+        a += order >= 0;
+    }
+}
+
+void moves_pair(Plan *plan)
+{
+    static const Decision pairable[] = {DECISION_INCLUDE, DECISION_EXCLUDE};
+    const Twin *twins = plan->twins.items;
+    EntryList deletes = {0}, adds = {0};
+    for (size_t first = 0, end = 0; first < plan->twins.count; first = end) {
+        for (; end < plan->twins.count && twins[end].group == twins[first].group; end++)
+            plan_edit(plan, twins[end].entry)->partner = NO_ENTRY;
+        for (size_t d = 0; d < COUNT_OF(pairable); d++) {
+            deletes.count = adds.count = 0;
+            for (size_t i = first; i < end; i++) {
+                const Entry *entry = plan_entry(plan, twins[i].entry);
+                EntryList *list = entry->change == CHANGE_ADD ? &adds : &deletes;
+                if (entry->decision == pairable[d] && !entry->curated)
+                    array_push(list, twins[i].entry);
+            }
+            pair_lists(plan, &deletes, &adds, true);
+            pair_lists(plan, &deletes, &adds, false);
+        }
+    }
+    array_free(&deletes);
+    array_free(&adds);
+}

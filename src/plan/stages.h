@@ -1,0 +1,58 @@
+/* The stages of comparing and deciding, for the files of this folder alone. */
+#ifndef SHIPDIFF_PLAN_STAGES_H
+#define SHIPDIFF_PLAN_STAGES_H
+
+#include "plan/plan.h"
+
+/* Entries that one merge made: the root's descendants, or a package's. */
+typedef struct {
+    EntryId first, end;
+} EntryRange;
+
+/* The packages that hold a range of members, by Side. NULL for the entries beneath the root. */
+typedef struct {
+    Source *side[SIDE_COUNT];
+} Containers;
+
+static inline Entry *plan_edit(Plan *plan, EntryId entry)
+{
+    return &plan->entries.items[entry];
+}
+
+static inline bool entry_brings_content(const Entry *entry)
+{
+    return entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE;
+}
+
+/* Gives `entry` its descendants. A file on both sides is left as CHANGE_NONE, to be compared. */
+EntryRange merge_descendants(Plan *plan, EntryId entry);
+
+/* Measures and compares the files and links beneath the root, and recognises changed packages. */
+MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error);
+
+/* Makes the members of the package at tree->path the contents of the tree. */
+MUST_CHECK bool members_open_side(Tree *tree, Work *work, Error *error);
+/* Opens a package that is PACKAGE_UNKNOWN or PACKAGE_CLOSED, and the changed ones inside it. */
+MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error);
+
+MUST_CHECK bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers,
+                                 Work *work, Error *error);
+/* Sets `partner` from the decisions. */
+void moves_pair(Plan *plan);
+
+/* The last rules that match an entry itself, each as its place in the list plus one, or 0. */
+typedef struct {
+    uint32_t deciding; /* include, exclude or force */
+    uint32_t exact;    /* of those, one that names this very path */
+    uint32_t keep;
+} Match;
+
+typedef ARRAY(Match) Matches;
+
+/* Gives a Match for each entry, and sets `rule_matched`. */
+MUST_CHECK bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error);
+
+/* Sets `listed` and the tallies from the decisions. */
+void tally_lines(Plan *plan);
+
+#endif
