@@ -28,3 +28,5 @@ include src/cli/local.am
 include ui/local.am
 include man/local.am
 include tests/local.am
+include bench/local.am
+include scripts/local.am
