@@ -9,6 +9,7 @@ enum {
     LIMIT_SCRIPT_ACTIONS = 2000000,
     LIMIT_XML_MIB = 512,
     LIMIT_REVIEW_MIB = 256,
+    LIMIT_JOBS = 1024,
     LIMIT_PACKAGE_NESTING = 8,
     /* These three count a package together with every package inside it. */
     LIMIT_PACKAGE_MEMBERS = 1000000,

@@ -1,0 +1,63 @@
+#include "cli/comparison.h"
+#include "cli/console.h"
+#include "cli/task.h"
+#include "plan/review.h"
+
+static void warn_of_saved_decisions(const Plan *plan)
+{
+    Error ignored;
+    Rules saved = {0};
+    char *path = review_default_path(plan->tree[SIDE_OLD]->real_path,
+                                     plan->tree[SIDE_NEW]->real_path, &ignored);
+    if (path && review_load(path, &saved, &ignored) && saved.list.count > 0)
+        console_say("warning: the browser has saved %zu decision%s for these trees, which this "
+                    "patch leaves out; to use them, add --review %s",
+                    saved.list.count, text_plural(saved.list.count), path);
+    rules_free(&saved);
+    free(path);
+}
+
+static bool print_summary(const Plan *plan, const BuildOptions *options, const BuildReport *report,
+                          Error *error)
+{
+    const Tally tally = plan_tally(plan, ROOT_ENTRY);
+    Buffer totals = {0};
+    report_totals(&tally, &totals);
+    const bool ok = console_print_line(
+        error, "Wrote %s (%s to %s, %s): %s", options->output,
+        options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD),
+        options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW),
+        text_size(report->patch_bytes).text, buffer_text(&totals));
+    buffer_free(&totals);
+    return ok;
+}
+
+static bool write_patch(const Plan *plan, const Request *request, Error *error)
+{
+    if (!request->review_path)
+        warn_of_saved_decisions(plan);
+    BuildReport report = {0};
+    Task task;
+    task_start(&task, request);
+    bool ok = build_patch(plan, &request->build, &report, &task.work, error);
+    task_finish(&task);
+    if (!ok || !request->quiet)
+        console_say_notes(&report.notes);
+    ok = ok && (request->quiet || print_summary(plan, &request->build, &report, error));
+    notes_free(&report.notes);
+    return ok;
+}
+
+ExitStatus command_build(const Request *request)
+{
+    Error error;
+    Comparison comparison = {0};
+    const bool ok =
+        (request->build.output || error_set(&error, "build needs -o PATCH, the folder to write")) &&
+        build_check_outputs(request->operands.items[0], request->operands.items[1], &request->build,
+                            &error) &&
+        comparison_run(&comparison, request, &error) &&
+        write_patch(comparison.plan, request, &error);
+    comparison_free(&comparison);
+    return ok ? STATUS_DONE : console_fail(&error);
+}

@@ -1,0 +1,50 @@
+#include "cli/commands.h"
+
+#include "cli/options.h"
+
+const Command commands[] = {
+    {
+        .name = "browse",
+        .operands = {"OLD", "NEW"},
+        .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
+        .run = command_browse,
+        .summary = "Choose what ships, in the terminal",
+        .details = "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
+                   "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
+                   "saved at once. The word \"browse\" may be left out.",
+        .example = "shipdiff game-1.0 game-1.1 --review 1.1.review",
+    },
+    {
+        .name = "diff",
+        .operands = {"OLD", "NEW"},
+        .option_groups = OPTIONS_RULES | OPTIONS_REPORT,
+        .run = command_diff,
+        .summary = "List what changed",
+        .details = "Prints A (add), D (delete), M (modify) or R (move), a tab and the path for\n"
+                   "each included change. OLD and NEW are folders or packages.\n"
+                   "Exits with 1 if an included change remains, 0 if none does, 2 for trouble.",
+        .example = "shipdiff diff game-1.0 game-1.1 --exclude '*.pdb' --stat",
+    },
+    {
+        .name = "build",
+        .operands = {"OLD", "NEW"},
+        .required = "-o PATCH",
+        .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
+        .run = command_build,
+        .summary = "Write a patch",
+        .details = "Writes PATCH/update.xml and its payloads, and proves them against OLD. If\n"
+                   "anything fails, no patch is left behind.",
+        .example = "shipdiff build game-1.0 game-1.1 -o patch-1.1 --review 1.1.review",
+    },
+    {
+        .name = "apply",
+        .operands = {"PATCH", "INSTALL"},
+        .run = command_apply,
+        .summary = "Update an install with a patch",
+        .details = "Checks and stages everything before it changes the folder INSTALL.\n"
+                   "Exits with 0 when done or already done, 1 if the install does not match the\n"
+                   "patch, 2 for trouble. A refusal changes nothing.",
+        .example = "shipdiff apply patch-1.1 ~/games/game",
+    },
+    {0},
+};

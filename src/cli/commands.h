@@ -1,0 +1,35 @@
+/* The table of commands. To add one, give it a file, a line here and a row in commands.c. */
+#ifndef SHIPDIFF_CLI_COMMANDS_H
+#define SHIPDIFF_CLI_COMMANDS_H
+
+#include "cli/request.h"
+
+typedef enum {
+    STATUS_DONE = 0,
+    STATUS_DIFFERENT = 1, /* diff: a change ships */
+    STATUS_REFUSED = 1,   /* apply: the install does not match */
+    STATUS_TROUBLE = 2
+} ExitStatus;
+
+enum {
+    COMMAND_OPERANDS_MAX = 2
+};
+
+struct Command {
+    const char *name;
+    const char *operands[COMMAND_OPERANDS_MAX + 1]; /* their names, then NULL */
+    const char *required;                           /* an option that its synopsis shows, or NULL */
+    unsigned option_groups;                         /* OptionGroup bits */
+    ExitStatus (*run)(const Request *request);
+    const char *summary, *details, *example;
+};
+
+/* Ends with a row without a name. The first is meant when no command is named. */
+extern const Command commands[];
+
+ExitStatus command_browse(const Request *request);
+ExitStatus command_diff(const Request *request);
+ExitStatus command_build(const Request *request);
+ExitStatus command_apply(const Request *request);
+
+#endif

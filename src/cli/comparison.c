@@ -1,0 +1,63 @@
+#include "cli/comparison.h"
+
+#include "cli/console.h"
+#include "cli/task.h"
+#include "plan/review.h"
+
+bool comparison_add_flag_rules(const Request *request, Rules *rules, Error *error)
+{
+    for (size_t i = 0; i < request->flag_rules.count; i++) {
+        const FlagRule *flag = &request->flag_rules.items[i];
+        if (!rules_add(rules, flag->kind, flag->pattern, error))
+            return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
+    }
+    return true;
+}
+
+static void say_plan_notes(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->notes.count; i++) {
+        char *path = plan_path_text(plan, plan->notes.items[i].entry);
+        console_say("%s: taken as a plain file: %s", path, plan->notes.items[i].text);
+        free(path);
+    }
+}
+
+static void warn_of_idle_rules(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->rules->list.count; i++) {
+        const Rule *rule = plan->rules->list.items[i];
+        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i])
+            console_say("warning: \"%s %s\" matches nothing; paths start inside the trees, and "
+                        "letter case counts",
+                        rule_kind_name(rule->kind), rule->text);
+    }
+}
+
+bool comparison_run(Comparison *comparison, const Request *request, Error *error)
+{
+    Rules *rules = &comparison->rules;
+    if ((request->review_path && !review_load(request->review_path, rules, error)) ||
+        !comparison_add_flag_rules(request, rules, error))
+        return false;
+    const bool has_rules = rules->list.count > 0;
+    Task task;
+    task_start(&task, request);
+    bool ok = plan_compare(request->operands.items[0], request->operands.items[1],
+                           &comparison->plan, &task.work, error) &&
+              (!has_rules || plan_decide(comparison->plan, rules, &task.work, error));
+    task_finish(&task);
+    /* A signal that came after the engine's last look must still stop the command. */
+    ok = ok && work_advance(&task.work, 0, 0, error);
+    if (ok && !request->quiet)
+        say_plan_notes(comparison->plan);
+    if (ok && has_rules)
+        warn_of_idle_rules(comparison->plan);
+    return ok;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    plan_free(comparison->plan);
+    rules_free(&comparison->rules);
+}

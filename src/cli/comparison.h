@@ -1,0 +1,20 @@
+/* From a request's two trees and its rules to a decided plan. */
+#ifndef SHIPDIFF_CLI_COMPARISON_H
+#define SHIPDIFF_CLI_COMPARISON_H
+
+#include "cli/request.h"
+
+/* Starts zeroed, and stays in place: the plan borrows the rules. */
+typedef struct {
+    Rules rules;
+    Plan *plan;
+} Comparison;
+
+/* Appends the rules of --exclude and its like, in their order. */
+MUST_CHECK bool comparison_add_flag_rules(const Request *request, Rules *rules, Error *error);
+
+/* Shows progress, and afterwards any notes and warnings. */
+MUST_CHECK bool comparison_run(Comparison *comparison, const Request *request, Error *error);
+void comparison_free(Comparison *comparison);
+
+#endif

@@ -1,0 +1,20 @@
+/* All that the commands print: results on stdout, messages on stderr. */
+#ifndef SHIPDIFF_CLI_CONSOLE_H
+#define SHIPDIFF_CLI_CONSOLE_H
+
+#include "cli/commands.h"
+
+/* One line, "shipdiff: ...", with any names in it made safe for the terminal. */
+PRINTF_LIKE(1, 2) void console_say(const char *format, ...);
+void console_say_notes(const Notes *notes);
+/* Says what went wrong, and returns STATUS_TROUBLE. */
+ExitStatus console_fail(const Error *error);
+
+/* Standard output, unbuffered. */
+Sink console_sink(void);
+/* Prints text that is already safe. */
+MUST_CHECK bool console_print(const Buffer *text, Error *error);
+/* Prints one line, with any names in it made safe. */
+PRINTF_LIKE(2, 3) MUST_CHECK bool console_print_line(Error *error, const char *format, ...);
+
+#endif

@@ -1,0 +1,72 @@
+#include "cli/help.h"
+
+#include "cli/options.h"
+
+enum {
+    SYNOPSIS_COLUMNS = 26
+};
+
+static void append_synopsis(const Command *command, Buffer *out)
+{
+    buffer_append_text(out, command->name);
+    for (const char *const *operand = command->operands; *operand; operand++)
+        buffer_printf(out, " %s", *operand);
+    if (command->required)
+        buffer_printf(out, " %s", command->required);
+}
+
+/* Frees `term`. */
+static void append_row(Buffer *term, const char *meaning, Buffer *out)
+{
+    buffer_printf(out, "  %-*s %s\n", SYNOPSIS_COLUMNS - 1, buffer_text(term), meaning);
+    buffer_free(term);
+}
+
+static void append_options(const Command *command, Buffer *out)
+{
+    const Option *previous = NULL;
+    for (const Option *option = options; option->name; option++) {
+        if (!option_applies(option, command))
+            continue;
+        if (previous && previous->groups != option->groups)
+            buffer_append_byte(out, '\n');
+        previous = option;
+        Buffer term = {0};
+        buffer_printf(&term, "%2s%c %s %s", option->short_name ? option->short_name : "",
+                      option->short_name ? ',' : ' ', option->name,
+                      option->value_name ? option->value_name : "");
+        append_row(&term, option->help, out);
+    }
+}
+
+void help_for_program(Buffer *out)
+{
+    buffer_append_text(out, "Usage: shipdiff OLD NEW [OPTIONS]\n"
+                            "       shipdiff COMMAND ...\n\n"
+                            "Shows what changed between two builds, lets you choose what ships,\n"
+                            "writes the patch, and applies it. With no command, it browses.\n\n"
+                            "Commands:\n");
+    for (const Command *command = commands; command->name; command++) {
+        Buffer term = {0};
+        append_synopsis(command, &term);
+        append_row(&term, command->summary, out);
+    }
+    buffer_append_text(out, "\nOptions of every command:\n");
+    append_options(&(Command){.option_groups = OPTIONS_EVERYWHERE}, out);
+    buffer_append_text(out, "\nExamples:\n");
+    for (const Command *command = commands; command->name; command++)
+        buffer_printf(out, "  %s\n", command->example);
+    buffer_append_text(out, "\nFor more, see shipdiff COMMAND --help, or man shipdiff.\n");
+}
+
+void help_for_command(const Command *command, Buffer *out)
+{
+    buffer_append_text(out, "Usage: shipdiff ");
+    append_synopsis(command, out);
+    buffer_printf(out, " [OPTIONS]\n\n%s.\n\n%s\n\nOptions:\n", command->summary, command->details);
+    append_options(command, out);
+    if (command->option_groups & OPTIONS_RULES)
+        buffer_append_text(out, "\nPatterns are as in .gitignore, and reach into packages: "
+                                "/data/ui.pk3/icons/\n");
+    buffer_printf(out, "\nExample:\n  %s\n", command->example);
+}

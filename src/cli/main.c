@@ -1,0 +1,43 @@
+#include <locale.h>
+#include <signal.h>
+
+#include "cli/console.h"
+#include "cli/help.h"
+#include "config.h"
+#include "io/libraries.h"
+
+static ExitStatus describe_program(const Request *request)
+{
+    Error error;
+    Buffer text = {0};
+    if (!request->help)
+        buffer_append_text(&text, PACKAGE_STRING "\n");
+    else if (request->command_named)
+        help_for_command(request->command, &text);
+    else
+        help_for_program(&text);
+    const bool ok = console_print(&text, &error);
+    buffer_free(&text);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: order, numbers and messages are the same everywhere. */
+    setlocale(LC_CTYPE, "");
+    /* A write past the limit on file size then fails as on a full disk, and is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+    libraries_start();
+
+    Error error;
+    Request request = {0};
+    ExitStatus status;
+    if (!request_parse(argc - 1, argv + 1, &request, &error))
+        status = console_fail(&error);
+    else if (request.help || request.version)
+        status = describe_program(&request);
+    else
+        status = request.command->run(&request);
+    request_free(&request);
+    return (int)status;
+}

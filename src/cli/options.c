@@ -1,0 +1,93 @@
+#include "cli/options.h"
+
+#include <string.h>
+
+#include "base/limits.h"
+
+#define FIELD(name) offsetof(Request, name)
+
+static bool set_switch(const Option *option, const char *value, Request *request, Error *error)
+{
+    (void)value, (void)error;
+    *(bool *)((char *)request + option->target) = true;
+    return true;
+}
+
+static bool set_text(const Option *option, const char *value, Request *request, Error *error)
+{
+    const char **field = (const char **)((char *)request + option->target);
+    if (*field)
+        return error_set(error, "%s is given twice", option->name);
+    *field = value;
+    return true;
+}
+
+static bool add_rule(const Option *option, const char *value, Request *request, Error *error)
+{
+    (void)error;
+    array_push(&request->flag_rules, (FlagRule){(RuleKind)option->target, value});
+    return true;
+}
+
+static bool set_format(const Option *option, const char *value, Request *request, Error *error)
+{
+    (void)value;
+    if (request->format != REPORT_PLAIN && request->format != option->target)
+        return error_set(error, "%s cannot be combined with another output format", option->name);
+    request->format = (ReportFormat)option->target;
+    return true;
+}
+
+static bool set_jobs(const Option *option, const char *value, Request *request, Error *error)
+{
+    const unsigned long jobs = strtoul(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] != '\0' || jobs < 1 || jobs > LIMIT_JOBS)
+        return error_set(error, "%s takes a number from 1 to %d, not \"%s\"", option->name,
+                         LIMIT_JOBS, value);
+    request->jobs = (unsigned)jobs;
+    return true;
+}
+
+const Option options[] = {
+    {"--review", NULL, "FILE", OPTIONS_RULES, set_text, FIELD(review_path),
+     "take rules from FILE, ahead of those below"},
+    {"--exclude", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_EXCLUDE,
+     "hold back the changes that match"},
+    {"--include", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_INCLUDE,
+     "cancel earlier rules; the last match wins"},
+    {"--force", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_FORCE,
+     "ship whole, whatever the install holds there"},
+
+    {"--stat", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_STAT,
+     "show old and new sizes, and totals"},
+    {"--json", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_JSON,
+     "print a JSON object for each change, held ones too"},
+
+    {"--output", "-o", "PATCH", OPTIONS_BUILD, set_text, FIELD(build.output),
+     "the folder to write the patch as"},
+    {"--old-version", NULL, "LABEL", OPTIONS_BUILD, set_text, FIELD(build.old_version),
+     "the old version (default: the name of OLD)"},
+    {"--new-version", NULL, "LABEL", OPTIONS_BUILD, set_text, FIELD(build.new_version),
+     "the new version (default: the name of NEW)"},
+    {"--shipped", NULL, "PATH", OPTIONS_BUILD, set_text, FIELD(build.shipped),
+     "also write what players will have, as a new folder"},
+    {"--members", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.members),
+     "patch members even if the whole package is smaller"},
+    {"--no-recompress", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.no_recompress),
+     "ship changed members as they are stored"},
+    {"--overwrite", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
+     "replace an earlier patch at PATCH"},
+
+    {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0,
+     "use N threads (default: one for each processor)"},
+    {"--quiet", "-q", NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(quiet),
+     "show no progress, notes or summary"},
+    {"--help", "-h", NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(help), "show this help"},
+    {"--version", NULL, NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(version), "show the version"},
+    {0},
+};
+
+bool option_applies(const Option *option, const Command *command)
+{
+    return option->groups == OPTIONS_EVERYWHERE || (option->groups & command->option_groups) != 0;
+}

@@ -1,0 +1,35 @@
+/* The table of options, which drives both parsing and --help. */
+#ifndef SHIPDIFF_CLI_OPTIONS_H
+#define SHIPDIFF_CLI_OPTIONS_H
+
+#include "cli/commands.h"
+
+/* A command takes OPTIONS_EVERYWHERE, and the groups that it lists. */
+typedef enum {
+    OPTIONS_EVERYWHERE = 0,
+    OPTIONS_RULES = 1 << 0,
+    OPTIONS_REPORT = 1 << 1,
+    OPTIONS_BUILD = 1 << 2,
+} OptionGroup;
+
+typedef struct Option Option;
+
+/* `value` is NULL for an option that takes none, and otherwise not empty. */
+typedef bool OptionSetter(const Option *option, const char *value, Request *request, Error *error);
+
+struct Option {
+    const char *name;       /* with its dashes */
+    const char *short_name; /* may be NULL */
+    const char *value_name; /* NULL if it takes no value */
+    unsigned groups;        /* OptionGroup bits */
+    OptionSetter *set;
+    size_t target; /* for `set`: a field's offset in Request, or a constant */
+    const char *help;
+};
+
+/* Ends with a row without a name. */
+extern const Option options[];
+
+bool option_applies(const Option *option, const Command *command);
+
+#endif

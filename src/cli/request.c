@@ -1,0 +1,181 @@
+/* getopt_long is not used: it accepts abbreviations, which each new option could break. */
+#include "cli/request.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/guess.h"
+#include "cli/options.h"
+
+typedef struct {
+    char *const *next, *const *end;
+    Request *request;
+    ARRAY(const Option *) given; /* checked once the command is known */
+} Parser;
+
+static const Command *find_command(const char *name)
+{
+    for (const Command *command = commands; command->name; command++)
+        if (strcmp(command->name, name) == 0)
+            return command;
+    return NULL;
+}
+
+/* `*attached` is the value of "--name=value" or "-ovalue", else NULL. */
+static const Option *find_option(const char *word, const char **attached)
+{
+    const size_t size = strcspn(word, "=");
+    for (const Option *option = options; option->name; option++) {
+        if (strlen(option->name) == size && strncmp(option->name, word, size) == 0) {
+            *attached = word[size] == '=' ? word + size + 1 : NULL;
+            return option;
+        }
+        /* Whoever types "-overwrite" does not want a patch called "verwrite". */
+        if (strlen(option->name + 1) == size && strncmp(option->name + 1, word, size) == 0)
+            return NULL;
+    }
+    for (const Option *option = options; option->name; option++) {
+        if (option->short_name && strncmp(option->short_name, word, 2) == 0 &&
+            (option->value_name || word[2] == '\0')) {
+            *attached = word[2] ? word + 2 + (word[2] == '=') : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static bool refuse_option(const char *word, Error *error)
+{
+    char *name = string_copy_bytes(word, strcspn(word, "="));
+    Guess guess = {.typed = name};
+    for (const Option *option = options; option->name; option++)
+        guess_consider(&guess, option->name);
+    if (guess.best)
+        error_write(error, ERROR_TROUBLE, 0, "unknown option %s; did you mean %s?", name,
+                    guess.best);
+    else
+        error_write(error, ERROR_TROUBLE, 0, "unknown option %s; see shipdiff --help", name);
+    free(name);
+    return false;
+}
+
+static bool parse_option(Parser *parser, const char *word, Error *error)
+{
+    const char *value = NULL;
+    const char *unused = NULL;
+    const Option *option = find_option(word, &value);
+    if (!option)
+        return refuse_option(word, error);
+    if (value && !option->value_name)
+        return error_set(error, "%s takes no value", option->name);
+    if (!value && option->value_name && parser->next < parser->end &&
+        !find_option(*parser->next, &unused))
+        value = *parser->next++;
+    if (option->value_name && (!value || !*value))
+        return error_set(error, "%s needs a value: %s %s", option->name, option->name,
+                         option->value_name);
+    array_push(&parser->given, option);
+    return option->set(option, value, parser->request, error);
+}
+
+static bool parse_words(Parser *parser, Error *error)
+{
+    Request *request = parser->request;
+    bool only_operands = false;
+    while (parser->next < parser->end) {
+        const char *word = *parser->next++;
+        const bool first = !request->command_named && request->operands.count == 0;
+        const Command *command = first && !only_operands ? find_command(word) : NULL;
+        if (command) {
+            request->command = command;
+            request->command_named = true;
+        } else if (only_operands || word[0] != '-' || word[1] == '\0') {
+            array_push(&request->operands, word);
+        } else if (strcmp(word, "--") == 0) {
+            only_operands = true;
+        } else if (!parse_option(parser, word, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t count_operands(const Command *command)
+{
+    size_t count = 0;
+    while (command->operands[count])
+        count++;
+    return count;
+}
+
+/* A first word that is neither a command nor a path may be a slip for either. */
+static bool check_implied_command(const Request *request, Error *error)
+{
+    if (request->operands.count == 0)
+        return error_set(error, "give two trees to browse, or a command; see shipdiff --help");
+    const char *word = request->operands.items[0];
+    if (strchr(word, '/') || access(word, F_OK) == 0)
+        return true;
+    Guess guess = {.typed = word};
+    for (const Command *command = commands; command->name; command++)
+        guess_consider(&guess, command->name);
+    if (guess.best)
+        return error_set(error, "%s: no such command or folder; did you mean %s?", word,
+                         guess.best);
+    return error_set(error, "%s: no such command or folder; see shipdiff --help", word);
+}
+
+static bool check_options(const Parser *parser, Error *error)
+{
+    const Command *command = parser->request->command;
+    for (size_t i = 0; i < parser->given.count; i++) {
+        const Option *option = parser->given.items[i];
+        if (option_applies(option, command))
+            continue;
+        const Command *owner = commands;
+        for (const Command *other = commands; other->name; other++)
+            if (owner == commands && option_applies(option, other))
+                owner = other;
+        return error_set(error, "%s is an option of %s, not of %s", option->name, owner->name,
+                         command->name);
+    }
+    return true;
+}
+
+static bool check_operands(const Request *request, Error *error)
+{
+    const Command *command = request->command;
+    const size_t wanted = count_operands(command);
+    const size_t given = request->operands.count;
+    if (given < wanted)
+        return error_set(error, "%s is missing; see shipdiff %s --help", command->operands[given],
+                         command->name);
+    if (given > wanted && request->flag_rules.count > 0)
+        return error_set(error, "one argument too many: %s; put each pattern in quotes",
+                         request->operands.items[wanted]);
+    if (given > wanted)
+        return error_set(error, "one argument too many: %s; see shipdiff %s --help",
+                         request->operands.items[wanted], command->name);
+    for (size_t i = 0; i < given; i++)
+        if (*request->operands.items[i] == '\0')
+            return error_set(error, "%s is an empty argument", command->operands[i]);
+    return true;
+}
+
+bool request_parse(int count, char *const *arguments, Request *request, Error *error)
+{
+    Parser parser = {.next = arguments, .end = arguments + count, .request = request};
+    request->command = commands;
+    bool ok = parse_words(&parser, error);
+    if (ok && !request->help && !request->version)
+        ok = (request->command_named || check_implied_command(request, error)) &&
+             check_options(&parser, error) && check_operands(request, error);
+    array_free(&parser.given);
+    return ok;
+}
+
+void request_free(Request *request)
+{
+    array_free(&request->operands);
+    array_free(&request->flag_rules);
+}

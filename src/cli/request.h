@@ -1,0 +1,32 @@
+/* What the command line asks for. */
+#ifndef SHIPDIFF_CLI_REQUEST_H
+#define SHIPDIFF_CLI_REQUEST_H
+
+#include "build/build.h"
+#include "report/report.h"
+
+typedef struct Command Command;
+
+typedef struct {
+    RuleKind kind;
+    const char *pattern;
+} FlagRule;
+
+/* Starts zeroed. The strings are those of argv. */
+typedef struct {
+    const Command *command;
+    bool command_named; /* false where the browser is implied */
+    ARRAY(const char *) operands;
+    const char *review_path;
+    ARRAY(FlagRule) flag_rules;
+    BuildOptions build;
+    ReportFormat format;
+    unsigned jobs;
+    bool quiet, help, version;
+} Request;
+
+/* Unless `help` or `version` is set, a success has exactly the command's operands. */
+MUST_CHECK bool request_parse(int count, char *const *arguments, Request *request, Error *error);
+void request_free(Request *request);
+
+#endif

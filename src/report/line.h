@@ -1,0 +1,30 @@
+/* What the report formats share: a line of the plan, looked up once. */
+#ifndef SHIPDIFF_REPORT_LINE_H
+#define SHIPDIFF_REPORT_LINE_H
+
+#include "report/report.h"
+
+typedef struct {
+    const Plan *plan;
+    EntryId entry;
+    Change action;
+    Decision decision;
+    const char *path;
+    const char *from;             /* NULL unless it is a move */
+    const Node *node[SIDE_COUNT]; /* a move has both */
+    Charset charset;
+} ReportLine;
+
+/* NULL on a side that has no size: a missing entry, or a folder. */
+static inline const uint64_t *report_line_size(const ReportLine *line, Side side)
+{
+    const Node *node = line->node[side];
+    return node && node->kind != NODE_FOLDER ? &node->size : NULL;
+}
+
+void report_plain_line(const ReportLine *line, Buffer *out);
+void report_json_line(const ReportLine *line, Buffer *out);
+void report_stat_line(const ReportLine *line, Buffer *out);
+void report_stat_end(const Plan *plan, Buffer *out);
+
+#endif

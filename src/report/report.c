@@ -1,0 +1,60 @@
+#include "report/report.h"
+
+#include "report/line.h"
+
+#define FLUSH_BYTES KIB(64)
+
+typedef struct {
+    void (*line)(const ReportLine *line, Buffer *out);
+    void (*end)(const Plan *plan, Buffer *out); /* may be NULL */
+} Formatter;
+
+static const Formatter formatters[] = {
+    [REPORT_PLAIN] = {report_plain_line, NULL},
+    [REPORT_STAT] = {report_stat_line, report_stat_end},
+    [REPORT_JSON] = {report_json_line, NULL},
+};
+
+static void append_line(const Plan *plan, EntryId entry, const Formatter *formatter,
+                        Charset charset, Buffer *out)
+{
+    const Change action = plan_action(plan, entry);
+    const EntryId origin = action == CHANGE_MOVE ? plan_entry(plan, entry)->partner : entry;
+    char *path = plan_path_text(plan, entry);
+    char *from = action == CHANGE_MOVE ? plan_path_text(plan, origin) : NULL;
+    const ReportLine line = {
+        .plan = plan,
+        .entry = entry,
+        .action = action,
+        .decision = plan_entry(plan, entry)->decision,
+        .path = path,
+        .from = from,
+        .node = {plan_node(plan, origin, SIDE_OLD), plan_node(plan, entry, SIDE_NEW)},
+        .charset = charset,
+    };
+    formatter->line(&line, out);
+    free(from);
+    free(path);
+}
+
+static bool flush(Buffer *text, Sink sink, Error *error)
+{
+    const bool ok = text->size == 0 || sink_write(sink, text->bytes, text->size, error);
+    buffer_free(text);
+    return ok;
+}
+
+bool report_write(const Plan *plan, ReportFormat format, Charset charset, Sink sink, Error *error)
+{
+    const Formatter *formatter = &formatters[format];
+    Buffer text = {0};
+    for (EntryId entry = plan_next_listed(plan, ROOT_ENTRY); entry != NO_ENTRY;
+         entry = plan_next_listed(plan, entry)) {
+        append_line(plan, entry, formatter, charset, &text);
+        if (text.size >= FLUSH_BYTES && !flush(&text, sink, error))
+            return false;
+    }
+    if (formatter->end)
+        formatter->end(plan, &text);
+    return flush(&text, sink, error);
+}

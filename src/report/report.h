@@ -1,0 +1,21 @@
+/* A decided plan as text, for people and for scripts. */
+#ifndef SHIPDIFF_REPORT_REPORT_H
+#define SHIPDIFF_REPORT_REPORT_H
+
+#include "base/text.h"
+#include "plan/plan.h"
+
+typedef enum {
+    REPORT_PLAIN, /* a letter and a path for each line that ships */
+    REPORT_STAT,  /* every line with its sizes, then the totals */
+    REPORT_JSON   /* an object for every line */
+} ReportFormat;
+
+/* Only REPORT_STAT depends on `charset`: the others are the same bytes in every locale. */
+MUST_CHECK bool report_write(const Plan *plan, ReportFormat format, Charset charset, Sink sink,
+                             Error *error);
+
+/* Appends words such as "2 added, 1 moved; 3 held, 1 forced". */
+void report_totals(const Tally *tally, Buffer *out);
+
+#endif
