@@ -1,0 +1,122 @@
+"""What a patch must turn the old tree into, worked out without the program.
+
+A tree here is support.Tree, except that a package is a Zip, whose members are a tree again.
+"""
+from dataclasses import dataclass
+from typing import Any, Callable, Optional, Sequence
+
+from support import EMPTY_FOLDER, Link, make_zip, read_zip
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Zip:
+    members: tuple[tuple[str, Any], ...]
+    level: int = 6
+
+    def pack(self) -> bytes:
+        return make_zip(pack_tree(dict(self.members)), level=self.level)
+
+
+@dataclass(frozen=True)
+class Composed:
+    """A package made from both sides. Its members and their order are fixed, its headers not."""
+    members: tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: str
+    pattern: str
+    matches: Callable[[Names], bool]
+
+
+class Conflict(Exception):
+    """The decisions cannot all be honoured, so no patch may be written."""
+
+
+def pack(content: Any) -> Any:
+    return content.pack() if isinstance(content, Zip) else content
+
+
+def pack_tree(tree: dict[str, Any]) -> dict[str, Any]:
+    return {path: pack(content) for path, content in tree.items()}
+
+
+def parents(path: str) -> list[str]:
+    return [path[:end] for end, character in enumerate(path) if character == "/"]
+
+
+def folders(tree: dict[str, Any]) -> set[str]:
+    empty = {path for path, content in tree.items() if content == EMPTY_FOLDER}
+    return empty | {parent for path in tree for parent in parents(path)}
+
+
+def leaves(tree: dict[str, Any]) -> dict[str, Any]:
+    return {path: content for path, content in tree.items() if content != EMPTY_FOLDER}
+
+
+class Model:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+
+    def ships(self, path: str) -> bool:
+        names = tuple(path.split("/"))
+        for rule in reversed(self.rules):
+            if any(rule.matches(names[:depth + 1]) for depth in range(len(names))):
+                return rule.kind != "exclude"
+        return True
+
+    def target(self, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+        target = self.merge("", leaves(old), leaves(new), set())
+        kept = {path for path in folders(old) if old.get(path) == EMPTY_FOLDER
+                and (path in folders(new) or not self.ships(path))}
+        added = {path for path in folders(new) if new.get(path) == EMPTY_FOLDER and self.ships(path)}
+        if (kept | added) & target.keys():
+            raise Conflict
+        full = {parent for path in {*target, *kept, *added} for parent in parents(path)}
+        if full & target.keys():
+            raise Conflict
+        return {**target, **dict.fromkeys((kept | added) - full, EMPTY_FOLDER)}
+
+    def merge(self, prefix: str, old: dict[str, Any], new: dict[str, Any],
+              verdicts: set[bool]) -> dict[str, Any]:
+        """In the new order, with held deletes last. `verdicts` gains whether each change ships."""
+        merged = {path: self.leaf(prefix + path, old.get(path), new.get(path), verdicts)
+                  for path in {**new, **old}}
+        return {path: content for path, content in merged.items() if content is not None}
+
+    def leaf(self, path: str, old: Any, new: Any, verdicts: set[bool]) -> Any:
+        if pack(old) == pack(new):
+            return old
+        if isinstance(new, Zip) and isinstance(old, Link):
+            held = self.leaf(path, old, None, verdicts)
+            added = self.leaf(path, None, new, verdicts)
+            if held and added:
+                raise Conflict
+            return held or added
+        if isinstance(new, Zip) and (old is None or isinstance(old, Zip)):
+            return self.package(path, old, new, verdicts)
+        verdicts.add(self.ships(path))
+        return new if self.ships(path) else old
+
+    def package(self, path: str, old: Optional[Zip], new: Zip, verdicts: set[bool]) -> Any:
+        own: set[bool] = set()
+        members = self.merge(path + "/", dict(old.members if old else ()), dict(new.members), own)
+        own = own or {self.ships(path)}
+        verdicts |= own
+        if len(own) == 1:
+            return new if True in own else old
+        if folders(members) & members.keys():
+            raise Conflict
+        return Composed(tuple(members.items()))
+
+
+def describe(actual: Any, expected: Any) -> Any:
+    """`actual` in the shape of `expected`, so that the two are equal if the content is right."""
+    if isinstance(expected, Composed) and isinstance(actual, bytes):
+        wanted = dict(expected.members)
+        return Composed(tuple((name, describe(content, wanted.get(name)))
+                              for name, content in read_zip(actual).items()))
+    return expected if actual == pack(expected) else actual
