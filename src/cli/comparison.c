@@ -18,7 +18,7 @@ static void say_plan_notes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->notes.count; i++) {
         char *path = plan_path_text(plan, plan->notes.items[i].entry);
-        console_say("%s: taken as a plain file: %s", path, plan->notes.items[i].text);
+        console_say("%s: %s", path, plan->notes.items[i].text);
         free(path);
     }
 }
