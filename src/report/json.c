@@ -15,21 +15,19 @@ static void set_path(json_t *object, const char *key, const char *path, bool enc
     buffer_free(&text);
 }
 
-/* Words for people keep their lines. What is not printable UTF-8 is spelled out. */
+/* Words for people stay as they are, unless they are not UTF-8: then they are spelled out. */
 static void set_prose(json_t *object, const char *key, const char *prose)
 {
     if (!prose)
         return;
-    Buffer text = {0};
-    while (*prose) {
-        const size_t size = strcspn(prose, "\n\t");
-        text_display(&text, prose, size, CHARSET_UTF8);
-        prose += size;
-        if (*prose)
-            buffer_append_byte(&text, (uint8_t)*prose++);
+    json_t *value = json_string(prose);
+    if (!value) {
+        Buffer text = {0};
+        text_display(&text, prose, strlen(prose), CHARSET_UTF8);
+        value = json_string(buffer_text(&text));
+        buffer_free(&text);
     }
-    json_object_set_new(object, key, json_string(buffer_text(&text)));
-    buffer_free(&text);
+    json_object_set_new(object, key, value);
 }
 
 static void set_paths(json_t *object, const ReportLine *line)

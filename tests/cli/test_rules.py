@@ -39,9 +39,11 @@ class Rules(ProgramTest):
             self.assertEqual(self.decided("exclude", "--review", "r"), PATHS[3:])
 
     def test_a_reason_is_valid_json_whatever_its_bytes(self) -> None:
-        (self.dir / "r").write_bytes(b'# "caf\xe9"\n# two\nexclude a.pdb\n')
-        result = self.shipdiff("diff", "old", "new", "--json", "--review", "r", status=1)
-        self.assertEqual(json.loads(result.stdout.splitlines()[0])["reason"], '"caf\\xe9"\ntwo')
+        for comment, reason in {b'"caf\xe9"': '"caf\\xe9"', b"one\n# two": "one\ntwo",
+                                "a\u200db".encode(): "a\u200db"}.items():
+            (self.dir / "r").write_bytes(b"# " + comment + b"\nexclude a.pdb\n")
+            result = self.shipdiff("diff", "old", "new", "--json", "--review", "r", status=1)
+            self.assertEqual(json.loads(result.stdout.splitlines()[0])["reason"], reason)
 
     def test_an_anchored_rule_that_matches_nothing(self) -> None:
         result = self.shipdiff("diff", "old", "new", "--exclude", "new/a.pdb", status=1)
