@@ -11,6 +11,7 @@ enum {
     LIMIT_REVIEW_MIB = 256,
     LIMIT_JOBS = 1024,
     LIMIT_PACKAGE_NESTING = 8,
+    LIMIT_PACKAGE_FRAME_MIB = 128, /* all that is not a member's stored bytes */
     /* These three count a package together with every package inside it. */
     LIMIT_PACKAGE_MEMBERS = 1000000,
     LIMIT_EXPANSION_FREE_MIB = 512,

@@ -27,14 +27,30 @@ NEVER_NULL Source *stored_open(Source *container, const Stored *stored, const ch
 MUST_CHECK bool stored_verify(Source *container, const Stored *stored, const char *name, Work *work,
                               Error *error);
 
+/* The CRC-32 and the count of the bytes that pass through it on their way to `next`. */
+typedef struct {
+    Sink next;
+    uint32_t crc;
+    uint64_t size;
+} CrcCounter;
+
+Sink crc_start(CrcCounter *counter, Sink next);
+
 /* The settings that decide which bytes a compressor makes. */
 typedef struct {
     uint8_t level;        /* 0 to 9 */
     uint8_t memory_level; /* 1 to 9 */
 } DeflateRecipe;
 
+/* What zlib does unless it is told otherwise. */
+#define DEFLATE_USUAL ((DeflateRecipe){.level = 6, .memory_level = 8})
+
 MUST_CHECK bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work,
                               Error *error);
+
+/* Whether `recipe` turns `content` into exactly `compressed`. Stops at the first other byte. */
+MUST_CHECK bool deflate_try_recipe(Source *content, Source *compressed, DeflateRecipe recipe,
+                                   bool *same, Work *work, Error *error);
 
 /*
  * Looks for a recipe that turns `content` into exactly the bytes of `compressed`. `*recipe` comes

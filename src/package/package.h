@@ -12,6 +12,11 @@ typedef struct PackageFormat PackageFormat;
 typedef struct {
     const char *name; /* as the package spells it; a folder's record ends in a slash */
     Stored stored;
+    uint64_t start;  /* of its own header, if one precedes the stored bytes; else of those */
+    uint64_t record; /* where its entry in the directory is */
+    /* Where the little-endian number is that moves with the member. A width of 0 means none. */
+    uint64_t offset_field;
+    uint8_t offset_width;
     uint8_t kind; /* NodeKind */
     bool executable, mode_unknown;
 } Member;
@@ -21,6 +26,7 @@ typedef struct {
     Source *source;
     ARRAY(Member) members; /* in the order of the package's directory */
     uint32_t *by_name;     /* the members' indices, sorted by name */
+    uint32_t *by_offset;   /* and in the order of their stored bytes, which never overlap */
     Arena names;
 } Package;
 
@@ -48,6 +54,9 @@ void package_free(Package *package);
 
 uint32_t package_find(const Package *package, const char *name);
 NEVER_NULL Source *package_open_member(const Package *package, uint32_t member);
+/* The same, read from `container`: another view of the package's bytes, such as a window. */
+NEVER_NULL Source *package_open_member_through(const Package *package, uint32_t member,
+                                               Source *container);
 
 /* Makes the members the descendants of `node`. An ERROR_FORMAT leaves the tree as it was. */
 MUST_CHECK bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error);

@@ -1,0 +1,273 @@
+#include "io/codec.h"
+
+#include <string.h>
+#include <sys/param.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/memory.h"
+
+/* At level 0 zlib's output depends on this size, so it is part of the Layout format. */
+#define CHUNK_BYTES KIB(32)
+#define RAW_WINDOW_BITS (-15)
+
+typedef struct {
+    Source *container;
+    Stored stored;
+    z_stream stream;
+    bool ready; /* `stream` is set up, and stands at `produced` */
+    bool ended; /* the final block has been decoded */
+    uint64_t consumed, produced;
+    uint32_t crc;
+    uint8_t *input;
+} Inflater;
+
+/* A sink that takes only the bytes of `expected`. */
+typedef struct {
+    Source *expected;
+    uint64_t matched;
+    bool differs;
+} Matcher;
+
+static bool write_counted(void *state, const void *bytes, size_t size, Error *error)
+{
+    CrcCounter *counter = state;
+    counter->crc = (uint32_t)crc32_z(counter->crc, bytes, size);
+    counter->size += size;
+    return sink_write(counter->next, bytes, size, error);
+}
+
+Sink crc_start(CrcCounter *counter, Sink next)
+{
+    *counter = (CrcCounter){.next = next};
+    return (Sink){write_counted, counter};
+}
+
+static bool damaged(const char *name, const char *cause, Error *error)
+{
+    return error_format(error, "%s: damaged: %s", name, cause);
+}
+
+static bool check_crc(const Stored *stored, uint32_t crc, const char *name, Error *error)
+{
+    return !stored->has_crc || crc == stored->crc || damaged(name, "its CRC is wrong", error);
+}
+
+static void inflater_stop(Inflater *inflater)
+{
+    if (inflater->ready)
+        inflateEnd(&inflater->stream);
+    free(inflater->input);
+    *inflater = (Inflater){.container = inflater->container, .stored = inflater->stored};
+}
+
+static bool inflater_start(Inflater *inflater, const char *name, Error *error)
+{
+    inflater_stop(inflater);
+    inflater->input = memory_alloc(MIN(inflater->stored.stored_size + 1, CHUNK_BYTES));
+    inflater->ready = inflateInit2(&inflater->stream, RAW_WINDOW_BITS) == Z_OK;
+    return inflater->ready || error_set(error, "%s: cannot start zlib", name);
+}
+
+/* Fills the stream's output, unless the compressed data ends first. */
+static bool inflater_run(Inflater *inflater, const char *name, Error *error)
+{
+    z_stream *stream = &inflater->stream;
+    while (stream->avail_out > 0 && !inflater->ended) {
+        if (stream->avail_in == 0) {
+            const size_t step = MIN(inflater->stored.stored_size - inflater->consumed, CHUNK_BYTES);
+            if (!source_read(inflater->container, inflater->stored.offset + inflater->consumed,
+                             inflater->input, step, error))
+                return false;
+            inflater->consumed += step;
+            stream->next_in = inflater->input;
+            stream->avail_in = (uInt)step;
+        }
+        const int status = inflate(stream, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR)
+            return error_set(error, "%s: out of memory", name);
+        if (status != Z_OK && status != Z_STREAM_END)
+            return damaged(name, "its compressed data cannot be decoded", error);
+        inflater->ended = status == Z_STREAM_END;
+    }
+    return true;
+}
+
+/* Decodes the next `size` bytes into `bytes`, or drops them if that is NULL. */
+static bool inflater_take(Inflater *inflater, uint8_t *bytes, uint64_t size, const char *name,
+                          Error *error)
+{
+    uint8_t dropped[CHUNK_BYTES];
+    for (uint64_t done = 0; done < size; done += CHUNK_BYTES) {
+        const size_t step = MIN(size - done, CHUNK_BYTES);
+        uint8_t *out = bytes ? bytes + done : dropped;
+        inflater->stream.next_out = out;
+        inflater->stream.avail_out = (uInt)step;
+        const bool ok = inflater_run(inflater, name, error);
+        inflater->stream.next_out = NULL;
+        if (!ok)
+            return false;
+        if (inflater->stream.avail_out > 0)
+            return damaged(name, "it is shorter than its stated size", error);
+        inflater->crc = (uint32_t)crc32_z(inflater->crc, out, step);
+        inflater->produced += step;
+    }
+    return true;
+}
+
+static bool inflater_check_end(Inflater *inflater, const char *name, Error *error)
+{
+    uint8_t surplus = 0;
+    inflater->stream.next_out = &surplus;
+    inflater->stream.avail_out = 1;
+    const bool ok = inflater_run(inflater, name, error);
+    inflater->stream.next_out = NULL;
+    if (ok && inflater->stream.avail_out == 0)
+        return damaged(name, "it is longer than its stated size", error);
+    return ok && check_crc(&inflater->stored, inflater->crc, name, error);
+}
+
+static bool read_inflated(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    Inflater *inflater = source->state;
+    const char *name = source->name;
+    const bool is_last = offset + size == source->size;
+    const bool ok = ((inflater->ready && offset >= inflater->produced) ||
+                     inflater_start(inflater, name, error)) &&
+                    inflater_take(inflater, NULL, offset - inflater->produced, name, error) &&
+                    inflater_take(inflater, bytes, size, name, error) &&
+                    (!is_last || inflater_check_end(inflater, name, error));
+    if (!ok || is_last)
+        inflater_stop(inflater);
+    return ok;
+}
+
+static void free_inflater(void *state)
+{
+    Inflater *inflater = state;
+    inflater_stop(inflater);
+    source_release(inflater->container);
+    free(inflater);
+}
+
+Source *stored_open(Source *container, const Stored *stored, const char *name)
+{
+    static const SourceType type = {read_inflated, free_inflater};
+    if (stored->codec == CODEC_NONE)
+        return source_slice(container, stored->offset, stored->size, name);
+    Inflater *inflater = memory_alloc(sizeof *inflater);
+    *inflater = (Inflater){.container = source_retain(container), .stored = *stored};
+    Source *source = source_new(&type, inflater, stored->size, name);
+    source->sequential = true;
+    return source;
+}
+
+bool stored_verify(Source *container, const Stored *stored, const char *name, Work *work,
+                   Error *error)
+{
+    Source *content = stored_open(container, stored, name);
+    CrcCounter counter;
+    bool ok = false;
+    if (stored->codec == CODEC_NONE)
+        ok = source_copy(content, crc_start(&counter, sink_to_nowhere()), work, error) &&
+             check_crc(stored, counter.crc, name, error);
+    else if (stored->size > 0)
+        ok = source_copy(content, sink_to_nowhere(), work, error);
+    else /* Empty content has no last byte whose reading would check it. */
+        ok = read_inflated(content, 0, NULL, 0, error);
+    source_release(content);
+    return ok;
+}
+
+static bool drain_deflater(z_stream *stream, int flush, Sink sink, Error *error)
+{
+    uint8_t output[CHUNK_BYTES];
+    bool ok = true;
+    do {
+        stream->next_out = output;
+        stream->avail_out = CHUNK_BYTES;
+        deflate(stream, flush);
+        const size_t size = CHUNK_BYTES - stream->avail_out;
+        ok = size == 0 || sink_write(sink, output, size, error);
+    } while (ok && stream->avail_out == 0);
+    stream->next_out = NULL;
+    return ok;
+}
+
+/* A trial can be cancelled, but its bytes are no progress. */
+static bool compress_content(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink,
+                             Work *work, Error *error)
+{
+    z_stream stream = {0};
+    if (deflateInit2(&stream, recipe.level, Z_DEFLATED, RAW_WINDOW_BITS, recipe.memory_level,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return error_set(error, "%s: cannot start zlib", content->name);
+    uint8_t input[CHUNK_BYTES];
+    uint64_t done = 0;
+    bool ok = true;
+    do {
+        const size_t step = MIN(content->size - done, CHUNK_BYTES);
+        stream.next_in = input;
+        stream.avail_in = (uInt)step;
+        const int flush = done + step == content->size ? Z_FINISH : Z_NO_FLUSH;
+        ok = source_read(content, done, input, step, error) &&
+             drain_deflater(&stream, flush, sink, error) &&
+             work_advance(work, 0, is_trial ? 0 : step, error);
+        done += step;
+    } while (ok && done < content->size);
+    deflateEnd(&stream);
+    return ok;
+}
+
+bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work, Error *error)
+{
+    return compress_content(content, recipe, false, sink, work, error);
+}
+
+/* `size` is at most CHUNK_BYTES. A difference fails without touching `error`. */
+static bool write_matching(void *state, const void *bytes, size_t size, Error *error)
+{
+    Matcher *matcher = state;
+    uint8_t expected[CHUNK_BYTES];
+    const bool fits = size <= matcher->expected->size - matcher->matched;
+    if (fits && !source_read(matcher->expected, matcher->matched, expected, size, error))
+        return false;
+    matcher->matched += size;
+    matcher->differs = !fits || memcmp(expected, bytes, size) != 0;
+    return !matcher->differs;
+}
+
+bool deflate_try_recipe(Source *content, Source *compressed, DeflateRecipe recipe, bool *same,
+                        Work *work, Error *error)
+{
+    Matcher matcher = {.expected = compressed};
+    const bool finished =
+        compress_content(content, recipe, true, (Sink){write_matching, &matcher}, work, error);
+    *same = finished && matcher.matched == compressed->size;
+    return finished || matcher.differs;
+}
+
+bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe, bool *found,
+                         Work *work, Error *error)
+{
+    static const DeflateRecipe likely_first[] = {
+        {6, 8}, {9, 8}, {6, 9}, {9, 9}, {1, 8}, {5, 8}, {1, 9}, {5, 9}, {7, 8}, {8, 8},
+        {4, 8}, {3, 8}, {2, 8}, {7, 9}, {8, 9}, {4, 9}, {3, 9}, {2, 9}, {0, 8},
+    };
+    const DeflateRecipe guess = *recipe;
+    *found = false;
+    /* A zeroed recipe is no guess. */
+    if (guess.memory_level > 0 &&
+        !deflate_try_recipe(content, compressed, guess, found, work, error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(likely_first) && !*found; i++) {
+        const DeflateRecipe next = likely_first[i];
+        if (next.level == guess.level && next.memory_level == guess.memory_level)
+            continue;
+        if (!deflate_try_recipe(content, compressed, next, found, work, error))
+            return false;
+        if (*found)
+            *recipe = next;
+    }
+    return true;
+}

@@ -1,0 +1,44 @@
+/* What a package format provides. To add one, write its file and list it in format.c. */
+#ifndef SHIPDIFF_PACKAGE_FORMAT_H
+#define SHIPDIFF_PACKAGE_FORMAT_H
+
+#include "package/package.h"
+
+enum {
+    FORMAT_PEEK_BYTES = 16
+};
+
+struct PackageFormat {
+    const char *name;
+
+    /*
+     * `peek` holds the first bytes, then zeros if the source is shorter. It reads more only of a
+     * source that is not sequential.
+     */
+    bool (*recognise)(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
+                      Error *error);
+
+    /*
+     * Gives package_add each member of `package->source`, which is seekable. Names and the places
+     * of stored bytes are checked for it. Offset fields must overlap no member and no other field.
+     */
+    bool (*read_directory)(Package *package, PackageBudget *budget, Work *work, Error *error);
+
+    /*
+     * As package_compose, once the picks' names and formats have been checked. NULL for a format
+     * that is only read.
+     */
+    bool (*compose)(const Package *model, const Pick *picks, size_t count, ContentOpener contents,
+                    Sink sink, Work *work, Error *error);
+};
+
+extern const PackageFormat zip_format;
+
+/* Checks `member`, whose name has `name_size` bytes and is copied, and charges it to `budget`. */
+MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
+                            PackageBudget *budget, Error *error);
+
+/* Refuses a frame, or a part of one, that is past the limit. */
+MUST_CHECK bool package_check_frame_size(uint64_t size, Error *error);
+
+#endif
