@@ -4,10 +4,11 @@ import resource
 import shutil
 import signal
 import stat
+import subprocess
 from typing import Any
 
 from patching import PatchTest, noise
-from support import PROGRAM, Link, read_tree
+from support import PROGRAM, TIMEOUT_SECONDS, Link, read_tree
 
 OLD = {"data/a": b"one", "data/same": b"same"}
 NEW = {"data/a": b"two", "data/same": b"same", "big": noise(100_000)}
@@ -130,3 +131,21 @@ class BadInputTest(PatchTest):
         self.tree("install", OLD)
         self.assert_trouble(("apply", "patch", "install"), payload, "damaged|hash")
         self.assert_tree("install", OLD)
+
+    def test_a_file_that_changes_between_compare_and_write(self) -> None:
+        # Warnings of idle rules come between the two, and more than a pipe holds make build wait.
+        (self.dir / "review").write_text("".join(f"exclude /idle{n}\n" for n in range(2000)))
+        for path, content in [("new/data/a", b"twO"), ("new/data/a", b"longer"), ("new/big", b""),
+                              ("old/data/a", b"onE")]:
+            self.fresh("old", OLD)
+            self.fresh("new", NEW)
+            os.utime(self.dir / path, (1, 1))
+            with self.subTest(path=path, content=content), subprocess.Popen(
+                    [PROGRAM, *BUILD, "--review", "review"], cwd=self.dir, env=self.env, text=True,
+                    stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, pipesize=4096) as build:
+                self.assertIn("matches nothing", build.stderr.readline())
+                (self.dir / path).write_bytes(content)
+                message = build.stderr.read().splitlines()[-1]
+                self.assertEqual(build.wait(TIMEOUT_SECONDS), 2, message)
+                self.assertRegex(message, f"{path}.*changed")
+                self.assertEqual(sorted(os.listdir(self.dir)), ["new", "old", "review"])
