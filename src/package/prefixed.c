@@ -4,10 +4,13 @@
 
 #include "base/memory.h"
 
-/* The thorough levels manage a few megabytes a second, so they get only small input. */
+/*
+ * The thorough levels manage a few megabytes a second, so they get only small input. Level 7 makes
+ * over ten times the bytes of level 9 when every member of a large zip has a new time.
+ */
 static int level_for(size_t size)
 {
-    return size <= MIB(2) ? 16 : 7;
+    return size <= MIB(2) ? 16 : 9;
 }
 
 static int window_log_for(size_t size)
