@@ -104,18 +104,45 @@ bool path_make_folders(const char *path, Error *error)
     return ok;
 }
 
+bool path_is_empty_folder(int folder, const char *path)
+{
+    DIR *listing = path_open_listing(folder, path);
+    if (!listing)
+        return false;
+    const bool empty = !path_next_item(listing);
+    closedir(listing);
+    return empty;
+}
+
+DIR *path_open_listing(int folder, const char *path)
+{
+    const int descriptor = openat(folder, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing && descriptor >= 0)
+        close(descriptor);
+    return listing;
+}
+
+const struct dirent *path_next_item(DIR *listing)
+{
+    const struct dirent *item;
+    errno = 0;
+    do
+        item = readdir(listing);
+    while (item && (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0));
+    return item;
+}
+
 /* Unlinks what it can in the folder `path`. Stops at a subfolder, and gives its path in `deeper`.
  */
 static bool remove_files(int root, const char *path, char **deeper, Error *error)
 {
-    const int folder = openat(root, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+    DIR *listing = path_open_listing(root, path);
     if (!listing)
         return error_system(error, errno, "%s: cannot remove", path);
     bool ok = true;
-    for (const struct dirent *item; ok && !*deeper && (item = readdir(listing));) {
-        if (path_fault(item->d_name, strlen(item->d_name)) ||
-            unlinkat(folder, item->d_name, 0) == 0)
+    for (const struct dirent *item; ok && !*deeper && (item = path_next_item(listing));) {
+        if (unlinkat(dirfd(listing), item->d_name, 0) == 0)
             continue;
         if (errno == EISDIR)
             *deeper = string_format("%s/%s", path, item->d_name);

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_IO_PATH_H
 #define SHIPDIFF_IO_PATH_H
 
+#include <dirent.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -29,6 +30,12 @@ NEVER_NULL char *path_draft_beside(const char *path);
 
 /* Makes a rename to the absolute path `path` last. */
 MUST_CHECK bool path_sync_parent(const char *path, Error *error);
+
+/* Follows no symlink in the last place. NULL with errno set on failure. */
+DIR *path_open_listing(int folder, const char *path);
+/* Skips "." and "..". NULL at the end, where errno is 0 unless reading failed. */
+const struct dirent *path_next_item(DIR *listing);
+bool path_is_empty_folder(int folder, const char *path);
 
 /* Makes the folder and those above it, as far as they are missing. */
 MUST_CHECK bool path_make_folders(const char *path, Error *error);

@@ -127,11 +127,6 @@ static LargeFile *file_of_piece(const Comparison *comparison, size_t piece)
     return &comparison->large.items[low];
 }
 
-static bool open_side(const Plan *plan, EntryId entry, Side side, Source **content, Error *error)
-{
-    return tree_open_content(plan->tree[side], plan_entry(plan, entry)->node[side], content, error);
-}
-
 static bool compare_piece(void *context, size_t piece, unsigned thread, Error *error)
 {
     (void)thread;
@@ -145,8 +140,8 @@ static bool compare_piece(void *context, size_t piece, unsigned thread, Error *e
     Source *old = NULL, *new = NULL;
     bool equal = true;
     const bool ok =
-        open_side(comparison->plan, file->entry, SIDE_OLD, &old, error) &&
-        open_side(comparison->plan, file->entry, SIDE_NEW, &new, error) &&
+        plan_open_content(comparison->plan, file->entry, SIDE_OLD, &old, error) &&
+        plan_open_content(comparison->plan, file->entry, SIDE_NEW, &new, error) &&
         source_ranges_equal(old, offset, new, offset, size, &equal, comparison->work, error);
     if (!equal)
         file->differs = true;
@@ -173,7 +168,7 @@ static bool compare_large_files(Comparison *comparison, EntryRange range, Error 
         const LargeFile *file = &comparison->large.items[i];
         Source *new = NULL;
         settle_change(plan, file->entry, !file->differs);
-        ok = open_side(plan, file->entry, SIDE_NEW, &new, error) &&
+        ok = plan_open_content(plan, file->entry, SIDE_NEW, &new, error) &&
              recognise(plan, file->entry, new, error);
         source_release(new);
     }

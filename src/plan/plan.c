@@ -49,6 +49,11 @@ char *plan_path_text(const Plan *plan, EntryId entry)
     return buffer_take_text(&path);
 }
 
+bool plan_open_content(const Plan *plan, EntryId entry, Side side, Source **content, Error *error)
+{
+    return tree_open_content(plan->tree[side], plan_entry(plan, entry)->node[side], content, error);
+}
+
 static int order_against(const Plan *plan, EntryId entry, const char *name, bool is_folder)
 {
     return tree_order_names(plan_name(plan, entry), plan_entry(plan, entry)->kind == NODE_FOLDER,

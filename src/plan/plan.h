@@ -140,6 +140,10 @@ void plan_path(const Plan *plan, EntryId entry, Buffer *out);
 /* The caller frees it. */
 NEVER_NULL char *plan_path_text(const Plan *plan, EntryId entry);
 
+/* The content on a side that has the file or link; see tree_open_content. */
+MUST_CHECK bool plan_open_content(const Plan *plan, EntryId entry, Side side, Source **content,
+                                  Error *error);
+
 /* The first child of this name and sort, or NO_ENTRY. A file that became a link has a second. */
 EntryId plan_child(const Plan *plan, EntryId parent, const char *name, bool is_folder);
 /* That second entry, the add, given the first; else NO_ENTRY. */

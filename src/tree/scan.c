@@ -65,13 +65,10 @@ static bool add_item(Listing *listing, DIR *folder, const struct dirent *item, c
 static bool read_items(Listing *listing, DIR *folder, const char *path, Work *work, Error *error)
 {
     for (;;) {
-        errno = 0;
-        const struct dirent *item = readdir(folder);
+        const struct dirent *item = path_next_item(folder);
         if (!item)
             return errno == 0 || error_system(error, errno, "%s: cannot read", path);
-        const char *name = item->d_name;
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-            (listing->folder == ROOT_NODE && strcmp(name, PATH_STATE_FOLDER) == 0))
+        if (listing->folder == ROOT_NODE && strcmp(item->d_name, PATH_STATE_FOLDER) == 0)
             continue;
         if (!add_item(listing, folder, item, path, error) || !work_advance(work, 0, 0, error))
             return false;

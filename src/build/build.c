@@ -1,0 +1,136 @@
+#include "build/build.h"
+
+#include "base/text.h"
+#include "build/folder_form.h"
+#include "build/output.h"
+#include "build/target.h"
+#include "io/path.h"
+#include "patch/patch.h"
+#include "tree/disk.h"
+
+const char *build_default_version(const Plan *plan, Side side)
+{
+    return path_leaf(plan->tree[side]->real_path);
+}
+
+static bool open_old_file(void *context, const char *path, unsigned thread, Source **base,
+                          Error *error)
+{
+    (void)thread;
+    const Tree *old = context;
+    const NodeId node = tree_find(old, path);
+    if (node == NO_NODE || tree_node(old, node)->kind != NODE_FILE)
+        return error_set(error, "%s: has no file %s", old->path, path);
+    return tree_open_content(old, node, base, error);
+}
+
+static bool check_output(void *context, size_t action, const Output *output, Error *error)
+{
+    (void)context, (void)action;
+    Digest digest;
+    return output_write(output, sink_to_nowhere(), &digest, error);
+}
+
+/* Reads the patch back as an updater would, and decodes all of it against the old tree. */
+static bool prove(const Draft *draft, const char *path, Work *work, Error *error)
+{
+    const Decoding decoding = {NULL, open_old_file, check_output, draft->plan->tree[SIDE_OLD]};
+    Patch *patch = NULL;
+    bool ok = patch_open(path, &patch, work, error);
+    work_begin(work, "proving the patch", draft->script.actions.count, 0);
+    ok = ok && patch_decode(patch, &decoding, work, error);
+    patch_free(patch);
+    return ok || (error->kind != ERROR_CANCELLED &&
+                  error_prefix(error, "%s: failed its proof, and was not written",
+                               draft->options->output));
+}
+
+/* A file that changed meanwhile is the cause of whatever else went wrong, so it is named first. */
+static bool check_trees_unchanged(const Plan *plan, bool ok, Work *work, Error *error)
+{
+    if (!ok && error->kind != ERROR_FORMAT)
+        return false;
+    work_begin(work, "checking the trees", 0, 0);
+    return disk_check_unchanged(plan->tree[SIDE_OLD], work, error) &&
+           disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && ok;
+}
+
+static void note_forced_members(const Draft *draft, Notes *notes)
+{
+    for (size_t i = 0; i < draft->script.actions.count; i++) {
+        const Action *action = &draft->script.actions.items[i];
+        const EntryId id = draft->entry_of[i];
+        if (!action->forced && plan_entry(draft->plan, id)->package == PACKAGE_OPEN &&
+            plan_tally(draft->plan, id).forced > 0)
+            notes_add(notes,
+                      "%s has a forced member, but the package is still checked; to repair a "
+                      "damaged one, force the package",
+                      action->path);
+    }
+}
+
+static void note_held_changes(const Draft *draft, Notes *notes)
+{
+    const uint32_t held = plan_tally(draft->plan, ROOT_ENTRY).held;
+    if (held > 0 && !draft->options->shipped)
+        notes_add(notes,
+                  "with %u change%s held, players will not have %s: start the next patch from the "
+                  "shipped tree, which --shipped PATH writes, as does applying this patch to a "
+                  "copy of %s",
+                  held, text_plural(held), draft->plan->tree[SIDE_NEW]->path,
+                  draft->plan->tree[SIDE_OLD]->path);
+}
+
+static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
+{
+    const size_t before = notes->count;
+    plan_find_conflicts(plan, notes);
+    const size_t count = notes->count - before;
+    return count == 0 || error_set(error, "%zu decision%s cannot be honoured; nothing was written",
+                                   count, text_plural(count));
+}
+
+static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, Work *work,
+                        Error *error)
+{
+    return destination_start(patch, draft->options->output, true, error) &&
+           draft_list_actions(draft, work, error) &&
+           folder_form_write(draft, patch->folder, report, work, error) &&
+           prove(draft, patch->draft, work, error);
+}
+
+static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, Error *error)
+{
+    return destination_start(shipped, draft->options->shipped, true, error) &&
+           target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
+}
+
+bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
+                 Error *error)
+{
+    if (!check_conflicts(plan, &report->notes, error) ||
+        !build_check_outputs(plan->tree[SIDE_OLD]->path, plan->tree[SIDE_NEW]->path, options,
+                             error))
+        return false;
+    Draft draft = {.plan = plan, .options = options};
+    draft.script.old_version =
+        options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD);
+    draft.script.new_version =
+        options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
+    Destination patch = {0}, shipped = {0};
+    bool ok = write_patch(&draft, &patch, report, work, error) &&
+              (!options->shipped || write_shipped(&draft, &shipped, work, error));
+    ok = check_trees_unchanged(plan, ok, work, error) &&
+         (!options->shipped || destination_publish(&shipped, error)) &&
+         destination_publish(&patch, error);
+    if (ok) {
+        note_forced_members(&draft, &report->notes);
+        note_held_changes(&draft, &report->notes);
+    } else {
+        notes_free(&report->notes);
+    }
+    destination_free(&shipped);
+    destination_free(&patch);
+    draft_free(&draft);
+    return ok;
+}

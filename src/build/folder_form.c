@@ -1,0 +1,138 @@
+#include "build/folder_form.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "patch/patch.h"
+
+typedef struct {
+    const Draft *draft;
+    Payloads *payloads;
+    Work *work;
+    ARRAY(size_t) actions; /* those that are the first to use their payload */
+} Copying;
+
+static bool is_package_work(const Draft *draft, size_t index)
+{
+    const Action *action = &draft->script.actions.items[index];
+    const Entry *entry = plan_entry(draft->plan, draft->entry_of[index]);
+    return entry->composed || (action->kind == ACTION_REPLACE && !action->forced &&
+                               entry->both_open && !entry->indivisible);
+}
+
+static bool copy_payload(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Copying *copying = context;
+    const Draft *draft = copying->draft;
+    const size_t action = copying->actions.items[index];
+    Source *content = NULL;
+    const bool ok = plan_open_content(draft->plan, draft->entry_of[action],
+                                      draft_shipped_side(draft, action), &content, error) &&
+                    payloads_write(copying->payloads, draft->script.actions.items[action].payload,
+                                   content, copying->work, error);
+    source_release(content);
+    return ok && work_advance(copying->work, 1, 0, error);
+}
+
+static bool write_payloads(Draft *draft, Payloads *payloads, Work *work, Error *error)
+{
+    Copying copying = {.draft = draft, .payloads = payloads, .work = work};
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < draft->script.actions.count; i++) {
+        Action *action = &draft->script.actions.items[i];
+        bool is_new = false;
+        if (action_has_output(action) && !is_package_work(draft, i))
+            action->payload = payloads_name(payloads, &action->new_hash, &is_new);
+        if (is_new) {
+            array_push(&copying.actions, i);
+            bytes += action->new_size;
+        }
+    }
+    work_begin(work, "writing files", copying.actions.count, bytes);
+    bool ok = work_each(work, copying.actions.count, copy_payload, &copying, error);
+    array_free(&copying.actions);
+    work_begin(work, "writing packages", 0, 0);
+    for (size_t i = 0; ok && i < draft->script.actions.count; i++)
+        if (is_package_work(draft, i))
+            ok = folder_form_add_package(draft, i, payloads, work, error);
+    return ok;
+}
+
+static bool write_script(const Draft *draft, int folder, BuildReport *report, Error *error)
+{
+    FileWriter writer;
+    if (!file_create(&writer, folder, PATCH_SCRIPT_NAME, 0666, draft->options->output, error))
+        return false;
+    const bool ok = script_write(&draft->script, file_sink(&writer), error);
+    report->patch_bytes += (uint64_t)lseek(writer.descriptor, 0, SEEK_CUR);
+    return file_close(&writer, ok, error);
+}
+
+bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work, Error *error)
+{
+    Payloads payloads = {
+        .folder = -1, .name = draft->options->output, .strings = &draft->script.strings};
+    draft->script.resources = PATCH_RESOURCES_NAME;
+    if (mkdirat(folder, PATCH_RESOURCES_NAME, 0777) == 0)
+        payloads.folder = openat(folder, PATCH_RESOURCES_NAME, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (payloads.folder < 0)
+        return error_system(error, errno, "%s: cannot write", payloads.name);
+    const bool ok =
+        write_payloads(draft, &payloads, work, error) && write_script(draft, folder, report, error);
+    report->patch_bytes += payloads.bytes;
+    payloads_free(&payloads);
+    close(payloads.folder);
+    if (ok)
+        draft_note_vocabulary(draft, &report->notes);
+    return ok;
+}
+
+static int is_foreign_to_patch(const struct dirent *item)
+{
+    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME, PATCH_SCRIPT_NAME ".minisig",
+                                      PATCH_RESOURCES_NAME};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (strcmp(item->d_name, own[i]) == 0)
+            return false;
+    return true;
+}
+
+static int is_foreign_to_resources(const struct dirent *item)
+{
+    const char *name = item->d_name;
+    const size_t digits = strspn(name, "0123456789");
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+           (digits == 0 || strcmp(name + digits, ".dat") != 0 || item->d_type == DT_DIR);
+}
+
+static bool has_none(const char *path, int (*filter)(const struct dirent *))
+{
+    struct dirent **items = NULL;
+    const int count = scandir(path, &items, filter, NULL);
+    const bool none = count == 0 || (count < 0 && errno == ENOENT);
+    for (int i = 0; i < count; i++)
+        free(items[i]);
+    free(items);
+    return none;
+}
+
+bool folder_form_is_only_content(const char *path)
+{
+    char *script_path = string_format("%s/" PATCH_SCRIPT_NAME, path);
+    char *resources = string_format("%s/" PATCH_RESOURCES_NAME, path);
+    Source *source = NULL;
+    Script script = {0};
+    Error no_patch;
+    const bool ours =
+        has_none(path, is_foreign_to_patch) && has_none(resources, is_foreign_to_resources) &&
+        source_open(script_path, &source, &no_patch) && script_read(source, &script, &no_patch);
+    script_free(&script);
+    source_release(source);
+    free(resources);
+    free(script_path);
+    return ours;
+}

@@ -1,0 +1,19 @@
+/* Writing the folder form: update.xml, and whole files and members in Resource/. */
+#ifndef SHIPDIFF_BUILD_FOLDER_FORM_H
+#define SHIPDIFF_BUILD_FOLDER_FORM_H
+
+#include "build/actions.h"
+#include "build/payloads.h"
+
+/* Gives the draft's actions their payloads, and writes the patch into the empty `folder`. */
+MUST_CHECK bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work,
+                                  Error *error);
+
+/* Ships a package by its members if that is the better way, and else whole. */
+MUST_CHECK bool folder_form_add_package(Draft *draft, size_t action, Payloads *payloads, Work *work,
+                                        Error *error);
+
+/* Whether the folder holds a patch as folder_form_write makes one, and nothing else. */
+bool folder_form_is_only_content(const char *path);
+
+#endif

@@ -1,0 +1,21 @@
+/* Something that `build` writes: made under a hidden name beside its place, then renamed. */
+#ifndef SHIPDIFF_BUILD_OUTPUT_H
+#define SHIPDIFF_BUILD_OUTPUT_H
+
+#include "base/error.h"
+
+/* Starts zeroed. */
+typedef struct {
+    const char *name; /* as the user gave it */
+    char *path, *draft;
+    int folder; /* the draft, if that is a folder */
+} Destination;
+
+MUST_CHECK bool destination_start(Destination *destination, const char *name, bool as_folder,
+                                  Error *error);
+/* Replaces what is there: build_check_outputs has said that it may. */
+MUST_CHECK bool destination_publish(Destination *destination, Error *error);
+/* Removes the draft if it is still there. */
+void destination_free(Destination *destination);
+
+#endif

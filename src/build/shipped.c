@@ -1,0 +1,85 @@
+/* The target as a new folder: what players have once they apply the patch. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "build/target.h"
+#include "io/file.h"
+
+typedef struct {
+    const Plan *plan;
+    int folder;
+    const char *name;
+    Work *work;
+    ARRAY(EntryId) leaves; /* files and links */
+} Shipment;
+
+static bool write_link(const Shipment *shipment, EntryId id, const char *path, const char *name,
+                       Error *error)
+{
+    const Side side = plan_target_side(shipment->plan, id);
+    Buffer target = {0};
+    const bool ok = tree_read_link(shipment->plan->tree[side],
+                                   plan_entry(shipment->plan, id)->node[side], &target, error) &&
+                    (symlinkat(buffer_text(&target), shipment->folder, path) == 0 ||
+                     error_system(error, errno, "%s: cannot write", name));
+    buffer_free(&target);
+    return ok;
+}
+
+static bool write_file(const Shipment *shipment, EntryId id, const char *path, const char *name,
+                       Error *error)
+{
+    const bool executable =
+        plan_node(shipment->plan, id, plan_target_side(shipment->plan, id))->executable;
+    Source *content = NULL;
+    FileWriter writer;
+    const bool ok =
+        target_open(shipment->plan, id, &content, shipment->work, error) &&
+        file_create(&writer, shipment->folder, path, executable ? 0777 : 0666, name, error) &&
+        file_close(&writer, source_copy(content, file_sink(&writer), shipment->work, error), error);
+    source_release(content);
+    return ok;
+}
+
+static bool write_leaf(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Shipment *shipment = context;
+    const EntryId id = shipment->leaves.items[index];
+    char *path = plan_path_text(shipment->plan, id);
+    char *name = string_format("%s/%s", shipment->name, path);
+    const bool ok = plan_entry(shipment->plan, id)->kind == NODE_LINK
+                        ? write_link(shipment, id, path, name, error)
+                        : write_file(shipment, id, path, name, error);
+    free(name);
+    free(path);
+    return ok && work_advance(shipment->work, 1, 0, error);
+}
+
+static bool write_folder(const Shipment *shipment, EntryId id, Error *error)
+{
+    char *path = plan_path_text(shipment->plan, id);
+    const bool ok = mkdirat(shipment->folder, path, 0777) == 0 ||
+                    error_system(error, errno, "%s/%s: cannot write", shipment->name, path);
+    free(path);
+    return ok;
+}
+
+bool target_write_folder(const Plan *plan, int folder, const char *name, Work *work, Error *error)
+{
+    Shipment shipment = {.plan = plan, .folder = folder, .name = name, .work = work};
+    bool ok = true;
+    for (EntryId id = plan_next(plan, ROOT_ENTRY, true); ok && id != NO_ENTRY;) {
+        const bool present = plan_in_target(plan, id);
+        const bool is_folder = plan_entry(plan, id)->kind == NODE_FOLDER;
+        if (present && is_folder)
+            ok = write_folder(&shipment, id, error);
+        else if (present)
+            array_push(&shipment.leaves, id);
+        id = plan_next(plan, id, present && is_folder);
+    }
+    work_begin(work, "writing the shipped tree", shipment.leaves.count, 0);
+    ok = ok && work_each(work, shipment.leaves.count, write_leaf, &shipment, error);
+    array_free(&shipment.leaves);
+    return ok;
+}

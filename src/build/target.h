@@ -1,0 +1,22 @@
+/* The target's bytes. */
+#ifndef SHIPDIFF_BUILD_TARGET_H
+#define SHIPDIFF_BUILD_TARGET_H
+
+#include "package/package.h"
+#include "plan/plan.h"
+
+/* The content that the target has for a file outside any package, composed if need be. */
+MUST_CHECK bool target_open(const Plan *plan, EntryId entry, Source **content, Work *work,
+                            Error *error);
+
+/* Writes the whole target into the empty folder `folder`, which messages call `name`. */
+MUST_CHECK bool target_write_folder(const Plan *plan, int folder, const char *name, Work *work,
+                                    Error *error);
+
+/* The next entry that is a member of `package` itself, in path order; start from `package`. */
+EntryId target_next_member(const Plan *plan, EntryId package, EntryId entry);
+
+/* The index in `opened` of the member that `entry` has on that side, or NO_MEMBER. */
+uint32_t target_find_member(const Plan *plan, EntryId entry, Side side, const Package *opened);
+
+#endif

@@ -1,0 +1,197 @@
+#include <errno.h>
+#include <libxml/xmlreader.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/xml.h"
+
+enum {
+    MOST_ATTRIBUTES = 64,
+    /* libxml2 takes quadratic time over one element's attributes, before we see any of them. */
+    MOST_BYTES_BETWEEN_NODES = 256 << 10,
+};
+
+typedef struct {
+    Source *source;
+    uint64_t offset, offset_of_last_node;
+    bool failed;
+    Error *error;
+} Input;
+
+static int read_input(void *context, char *bytes, int room)
+{
+    Input *input = context;
+    const size_t size = MIN((uint64_t)room, input->source->size - input->offset);
+    if (input->failed)
+        return -1;
+    if (input->offset - input->offset_of_last_node > MOST_BYTES_BETWEEN_NODES)
+        input->failed = !error_format(
+            input->error, "%s: an element or comment is longer than the limit of 256 KB",
+            input->source->name);
+    else
+        input->failed = !source_read(input->source, input->offset, bytes, size, input->error);
+    input->offset += size;
+    return input->failed ? -1 : (int)size;
+}
+
+/* Takes the const pointer of libxml2 2.12 and later; earlier versions get it through a cast. */
+static void note_parser_error(void *context, const xmlError *problem)
+{
+    Input *input = context;
+    if (input->failed || problem->level < XML_ERR_ERROR)
+        return;
+    const char *message = problem->message ? problem->message : "";
+    if (problem->code == XML_ERR_DOCUMENT_END || problem->code == XML_ERR_DOCUMENT_EMPTY)
+        message = "it must be one root element, from its start tag to its end tag";
+    input->failed =
+        !error_format(input->error, "%s: line %d: malformed XML: %.*s", input->source->name,
+                      problem->line, (int)strcspn(message, "\n"), message);
+}
+
+/* A node holds its line in 16 bits; past that the parser's own, a little ahead, has to do. */
+static uint32_t line_of(xmlTextReader *reader)
+{
+    const long line = xmlGetLineNo(xmlTextReaderCurrentNode(reader));
+    return (uint32_t)(line > 0 && line < USHRT_MAX ? line
+                                                   : xmlTextReaderGetParserLineNumber(reader));
+}
+
+static bool visit_element(xmlTextReader *reader, XmlVisitor *visit, void *context, Error *error)
+{
+    const xmlNode *node = xmlTextReaderCurrentNode(reader);
+    XmlAttribute attributes[MOST_ATTRIBUTES];
+    XmlElement element = {(const char *)node->name, (unsigned)xmlTextReaderDepth(reader),
+                          line_of(reader), attributes, 0};
+    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
+        const char *name = (const char *)attribute->name;
+        if (attribute->ns)
+            continue;
+        if (element.attribute_count == MOST_ATTRIBUTES)
+            return error_format(error, "<%s> has more than %d attributes", element.name,
+                                MOST_ATTRIBUTES);
+        if (xml_attribute(&element, name))
+            return error_format(error, "<%s> has %s twice", element.name, name);
+        const xmlChar *value = attribute->children ? attribute->children->content : NULL;
+        attributes[element.attribute_count++] =
+            (XmlAttribute){name, value ? (const char *)value : ""};
+    }
+    return visit(context, &element, error);
+}
+
+static bool visit_node(xmlTextReader *reader, XmlVisitor *visit, void *context, Error *error)
+{
+    switch (xmlTextReaderNodeType(reader)) {
+    case XML_READER_TYPE_ELEMENT:
+        return visit_element(reader, visit, context, error);
+    case XML_READER_TYPE_DOCUMENT_TYPE:
+        return error_format(error, "a DOCTYPE is not allowed");
+    case XML_READER_TYPE_TEXT:
+    case XML_READER_TYPE_CDATA:
+        return error_format(error, "stray text between the elements");
+    default:
+        return true;
+    }
+}
+
+bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
+{
+    if (source->size > MIB(LIMIT_XML_MIB))
+        return error_format(error, "%s: larger than the limit of %d MB", source->name,
+                            LIMIT_XML_MIB);
+    Input input = {.source = source, .error = error};
+    xmlTextReader *reader =
+        xmlReaderForIO(read_input, NULL, &input, NULL, NULL, XML_PARSE_NONET | XML_PARSE_COMPACT);
+    int status = -1;
+    if (reader)
+        xmlTextReaderSetStructuredErrorHandler(reader, (xmlStructuredErrorFunc)note_parser_error,
+                                               &input);
+    while (reader && !input.failed && (status = xmlTextReaderRead(reader)) == 1 && !input.failed) {
+        input.offset_of_last_node = input.offset;
+        if (!visit_node(reader, visit, context, error))
+            input.failed = !error_prefix(error, "%s: line %u", source->name, line_of(reader));
+    }
+    xmlFreeTextReader(reader);
+    return !input.failed && (status == 0 || error_format(error, "%s: malformed XML", source->name));
+}
+
+bool xml_is(const XmlElement *element, const char *name)
+{
+    return xmlStrcasecmp((const xmlChar *)element->name, (const xmlChar *)name) == 0;
+}
+
+const char *xml_attribute(const XmlElement *element, const char *name)
+{
+    for (size_t i = 0; i < element->attribute_count; i++)
+        if (xmlStrcasecmp((const xmlChar *)element->attributes[i].name, (const xmlChar *)name) == 0)
+            return element->attributes[i].value;
+    return NULL;
+}
+
+static void append_trimmed(Buffer *out, const char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t size = strlen(text);
+    while (size > 0 && strchr(blanks, text[size - 1]))
+        size--;
+    buffer_append(out, text, size);
+}
+
+bool xml_number(const XmlElement *element, const char *name, uint64_t *value, Error *error)
+{
+    const char *text = xml_attribute(element, name);
+    if (!text)
+        return true;
+    const char *digits = text + strspn(text, " ");
+    char *end = NULL;
+    errno = 0;
+    *value = strtoull(digits, &end, 10);
+    return (*digits >= '0' && *digits <= '9' && errno == 0 && end[strspn(end, " ")] == '\0') ||
+           error_format(error, "%s=\"%.40s\" is not a whole number", name, text);
+}
+
+bool xml_flag(const XmlElement *element, const char *name, bool *value, Error *error)
+{
+    const char *text = xml_attribute(element, name);
+    *value = false;
+    if (!text)
+        return true;
+    Buffer word = {0};
+    append_trimmed(&word, text);
+    *value = xmlStrcasecmp(word.bytes, (const xmlChar *)"true") == 0;
+    const bool ok = *value || xmlStrcasecmp(word.bytes, (const xmlChar *)"false") == 0;
+    buffer_free(&word);
+    return ok || error_format(error, "%s=\"%.40s\" is neither true nor false", name, text);
+}
+
+bool xml_name(const XmlElement *element, const char *name, Buffer *out, Error *error)
+{
+    const char *text = xml_attribute(element, name);
+    bool encoded = false;
+    if (!text)
+        return error_format(error, "<%s> lacks %s", element->name, name);
+    if (!xml_flag(element, "Encoded", &encoded, error))
+        return false;
+    if (encoded)
+        return text_percent_decode(out, text) ||
+               error_format(error, "%s=\"%.200s\" has a malformed %% escape", name, text);
+    append_trimmed(out, text);
+    return true;
+}
+
+bool xml_format(const XmlElement *root, unsigned newest, unsigned *format, Error *error)
+{
+    uint64_t number = 0;
+    if (!xml_number(root, "Format", &number, error))
+        return false;
+    if (number > newest)
+        return error_format(
+            error, "Format %.40s is newer than this program's, which is %u; update shipdiff",
+            xml_attribute(root, "Format"), newest);
+    *format = (unsigned)number;
+    return true;
+}

@@ -1,0 +1,167 @@
+/* Opening the folder form. */
+#include "patch/patch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "io/beneath.h"
+#include "io/path.h"
+
+typedef struct {
+    Patch *patch;
+    Beneath *beneath;
+} PayloadSearch;
+
+/* Rewrites `name` as the folder spells it, if it is there only in another letter case. */
+static bool match_case(int folder, char *name, const char *folder_path, Error *error)
+{
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT)
+        return true;
+    struct dirent **items = NULL;
+    const int count = scandirat(folder, ".", &items, NULL, NULL);
+    int matches = 0;
+    for (int i = 0; i < count; i++) {
+        if (strcasecmp(items[i]->d_name, name) == 0 && matches++ == 0)
+            memcpy(name, items[i]->d_name, strlen(name));
+        free(items[i]);
+    }
+    free(items);
+    return matches < 2 ||
+           error_set(error, "%s: several names there differ from %s only in letter case",
+                     folder_path, name);
+}
+
+static bool open_resources(Patch *patch, int folder, const char *folder_path, Error *error)
+{
+    char *parts = string_copy(patch->script.resources);
+    patch->resources = fcntl(folder, F_DUPFD_CLOEXEC, 0);
+    patch->resources_path = string_copy(folder_path);
+    bool ok = true;
+    for (char *rest = parts; ok && rest && *rest && patch->resources >= 0;) {
+        char *name = strsep(&rest, "/");
+        ok = match_case(patch->resources, name, patch->resources_path, error);
+        char *path = string_format("%s/%s", patch->resources_path, name);
+        const int inner =
+            openat(patch->resources, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (ok && inner < 0 && errno != ENOENT)
+            ok = error_system(
+                error, errno,
+                "%s: the resource folder must be a real folder, not a symlink, and readable", path);
+        close(patch->resources);
+        free(patch->resources_path);
+        patch->resources = inner;
+        patch->resources_path = path;
+    }
+    free(parts);
+    return ok;
+}
+
+static bool stat_payload(Beneath *beneath, const char *payload, struct stat *status)
+{
+    Place place;
+    return beneath_find(beneath, payload, &place) &&
+           fstatat(place.folder, place.leaf, status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static bool find_payload(Patch *patch, Beneath *beneath, Action *action, Error *error)
+{
+    struct stat status;
+    if (!action->payload)
+        return true;
+    const char *fault = NULL;
+    if (patch->resources < 0 || !stat_payload(beneath, action->payload, &status))
+        fault = patch->resources >= 0 && errno == ENOTDIR ? "leads through a symlink or a file"
+                                                          : "is missing";
+    else if (!S_ISREG(status.st_mode))
+        fault = S_ISLNK(status.st_mode) ? "is a symlink" : "is not a regular file";
+    else if (action->kind != ACTION_PACKAGE)
+        action->new_size = (uint64_t)status.st_size;
+    return !fault || error_set(error, "%s: line %u: the payload %s/%s %s", patch->script_path,
+                               action->line, patch->resources_path, action->payload, fault);
+}
+
+static bool find_payload_by_index(void *context, size_t index, unsigned thread, Error *error)
+{
+    const PayloadSearch *search = context;
+    Script *script = &search->patch->script;
+    Action *action = index < script->actions.count
+                         ? &script->actions.items[index]
+                         : &script->members.items[index - script->actions.count];
+    return find_payload(search->patch, search->beneath ? &search->beneath[thread] : NULL, action,
+                        error);
+}
+
+static bool find_payloads(Patch *patch, Work *work, Error *error)
+{
+    PayloadSearch search = {
+        patch, patch->resources < 0 ? NULL : beneath_for_threads(patch->resources, work)};
+    const bool ok = work_each(work, patch->script.actions.count + patch->script.members.count,
+                              find_payload_by_index, &search, error);
+    beneath_free_all(search.beneath);
+    return ok;
+}
+
+static bool read_script(Patch *patch, int folder, const char *folder_path, const char *given_name,
+                        Error *error)
+{
+    char default_name[] = PATCH_SCRIPT_NAME;
+    if (!given_name && !match_case(folder, default_name, folder_path, error))
+        return false;
+    const char *name = given_name ? given_name : default_name;
+    patch->script_path = string_format("%s/%s", folder_path, name);
+    Source *source = NULL;
+    struct stat status;
+    if (!source_open_at(folder, name, patch->script_path, &source, &status, error))
+        return errno == ENOENT &&
+               error_set(error, "%s: not a patch: it has no " PATCH_SCRIPT_NAME, folder_path);
+    const bool ok = script_read(source, &patch->script, error);
+    source_release(source);
+    return ok;
+}
+
+bool patch_open(const char *path, Patch **patch, Work *work, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_system(error, errno, "%s", path);
+    const char *script_name = S_ISDIR(status.st_mode) ? NULL : path_leaf(path);
+    char *folder_path =
+        script_name == path
+            ? string_copy(".")
+            : string_copy_bytes(path, script_name ? (size_t)(script_name - path) : strlen(path));
+    for (size_t size = strlen(folder_path); size > 1 && folder_path[size - 1] == '/'; size--)
+        folder_path[size - 1] = '\0';
+    Patch *opened = memory_zeroed(1, sizeof *opened);
+    opened->resources = -1;
+    work_begin(work, "reading the patch", 0, 0);
+    const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool ok = (folder >= 0 || error_system(error, errno, "%s: cannot read", folder_path)) &&
+                    read_script(opened, folder, folder_path, script_name, error) &&
+                    open_resources(opened, folder, folder_path, error) &&
+                    find_payloads(opened, work, error);
+    if (folder >= 0)
+        close(folder);
+    free(folder_path);
+    if (ok)
+        *patch = opened;
+    else
+        patch_free(opened);
+    return ok;
+}
+
+void patch_free(Patch *patch)
+{
+    if (!patch)
+        return;
+    if (patch->resources >= 0)
+        close(patch->resources);
+    script_free(&patch->script);
+    free(patch->script_path);
+    free(patch->resources_path);
+    free(patch);
+}

@@ -1,0 +1,49 @@
+/* A patch that is open for reading, and decoding the files that it brings. */
+#ifndef SHIPDIFF_PATCH_PATCH_H
+#define SHIPDIFF_PATCH_PATCH_H
+
+#include "io/file.h"
+#include "patch/script.h"
+
+#define PATCH_SCRIPT_NAME "update.xml"
+#define PATCH_RESOURCES_NAME "Resource"
+
+typedef struct {
+    Script script; /* with `new_size` known wherever there is a From */
+    char *script_path;
+    char *resources_path; /* for messages */
+    int resources;        /* the payloads' folder, or -1 if the script needs none */
+} Patch;
+
+/* Opens a patch folder, or a script by its own path. Reads all of it, and finds every payload. */
+MUST_CHECK bool patch_open(const char *path, Patch **patch, Work *work, Error *error);
+void patch_free(Patch *patch);
+
+/* Opens an action's From or Layout, after checking its hash. */
+MUST_CHECK bool patch_open_payload(const Patch *patch, const Action *action, Source **payload,
+                                   Work *work, Error *error);
+
+/* A file that the patch brings, ready to be decoded once. */
+typedef struct {
+    const Action *action;
+    const char *origin; /* what a wrong hash is blamed on */
+    FileProducer *produce;
+    void *context;
+} Output;
+
+/* Decodes into `sink`, and fails unless the bytes have the action's new hash, if it has one. */
+MUST_CHECK bool output_write(const Output *output, Sink sink, Digest *digest, Error *error);
+
+/* The callbacks run on several threads at once; `thread` is as for work_each. */
+typedef struct {
+    const bool *wanted; /* by action; NULL for all that have an output */
+    bool (*open_base)(void *context, const char *path, unsigned thread, Source **base,
+                      Error *error);
+    bool (*store)(void *context, size_t action, const Output *output, Error *error);
+    void *context;
+} Decoding;
+
+MUST_CHECK bool patch_decode(const Patch *patch, const Decoding *decoding, Work *work,
+                             Error *error);
+
+#endif

@@ -1,0 +1,44 @@
+#include "patch/script.h"
+
+Action action_new(ActionKind kind, const char *path)
+{
+    return (Action){.kind = (uint8_t)kind,
+                    .path = path,
+                    .old_size = UNKNOWN_SIZE,
+                    .new_size = UNKNOWN_SIZE,
+                    .kept = kind == ACTION_KEEP};
+}
+
+bool action_removes(const Action *action)
+{
+    return action->kind == ACTION_DELETE || action->kind == ACTION_DELETE_FOLDER;
+}
+
+bool action_has_output(const Action *action)
+{
+    return action->kind == ACTION_ADD || action->kind == ACTION_REPLACE ||
+           action->kind == ACTION_KEEP || action->kind == ACTION_PACKAGE;
+}
+
+ActionSpelling action_spelling(ActionKind kind)
+{
+    static const ActionSpelling spellings[ACTION_KIND_COUNT] = {
+        [ACTION_ADD] = {"Add", "To"},
+        [ACTION_DELETE] = {"Delete", "Where"},
+        [ACTION_REPLACE] = {"Replace", "ToReplace"},
+        [ACTION_KEEP] = {"Keep", "To"},
+        [ACTION_LINK] = {"Link", "To"},
+        [ACTION_FOLDER] = {"Folder", "To"},
+        [ACTION_DELETE_FOLDER] = {"DeleteFolder", "Where"},
+        [ACTION_MODE] = {"Mode", "Where"},
+        [ACTION_PACKAGE] = {"PackageActions", "Package"},
+    };
+    return spellings[kind];
+}
+
+void script_free(Script *script)
+{
+    array_free(&script->actions);
+    array_free(&script->members);
+    arena_free(&script->strings);
+}
