@@ -3,7 +3,7 @@
 A tree here is support.Tree, except that a package is a Zip, whose members are a tree again.
 """
 from dataclasses import dataclass
-from typing import Any, Callable, Optional, Sequence
+from typing import Any, Callable, Sequence
 
 from support import EMPTY_FOLDER, Link, make_zip, read_zip
 
@@ -96,14 +96,15 @@ class Model:
             if held and added:
                 raise Conflict
             return held or added
-        if isinstance(new, Zip) and (old is None or isinstance(old, Zip)):
+        if isinstance(new, Zip):
             return self.package(path, old, new, verdicts)
         verdicts.add(self.ships(path))
         return new if self.ships(path) else old
 
-    def package(self, path: str, old: Optional[Zip], new: Zip, verdicts: set[bool]) -> Any:
+    def package(self, path: str, old: Any, new: Zip, verdicts: set[bool]) -> Any:
         own: set[bool] = set()
-        members = self.merge(path + "/", dict(old.members if old else ()), dict(new.members), own)
+        old_members = dict(old.members) if isinstance(old, Zip) else {}
+        members = self.merge(path + "/", old_members, dict(new.members), own)
         own = own or {self.ships(path)}
         verdicts |= own
         if len(own) == 1:
