@@ -20,6 +20,7 @@ include src/io/local.am
 include src/tree/local.am
 include src/package/local.am
 include src/plan/local.am
+include src/inspect/local.am
 include src/patch/local.am
 include src/apply/local.am
 include src/build/local.am

@@ -1,0 +1,140 @@
+#include "ui/kit/actions.h"
+
+enum {
+    PANES = KEYMAP_PANES,
+    INSPECT = KEYMAP_INSPECT,
+    WRITE = KEYMAP_WRITE,
+    PAGES = KEYMAP_INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
+    LISTS = PANES | PAGES | KEYMAP_HELP,
+};
+
+/* The key bar and the help keep this order. */
+/* clang-format off */
+static const Binding bindings[] = {
+    {"Decide", PANES, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
+    {"Decide", PANES, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
+    {"Decide", PANES, {'u'}, ACTION_UNDO, "undo", "undo"},
+    {"Decide", PANES, {KEYS_CONTROL('r')}, ACTION_REDO, NULL, "redo"},
+
+    {"Look", PANES, {KEYS_ENTER}, ACTION_INSPECT, "inspect", "compare a file's two sides"},
+    {"Look", PANES, {'/'}, ACTION_FIND, "find", "find a name or path, anywhere"},
+    {"Look", PANES, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
+    {"Look", PANES, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
+    {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
+
+    {"Write", WRITE, {KEYS_ENTER}, ACTION_ACCEPT, "write", "write the patch"},
+    {"Write", WRITE, {'o'}, ACTION_EDIT_OUTPUT, "output", "change where the patch goes"},
+    {"Write", WRITE, {'1'}, ACTION_EDIT_OLD_VERSION, NULL, "change the old version's label"},
+    {"Write", WRITE, {'2'}, ACTION_EDIT_NEW_VERSION, NULL, "change the new version's label"},
+    {"Write", WRITE, {'t'}, ACTION_EDIT_SHIPPED, NULL, "also write what players will have"},
+
+    {"Move", LISTS, {'j', KEYS_DOWN}, ACTION_DOWN, NULL, "down"},
+    {"Move", LISTS, {'k', KEYS_UP}, ACTION_UP, NULL, "up"},
+    {"Move", LISTS, {KEYS_PAGE_DOWN, KEYS_CONTROL('f')}, ACTION_PAGE_DOWN, NULL, "a page down"},
+    {"Move", LISTS, {KEYS_PAGE_UP, KEYS_CONTROL('b')}, ACTION_PAGE_UP, NULL, "a page up"},
+    {"Move", LISTS, {'g', KEYS_HOME}, ACTION_FIRST, NULL, "to the top"},
+    {"Move", LISTS, {'G', KEYS_END}, ACTION_LAST, NULL, "to the end"},
+    {"Move", PANES, {'h', KEYS_LEFT}, ACTION_LEFT, NULL, "fold, or go to the parent"},
+    {"Move", PANES, {'l', KEYS_RIGHT}, ACTION_RIGHT, NULL, "unfold a folder or package"},
+    {"Move", PANES, {']'}, ACTION_NEXT_CHANGE, NULL, "next change"},
+    {"Move", PANES, {'['}, ACTION_PREVIOUS_CHANGE, NULL, "previous change"},
+    {"Move", INSPECT, {']'}, ACTION_NEXT_CHANGE, "next change", "next change"},
+    {"Move", INSPECT, {'['}, ACTION_PREVIOUS_CHANGE, "previous", "previous change"},
+    {"Move", INSPECT, {'h', KEYS_LEFT}, ACTION_LEFT, "left", "scroll left"},
+    {"Move", INSPECT, {'l', KEYS_RIGHT}, ACTION_RIGHT, "right", "scroll right"},
+
+    {"Panes", PANES, {KEYS_TAB}, ACTION_NEXT_PANE, NULL, "next pane"},
+    {"Panes", PANES, {KEYS_BACK_TAB}, ACTION_PREVIOUS_PANE, NULL, "previous pane"},
+    {"Panes", PANES, {'1'}, ACTION_OLD_PANE, NULL, "the old tree"},
+    {"Panes", PANES, {'2'}, ACTION_NEW_PANE, NULL, "the new tree"},
+    {"Panes", PANES, {'3'}, ACTION_PLAN_PANE, NULL, "the plan"},
+
+    {"Finish", PANES, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
+    {"Finish", LISTS, {KEYS_CONTROL('l')}, ACTION_REDRAW, NULL, "draw the screen again"},
+    {"Finish", PANES | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
+    {"Finish", PANES, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},
+    {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
+
+    {NULL, KEYMAP_HELP, {' '}, ACTION_PAGE_DOWN, "more", NULL},
+    {NULL, KEYMAP_HELP, {'q', '?', KEYS_ESCAPE}, ACTION_BACK, "back", NULL},
+    {NULL, KEYMAP_PROMPT, {KEYS_ENTER}, ACTION_ACCEPT, "accept", NULL},
+    {NULL, KEYMAP_PROMPT, {KEYS_CONTROL('u')}, ACTION_UNDO, "clear", NULL},
+    {NULL, KEYMAP_PROMPT, {KEYS_CONTROL('g'), KEYS_ESCAPE}, ACTION_BACK, "cancel", NULL},
+    {NULL, KEYMAP_QUESTION, {'y', 'Y'}, ACTION_ACCEPT, "yes", NULL},
+    {NULL, KEYMAP_QUESTION, {'n', 'q', KEYS_ESCAPE}, ACTION_BACK, "no", NULL},
+    {NULL, KEYMAP_WAIT, {'q', KEYS_ESCAPE}, ACTION_BACK, "cancel", NULL},
+};
+/* clang-format on */
+
+const Binding *actions_next(Keymap keymap, const Binding *binding)
+{
+    for (binding = binding ? binding + 1 : bindings; binding < bindings + COUNT_OF(bindings);
+         binding++)
+        if (binding->keymaps & keymap)
+            return binding;
+    return NULL;
+}
+
+Action actions_find(Keymap keymap, Key key)
+{
+    for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));)
+        for (size_t i = 0; i < BINDING_KEYS && binding->keys[i]; i++)
+            if (binding->keys[i] == key)
+                return binding->action;
+    return ACTION_NONE;
+}
+
+void actions_name_key(Buffer *out, Key key)
+{
+    static const struct {
+        Key key;
+        const char *name;
+    } names[] = {
+        {' ', "Space"},
+        {KEYS_TAB, "Tab"},
+        {KEYS_ENTER, "Enter"},
+        {KEYS_ESCAPE, "Esc"},
+        {KEYS_UP, "Up"},
+        {KEYS_DOWN, "Down"},
+        {KEYS_LEFT, "Left"},
+        {KEYS_RIGHT, "Right"},
+        {KEYS_HOME, "Home"},
+        {KEYS_END, "End"},
+        {KEYS_PAGE_UP, "PgUp"},
+        {KEYS_PAGE_DOWN, "PgDn"},
+        {KEYS_BACK_TAB, "Shift-Tab"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].key == key) {
+            buffer_append_text(out, names[i].name);
+            return;
+        }
+    if (key < ' ')
+        buffer_printf(out, "Ctrl-%c", key + '@');
+    else
+        buffer_append_byte(out, (uint8_t)key);
+}
+
+/* Draws a binding's part of the bar, if `pen` has room for it and `reserved` more. */
+static void draw_hint(Pen *pen, const Binding *binding, int reserved)
+{
+    Buffer key = {0};
+    actions_name_key(&key, binding->keys[0]);
+    if ((int)key.size + canvas_measure(pen->canvas, binding->bar) + 2 + reserved <= pen_room(pen)) {
+        pen_skip(pen, 1);
+        pen_text(pen, STYLE_KEY, buffer_text(&key));
+        pen_printf(pen, STYLE_PLAIN, " %s ", binding->bar);
+    }
+    buffer_free(&key);
+}
+
+void actions_draw_bar(Keymap keymap, Pen pen)
+{
+    /* On a narrow screen the others give way to these two. */
+    const int ways_out = (int)sizeof " ? help  q quit";
+    for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));) {
+        const bool way_out = binding->action == ACTION_HELP || binding->action == ACTION_BACK;
+        if (binding->bar)
+            draw_hint(&pen, binding, way_out ? 0 : ways_out);
+    }
+}

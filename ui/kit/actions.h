@@ -1,0 +1,76 @@
+/* The one table of actions, from which come the keys, the key bar and the help. */
+#ifndef SHIPDIFF_UI_KIT_ACTIONS_H
+#define SHIPDIFF_UI_KIT_ACTIONS_H
+
+#include "ui/kit/canvas.h"
+#include "ui/kit/keys.h"
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_DOWN,
+    ACTION_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_PAGE_UP,
+    ACTION_FIRST,
+    ACTION_LAST,
+    ACTION_LEFT,
+    ACTION_RIGHT,
+    ACTION_NEXT_CHANGE,
+    ACTION_PREVIOUS_CHANGE,
+    ACTION_NEXT_PANE,
+    ACTION_PREVIOUS_PANE,
+    ACTION_OLD_PANE,
+    ACTION_NEW_PANE,
+    ACTION_PLAN_PANE,
+    ACTION_TOGGLE,
+    ACTION_FORCE,
+    ACTION_UNDO,
+    ACTION_REDO,
+    ACTION_INSPECT,
+    ACTION_FIND,
+    ACTION_FIND_NEXT,
+    ACTION_FIND_PREVIOUS,
+    ACTION_SHOW_UNCHANGED,
+    ACTION_WRITE_SCREEN,
+    ACTION_ACCEPT,
+    ACTION_EDIT_OUTPUT,
+    ACTION_EDIT_OLD_VERSION,
+    ACTION_EDIT_NEW_VERSION,
+    ACTION_EDIT_SHIPPED,
+    ACTION_REDRAW,
+    ACTION_HELP,
+    ACTION_BACK,
+} Action;
+
+/* Where a key applies. Each view has one; a binding has any number. */
+typedef enum {
+    KEYMAP_PANES = 1 << 0,
+    KEYMAP_INSPECT = 1 << 1,
+    KEYMAP_WRITE = 1 << 2,
+    KEYMAP_WRITTEN = 1 << 3,
+    KEYMAP_HELP = 1 << 4,
+    KEYMAP_PROMPT = 1 << 5,
+    KEYMAP_QUESTION = 1 << 6,
+    KEYMAP_WAIT = 1 << 7,
+} Keymap;
+
+enum {
+    BINDING_KEYS = 3
+};
+
+typedef struct {
+    const char *group; /* its heading in the help */
+    unsigned keymaps;
+    Key keys[BINDING_KEYS];
+    Action action;
+    const char *bar; /* its word in the key bar, or NULL */
+    const char *help;
+} Binding;
+
+/* The binding of `keymap` after `binding`, or the first after NULL; NULL at the end. */
+const Binding *actions_next(Keymap keymap, const Binding *binding);
+Action actions_find(Keymap keymap, Key key);
+void actions_name_key(Buffer *out, Key key);
+void actions_draw_bar(Keymap keymap, Pen pen);
+
+#endif

@@ -1,0 +1,275 @@
+#include "ui/kit/terminal.h"
+
+#include <curses.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+    ESCAPE_MILLISECONDS = 100
+};
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGQUIT};
+
+struct Terminal {
+    SCREEN *curses;
+    bool colour;
+    int caret; /* as last given to curs_set */
+    sigset_t earlier_mask;
+    struct sigaction earlier_actions[NSIG];
+    /* What a handler needs to restore the terminal without calling curses. */
+    struct termios shell_mode;
+    Buffer farewell;
+};
+
+static Terminal *open_terminal;
+static volatile sig_atomic_t ending_signal;
+
+static void note_ending(int number)
+{
+    ending_signal = number;
+}
+
+static void restore_and_die(int number)
+{
+    const Terminal *terminal = open_terminal;
+    const ssize_t sent = write(STDOUT_FILENO, terminal->farewell.bytes, terminal->farewell.size);
+    (void)sent;
+    tcsetattr(STDIN_FILENO, TCSANOW, &terminal->shell_mode);
+    sigaction(number, &terminal->earlier_actions[number], NULL);
+    raise(number);
+}
+
+/*
+ * The signals that are not fatal arrive only inside terminal_wait. So none is lost just before a
+ * sleep, and curses' own handlers for Ctrl-Z and resizing never interrupt curses.
+ */
+static void take_signals(Terminal *terminal)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGWINCH);
+    sigaddset(&held, SIGTSTP);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+        const int number = ending_signals[i];
+        sigaddset(&held, number);
+        sigaction(number, &(struct sigaction){.sa_handler = note_ending},
+                  &terminal->earlier_actions[number]);
+    }
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die},
+                  &terminal->earlier_actions[fatal_signals[i]]);
+    pthread_sigmask(SIG_BLOCK, &held, &terminal->earlier_mask);
+}
+
+static void return_signals(const Terminal *terminal)
+{
+    pthread_sigmask(SIG_SETMASK, &terminal->earlier_mask, NULL);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        sigaction(ending_signals[i], &terminal->earlier_actions[ending_signals[i]], NULL);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &terminal->earlier_actions[fatal_signals[i]], NULL);
+}
+
+static void prepare_farewell(Buffer *farewell)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *sequence = tigetstr(capabilities[i]);
+        const char *padding = sequence ? strstr(sequence, "$<") : NULL;
+        if (sequence)
+            buffer_append(farewell, sequence,
+                          padding ? (size_t)(padding - sequence) : strlen(sequence));
+    }
+}
+
+static bool start_colours(void)
+{
+    static const short colours[INK_COUNT] = {-1,         COLOR_RED,     COLOR_GREEN, COLOR_YELLOW,
+                                             COLOR_BLUE, COLOR_MAGENTA, COLOR_CYAN};
+    const char *refusal = getenv("NO_COLOR");
+    if ((refusal && *refusal) || !has_colors() || start_color() == ERR ||
+        use_default_colors() == ERR)
+        return false;
+    for (short ink = 1; ink < INK_COUNT; ink++)
+        init_pair(ink, colours[ink], -1);
+    return true;
+}
+
+static bool start_curses(Terminal *terminal, Error *error)
+{
+    terminal->curses = newterm(NULL, stdout, stdin);
+    if (!terminal->curses)
+        terminal->curses = newterm("xterm-256color", stdout, stdin);
+    if (!terminal->curses)
+        return error_set(error, "the terminal's type is unknown, and so is xterm-256color: "
+                                "set TERM, or install ncurses-base");
+    if (!tigetstr("cup"))
+        return error_set(error, "a terminal of type %s cannot show the browser: set TERM",
+                         termname());
+    cbreak();
+    noecho();
+    nonl();
+    meta(stdscr, true);
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    idlok(stdscr, true);
+    typeahead(-1);
+    if (!getenv("ESCDELAY"))
+        set_escdelay(ESCAPE_MILLISECONDS);
+    terminal->colour = start_colours();
+    prepare_farewell(&terminal->farewell);
+    return true;
+}
+
+Terminal *terminal_open(Error *error)
+{
+    struct termios mode;
+    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &mode) != 0) {
+        error_set(error, "the browser needs a terminal; in a script, use diff or build");
+        return NULL;
+    }
+    setlocale(LC_CTYPE, "");
+    Terminal *terminal = memory_zeroed(1, sizeof *terminal);
+    terminal->shell_mode = mode;
+    terminal->caret = -1;
+    open_terminal = terminal;
+    ending_signal = 0;
+    take_signals(terminal);
+    if (start_curses(terminal, error))
+        return terminal;
+    terminal_close(terminal);
+    return NULL;
+}
+
+void terminal_close(Terminal *terminal)
+{
+    if (!terminal)
+        return;
+    if (terminal->curses)
+        endwin();
+    /* Curses' handler would use the screen that is about to be freed. */
+    signal(SIGTSTP, SIG_DFL);
+    if (terminal->curses)
+        delscreen(terminal->curses);
+    return_signals(terminal);
+    open_terminal = NULL;
+    buffer_free(&terminal->farewell);
+    free(terminal);
+}
+
+Area terminal_begin(const Terminal *terminal, Canvas *canvas)
+{
+    (void)terminal;
+    canvas->charset = text_locale_charset();
+    return canvas_reset(canvas, COLS, LINES);
+}
+
+bool terminal_fits(const Terminal *terminal, const Canvas *canvas)
+{
+    (void)terminal;
+    return canvas->width == COLS && canvas->height == LINES;
+}
+
+static void put_cell(const Terminal *terminal, const Cell *cell, int x, int y)
+{
+    wchar_t points[CELL_POINTS + 1] = {0};
+    for (size_t i = 0; i < CELL_POINTS; i++)
+        points[i] = (wchar_t)cell->points[i];
+    const Style style = cell->style;
+    const attr_t attributes =
+        (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) | (style.reverse ? A_REVERSE : 0);
+    cchar_t character;
+    setcchar(&character, points, attributes, (short)(terminal->colour ? style.ink : 0), NULL);
+    mvadd_wch(y, x, &character);
+}
+
+void terminal_show(Terminal *terminal, const Canvas *canvas)
+{
+    erase();
+    for (int y = 0; y < canvas->height; y++)
+        for (int x = 0; x < canvas->width; x++) {
+            const Cell *cell = &canvas->cells[y * canvas->width + x];
+            if (cell->points[0])
+                put_cell(terminal, cell, x, y);
+        }
+    const int caret = canvas->caret_y >= 0;
+    if (caret != terminal->caret)
+        curs_set(caret);
+    terminal->caret = caret;
+    move(caret ? canvas->caret_y : canvas->height - 1, caret ? canvas->caret_x : 0);
+    refresh();
+}
+
+void terminal_forget(Terminal *terminal)
+{
+    (void)terminal;
+    clearok(curscr, true);
+}
+
+void terminal_wait(Terminal *terminal, int wake, int milliseconds)
+{
+    struct pollfd watched[] = {{.fd = STDIN_FILENO, .events = POLLIN},
+                               {.fd = wake, .events = POLLIN}};
+    const struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    ppoll(watched, COUNT_OF(watched), milliseconds < 0 ? NULL : &limit, &terminal->earlier_mask);
+    if (watched[0].revents & (POLLHUP | POLLERR | POLLNVAL))
+        ending_signal = SIGHUP;
+}
+
+/* Swallows a sequence that terminfo does not list, whose letters would else act as commands. */
+static Key finish_escape(void)
+{
+    const int opener = getch();
+    if (opener != '[' && opener != 'O') {
+        if (opener != ERR)
+            ungetch(opener);
+        return KEYS_ESCAPE;
+    }
+    int last = getch();
+    while (last >= ' ' && last < '@')
+        last = getch();
+    static const Key arrows[] = {KEYS_UP, KEYS_DOWN, KEYS_RIGHT, KEYS_LEFT};
+    return last >= 'A' && last <= 'D' ? arrows[last - 'A'] : KEYS_NONE;
+}
+
+static Key translate(int code)
+{
+    static const struct {
+        int code;
+        Key key;
+    } named[] = {
+        {KEY_UP, KEYS_UP},         {KEY_DOWN, KEYS_DOWN},     {KEY_LEFT, KEYS_LEFT},
+        {KEY_RIGHT, KEYS_RIGHT},   {KEY_PPAGE, KEYS_PAGE_UP}, {KEY_NPAGE, KEYS_PAGE_DOWN},
+        {KEY_HOME, KEYS_HOME},     {KEY_END, KEYS_END},       {KEY_DC, KEYS_DELETE},
+        {KEY_BTAB, KEYS_BACK_TAB}, {KEY_ENTER, KEYS_ENTER},   {KEY_BACKSPACE, KEYS_BACKSPACE},
+        {'\r', KEYS_ENTER},        {'\b', KEYS_BACKSPACE},
+    };
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (named[i].code == code)
+            return named[i].key;
+    if (code == KEYS_ESCAPE)
+        return finish_escape();
+    return code < KEYS_FIRST_NAMED ? code : KEYS_NONE;
+}
+
+Key terminal_key(Terminal *terminal)
+{
+    (void)terminal;
+    for (int code; (code = getch()) != ERR;) {
+        const Key key = translate(code);
+        if (key != KEYS_NONE)
+            return key;
+    }
+    return KEYS_NONE;
+}
+
+int terminal_ending(const Terminal *terminal)
+{
+    (void)terminal;
+    return ending_signal;
+}

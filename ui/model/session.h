@@ -1,0 +1,52 @@
+/* What is being reviewed: the plan, the rules with their history, and the file they are saved in.
+ */
+#ifndef SHIPDIFF_UI_MODEL_SESSION_H
+#define SHIPDIFF_UI_MODEL_SESSION_H
+
+#include "ui/browser.h"
+
+/* The rules as they were, and the entry on which they were then changed. */
+typedef struct {
+    RuleList list;
+    const char *trailer;
+    EntryId entry;
+} Step;
+
+typedef ARRAY(Step) Steps;
+
+/* Starts zeroed, and stays in place: the plan borrows the rules. */
+typedef struct {
+    Plan *plan;
+    Rules rules;
+    Steps undo, redo;
+    char *review_path;
+    bool default_review; /* its folder is ours to make */
+    size_t resumed;      /* rules that the review file held at the start */
+    bool unsaved;        /* the rules differ from the review file */
+    BuildOptions build;  /* with the output and both versions set */
+    Notes written;       /* what the last write had to say */
+    Arena strings;
+} Session;
+
+/* The quick part of the start: checks the paths, and reads the review file and the flags. */
+MUST_CHECK bool session_open(Session *session, const BrowserOptions *options, Error *error);
+/* The slow part. */
+MUST_CHECK bool session_compare(Session *session, const BrowserOptions *options, Work *work,
+                                Error *error);
+void session_free(Session *session);
+
+/* Does nothing unless `unsaved`. */
+MUST_CHECK bool session_save(Session *session, Error *error);
+
+/* Makes whatever is next done to the rules one undo step. */
+void session_begin_step(Session *session, EntryId entry);
+/* Decides the plan by the rules as they are now. */
+MUST_CHECK bool session_decide(Session *session, Error *error);
+/* Each gives the step's entry, or NO_ENTRY if there is no step. session_decide must follow. */
+EntryId session_undo(Session *session);
+EntryId session_redo(Session *session);
+
+/* The words of the command that builds the same patch. */
+void session_replay(const Session *session, Notes *words);
+
+#endif

@@ -1,0 +1,81 @@
+#include "ui/model/walk.h"
+
+static EntryId parent_of(const Plan *plan, EntryId entry)
+{
+    return plan_entry(plan, entry)->parent;
+}
+
+int walk_depth(const Plan *plan, EntryId entry)
+{
+    int depth = 0;
+    for (; entry != ROOT_ENTRY; entry = parent_of(plan, entry))
+        depth++;
+    return depth;
+}
+
+bool walk_is_within(const Plan *plan, EntryId entry, EntryId top)
+{
+    while (entry > top)
+        entry = parent_of(plan, entry);
+    return entry == top;
+}
+
+int walk_order(const Plan *plan, EntryId left, EntryId right)
+{
+    const int deeper = walk_depth(plan, left) - walk_depth(plan, right);
+    for (int i = 0; i < deeper; i++)
+        left = parent_of(plan, left);
+    for (int i = 0; i > deeper; i--)
+        right = parent_of(plan, right);
+    if (left == right)
+        return ORDER_OF(deeper, 0);
+    while (parent_of(plan, left) != parent_of(plan, right)) {
+        left = parent_of(plan, left);
+        right = parent_of(plan, right);
+    }
+    return ORDER_OF(left, right);
+}
+
+EntryId walk_previous(const Plan *plan, EntryId entry)
+{
+    if (entry != ROOT_ENTRY) {
+        const EntryId parent = parent_of(plan, entry);
+        if (entry == plan_entry(plan, parent)->first_child)
+            return parent;
+        entry--;
+    }
+    for (const Entry *last; (last = plan_entry(plan, entry))->child_count > 0;)
+        entry = last->first_child + last->child_count - 1;
+    return entry;
+}
+
+EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool descend)
+{
+    if (descend && plan_entry(plan, entry)->child_count > 0)
+        return plan_entry(plan, entry)->first_child;
+    for (; entry != top; entry = parent_of(plan, entry)) {
+        const Entry *parent = plan_entry(plan, parent_of(plan, entry));
+        if (entry + 1 < parent->first_child + parent->child_count)
+            return entry + 1;
+    }
+    return NO_ENTRY;
+}
+
+EntryId walk_line_of(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    return found->partner != NO_ENTRY && found->change == CHANGE_DELETE ? found->partner : entry;
+}
+
+bool walk_is_decidable(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    return !found->look_only && (found->listed || found->change != CHANGE_NONE);
+}
+
+bool walk_is_unopened(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    return found->kind == NODE_FILE &&
+           (found->package == PACKAGE_UNKNOWN || found->package == PACKAGE_CLOSED);
+}

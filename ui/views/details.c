@@ -1,0 +1,125 @@
+/* The parts of entry.h that are prose. */
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "ui/model/decide.h"
+#include "ui/model/walk.h"
+#include "ui/views/entry.h"
+
+enum {
+    LABEL_WIDTH = 10,
+    LEAST_PATH_WIDTH = 24
+};
+
+typedef struct {
+    const char *state, *advice;
+} Verdict;
+
+static Verdict judge(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    if (found->look_only)
+        return (Verdict){"goes with its deleted package", ""};
+    if (found->decision == DECISION_FORCE)
+        return (Verdict){"is forced",
+                         found->member ? "Its package is still checked." : "f takes that back."};
+    if (found->decision == DECISION_KEEP)
+        return (Verdict){"belongs to the player", "It is added only where absent."};
+    const Wish wish = decide_toggle_wish(plan, entry);
+    if (wish == WISH_NONE)
+        return (Verdict){"is unchanged", "f forces it into the patch."};
+    if (wish == WISH_INCLUDE)
+        return (Verdict){"is held back", "Space puts it in the patch."};
+    if (plan_tally(plan, entry).held > 0)
+        return (Verdict){"is partly held back", "Space holds back all of it."};
+    return (Verdict){"is in the patch", "Space holds it back."};
+}
+
+void entry_draw_verdict(const Plan *plan, EntryId entry, Pen pen)
+{
+    const Verdict verdict = judge(plan, entry);
+    char *path = plan_path_text(plan, entry);
+    char *state = string_format(" %s. ", verdict.state);
+    const int state_width = canvas_measure(pen.canvas, state);
+    const int full_width = state_width + canvas_measure(pen.canvas, verdict.advice);
+    const bool advises = pen_room(&pen) - full_width >= LEAST_PATH_WIDTH;
+    Pen head = pen;
+    pen_take_right(&head, advises ? full_width : state_width);
+    pen_text_tail(&head, STYLE_PLAIN, path);
+    pen.x = MIN(head.x, head.right);
+    pen_text(&pen, STYLE_PLAIN, state);
+    pen_text(&pen, STYLE_DIM, advises ? verdict.advice : "");
+    free(state);
+    free(path);
+}
+
+static Pen start_field(Area *area, const char *label)
+{
+    Pen pen = area_pen(area_take_top(area, 1), 0);
+    pen_printf(&pen, STYLE_DIM, "%-*s", LABEL_WIDTH, label);
+    return pen;
+}
+
+static void draw_field(Area *area, const char *label, const char *text)
+{
+    Notes lines = {0};
+    canvas_wrap(area->canvas, text, area->width - LABEL_WIDTH, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        Pen pen = start_field(area, i == 0 ? label : "");
+        pen_text(&pen, STYLE_PLAIN, lines.items[i]);
+    }
+    notes_free(&lines);
+}
+
+static void draw_path(Area *area, const char *label, const Plan *plan, EntryId entry)
+{
+    char *path = plan_path_text(plan, entry);
+    draw_field(area, label, path);
+    free(path);
+}
+
+static void draw_side(Area *area, const char *label, const Node *node)
+{
+    if (!node || node->kind == NODE_FOLDER)
+        return;
+    Pen pen = start_field(area, label);
+    pen_printf(&pen, STYLE_PLAIN, "%" PRIu64 " byte%s%s%s", node->size, text_plural(node->size),
+               node->kind == NODE_LINK ? ", a symlink" : "",
+               node->executable ? ", executable" : "");
+}
+
+static void draw_rule(Area *area, const Rule *rule)
+{
+    if (!rule)
+        return;
+    Pen pen = start_field(area, "Rule");
+    pen_printf(&pen, STYLE_PLAIN, "%s ", rule_kind_name(rule->kind));
+    pen_text_tail(&pen, STYLE_PLAIN, rule->text);
+    if (rule->reason)
+        draw_field(area, "Reason", rule->reason);
+}
+
+void entry_draw_details(const Plan *plan, EntryId entry, Area area)
+{
+    const Entry *found = plan_entry(plan, entry);
+    const Tally tally = plan_tally(plan, entry);
+    draw_path(&area, "Path", plan, entry);
+    if (found->partner != NO_ENTRY)
+        draw_path(&area, found->change == CHANGE_ADD ? "From" : "Moves to", plan, found->partner);
+    draw_side(&area, "Old", plan_node(plan, entry, SIDE_OLD));
+    draw_side(&area, "New", plan_node(plan, entry, SIDE_NEW));
+    if (tally.lines > 0) {
+        Pen pen = start_field(&area, found->child_count > 0 ? "Inside" : "Adds");
+        if (found->child_count > 0)
+            entry_draw_totals(&tally, &pen);
+        else
+            pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);
+    }
+    draw_rule(&area, plan_rule(plan, entry));
+    if (found->repacked)
+        draw_field(&area, "Note", "Repacked: its members are equal, but not its bytes.");
+    if (found->indivisible)
+        draw_field(&area, "Note", "This package ships whole or not at all.");
+    if (plan_note(plan, entry))
+        draw_field(&area, "Note", plan_note(plan, entry));
+}

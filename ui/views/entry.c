@@ -1,0 +1,237 @@
+#include "ui/views/entry.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "ui/model/walk.h"
+
+enum {
+    SIZE_COLUMNS = 9,
+    ACTION_WIDTH = 8,
+    NOTE_WIDTH = 19,
+    WIDTH_FOR_SIZES = 28,
+    WIDTH_FOR_NOTES = 66,
+};
+
+Style entry_change_style(Change change)
+{
+    static const Ink inks[CHANGE_COUNT] = {[CHANGE_ADD] = INK_GREEN,
+                                           [CHANGE_DELETE] = INK_RED,
+                                           [CHANGE_REPLACE] = INK_YELLOW,
+                                           [CHANGE_MOVE] = INK_CYAN,
+                                           [CHANGE_MODE] = INK_YELLOW};
+    return (Style){.ink = (uint8_t)inks[change]};
+}
+
+static const char *change_sign(const Canvas *canvas, Change change)
+{
+    static const char *const signs[CHANGE_COUNT] = {[CHANGE_NONE] = " ",
+                                                    [CHANGE_ADD] = "+",
+                                                    [CHANGE_DELETE] = "-",
+                                                    [CHANGE_REPLACE] = "~",
+                                                    [CHANGE_MODE] = "*"};
+    return change == CHANGE_MOVE ? canvas_glyph(canvas, GLYPH_MOVED) : signs[change];
+}
+
+uint32_t entry_shipped_lines(const Tally *tally)
+{
+    uint32_t lines = 0;
+    for (Change change = 0; change < CHANGE_COUNT; change++)
+        lines += tally->shipped[change];
+    return lines;
+}
+
+void entry_draw_totals(const Tally *tally, Pen *pen)
+{
+    for (Change change = CHANGE_ADD; change < CHANGE_COUNT; change++)
+        if (change < CHANGE_MOVE || tally->shipped[change] > 0)
+            pen_printf(pen, entry_change_style(change), "%s%u ", change_sign(pen->canvas, change),
+                       tally->shipped[change]);
+    if (tally->held > 0)
+        pen_printf(pen, STYLE_BOLD, "  %u held", tally->held);
+    if (tally->forced > 0)
+        pen_printf(pen, (Style){INK_MAGENTA, .bold = true}, "  %u forced", tally->forced);
+    if (tally->kept > 0)
+        pen_printf(pen, STYLE_BOLD, "  %u kept", tally->kept);
+    pen_printf(pen, STYLE_PLAIN, "  patch %s", text_size(tally->cost).text);
+}
+
+const char *entry_box(const Plan *plan, EntryId entry)
+{
+    static const char *const boxes[] = {[DECISION_INCLUDE] = "[x]",
+                                        [DECISION_EXCLUDE] = "[ ]",
+                                        [DECISION_FORCE] = "[F]",
+                                        [DECISION_KEEP] = "[P]"};
+    const Entry *found = plan_entry(plan, entry);
+    if (found->child_count > 0 && found->decision != DECISION_FORCE) {
+        const Tally tally = plan_tally(plan, entry);
+        if (tally.held > 0)
+            return entry_shipped_lines(&tally) > 0 ? "[~]" : "[ ]";
+        if (found->kind == NODE_FOLDER && entry_shipped_lines(&tally) > 0)
+            return "[x]";
+    }
+    return boxes[found->decision];
+}
+
+static void draw_size(Pen *pen, uint64_t size)
+{
+    Pen column = pen_take_right(pen, SIZE_COLUMNS);
+    pen_text_right(&column, STYLE_PLAIN, text_size(size).text);
+}
+
+/* A held entry is dim, and says so in the margin too. */
+static Style draw_margin(const Plan *plan, EntryId entry, Side side, Pen *pen)
+{
+    static const char *const flags[] = {[DECISION_INCLUDE] = " ",
+                                        [DECISION_EXCLUDE] = "!",
+                                        [DECISION_FORCE] = "F",
+                                        [DECISION_KEEP] = "P"};
+    const Entry *found = plan_entry(plan, entry);
+    const Change change = found->partner != NO_ENTRY ? CHANGE_MOVE : found->change;
+    const Decision decision = walk_is_decidable(plan, entry) ? found->decision : DECISION_INCLUDE;
+    const bool marked = side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW);
+    Style style = decision == DECISION_EXCLUDE ? STYLE_DIM : entry_change_style(change);
+    if (decision == DECISION_FORCE)
+        style.ink = INK_MAGENTA;
+    pen_printf(pen, marked ? style : STYLE_PLAIN, "%s%s",
+               change_sign(pen->canvas, marked ? change : CHANGE_NONE),
+               marked ? flags[decision] : " ");
+    return marked ? style : STYLE_PLAIN;
+}
+
+static void indent(const Plan *plan, EntryId entry, Pen *pen)
+{
+    const int room = pen_room(pen), wanted = 2 * (walk_depth(plan, entry) - 1);
+    /* Deep levels take one column each, so that the name keeps its room. */
+    const int columns = wanted <= room / 4 ? wanted : (wanted + room / 4) / 2;
+    pen_skip(pen, MIN(columns, room / 2));
+}
+
+static Pen draw_other_end(const Plan *plan, EntryId entry, Side side, Pen pen)
+{
+    const EntryId partner = plan_entry(plan, entry)->partner;
+    pen_skip(&pen, 2);
+    indent(plan, entry, &pen);
+    if (partner != NO_ENTRY) {
+        char *path = plan_path_text(plan, partner);
+        pen_text(&pen, STYLE_DIM, side == SIDE_OLD ? "  from " : "  to ");
+        pen_text_tail(&pen, STYLE_DIM, path);
+        free(path);
+    }
+    return pen_take_right(&pen, 0);
+}
+
+Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
+{
+    const Plan *plan = rows->plan;
+    const Entry *found = plan_entry(plan, entry);
+    const Node *node = plan_node(plan, entry, side);
+    if (!node)
+        return draw_other_end(plan, entry, side, pen);
+    Style style = draw_margin(plan, entry, side, &pen);
+    if (found->kind != NODE_FOLDER && pen_room(&pen) >= WIDTH_FOR_SIZES)
+        draw_size(&pen, node->size);
+    indent(plan, entry, &pen);
+    Pen name = pen;
+    if (found->child_count > 0 || found->package == PACKAGE_CLOSED)
+        pen_glyph(&pen, STYLE_PLAIN, rows_is_unfolded(rows, entry) ? GLYPH_UNFOLDED : GLYPH_FOLDED);
+    name.left = pen.x = name.x + 2;
+    style.bold = found->kind == NODE_FOLDER;
+    const char *suffix = found->kind == NODE_FOLDER ? "/" : found->kind == NODE_LINK ? "@" : "";
+    char *text = string_format("%s%s", plan_name(plan, entry), suffix);
+    pen_text_tail(&pen, style, text);
+    free(text);
+    name.right = MIN(pen.x, pen.right);
+    return name;
+}
+
+/* "sound/{vo → voice}/a.ogg" */
+static char *describe_move(const Canvas *canvas, const char *from, const char *to)
+{
+    const int from_size = (int)strlen(from), to_size = (int)strlen(to);
+    int head = 0, tail = 0;
+    for (int i = 0; from[i] && from[i] == to[i]; i++)
+        if (from[i] == '/')
+            head = i + 1;
+    for (int i = 1; i <= MIN(from_size, to_size) - head && from[from_size - i] == to[to_size - i];
+         i++)
+        if (from[from_size - i] == '/')
+            tail = i;
+    const bool braces = head + tail > 0;
+    return string_format("%.*s%s%.*s %s %.*s%s%s", head, from, braces ? "{" : "",
+                         from_size - head - tail, from + head, canvas_glyph(canvas, GLYPH_TO),
+                         to_size - head - tail, to + head, braces ? "}" : "", to + to_size - tail);
+}
+
+static char *describe_path(const Plan *plan, EntryId entry, EntryId package, const Canvas *canvas)
+{
+    const Entry *found = plan_entry(plan, entry);
+    char *outer = package == NO_ENTRY ? NULL : plan_path_text(plan, package);
+    const size_t skip = outer ? strlen(outer) + 1 : 0;
+    char *path = plan_path_text(plan, entry);
+    char *from = found->partner == NO_ENTRY ? NULL : plan_path_text(plan, found->partner);
+    char *text = from ? describe_move(canvas, from + skip, path + skip)
+                      : string_format("%s%s", path + skip, found->kind == NODE_FOLDER ? "/" : "");
+    free(from);
+    free(path);
+    free(outer);
+    return text;
+}
+
+/* NULL if there is nothing to remark. */
+static char *describe_note(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    const Rule *rule = plan_rule(plan, entry);
+    const Tally tally = plan_tally(plan, entry);
+    if (rule && rule->reason)
+        return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
+    if (found->composed)
+        return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.lines);
+    if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
+        return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
+    if (found->repacked)
+        return string_copy("repacked");
+    if (found->child_count > 0 && found->change == CHANGE_REPLACE)
+        return string_format("%u change%s", tally.lines, text_plural(tally.lines));
+    if (found->change == CHANGE_NONE && found->child_count == 0)
+        return string_copy("unchanged");
+    const char *note = plan_note(plan, entry);
+    return note ? string_copy(note) : NULL;
+}
+
+static void draw_note(const Plan *plan, EntryId entry, Pen pen)
+{
+    char *note = describe_note(plan, entry);
+    pen_skip(&pen, 2);
+    if (note)
+        pen_text_head(&pen, STYLE_DIM, note);
+    free(note);
+}
+
+void entry_draw_line(const Plan *plan, EntryId entry, bool nested, Pen pen)
+{
+    const Entry *found = plan_entry(plan, entry);
+    const Change action = plan_action(plan, entry);
+    const bool held = found->decision == DECISION_EXCLUDE;
+    const int width = pen_room(&pen);
+    if (width >= WIDTH_FOR_NOTES)
+        draw_note(plan, entry, pen_take_right(&pen, MAX(NOTE_WIDTH, width / 5)));
+    const uint64_t cost = plan_tally(plan, entry).cost;
+    if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
+        draw_size(&pen, cost);
+
+    const bool forced = found->decision == DECISION_FORCE;
+    pen_text(&pen, forced ? (Style){INK_MAGENTA, .bold = true} : STYLE_PLAIN,
+             entry_box(plan, entry));
+    pen_skip(&pen, 1);
+    const EntryId package = nested ? plan_container(plan, entry) : NO_ENTRY;
+    for (EntryId outer = package; outer != NO_ENTRY; outer = plan_container(plan, outer))
+        pen_skip(&pen, 2);
+    const bool by_members = action == CHANGE_REPLACE && found->child_count > 0 && !forced;
+    pen_printf(&pen, held ? STYLE_DIM : entry_change_style(action), "%-*s", ACTION_WIDTH,
+               by_members ? "package" : change_name(action));
+    char *path = describe_path(plan, entry, package, pen.canvas);
+    pen_text_tail(&pen, held ? STYLE_DIM : STYLE_PLAIN, path);
+    free(path);
+}

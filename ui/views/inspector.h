@@ -1,0 +1,11 @@
+/* An entry's two sides next to each other: as a view of its own, and as the panes' preview. */
+#ifndef SHIPDIFF_UI_VIEWS_INSPECTOR_H
+#define SHIPDIFF_UI_VIEWS_INSPECTOR_H
+
+#include "ui/views/desk.h"
+
+/* Both show the current entry. */
+void inspector_open(Desk *desk);
+void inspector_draw_preview(Desk *desk, Area area);
+
+#endif

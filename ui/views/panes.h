@@ -1,0 +1,11 @@
+/* The main view: the old tree, the new tree and the plan. */
+#ifndef SHIPDIFF_UI_VIEWS_PANES_H
+#define SHIPDIFF_UI_VIEWS_PANES_H
+
+#include "ui/views/desk.h"
+
+void panes_open(Desk *desk);
+/* In the wide, the stacked or the tiny layout, as the area allows. */
+void panes_draw(Desk *desk, Area area);
+
+#endif

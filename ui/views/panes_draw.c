@@ -1,0 +1,180 @@
+
+#include "ui/model/walk.h"
+#include "ui/views/entry.h"
+#include "ui/views/inspector.h"
+#include "ui/views/panes.h"
+
+enum {
+    WIDE_WIDTH = 132,
+    TINY_WIDTH = 50,
+    TINY_HEIGHT = 10,
+    HEIGHT_FOR_HEADER = 4,
+    HEIGHT_FOR_PREVIEW = 18,
+    TREE_PERCENT = 28,
+    PREVIEW_PERCENT = 36,
+};
+
+typedef struct {
+    const Desk *desk;
+    Pane pane;
+} PaneRows;
+
+/* The focused pane has a bar; the others only point, which costs the terminal little. */
+static void draw_cursor(const PaneRows *rows, Pen line, Pen name)
+{
+    const bool focused = rows->desk->focus == rows->pane;
+    Pen pointer = line;
+    pen_text(&pointer, STYLE_PLAIN, ">");
+    pen_restyle(focused ? line : name, focused ? STYLE_CURSOR : (Style){.bold = true});
+}
+
+static Pen inside_margins(Pen pen)
+{
+    pen_skip(&pen, 1);
+    pen_take_right(&pen, 1);
+    return pen;
+}
+
+static void draw_tree_row(void *context, size_t row, Pen pen)
+{
+    const PaneRows *rows = context;
+    const Desk *desk = rows->desk;
+    const EntryId entry = desk->rows.tree.items[row];
+    const Pen name = entry_draw_tree_row(&desk->rows, entry, (Side)rows->pane, inside_margins(pen));
+    if (entry == desk->current)
+        draw_cursor(rows, pen, name);
+}
+
+static void draw_plan_row(void *context, size_t row, Pen pen)
+{
+    const PaneRows *rows = context;
+    const Desk *desk = rows->desk;
+    const EntryId entry = desk->rows.lines.items[row];
+    entry_draw_line(desk->plan, entry, true, inside_margins(pen));
+    if (entry == walk_line_of(desk->plan, desk->current))
+        draw_cursor(rows, pen, (Pen){0});
+}
+
+static void draw_title(const Desk *desk, Pane pane, Pen pen)
+{
+    const BuildOptions *build = &desk->session->build;
+    const bool focused = desk->focus == pane;
+    if (pane == PANE_PLAN || focused)
+        list_draw_position(pane == PANE_PLAN ? &desk->plan_list : &desk->tree_list, &pen);
+    char *title = pane == PANE_OLD   ? string_format(" 1 Old %s ", build->old_version)
+                  : pane == PANE_NEW ? string_format(" 2 New %s ", build->new_version)
+                                     : string_copy(" 3 Plan ");
+    pen_skip(&pen, 1);
+    pen_text_head(&pen, (Style){.bold = focused, .reverse = focused}, title);
+    free(title);
+}
+
+static void draw_pane(Desk *desk, Pane pane, Area area)
+{
+    const Area title = area_take_top(&area, area.height > 1);
+    PaneRows rows = {desk, pane};
+    if (pane == PANE_PLAN)
+        list_draw(&desk->plan_list, desk->rows.lines.count, area, draw_plan_row, &rows);
+    else
+        list_draw(&desk->tree_list, desk->rows.tree.count, area, draw_tree_row, &rows);
+    if (pane == PANE_PLAN && desk->rows.lines.count == 0) {
+        Pen pen = area_pen(area, 0);
+        pen_text(&pen, STYLE_PLAIN, " The two trees are the same.");
+    }
+    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
+    draw_title(desk, pane, area_pen(title, 0));
+}
+
+/* Cuts a column off the left, with a line after it. */
+static Area take_column(Area *area, int width, Glyph top)
+{
+    const Area column = area_take_left(area, width);
+    Area line = area_take_left(area, 1);
+    area_fill(area_take_top(&line, 1), STYLE_DIM, top);
+    area_fill(line, STYLE_DIM, GLYPH_DOWN);
+    return column;
+}
+
+/* Ends a line that comes down to the top of `area`. */
+static void join_from_above(Area area, int x, Glyph joint)
+{
+    area_take_left(&area, x);
+    Area cell = area_take_left(&area, 1);
+    area_fill(area_take_top(&cell, 1), STYLE_DIM, joint);
+}
+
+static void draw_titled(Area *area, const char *title)
+{
+    const Area line = area_take_top(area, 1);
+    area_fill(line, STYLE_DIM, GLYPH_ACROSS);
+    Pen pen = area_pen(line, 0);
+    pen_skip(&pen, 1);
+    pen_printf(&pen, STYLE_PLAIN, " %s ", title);
+}
+
+static void draw_beneath(Desk *desk, Area area, int tree_width)
+{
+    Area preview = take_column(&area, 2 * tree_width + 1, GLYPH_CROSS);
+    const Area whole = preview;
+    draw_titled(&preview, "Preview");
+    join_from_above(whole, tree_width, GLYPH_TEE_UP);
+    draw_titled(&area, "Details");
+    if (desk->current == ROOT_ENTRY)
+        return;
+    inspector_draw_preview(desk, preview);
+    area_take_left(&area, 1);
+    entry_draw_details(desk->plan, desk->current, area_take_left(&area, area.width - 1));
+}
+
+static void draw_wide(Desk *desk, Area area)
+{
+    const int tree_width = area.width * TREE_PERCENT / 100;
+    if (area.height >= HEIGHT_FOR_PREVIEW)
+        draw_beneath(desk, area_take_bottom(&area, area.height * PREVIEW_PERCENT / 100),
+                     tree_width);
+    draw_pane(desk, PANE_OLD, take_column(&area, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(desk, PANE_NEW, take_column(&area, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(desk, PANE_PLAN, area);
+}
+
+static void draw_stacked(Desk *desk, Area area)
+{
+    const int tree_width = (area.width - 1) / 2;
+    Area trees = area_take_top(&area, area.height / 2);
+    draw_pane(desk, PANE_OLD, take_column(&trees, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(desk, PANE_NEW, trees);
+    draw_pane(desk, PANE_PLAN, area);
+    join_from_above(area, tree_width, GLYPH_TEE_UP);
+}
+
+static void draw_header(const Desk *desk, Pen pen)
+{
+    const Session *session = desk->session;
+    if (session->unsaved && !desk->stamps.job.active)
+        pen_text_right(&pen, STYLE_ERROR, " NOT SAVED ");
+    char *versions = string_format(" %s %s %s", session->build.old_version,
+                                   canvas_glyph(pen.canvas, GLYPH_TO), session->build.new_version);
+    if (pen_room(&pen) >= TINY_WIDTH) {
+        Pen head = pen;
+        pen_take_right(&head, pen_room(&pen) * 7 / 10);
+        pen_text_head(&head, STYLE_BOLD, versions);
+        pen.x = head.x + 2;
+    }
+    free(versions);
+    pen_skip(&pen, 1);
+    const Tally tally = plan_tally(desk->plan, ROOT_ENTRY);
+    entry_draw_totals(&tally, &pen);
+}
+
+void panes_draw(Desk *desk, Area area)
+{
+    const bool tiny = area.width < TINY_WIDTH || area.height < TINY_HEIGHT;
+    if (area.height >= HEIGHT_FOR_HEADER)
+        draw_header(desk, area_pen(area_take_top(&area, 1), 0));
+    if (tiny)
+        draw_pane(desk, desk->focus, area);
+    else if (area.width >= WIDE_WIDTH)
+        draw_wide(desk, area);
+    else
+        draw_stacked(desk, area);
+}

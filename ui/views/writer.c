@@ -1,0 +1,275 @@
+#include "ui/views/writer.h"
+
+#include <string.h>
+
+#include "ui/kit/list.h"
+#include "ui/kit/prompt.h"
+#include "ui/kit/wait.h"
+#include "ui/views/entry.h"
+
+enum {
+    LABEL_WIDTH = 14,
+    HEIGHT_FOR_SPACING = 16
+};
+
+typedef struct {
+    Screen *screen;
+    Session *session;
+    BuildOptions options; /* of the write in hand */
+    BuildReport report;
+    ARRAY(EntryId) exceptions; /* the lines that are held, forced or kept */
+    Notes remarks;             /* conflicts, or what came of the last write */
+    Notes wrapped;             /* the same, as last drawn; they head the list */
+    Style remark_style;
+    bool conflicts, written;
+    const char **edited; /* the option that the prompt is for */
+    List list;
+} Writer;
+
+static void draw_row(void *context, size_t row, Pen pen)
+{
+    const Writer *writer = context;
+    pen_skip(&pen, 1);
+    pen_take_right(&pen, 1);
+    if (row < writer->wrapped.count)
+        pen_text(&pen, writer->remark_style, writer->wrapped.items[row]);
+    else
+        entry_draw_line(writer->session->plan,
+                        writer->exceptions.items[row - writer->wrapped.count], false, pen);
+}
+
+static Pen start_field(Area *area, const char *key, const char *label)
+{
+    Pen pen = area_pen(area_take_top(area, 1), 0);
+    pen_printf(&pen, STYLE_KEY, " %1s ", key);
+    pen_printf(&pen, STYLE_PLAIN, "%-*s", LABEL_WIDTH, label);
+    return pen;
+}
+
+static void draw_option(const Writer *writer, Area *area, const char *key, const char *label,
+                        const char *value)
+{
+    Pen pen = start_field(area, writer->written ? "" : key, label);
+    pen_text_tail(&pen, value ? STYLE_BOLD : STYLE_DIM, value ? value : "not written");
+}
+
+static void draw_counts(const Tally *tally, Area *area)
+{
+    static const char *const words[CHANGE_COUNT] = {[CHANGE_ADD] = "added",
+                                                    [CHANGE_DELETE] = "deleted",
+                                                    [CHANGE_REPLACE] = "replaced",
+                                                    [CHANGE_MOVE] = "moved",
+                                                    [CHANGE_MODE] = "mode"};
+    Pen pen = start_field(area, "", "Ships");
+    for (Change change = CHANGE_ADD; change < CHANGE_COUNT; change++)
+        if (tally->shipped[change] > 0)
+            pen_printf(&pen, entry_change_style(change), "%u %s  ", tally->shipped[change],
+                       words[change]);
+    if (entry_shipped_lines(tally) == 0)
+        pen_text(&pen, STYLE_WARNING, "no change");
+}
+
+static void draw_rule(Area line, const char *title, const List *list)
+{
+    area_fill(line, STYLE_DIM, GLYPH_ACROSS);
+    Pen pen = area_pen(line, 0);
+    if (list)
+        list_draw_position(list, &pen);
+    pen_skip(&pen, 1);
+    pen_printf(&pen, STYLE_BOLD, " %s ", title);
+}
+
+static void draw_list(Writer *writer, const Tally *tally, Area area)
+{
+    const Area line = area_take_top(&area, 1);
+    notes_free(&writer->wrapped);
+    for (size_t i = 0; i < writer->remarks.count; i++) {
+        canvas_wrap(area.canvas, writer->remarks.items[i], area.width - 2, &writer->wrapped);
+        notes_add(&writer->wrapped, "%s", "");
+    }
+    list_draw(&writer->list, writer->wrapped.count + writer->exceptions.count, area, draw_row,
+              writer);
+    char *title = writer->exceptions.count == 0
+                      ? string_copy("Nothing is held back or forced")
+                      : string_format("%u held back, %u forced", tally->held, tally->forced);
+    draw_rule(line, title, &writer->list);
+    free(title);
+}
+
+static void draw(void *state, Area area)
+{
+    Writer *writer = state;
+    const BuildOptions *build = &writer->session->build;
+    const Tally tally = plan_tally(writer->session->plan, ROOT_ENTRY);
+    const int spacing = area.height >= HEIGHT_FOR_SPACING;
+    draw_rule(area_take_top(&area, 1), writer->written ? "The patch is written" : "Write the patch",
+              NULL);
+    area_take_top(&area, spacing);
+    draw_option(writer, &area, "o", "Output", build->output);
+    draw_option(writer, &area, "1", "Old version", build->old_version);
+    draw_option(writer, &area, "2", "New version", build->new_version);
+    draw_option(writer, &area, "t", "Target tree", build->shipped);
+    area_take_top(&area, spacing);
+    draw_counts(&tally, &area);
+    Pen pen = start_field(&area, "", "Size");
+    pen_printf(&pen, STYLE_PLAIN, "%s%s", writer->written ? "" : "about ",
+               text_size(writer->written ? writer->report.patch_bytes : tally.cost).text);
+    area_take_top(&area, spacing);
+    draw_list(writer, &tally, area);
+}
+
+static void set_remarks(Writer *writer, Style style, const char *first, const Notes *rest)
+{
+    notes_free(&writer->remarks);
+    notes_add(&writer->remarks, "%s", first);
+    for (size_t i = 0; i < rest->count; i++)
+        notes_add(&writer->remarks, "%s", rest->items[i]);
+    writer->remark_style = style;
+    writer->list.top = 0;
+}
+
+static void act(void *state, Action action);
+static void destroy(void *state);
+
+static void show_success(Writer *writer)
+{
+    static const ViewType type = {KEYMAP_WRITTEN, .draw = draw, .act = act, .destroy = destroy};
+    Session *session = writer->session;
+    char *summary = string_format("wrote %s (%s)", writer->options.output,
+                                  text_size(writer->report.patch_bytes).text);
+    set_remarks(writer, STYLE_PLAIN, summary, &writer->report.notes);
+    free(summary);
+    notes_free(&session->written);
+    for (size_t i = 0; i < writer->remarks.count; i++)
+        notes_add(&session->written, "%s", writer->remarks.items[i]);
+    writer->written = true;
+    screen_retype(writer->screen, &type);
+}
+
+static bool run_build(void *context, Work *work, Error *error)
+{
+    Writer *writer = context;
+    return build_patch(writer->session->plan, &writer->options, &writer->report, work, error);
+}
+
+static void write_patch(Writer *writer)
+{
+    Error error;
+    notes_free(&writer->report.notes);
+    writer->report = (BuildReport){0};
+    char *title = string_format("Writing %s", writer->options.output);
+    if (wait_in_full(writer->screen, title, run_build, writer, &error))
+        show_success(writer);
+    else if (error.kind == ERROR_CANCELLED)
+        screen_say(writer->screen, STYLE_WARNING, "Cancelled. Nothing was written.");
+    else
+        set_remarks(writer, STYLE_ERROR, error.message, &writer->report.notes);
+    free(title);
+}
+
+static void overwrite(void *context, const char *text)
+{
+    (void)text;
+    write_patch(context);
+}
+
+static bool outputs_usable(const Writer *writer, Error *error)
+{
+    const Plan *plan = writer->session->plan;
+    return build_check_outputs(plan->tree[SIDE_OLD]->path, plan->tree[SIDE_NEW]->path,
+                               &writer->options, error);
+}
+
+static void confirm(Writer *writer)
+{
+    if (writer->conflicts) {
+        screen_say(writer->screen, STYLE_ERROR, "Go back and settle the conflicts first.");
+        return;
+    }
+    Error error;
+    writer->options = writer->session->build;
+    if (outputs_usable(writer, &error)) {
+        write_patch(writer);
+        return;
+    }
+    writer->options.overwrite = true;
+    if (outputs_usable(writer, &error))
+        prompt_ask(writer->screen, "A patch is already there. Overwrite it?", overwrite, writer);
+    else
+        screen_say(writer->screen, STYLE_ERROR, "%s", error.message);
+}
+
+static void set_option(void *context, const char *text)
+{
+    Writer *writer = context;
+    Session *session = writer->session;
+    const bool optional = writer->edited == &session->build.shipped;
+    const bool path = optional || writer->edited == &session->build.output;
+    /* No shell has seen this text, but people type as if one had. */
+    const char *home = path && strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    char *value = home ? string_format("%s%s", home, text + 1) : string_copy(text);
+    if (*value || optional)
+        *writer->edited = *value ? arena_copy(&session->strings, value) : NULL;
+    free(value);
+}
+
+static void edit(Writer *writer, const char *label, const char **option)
+{
+    writer->edited = option;
+    prompt_open(writer->screen, label, *option ? *option : "", set_option, writer);
+}
+
+static void act(void *state, Action action)
+{
+    Writer *writer = state;
+    BuildOptions *build = &writer->session->build;
+    if (action == ACTION_ACCEPT)
+        confirm(writer);
+    else if (action == ACTION_EDIT_OUTPUT)
+        edit(writer, "Output:", &build->output);
+    else if (action == ACTION_EDIT_OLD_VERSION)
+        edit(writer, "Old version:", &build->old_version);
+    else if (action == ACTION_EDIT_NEW_VERSION)
+        edit(writer, "New version:", &build->new_version);
+    else if (action == ACTION_EDIT_SHIPPED)
+        edit(writer, "New folder for the target:", &build->shipped);
+    else
+        list_act(&writer->list, action);
+}
+
+static void draw_status(void *state, Pen pen)
+{
+    const Writer *writer = state;
+    if (plan_tally(writer->session->plan, ROOT_ENTRY).held > 0 && !writer->session->build.shipped)
+        pen_text_head(
+            &pen, STYLE_WARNING,
+            " Players will have the target, not the new tree. t writes it for next time.");
+}
+
+static void destroy(void *state)
+{
+    Writer *writer = state;
+    notes_free(&writer->report.notes);
+    notes_free(&writer->remarks);
+    notes_free(&writer->wrapped);
+    array_free(&writer->exceptions);
+    free(writer);
+}
+
+void writer_open(Screen *screen, Session *session)
+{
+    static const ViewType type = {KEYMAP_WRITE, draw, draw_status, act, .destroy = destroy};
+    const Plan *plan = session->plan;
+    Writer *writer = memory_alloc(sizeof *writer);
+    *writer = (Writer){screen, session, .list.pager = true};
+    for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;)
+        if (plan_entry(plan, line)->decision != DECISION_INCLUDE)
+            array_push(&writer->exceptions, line);
+    Notes conflicts = {0};
+    plan_find_conflicts(plan, &conflicts);
+    writer->conflicts = conflicts.count > 0;
+    if (writer->conflicts)
+        set_remarks(writer, STYLE_ERROR, "These decisions cannot be honoured:", &conflicts);
+    notes_free(&conflicts);
+    screen_push(screen, &type, writer);
+}
