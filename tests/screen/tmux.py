@@ -1,0 +1,69 @@
+"""Drives the real program in a tmux server of the test's own. It waits for text, never for time."""
+import shutil
+import subprocess
+import time
+import unittest
+from typing import Any, Callable
+
+from support import PROGRAM, ProgramTest
+
+PATIENCE_SECONDS = 20
+# The shell outlives the program, to show how it ended and what it left of the terminal.
+WRAPPER = ('trap : INT; before=$(stty -g); "$@"; status=$?; '
+           '[ "$before" = "$(stty -g)" ] && mode=restored; echo "[exit $status $mode]"; exec cat')
+
+
+@unittest.skipUnless(shutil.which("tmux"), "tmux is not installed")
+class ScreenTest(ProgramTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.env.pop("TMUX", None)
+        self.env.pop("NO_COLOR", None)
+        self.servers = 0
+
+    def tmux(self, *arguments: Any) -> str:
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", self.dir / f"tmux{self.servers}"]
+        return subprocess.run([str(word) for word in (*command, *arguments)], cwd=self.dir,
+                              env=self.env, check=True, stdout=subprocess.PIPE,
+                              encoding="utf-8").stdout
+
+    def start(self, *arguments: Any, size: tuple[int, int] = (80, 24), **variables: str) -> None:
+        self.servers += 1
+        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", WRAPPER, "sh",
+                  "env", *(f"{name}={value}" for name, value in variables.items()),
+                  PROGRAM, *arguments)
+        self.addCleanup(subprocess.run, ["tmux", "-S", self.dir / f"tmux{self.servers}",
+                                         "kill-server"], check=False, stderr=subprocess.DEVNULL)
+
+    def screen(self) -> str:
+        return self.tmux("capture-pane", "-p", "-J")
+
+    def press(self, *keys: str) -> None:
+        self.tmux("send-keys", *keys)
+
+    def enter(self, text: str) -> None:
+        self.tmux("send-keys", "-l", "--", text)
+        self.press("Enter")
+
+    def wait_until(self, condition: Callable[[], Any], what: str) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            if time.monotonic() > deadline:
+                self.fail(f"waited in vain for {what}\n{self.screen()}")
+            time.sleep(0.01)
+
+    def see(self, *texts: str) -> None:
+        """Waits until the screen shows all of these. Runs of blanks count as one."""
+        def shown() -> bool:
+            screen = " ".join(self.screen().split())
+            return all(text in screen for text in texts)
+        self.wait_until(shown, repr(texts))
+
+    def find(self, path: str) -> None:
+        self.press("/")
+        self.enter(path)
+        self.see(f"{path} is ")
+
+    def quit(self) -> None:
+        self.press("q")
+        self.see("[exit 0 restored]")
