@@ -64,7 +64,7 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 EntryId walk_line_of(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    return found->partner != NO_ENTRY && found->change == CHANGE_DELETE ? found->partner : entry;
+    return found->partner != NO_ENTRY && !found->listed ? found->partner : entry;
 }
 
 bool walk_is_decidable(const Plan *plan, EntryId entry)

@@ -169,7 +169,8 @@ static char *describe_path(const Plan *plan, EntryId entry, EntryId package, con
     char *outer = package == NO_ENTRY ? NULL : plan_path_text(plan, package);
     const size_t skip = outer ? strlen(outer) + 1 : 0;
     char *path = plan_path_text(plan, entry);
-    char *from = found->partner == NO_ENTRY ? NULL : plan_path_text(plan, found->partner);
+    const bool moves = plan_action(plan, entry) == CHANGE_MOVE;
+    char *from = moves ? plan_path_text(plan, found->partner) : NULL;
     char *text = from ? describe_move(canvas, from + skip, path + skip)
                       : string_format("%s%s", path + skip, found->kind == NODE_FOLDER ? "/" : "");
     free(from);
@@ -190,6 +191,8 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.lines);
     if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
+    if (found->partner != NO_ENTRY && found->decision == DECISION_EXCLUDE)
+        return string_copy("a held move");
     if (found->repacked)
         return string_copy("repacked");
     if (found->child_count > 0 && found->change == CHANGE_REPLACE)
