@@ -83,5 +83,6 @@ PathIndex script_index(const Script *script);
 const PathActions *index_find(const PathIndex *index, const char *path, size_t size);
 /* The first item that lies beneath the folder, or NULL; the others follow it. */
 const PathActions *index_first_beneath(const PathIndex *index, const char *folder);
+bool index_creates_beneath(const PathIndex *index, const char *folder);
 
 #endif

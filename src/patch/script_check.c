@@ -92,6 +92,15 @@ const PathActions *index_first_beneath(const PathIndex *index, const char *folde
     return find_with_end(index, folder, strlen(folder), '/');
 }
 
+bool index_creates_beneath(const PathIndex *index, const char *folder)
+{
+    for (const PathActions *item = index_first_beneath(index, folder);
+         item && item < index->items + index->count && path_is_within(item->path, folder); item++)
+        if (item->creation)
+            return true;
+    return false;
+}
+
 static bool check_path(const Action *action, bool is_member, Error *error)
 {
     const char *path = action->path;

@@ -1,0 +1,110 @@
+#include "apply/apply.h"
+
+#include "apply/transaction.h"
+#include "apply/update.h"
+
+void apply_report_versions(ApplyReport *report, const char *old_version, const char *new_version)
+{
+    free(report->old_version);
+    free(report->new_version);
+    report->old_version = string_copy(old_version);
+    report->new_version = string_copy(new_version);
+}
+
+void apply_report_free(ApplyReport *report)
+{
+    free(report->old_version);
+    free(report->new_version);
+    notes_free(&report->notes);
+}
+
+static bool has_files_to_stage(const Update *update)
+{
+    for (size_t item = 0; item < update->index.count; item++)
+        if (update->steps[item].need != NEED_NOTHING)
+            return true;
+    return false;
+}
+
+/* An install that is up to date is not written to at all, so it may even be read-only. */
+static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Error *error)
+{
+    const bool stages = has_files_to_stage(update);
+    if (!stages && !update_make_journal(update, journal, report, error))
+        return false;
+    if (!stages && report->removed == 0)
+        return true;
+    Transaction transaction;
+    bool ok = transaction_begin(update->install, &transaction, error) &&
+              (!stages || (update_stage(update, transaction.shelves.staged, error) &&
+                           update_make_journal(update, journal, report, error))) &&
+              work_advance(update->work, 0, 0, error);
+    work_begin(update->work, "committing", 0, 0);
+    if (ok && report->written + report->removed > 0)
+        ok = transaction_commit(&transaction, journal, &report->notes, error);
+    transaction_end(&transaction);
+    return ok;
+}
+
+static bool apply_to_install(const Patch *patch, const Install *install,
+                             const ApplyOptions *options, ApplyReport *report, Work *work,
+                             Error *error)
+{
+    const Script *script = &patch->script;
+    Update update = {.install = install,
+                     .patch = patch,
+                     .work = work,
+                     .index = script_index(script),
+                     .beneath = beneath_for_threads(install->root, work)};
+    Journal journal = {.old_version = script->old_version,
+                       .new_version = script->new_version,
+                       .keep_backup = options->keep_backup};
+    update.steps = memory_zeroed(update.index.count, sizeof(Step));
+    apply_report_versions(report, script->old_version, script->new_version);
+    const bool ok = update_check(&update, &report->notes, error) &&
+                    (options->dry_run ? update_stage(&update, -1, error) &&
+                                            update_make_journal(&update, &journal, report, error)
+                                      : carry_out(&update, &journal, report, error));
+    journal_free(&journal);
+    for (size_t item = 0; item < update.index.count; item++)
+        free(update.steps[item].mismatch);
+    free(update.steps);
+    notes_free(&update.cleared);
+    beneath_free_all(update.beneath);
+    array_free(&update.index);
+    return ok;
+}
+
+static bool check_settled(const Install *install, Error *error)
+{
+    bool pending = false;
+    return transaction_is_pending(install, &pending, error) &&
+           (!pending ||
+            error_set(error,
+                      "%s: an update was interrupted; run `shipdiff recover` before a dry run",
+                      install->path));
+}
+
+bool apply_patch(const char *patch_path, const char *install_path, const ApplyOptions *options,
+                 ApplyReport *report, Work *work, Error *error)
+{
+    Install install;
+    Patch *patch = NULL;
+    const bool ok = install_lock(install_path, &install, error) &&
+                    (options->dry_run ? check_settled(&install, error)
+                                      : transaction_settle(&install, false, report, error)) &&
+                    patch_open(patch_path, &patch, work, error) &&
+                    apply_to_install(patch, &install, options, report, work, error);
+    patch_free(patch);
+    install_unlock(&install);
+    return ok;
+}
+
+bool apply_recover(const char *install_path, ApplyReport *report, Error *error)
+{
+    Install install;
+    const bool ok = install_lock(install_path, &install, error) &&
+                    transaction_settle(&install, false, report, error);
+    install_unlock(&install);
+    return ok;
+}

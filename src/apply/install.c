@@ -1,0 +1,130 @@
+#include "apply/install.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "io/path.h"
+
+bool install_lock(const char *path, Install *install, Error *error)
+{
+    struct stat status;
+    *install = (Install){.path = path, .root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (install->root >= 0 && fstat(install->root, &status) == 0 &&
+        flock(install->root, LOCK_EX | LOCK_NB) == 0) {
+        install->owner = status.st_uid;
+        install->group = status.st_gid;
+        return true;
+    }
+    if (errno == EWOULDBLOCK)
+        error_set(error, "%s: locked by another update; try again when that has ended", path);
+    else
+        error_system(error, errno, "%s", path);
+    install_unlock(install);
+    return false;
+}
+
+void install_unlock(Install *install)
+{
+    if (install->root >= 0)
+        close(install->root);
+    install->root = -1;
+}
+
+static SeenKind kind_of(mode_t mode)
+{
+    if (S_ISREG(mode))
+        return SEEN_FILE;
+    if (S_ISDIR(mode))
+        return SEEN_FOLDER;
+    return S_ISLNK(mode) ? SEEN_LINK : SEEN_SPECIAL;
+}
+
+bool install_look(const Install *install, Beneath *beneath, const char *path, Seen *seen,
+                  Error *error)
+{
+    Place place;
+    struct stat status;
+    *seen = (Seen){.kind = SEEN_NOTHING};
+    if (!beneath_find(beneath, path, &place)) {
+        seen->stopped_at = place.stopped_at;
+        seen->kind = errno == ENOTDIR ? SEEN_BLOCKED : SEEN_NOTHING;
+    } else if (fstatat(place.folder, place.leaf, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+        *seen = (Seen){kind_of(status.st_mode),
+                       0,
+                       (uint64_t)status.st_size,
+                       status.st_mode & ALLPERMS,
+                       status.st_uid,
+                       status.st_gid};
+        return true;
+    }
+    return errno == ENOENT || errno == ENOTDIR ||
+           error_system(error, errno, "%s/%s: cannot read", install->path, path);
+}
+
+bool install_digest(const Install *install, Beneath *beneath, const char *path, SeenKind kind,
+                    DigestKind digest_kind, Digest *digest, Work *work, Error *error)
+{
+    if (kind == SEEN_LINK) {
+        char target[PATH_MAX];
+        Place place;
+        const ssize_t size = beneath_find(beneath, path, &place)
+                                 ? readlinkat(place.folder, place.leaf, target, sizeof target)
+                                 : -1;
+        if (size < 0)
+            return error_system(error, errno, "%s/%s: cannot read", install->path, path);
+        *digest = digest_of_bytes(digest_kind, target, (size_t)size);
+        return true;
+    }
+    Source *content = NULL;
+    const bool ok = beneath_open(beneath, install->path, path, &content, error) &&
+                    digest_of_source(digest_kind, content, digest, work, error);
+    source_release(content);
+    return ok;
+}
+
+static bool list_children(const Install *install, Beneath *beneath, const char *folder,
+                          Notes *folders, Notes *others, Error *error)
+{
+    Place place;
+    DIR *listing =
+        beneath_find(beneath, folder, &place) ? path_open_listing(place.folder, place.leaf) : NULL;
+    if (!listing)
+        return error_system(error, errno, "%s/%s: cannot read", install->path, folder);
+    for (const struct dirent *item; (item = path_next_item(listing));) {
+        struct stat status;
+        const bool is_folder =
+            fstatat(dirfd(listing), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISDIR(status.st_mode);
+        Notes *list = is_folder ? folders : others;
+        notes_add(list, "%s/%s", folder, item->d_name);
+    }
+    const bool ok =
+        errno == 0 || error_system(error, errno, "%s/%s: cannot read", install->path, folder);
+    closedir(listing);
+    return ok;
+}
+
+bool install_list(const Install *install, const char *folder, Notes *folders, Notes *others,
+                  Error *error)
+{
+    Beneath beneath = beneath_start(install->root);
+    size_t next = folders->count;
+    bool ok = list_children(install, &beneath, folder, folders, others, error);
+    for (; ok && next < folders->count; next++)
+        ok = list_children(install, &beneath, folders->items[next], folders, others, error);
+    beneath_close(&beneath);
+    return ok;
+}
+
+const char *seen_kind_name(SeenKind kind)
+{
+    static const char *const names[] = {
+        [SEEN_NOTHING] = "nothing",        [SEEN_FILE] = "a file",
+        [SEEN_LINK] = "a symlink",         [SEEN_FOLDER] = "a folder",
+        [SEEN_SPECIAL] = "a special file", [SEEN_BLOCKED] = "nothing",
+    };
+    return names[kind];
+}

@@ -1,0 +1,54 @@
+/* An install that is locked for an update, and what it holds. Nothing here writes. */
+#ifndef SHIPDIFF_APPLY_INSTALL_H
+#define SHIPDIFF_APPLY_INSTALL_H
+
+#include "base/notes.h"
+#include "io/beneath.h"
+#include "io/digest.h"
+
+typedef struct {
+    const char *path; /* borrowed, for messages */
+    int root;
+    uid_t owner;
+    gid_t group;
+} Install;
+
+/* The lock is on the folder itself, so it leaves no file, and it ends with the process. */
+MUST_CHECK bool install_lock(const char *path, Install *install, Error *error);
+void install_unlock(Install *install);
+
+typedef enum {
+    SEEN_NOTHING,
+    SEEN_FILE,
+    SEEN_LINK,
+    SEEN_FOLDER,
+    SEEN_SPECIAL, /* a FIFO, socket or device */
+    SEEN_BLOCKED  /* a part above it is a file or a symlink */
+} SeenKind;
+
+typedef struct {
+    SeenKind kind;
+    size_t stopped_at; /* the length of the first prefix that is no folder, or 0 if all are */
+    uint64_t size;
+    mode_t mode;
+    uid_t owner;
+    gid_t group;
+} Seen;
+
+/* Follows no symlink. */
+MUST_CHECK bool install_look(const Install *install, Beneath *beneath, const char *path, Seen *seen,
+                             Error *error);
+
+/* Hashes what was seen as a file, or the target's text of what was seen as a link. */
+MUST_CHECK bool install_digest(const Install *install, Beneath *beneath, const char *path,
+                               SeenKind kind, DigestKind digest_kind, Digest *digest, Work *work,
+                               Error *error);
+
+/* Lists everything beneath a folder, by its path from the root. */
+MUST_CHECK bool install_list(const Install *install, const char *folder, Notes *folders,
+                             Notes *others, Error *error);
+
+/* "a file", "a folder", ... */
+const char *seen_kind_name(SeenKind kind);
+
+#endif

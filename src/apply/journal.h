@@ -1,0 +1,47 @@
+/* The journal: every rename of an update, written down before the first. See shipdiff-script(5). */
+#ifndef SHIPDIFF_APPLY_JOURNAL_H
+#define SHIPDIFF_APPLY_JOURNAL_H
+
+#include "apply/install.h"
+
+enum {
+    JOURNAL_FORMAT = 1
+};
+
+/* What happens at one path. The staged and the saved file are both named by `slot`. */
+typedef struct {
+    const char *path;
+    uint32_t slot;
+    bool out;     /* what is there goes to the backup */
+    bool in;      /* the staged file or link takes its place */
+    bool is_link; /* of the staged one, as is `digest` */
+    bool kept;    /* the player owns it */
+    Digest digest;
+} Swap;
+
+/* A folder that goes if it ends up empty, with what it takes to make it again. */
+typedef struct {
+    const char *path;
+    mode_t mode;
+    uid_t owner;
+    gid_t group;
+} PrunedFolder;
+
+/* Starts zeroed. Each list is sorted by path, so a folder comes before what it holds. */
+typedef struct {
+    const char *old_version, *new_version;
+    bool keep_backup;
+    ARRAY(Swap) swaps;
+    ARRAY(PrunedFolder) pruned;
+    ARRAY(const char *) made;
+    Arena strings;
+} Journal;
+
+MUST_CHECK bool journal_write(const Journal *journal, Sink sink, Error *error);
+MUST_CHECK bool journal_read(Source *source, Journal *journal, Error *error);
+void journal_free(Journal *journal);
+
+/* The swap for the first `size` bytes of `path`, or NULL. */
+const Swap *journal_find(const Journal *journal, const char *path, size_t size);
+
+#endif

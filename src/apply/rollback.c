@@ -1,0 +1,113 @@
+/* Rolling back. A finished update is checked first, as an apply is: later changes refuse it. */
+#include <string.h>
+
+#include "apply/transaction.h"
+#include "base/text.h"
+
+typedef struct {
+    const Install *install;
+    const Journal *journal;
+    Beneath beneath;
+    Notes *mismatches;
+    Work *work;
+} UndoChecker;
+
+static bool was_put_in(const Journal *journal, const char *path, size_t size)
+{
+    const Swap *swap = journal_find(journal, path, size);
+    return swap && swap->in;
+}
+
+static bool check_untouched(UndoChecker *checker, const Swap *swap, const Seen *seen, Error *error)
+{
+    Digest digest = {0};
+    if (seen->kind == (swap->is_link ? SEEN_LINK : SEEN_FILE) &&
+        !install_digest(checker->install, &checker->beneath, swap->path, seen->kind, DIGEST_SHA256,
+                        &digest, checker->work, error))
+        return false;
+    if (!digest_equal(&digest, &swap->digest))
+        notes_add(checker->mismatches, "%s: was %s after the update", swap->path,
+                  seen->kind == SEEN_NOTHING ? "removed" : "changed");
+    return true;
+}
+
+static bool was_made(const Journal *journal, const char *path)
+{
+    for (size_t i = 0; i < journal->made.count; i++)
+        if (strcmp(journal->made.items[i], path) == 0)
+            return true;
+    return false;
+}
+
+/* An old file is to come back where the update made a folder. */
+static bool check_folder_will_go(const UndoChecker *checker, const char *path, Error *error)
+{
+    Notes folders = {0}, others = {0};
+    notes_add(&folders, "%s", path);
+    const bool ok = install_list(checker->install, path, &folders, &others, error);
+    for (size_t i = 0; i < others.count; i++)
+        if (!was_put_in(checker->journal, others.items[i], strlen(others.items[i])))
+            notes_add(checker->mismatches, "%s: stands in the way of the old %s", others.items[i],
+                      path);
+    for (size_t i = 0; i < folders.count; i++)
+        if (!was_made(checker->journal, folders.items[i]))
+            notes_add(checker->mismatches, "%s: stands in the way of the old %s", folders.items[i],
+                      path);
+    notes_free(&folders);
+    notes_free(&others);
+    return ok;
+}
+
+static void check_way_is_free(const UndoChecker *checker, const char *path, const Seen *seen)
+{
+    const size_t size = seen->kind == SEEN_BLOCKED ? seen->stopped_at : strlen(path);
+    if (seen->kind != SEEN_NOTHING && seen->kind != SEEN_FOLDER &&
+        !was_put_in(checker->journal, path, size))
+        notes_add(checker->mismatches, "%.*s: was added after the update, and stands in the way",
+                  (int)size, path);
+}
+
+static bool check_swap(UndoChecker *checker, const Swap *swap, Error *error)
+{
+    Seen seen;
+    if (!install_look(checker->install, &checker->beneath, swap->path, &seen, error) ||
+        !work_advance(checker->work, 1, 0, error))
+        return false;
+    if (swap->in)
+        return swap->kept || check_untouched(checker, swap, &seen, error);
+    check_way_is_free(checker, swap->path, &seen);
+    return seen.kind != SEEN_FOLDER || check_folder_will_go(checker, swap->path, error);
+}
+
+static bool check_undo(const Install *install, const Journal *journal, Notes *mismatches,
+                       Work *work, Error *error)
+{
+    UndoChecker checker = {install, journal, beneath_start(install->root), mismatches, work};
+    const size_t before = mismatches->count;
+    bool ok = true;
+    work_begin(work, "checking the install", journal->swaps.count, 0);
+    for (size_t i = 0; ok && i < journal->swaps.count; i++)
+        ok = check_swap(&checker, &journal->swaps.items[i], error);
+    for (size_t i = 0; ok && i < journal->pruned.count; i++) {
+        Seen seen;
+        ok = install_look(install, &checker.beneath, journal->pruned.items[i].path, &seen, error);
+        check_way_is_free(&checker, journal->pruned.items[i].path, &seen);
+    }
+    beneath_close(&checker.beneath);
+    const size_t wrong = mismatches->count - before;
+    return ok && (wrong == 0 || error_raise(error, ERROR_MISMATCH,
+                                            "%s: %zu path%s changed after the update, which a "
+                                            "rollback would lose; nothing was changed",
+                                            install->path, wrong, text_plural(wrong)));
+}
+
+bool apply_rollback(const char *install_path, ApplyReport *report, Work *work, Error *error)
+{
+    Install install;
+    const bool ok = install_lock(install_path, &install, error) &&
+                    transaction_settle(&install, true, report, error) &&
+                    (report->settled == SETTLED_DISCARDED || report->settled == SETTLED_UNDONE ||
+                     transaction_restore_backup(&install, check_undo, report, work, error));
+    install_unlock(&install);
+    return ok;
+}

@@ -1,0 +1,193 @@
+/* Staging: every new file is written under .shipdiff, from the patch and the untouched install. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "apply/swap.h"
+#include "apply/update.h"
+#include "base/text.h"
+
+typedef struct {
+    Update *update;
+    int staged;
+    uint32_t *item_of; /* by action */
+} Staging;
+
+typedef struct {
+    const Update *update;
+    const char *path;
+    unsigned thread;
+} BaseCopy;
+
+static uint64_t staged_size(const Update *update, size_t item)
+{
+    const Step *step = &update->steps[item];
+    if (step->need != NEED_OUTPUT && step->need != NEED_COPY)
+        return 0;
+    const uint64_t size = update->index.items[item].creation->new_size;
+    return step->need == NEED_COPY || size == UNKNOWN_SIZE ? step->seen.size : size;
+}
+
+static bool check_space(const Update *update, Error *error)
+{
+    struct statvfs disk;
+    if (fstatvfs(update->install->root, &disk) != 0)
+        return error_system(error, errno, "%s", update->install->path);
+    uint64_t files = 0, bytes = 0;
+    for (size_t item = 0; item < update->index.count; item++) {
+        files += update->steps[item].need == NEED_OUTPUT;
+        if (__builtin_add_overflow(bytes, staged_size(update, item), &bytes))
+            bytes = UINT64_MAX;
+    }
+    work_begin(update->work, "staging", files, bytes);
+    const uint64_t available = (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+    /* A file system that cannot tell its size says that it has no blocks at all. */
+    return disk.f_blocks == 0 || bytes <= available ||
+           error_set(error,
+                     "%s: the update needs %s of free space, and there is %s; nothing was changed",
+                     update->install->path, text_size(bytes).text, text_size(available).text);
+}
+
+static mode_t mode_with(mode_t mode, bool executable)
+{
+    const mode_t execute_bits = S_IXUSR | S_IXGRP | S_IXOTH;
+    if (executable == ((mode & S_IXUSR) != 0))
+        return mode;
+    return executable ? mode | S_IXUSR | (mode & (S_IRGRP | S_IROTH)) >> 2 : mode & ~execute_bits;
+}
+
+/* A file keeps its owner and permissions as far as this process may give them. */
+static bool set_attributes(const Install *install, const Step *step, const FileWriter *writer,
+                           Error *error)
+{
+    const Seen *seen = &step->seen;
+    if (seen->kind != SEEN_FILE) {
+        if (geteuid() == 0 && install->owner != 0)
+            (void)!fchown(writer->descriptor, install->owner, install->group);
+        return true;
+    }
+    mode_t mode = mode_with(seen->mode, step->executable);
+    if (fchown(writer->descriptor, seen->owner, seen->group) != 0) {
+        (void)!fchown(writer->descriptor, (uid_t)-1, seen->group);
+        mode &= ~(mode_t)(S_ISUID | S_ISGID);
+    }
+    return fchmod(writer->descriptor, mode) == 0 || errno == EPERM || errno == EOPNOTSUPP ||
+           error_system(error, errno, "%s: cannot set its permissions", writer->name);
+}
+
+static bool write_staged(const Staging *staging, uint32_t item, const Output *output,
+                         Digest *digest, Error *error)
+{
+    const Install *install = staging->update->install;
+    const Step *step = &staging->update->steps[item];
+    if (staging->staged < 0)
+        return output_write(output, sink_to_nowhere(), digest, error);
+    char *name = string_format("%s/%s", install->path, output->action->path);
+    FileWriter writer;
+    const bool ok = file_create(&writer, staging->staged, slot_name(item).text,
+                                step->executable ? 0777 : 0666, name, error) &&
+                    file_close(&writer,
+                               output_write(output, file_sink(&writer), digest, error) &&
+                                   set_attributes(install, step, &writer, error),
+                               error);
+    free(name);
+    return ok;
+}
+
+static bool stage_file(const Staging *staging, uint32_t item, const Output *output, Error *error)
+{
+    Step *step = &staging->update->steps[item];
+    Digest digest;
+    if (!write_staged(staging, item, output, &digest, error))
+        return false;
+    if (step->seen.kind == SEEN_FILE && digest_equal(&digest, &step->digest) &&
+        mode_with(step->seen.mode, step->executable) == step->seen.mode) {
+        step->need = NEED_NOTHING;
+        step->out = false;
+    }
+    step->digest = digest;
+    return true;
+}
+
+static bool store_output(void *context, size_t action, const Output *output, Error *error)
+{
+    const Staging *staging = context;
+    return stage_file(staging, staging->item_of[action], output, error);
+}
+
+static bool open_installed(const Update *update, const char *path, unsigned thread, Source **base,
+                           Error *error)
+{
+    return beneath_open(&update->beneath[thread], update->install->path, path, base, error);
+}
+
+static bool open_base(void *context, const char *path, unsigned thread, Source **base, Error *error)
+{
+    return open_installed(((const Staging *)context)->update, path, thread, base, error);
+}
+
+static bool produce_copy(void *context, Sink sink, Error *error)
+{
+    const BaseCopy *copy = context;
+    Source *base = NULL;
+    const bool ok = open_installed(copy->update, copy->path, copy->thread, &base, error) &&
+                    source_copy(base, sink, copy->update->work, error);
+    source_release(base);
+    return ok;
+}
+
+static bool stage_link(const Staging *staging, uint32_t item, Error *error)
+{
+    const Install *install = staging->update->install;
+    const Action *action = staging->update->index.items[item].creation;
+    Step *step = &staging->update->steps[item];
+    const SlotName slot = slot_name(item);
+    step->digest = digest_of_bytes(DIGEST_SHA256, action->target, strlen(action->target));
+    if (staging->staged < 0)
+        return true;
+    if (symlinkat(action->target, staging->staged, slot.text) != 0)
+        return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
+                            action->path);
+    if (geteuid() == 0 && install->owner != 0)
+        (void)!fchownat(staging->staged, slot.text, install->owner, install->group,
+                        AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)
+{
+    const Staging *staging = context;
+    const Update *update = staging->update;
+    const PathActions *named = &update->index.items[item];
+    if (update->steps[item].need == NEED_LINK)
+        return stage_link(staging, (uint32_t)item, error);
+    BaseCopy copy = {update, named->path, thread};
+    return update->steps[item].need != NEED_COPY ||
+           stage_file(staging, (uint32_t)item,
+                      &(Output){named->creation, update->install->path, produce_copy, &copy},
+                      error);
+}
+
+bool update_stage(Update *update, int staged, Error *error)
+{
+    const Actions *actions = &update->patch->script.actions;
+    Staging staging = {update, staged, memory_zeroed(actions->count, sizeof(uint32_t))};
+    bool *wanted = memory_zeroed(actions->count, sizeof(bool));
+    for (uint32_t item = 0; item < update->index.count; item++) {
+        if (update->steps[item].need != NEED_OUTPUT)
+            continue;
+        const ptrdiff_t action = update->index.items[item].creation - actions->items;
+        staging.item_of[action] = item;
+        wanted[action] = true;
+    }
+    const bool ok =
+        check_space(update, error) &&
+        patch_decode(update->patch, &(Decoding){wanted, open_base, store_output, &staging},
+                     update->work, error) &&
+        work_each(update->work, update->index.count, stage_without_payload, &staging, error);
+    free(wanted);
+    free(staging.item_of);
+    return ok;
+}

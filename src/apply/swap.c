@@ -1,0 +1,210 @@
+#include "apply/swap.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const Install *install;
+    Shelves shelves;
+    Beneath beneath;
+    Error *error;
+} Run;
+
+SlotName slot_name(uint32_t slot)
+{
+    SlotName name;
+    snprintf(name.text, sizeof name.text, "%u", slot);
+    return name;
+}
+
+bool swap_sync(const Install *install, Error *error)
+{
+    return syncfs(install->root) == 0 ||
+           error_system(error, errno, "%s: cannot sync", install->path);
+}
+
+static bool fail(const Run *run, const char *path, const char *what)
+{
+    return error_system(run->error, errno, "%s/%s: cannot %s", run->install->path, path, what);
+}
+
+static bool is_on_shelf(const Run *run, int shelf, const Swap *swap, bool *present)
+{
+    struct stat status;
+    *present = fstatat(shelf, slot_name(swap->slot).text, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return *present || errno == ENOENT || fail(run, swap->path, "find its copy in .shipdiff");
+}
+
+/* A folder at the path is not the file that is meant: it belongs to the other build. */
+static bool move_to_shelf(Run *run, const Swap *swap, int shelf)
+{
+    Seen seen;
+    Place place;
+    if (!install_look(run->install, &run->beneath, swap->path, &seen, run->error))
+        return false;
+    if (seen.kind == SEEN_NOTHING || seen.kind == SEEN_BLOCKED || seen.kind == SEEN_FOLDER)
+        return true;
+    return (beneath_find(&run->beneath, swap->path, &place) &&
+            renameat(place.folder, place.leaf, shelf, slot_name(swap->slot).text) == 0) ||
+           fail(run, swap->path, "move it away");
+}
+
+/* What root makes in a player's install belongs to the player. */
+static bool make_folder(Run *run, const char *path)
+{
+    Place place;
+    if (!beneath_find(&run->beneath, path, &place) ||
+        (mkdirat(place.folder, place.leaf, 0777) != 0 && errno != EEXIST))
+        return fail(run, path, "make the folder");
+    if (geteuid() == 0 && run->install->owner != 0)
+        (void)!fchownat(place.folder, place.leaf, run->install->owner, run->install->group,
+                        AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+static bool make_missing_parents(Run *run, const char *path)
+{
+    Place place;
+    bool ok = true;
+    while (ok && !beneath_find(&run->beneath, path, &place) && errno == ENOENT) {
+        char *parent = string_copy_bytes(path, place.stopped_at);
+        ok = make_folder(run, parent);
+        free(parent);
+    }
+    return ok;
+}
+
+/* Never over something else: that would be a file which the player made meanwhile. */
+static bool move_from_shelf(Run *run, const Swap *swap, int shelf)
+{
+    Seen seen;
+    Place place;
+    if (!make_missing_parents(run, swap->path) ||
+        !install_look(run->install, &run->beneath, swap->path, &seen, run->error))
+        return false;
+    if (seen.kind != SEEN_NOTHING)
+        return swap->kept ||
+               error_set(run->error, "%s/%s: something stands in its way; move that elsewhere",
+                         run->install->path, swap->path);
+    return (beneath_find(&run->beneath, swap->path, &place) &&
+            renameat(shelf, slot_name(swap->slot).text, place.folder, place.leaf) == 0) ||
+           fail(run, swap->path, "put it in place");
+}
+
+static bool remove_folder_if_empty(Run *run, const char *path)
+{
+    Place place;
+    const bool removed = beneath_find(&run->beneath, path, &place) &&
+                         unlinkat(place.folder, place.leaf, AT_REMOVEDIR) == 0;
+    return removed || errno == ENOENT || errno == ENOTDIR || errno == ENOTEMPTY ||
+           errno == EEXIST || errno == EBUSY || fail(run, path, "remove the folder");
+}
+
+static bool remake_folder(Run *run, const PrunedFolder *folder)
+{
+    Seen seen;
+    Place place;
+    if (!install_look(run->install, &run->beneath, folder->path, &seen, run->error))
+        return false;
+    if (seen.kind == SEEN_FOLDER && seen.mode == folder->mode && seen.owner == folder->owner &&
+        seen.group == folder->group)
+        return true;
+    if (!make_missing_parents(run, folder->path) || !make_folder(run, folder->path))
+        return false;
+    const int made =
+        beneath_find(&run->beneath, folder->path, &place)
+            ? openat(place.folder, place.leaf, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+            : -1;
+    if (made < 0)
+        return fail(run, folder->path, "make the folder");
+    (void)!fchown(made, folder->owner, folder->group);
+    const bool ok = fchmod(made, folder->mode) == 0 || errno == EPERM ||
+                    fail(run, folder->path, "set its permissions");
+    close(made);
+    return ok;
+}
+
+/* Once the staged file has left its shelf, what is at the path is new, and must stay. */
+static bool save_old(Run *run, const Swap *swap)
+{
+    bool saved = false, staged = true;
+    if (!swap->out)
+        return true;
+    if (!is_on_shelf(run, run->shelves.saved, swap, &saved) ||
+        (swap->in && !is_on_shelf(run, run->shelves.staged, swap, &staged)))
+        return false;
+    return saved || !staged || move_to_shelf(run, swap, run->shelves.saved);
+}
+
+static bool place_from(Run *run, const Swap *swap, int shelf)
+{
+    bool present = false;
+    return is_on_shelf(run, shelf, swap, &present) &&
+           (!present || move_from_shelf(run, swap, shelf));
+}
+
+static bool is_as_staged(Run *run, const Swap *swap, bool *same)
+{
+    Seen seen;
+    Digest digest = {0};
+    if (!install_look(run->install, &run->beneath, swap->path, &seen, run->error) ||
+        (seen.kind == (swap->is_link ? SEEN_LINK : SEEN_FILE) &&
+         !install_digest(run->install, &run->beneath, swap->path, seen.kind, DIGEST_SHA256, &digest,
+                         NULL, run->error)))
+        return false;
+    *same = digest_equal(&digest, &swap->digest);
+    return true;
+}
+
+/* While the old file is not on its shelf, what is at the path is old, and must stay. */
+static bool withdraw_new(Run *run, const Swap *swap)
+{
+    bool staged = false, saved = true, untouched = true;
+    if (!swap->in)
+        return true;
+    if (!is_on_shelf(run, run->shelves.staged, swap, &staged) ||
+        (swap->out && !is_on_shelf(run, run->shelves.saved, swap, &saved)) ||
+        (swap->kept && !is_as_staged(run, swap, &untouched)))
+        return false;
+    return staged || !saved || !untouched || move_to_shelf(run, swap, run->shelves.staged);
+}
+
+/* The sync between the halves keeps a power cut from reordering a path's two renames. */
+bool swap_forward(const Install *install, const Journal *journal, Shelves shelves, Error *error)
+{
+    Run run = {install, shelves, beneath_start(install->root), error};
+    bool ok = true;
+    for (size_t i = journal->swaps.count; ok && i-- > 0;)
+        ok = save_old(&run, &journal->swaps.items[i]);
+    for (size_t i = journal->pruned.count; ok && i-- > 0;)
+        ok = remove_folder_if_empty(&run, journal->pruned.items[i].path);
+    ok = ok && swap_sync(install, error);
+    for (size_t i = 0; ok && i < journal->made.count; i++)
+        ok = make_folder(&run, journal->made.items[i]);
+    for (size_t i = 0; ok && i < journal->swaps.count; i++)
+        ok = !journal->swaps.items[i].in ||
+             place_from(&run, &journal->swaps.items[i], shelves.staged);
+    beneath_close(&run.beneath);
+    return ok && swap_sync(install, error);
+}
+
+bool swap_back(const Install *install, const Journal *journal, Shelves shelves, Error *error)
+{
+    Run run = {install, shelves, beneath_start(install->root), error};
+    bool ok = true;
+    for (size_t i = journal->swaps.count; ok && i-- > 0;)
+        ok = withdraw_new(&run, &journal->swaps.items[i]);
+    for (size_t i = journal->made.count; ok && i-- > 0;)
+        ok = remove_folder_if_empty(&run, journal->made.items[i]);
+    ok = ok && swap_sync(install, error);
+    for (size_t i = 0; ok && i < journal->pruned.count; i++)
+        ok = remake_folder(&run, &journal->pruned.items[i]);
+    for (size_t i = 0; ok && i < journal->swaps.count; i++)
+        ok = !journal->swaps.items[i].out ||
+             place_from(&run, &journal->swaps.items[i], shelves.saved);
+    beneath_close(&run.beneath);
+    return ok && swap_sync(install, error);
+}

@@ -1,0 +1,50 @@
+/* One patch meeting one install: what each named path needs. */
+#ifndef SHIPDIFF_APPLY_UPDATE_H
+#define SHIPDIFF_APPLY_UPDATE_H
+
+#include "apply/apply.h"
+#include "apply/journal.h"
+#include "patch/patch.h"
+
+typedef enum {
+    NEED_NOTHING,
+    NEED_OUTPUT, /* the action's file, decoded from the patch */
+    NEED_COPY,   /* the file that is there, with another executable bit */
+    NEED_LINK,
+    NEED_FOLDER,
+} Need;
+
+typedef struct {
+    Seen seen;
+    Digest digest; /* of what is there, if that was needed; once staged, of what is to be there */
+    Need need;
+    bool out;   /* the file or link that is there goes */
+    bool clear; /* the folder that is there must go */
+    bool executable;
+    char *mismatch; /* why the install is refused, or NULL */
+} Step;
+
+typedef struct {
+    const Install *install;
+    const Patch *patch;
+    Work *work;
+    PathIndex index;
+    Step *steps;      /* by item of the index */
+    Beneath *beneath; /* by thread */
+    Notes cleared;    /* the folders in and at each path that is to be cleared */
+} Update;
+
+/* Fills in the steps. Every wrong path gets a line in `mismatches`, and ERROR_MISMATCH follows. */
+MUST_CHECK bool update_check(Update *update, Notes *mismatches, Error *error);
+
+/*
+ * Writes each step's file or link into the folder `staged`, under the step's number, or with -1
+ * only decodes it. A step that turns out to change nothing is dropped.
+ */
+MUST_CHECK bool update_stage(Update *update, int staged, Error *error);
+
+/* The renames and folders of the steps as they now are. Counts them into `report`. */
+MUST_CHECK bool update_make_journal(const Update *update, Journal *journal, ApplyReport *report,
+                                    Error *error);
+
+#endif
