@@ -25,7 +25,8 @@ ExitStatus command_apply(const Request *request)
     ApplyReport report = {0};
     Task task;
     task_start(&task, request);
-    bool ok = apply_patch(request->operands.items[0], install, &report, &task.work, &error);
+    bool ok = apply_patch(request->operands.items[0], install, &request->apply, &report, &task.work,
+                          &error);
     task_finish(&task);
     if (!ok || !request->quiet)
         console_say_notes(&report.notes);

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_CLI_REQUEST_H
 #define SHIPDIFF_CLI_REQUEST_H
 
+#include "apply/apply.h"
 #include "build/build.h"
 #include "report/report.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     const char *review_path;
     ARRAY(FlagRule) flag_rules;
     BuildOptions build;
+    ApplyOptions apply;
     ReportFormat format;
     unsigned jobs;
     bool quiet, help, version;
