@@ -157,8 +157,6 @@ static bool hash_action(void *context, size_t index, unsigned thread, Error *err
     const Node *old = plan_node(plan, id, SIDE_OLD), *shipped = plan_node(plan, id, side);
     if (entry->kind != NODE_FILE)
         return true;
-    if (old && !action->kept)
-        action->old_size = old->size;
     if (old && !action->forced && !action->kept && action->kind != ACTION_MODE &&
         !tree_digest(plan->tree[SIDE_OLD], entry->node[SIDE_OLD], &action->old_hash, hashing->work,
                      error))

@@ -85,7 +85,6 @@ static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *pay
     bool ok = true;
     if (old) {
         action.path = arena_copy(&script->strings, old->name);
-        action.old_size = old->stored.size;
         action.forced = patching->forced[SIDE_OLD][edit.old_member];
     }
     if (edit.new_member != NO_MEMBER) {

@@ -105,6 +105,12 @@ static bool read_header(const Rebuild *rebuild, uint64_t *target_size, size_t *p
     return *packed_size <= DESCRIPTION_LIMIT || damaged(rebuild, error);
 }
 
+bool layout_target_size(Source *layout, uint64_t *size, Error *error)
+{
+    size_t packed_size = 0;
+    return read_header(&(Rebuild){.layout = layout}, size, &packed_size, error);
+}
+
 /* Whether the steps ask only for what the old package and the layout hold, and for all literals. */
 static bool steps_fit(const Rebuild *rebuild)
 {

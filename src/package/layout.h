@@ -25,6 +25,8 @@ MUST_CHECK bool layout_find_edits(const Package *old, const Package *target, Mem
 MUST_CHECK bool layout_write(const Package *old, const Package *target, const MemberEdits *edits,
                              bool recompress, Sink sink, Work *work, Error *error);
 
+MUST_CHECK bool layout_target_size(Source *layout, uint64_t *size, Error *error);
+
 /*
  * Writes the target package. `payloads` opens the new content of an edit, by its index in the list
  * that layout_write had. A damaged layout is an ERROR_FORMAT. If this machine's compressor makes

@@ -64,8 +64,8 @@ MUST_CHECK bool package_graft(const Package *package, Tree *tree, NodeId node, E
 /* One member of a package that is being composed. */
 typedef struct {
     const Package *package; /* whose record it takes; NULL for a member made from `name` */
-    uint32_t member;
     const char *name;
+    uint32_t member;
     bool
         replaced; /* its content comes from the ContentOpener, not from the record's stored bytes */
 } Pick;

@@ -23,7 +23,7 @@ static bool recognise(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], boo
     if (*recognised || source->sequential)
         return true;
     uint64_t end = UINT64_MAX;
-    const bool ok = zip_find_end(source, false, &end, error);
+    const bool ok = zip_find_end(source, ZIP_JUNK_WITH_STUB, &end, error);
     *recognised = end != UINT64_MAX;
     return ok;
 }

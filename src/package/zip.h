@@ -64,8 +64,11 @@ typedef struct {
     uint8_t offset_width;
 } ZipHeader;
 
+/* With more bytes after it, a zip behind a stub is rather a tar or the like that holds one. */
+#define ZIP_JUNK_WITH_STUB 511
+
 /* `*position` is that of the end record, or UINT64_MAX if there is none. */
-MUST_CHECK bool zip_find_end(Source *source, bool allow_junk, uint64_t *position, Error *error);
+MUST_CHECK bool zip_find_end(Source *source, size_t most_junk, uint64_t *position, Error *error);
 MUST_CHECK bool zip_read_end(Source *source, ZipEnd *end, Error *error);
 
 /* Each replaces the contents of `raw` with the header's bytes, into which `header` then points. */

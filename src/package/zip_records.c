@@ -18,7 +18,7 @@ static bool split_archive(Error *error)
     return error_format(error, "part of a split archive");
 }
 
-bool zip_find_end(Source *source, bool allow_junk, uint64_t *position, Error *error)
+bool zip_find_end(Source *source, size_t most_junk, uint64_t *position, Error *error)
 {
     const size_t size = MIN(source->size, ZIP_END_BYTES + UINT16_MAX);
     const uint64_t start = source->size - size;
@@ -31,7 +31,8 @@ bool zip_find_end(Source *source, bool allow_junk, uint64_t *position, Error *er
             continue;
         const uint64_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE_FIELD, 2);
         /* A record that ends with the file wins over a later one, which is then in its comment. */
-        if (length == left || (length < left && allow_junk && *position == UINT64_MAX))
+        if (length == left ||
+            (length < left && left - length <= most_junk && *position == UINT64_MAX))
             *position = source->size - left;
         if (length == left)
             break;
@@ -78,7 +79,7 @@ bool zip_read_end(Source *source, ZipEnd *end, Error *error)
     if (!source_read(source, 0, first, sizeof first, error))
         return false;
     const bool has_stub = first[0] != 'P' || first[1] != 'K';
-    if (!zip_find_end(source, !has_stub, &position, error))
+    if (!zip_find_end(source, has_stub ? ZIP_JUNK_WITH_STUB : SIZE_MAX, &position, error))
         return false;
     if (position == UINT64_MAX)
         return binary_load_le(first, 4) == ZIP_SPLIT_SIGNATURE

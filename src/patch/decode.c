@@ -121,12 +121,12 @@ static bool compose_by_actions(Job *job, const Package *old, Sink sink, Error *e
         const Action *action = action_on[member];
         if (!action || !action_removes(action))
             add_pick(job, &picks,
-                     (Pick){old, member, old->members.items[member].name, action != NULL}, action);
+                     (Pick){old, old->members.items[member].name, member, action != NULL}, action);
     }
     for (uint32_t i = 0; i < job->action->member_count; i++) {
         const Action *action = member_action(job, i);
         if (!action_removes(action) && package_find(old, action->path) == NO_MEMBER)
-            add_pick(job, &picks, (Pick){NULL, NO_MEMBER, action->path, true}, action);
+            add_pick(job, &picks, (Pick){NULL, action->path, NO_MEMBER, true}, action);
     }
     const bool ok = package_compose(old, picks.items, picks.count, (ContentOpener){open_pick, job},
                                     sink, job->decoder->work, error);

@@ -10,6 +10,7 @@
 
 #include "io/beneath.h"
 #include "io/path.h"
+#include "package/layout.h"
 
 typedef struct {
     Patch *patch;
@@ -68,6 +69,15 @@ static bool stat_payload(Beneath *beneath, const char *payload, struct stat *sta
            fstatat(place.folder, place.leaf, status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+static bool read_package_size(const Patch *patch, Beneath *beneath, Action *action, Error *error)
+{
+    Source *layout = NULL;
+    const bool ok = beneath_open(beneath, patch->resources_path, action->payload, &layout, error) &&
+                    layout_target_size(layout, &action->new_size, error);
+    source_release(layout);
+    return ok;
+}
+
 static bool find_payload(Patch *patch, Beneath *beneath, Action *action, Error *error)
 {
     struct stat status;
@@ -79,7 +89,9 @@ static bool find_payload(Patch *patch, Beneath *beneath, Action *action, Error *
                                                           : "is missing";
     else if (!S_ISREG(status.st_mode))
         fault = S_ISLNK(status.st_mode) ? "is a symlink" : "is not a regular file";
-    else if (action->kind != ACTION_PACKAGE)
+    else if (action->kind == ACTION_PACKAGE)
+        return read_package_size(patch, beneath, action, error);
+    else
         action->new_size = (uint64_t)status.st_size;
     return !fault || error_set(error, "%s: line %u: the payload %s/%s %s", patch->script_path,
                                action->line, patch->resources_path, action->payload, fault);

@@ -9,7 +9,7 @@
 #define PATCH_RESOURCES_NAME "Resource"
 
 typedef struct {
-    Script script; /* with `new_size` known wherever there is a From */
+    Script script; /* with `new_size` known wherever there is a payload */
     char *script_path;
     char *resources_path; /* for messages */
     int resources;        /* the payloads' folder, or -1 if the script needs none */

@@ -4,7 +4,7 @@ Action action_new(ActionKind kind, const char *path)
 {
     return (Action){.kind = (uint8_t)kind,
                     .path = path,
-                    .old_size = UNKNOWN_SIZE,
+
                     .new_size = UNKNOWN_SIZE,
                     .kept = kind == ACTION_KEEP};
 }

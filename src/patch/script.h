@@ -30,7 +30,7 @@ typedef struct {
     const char *path;                /* a member's is its name in the package */
     const char *payload;             /* From, or a package's Layout, within the resource folder */
     const char *target, *old_target; /* of a link that is made, and of one that goes */
-    uint64_t old_size, new_size;
+    uint64_t new_size;
     uint32_t first_member, member_count; /* a package's, in the script's `members` */
     uint32_t line;
     uint8_t kind; /* ActionKind */

@@ -28,14 +28,14 @@ typedef struct {
 /* Besides the path, Encoded and Force. */
 static const char *const attributes_of[ACTION_KIND_COUNT] = {
     [ACTION_ADD] = "From NewHash Executable",
-    [ACTION_DELETE] = "OldHash OldMD5 OldSize OldTarget",
-    [ACTION_REPLACE] = "From OldHash OldMD5 NewHash OldSize Executable",
+    [ACTION_DELETE] = "OldHash OldMD5 OldTarget",
+    [ACTION_REPLACE] = "From OldHash OldMD5 NewHash Executable",
     [ACTION_KEEP] = "From NewHash Executable",
     [ACTION_LINK] = "Target OldTarget Keep",
     [ACTION_FOLDER] = "Keep",
     [ACTION_DELETE_FOLDER] = "",
-    [ACTION_MODE] = "NewHash OldSize Executable",
-    [ACTION_PACKAGE] = "OldHash NewHash Layout LayoutHash OldSize NewSize Executable",
+    [ACTION_MODE] = "NewHash Executable",
+    [ACTION_PACKAGE] = "OldHash NewHash Layout LayoutHash Executable",
 };
 
 static bool is_among(const char *name, const char *words)
@@ -158,8 +158,6 @@ static bool read_action(Reader *reader, const XmlElement *element, ActionKind ki
         !read_hash(reader, element, "OldHash", DIGEST_SHA256, &action.old_hash, error) ||
         !read_hash(reader, element, "NewHash", DIGEST_SHA256, &action.new_hash, error) ||
         !read_hash(reader, element, "LayoutHash", DIGEST_SHA256, &action.layout_hash, error) ||
-        !xml_number(element, "OldSize", &action.old_size, error) ||
-        !xml_number(element, "NewSize", &action.new_size, error) ||
         !xml_flag(element, "Executable", &action.executable, error) ||
         !xml_flag(element, "Force", &action.forced, error) ||
         !xml_flag(element, "Keep", &action.kept, error))

@@ -7,12 +7,6 @@ static void put_hash(XmlWriter *xml, const char *name, const Digest *hash)
         xml_put(xml, name, digest_hex(hash).text);
 }
 
-static void put_size(XmlWriter *xml, const char *name, uint64_t size)
-{
-    if (size != UNKNOWN_SIZE)
-        xml_put_number(xml, name, size);
-}
-
 static void open_action(XmlWriter *xml, const Action *action)
 {
     const ActionSpelling spelling = action_spelling(action->kind);
@@ -29,9 +23,6 @@ static void open_action(XmlWriter *xml, const Action *action)
     if (action->payload && is_package)
         xml_put(xml, "Layout", action->payload);
     put_hash(xml, "LayoutHash", &action->layout_hash);
-    put_size(xml, "OldSize", action->old_size);
-    if (is_package)
-        put_size(xml, "NewSize", action->new_size);
     if (action->executable || action->kind == ACTION_MODE)
         xml_put(xml, "Executable", action->executable ? "true" : "false");
     xml_put_flag(xml, "Force", action->forced);

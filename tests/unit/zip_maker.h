@@ -188,7 +188,6 @@ static inline bool is_plain_sample(const char *path)
         "cc-bzip2-zip.zip",
         "cc-lorem-ipsum-deflate64.zip",
         "go-dupdir.zip",
-        "go-test-prefix.zip", /* has junk behind it as well as a stub in front */
         "yauzl-sloppy-filenames.zip",
         "yauzl-traditional-encryption-and-compression.zip",
         "yauzl-unicode-path-extra-field.zip",

@@ -148,7 +148,10 @@ static void refuses_what_it_does_not_understand(void **state)
         binary_store_le(zip.bytes + cases[i].position, cases[i].width, cases[i].value);
         assert_refused(zip, cases[i].cause);
     }
-    assert_refused(make_zip(usual, 1, (ZipStyle){.stub = "MZ", .junk = "x"}), "not a package");
+    char tar_padding[1025] = "";
+    memset(tar_padding, ' ', sizeof tar_padding - 1);
+    assert_refused(make_zip(usual, 1, (ZipStyle){.stub = "MZ", .junk = tar_padding}),
+                   "not a package");
     assert_refused(make_zip(usual, 1, (ZipStyle){.stub = "PK\3\4", .unadjusted = true}),
                    "another archive");
     package_free(good);
