@@ -39,12 +39,32 @@ const Command commands[] = {
     {
         .name = "apply",
         .operands = {"PATCH", "INSTALL"},
+        .option_groups = OPTIONS_APPLY,
         .run = command_apply,
         .summary = "Update an install with a patch",
         .details = "Checks and stages everything before it changes the folder INSTALL.\n"
                    "Exits with 0 when done or already done, 1 if the install does not match the\n"
                    "patch, 2 for trouble. A refusal changes nothing.",
         .example = "shipdiff apply patch-1.1 ~/games/game",
+    },
+    {
+        .name = "recover",
+        .operands = {"INSTALL"},
+        .run = command_recover,
+        .summary = "Finish or discard an interrupted apply",
+        .details = "Finishes an apply that had begun to change INSTALL, and discards one that had\n"
+                   "not. It needs no patch, and is harmless if nothing was interrupted.",
+        .example = "shipdiff recover ~/games/game",
+    },
+    {
+        .name = "rollback",
+        .operands = {"INSTALL"},
+        .run = command_rollback,
+        .summary = "Undo an interrupted apply, or one that kept a backup",
+        .details = "Undoes an interrupted apply, or else the last one, if it had --keep-backup.\n"
+                   "Exits with 0 when done, 1 if there is nothing to roll back or a file has\n"
+                   "changed since the update, 2 for trouble. A refusal changes nothing.",
+        .example = "shipdiff rollback ~/games/game",
     },
     {0},
 };

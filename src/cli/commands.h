@@ -7,7 +7,7 @@
 typedef enum {
     STATUS_DONE = 0,
     STATUS_DIFFERENT = 1, /* diff: a change ships */
-    STATUS_REFUSED = 1,   /* apply: the install does not match */
+    STATUS_REFUSED = 1,   /* apply, rollback: the install does not match */
     STATUS_TROUBLE = 2
 } ExitStatus;
 
@@ -31,5 +31,7 @@ ExitStatus command_browse(const Request *request);
 ExitStatus command_diff(const Request *request);
 ExitStatus command_build(const Request *request);
 ExitStatus command_apply(const Request *request);
+ExitStatus command_recover(const Request *request);
+ExitStatus command_rollback(const Request *request);
 
 #endif

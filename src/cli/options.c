@@ -78,6 +78,11 @@ const Option options[] = {
     {"--overwrite", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
      "replace an earlier patch at PATCH"},
 
+    {"--dry-run", NULL, NULL, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
+     "check and decode everything, but write nothing"},
+    {"--keep-backup", NULL, NULL, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
+     "keep the old files for `shipdiff rollback`"},
+
     {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0,
      "use N threads (default: one for each processor)"},
     {"--quiet", "-q", NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(quiet),

@@ -10,6 +10,7 @@ typedef enum {
     OPTIONS_RULES = 1 << 0,
     OPTIONS_REPORT = 1 << 1,
     OPTIONS_BUILD = 1 << 2,
+    OPTIONS_APPLY = 1 << 3,
 } OptionGroup;
 
 typedef struct Option Option;
