@@ -85,7 +85,11 @@ class Model:
         """In the new order, with held deletes last. `verdicts` gains whether each change ships."""
         merged = {path: self.leaf(prefix + path, old.get(path), new.get(path), verdicts)
                   for path in {**new, **old}}
-        return {path: content for path, content in merged.items() if content is not None}
+        # A change of type is a delete and an add, so a held one leaves a held delete.
+        held_deletes = [path for path in old if path not in new
+                        or isinstance(merged[path], Link) != isinstance(new[path], Link)]
+        order = [path for path in new if path not in held_deletes] + held_deletes
+        return {path: merged[path] for path in order if merged[path] is not None}
 
     def leaf(self, path: str, old: Any, new: Any, verdicts: set[bool]) -> Any:
         if pack(old) == pack(new):

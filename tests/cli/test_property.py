@@ -7,7 +7,7 @@ import random
 import shutil
 from typing import Any
 
-from model import Conflict, Model, Rule, Zip, describe, folders, pack_tree
+from model import Composed, Conflict, Model, Rule, Zip, describe, folders, pack_tree
 from support import EMPTY_FOLDER, Executable, Link, ProgramTest, read_tree
 
 MEMBER_NAMES = ["a", "b", "A", "a.b", "a-b", "c.txt", "d.txt", "e.pk3", "two words", "\u00e9",
@@ -123,6 +123,14 @@ class PropertyTest(ProgramTest):
             for folder in self.dir.glob("*/"):
                 if folder.is_dir():
                     shutil.rmtree(folder)
+
+    def test_held_change_of_type_comes_last_in_a_composed_package(self) -> None:
+        old = {"p": Zip((("a", Link("x")), ("gone", b"1"), ("b", b"old")))}
+        new = {"p": Zip((("a", b"file"), ("b", b"new")))}
+        build = ["build", self.tree("old", pack_tree(old)), self.tree("new", pack_tree(new)),
+                 "--exclude", "/p/a", "--exclude", "/p/gone"]
+        target = {"p": Composed((("b", b"new"), ("a", Link("x")), ("gone", b"1")))}
+        self.check_patch(build, pack_tree(old), target)
 
     def check_seed(self, seed: int) -> None:
         generator = Generator(seed)
