@@ -1,4 +1,5 @@
 /* A package in the folder form: member actions with a Layout, or the whole file. */
+#include "build/clearing.h"
 #include "build/folder_form.h"
 #include "build/target.h"
 #include "io/file.h"
@@ -40,6 +41,32 @@ static void list_forced_members(Patching *patching)
     free(edited);
 }
 
+/* An updater that unpacks the package meets the same obstacles as one that works on a folder. */
+static void put_clearing_deletes_first(Patching *patching)
+{
+    Additions additions = {0};
+    MemberEdits *edits = &patching->edits, first = {0}, rest = {0};
+    for (size_t i = 0; i < edits->count; i++)
+        if (edits->items[i].old_member == NO_MEMBER)
+            additions_add(&additions,
+                          patching->target->members.items[edits->items[i].new_member].name);
+    additions_finish(&additions);
+    for (size_t i = 0; i < edits->count; i++) {
+        const MemberEdit edit = edits->items[i];
+        const bool clears =
+            edit.new_member == NO_MEMBER &&
+            additions_blocked_by(&additions, patching->old->members.items[edit.old_member].name);
+        MemberEdits *list = clears ? &first : &rest;
+        array_push(list, edit);
+    }
+    for (size_t i = 0; i < rest.count; i++)
+        array_push(&first, rest.items[i]);
+    array_free(&rest);
+    array_free(edits);
+    *edits = first;
+    additions_free(&additions);
+}
+
 static bool produce_layout(void *context, Sink sink, Error *error)
 {
     const Patching *patching = context;
@@ -72,6 +99,7 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
     patching->forced[SIDE_OLD] = memory_zeroed(patching->old->members.count, sizeof(bool));
     patching->forced[SIDE_NEW] = memory_zeroed(patching->target->members.count, sizeof(bool));
     list_forced_members(patching);
+    put_clearing_deletes_first(patching);
     return whole_is_better(patching) ||
            file_spool("Layout", produce_layout, patching, &patching->layout, error);
 }

@@ -22,6 +22,14 @@ class MemberTest(PatchTest):
                          [("Add", "maps/added.tga"), ("Delete", "gone.dat"), ("Replace", "a.xml")])
         self.assertLess(sum(map(len, self.payloads().values())), 8000)
 
+    def test_a_member_delete_that_clears_the_way_comes_first(self) -> None:
+        for gone, added in ("x", "x/a"), ("x/a", "x"), ("Logo.png", "logo.png"), ("Art/a", "art/a"):
+            with self.subTest(gone=gone, added=added):
+                self.round_trip({"p": make_zip({gone: b"1", "b": b"2", "c": b"old"})},
+                                {"p": make_zip({added: b"3", "c": b"new"})})
+                self.assertEqual(actions(self.element("PackageActions")),
+                                 [("Delete", gone), ("Add", added), ("Delete", "b"), ("Replace", "c")])
+
     def test_a_plain_updater_reaches_the_same_members(self) -> None:
         for options in [], ["--no-recompress"]:
             with self.subTest(options=options):
