@@ -1,0 +1,29 @@
+/* What the libFuzzer targets share. A target aborts where a parser breaks its contract. */
+#ifndef SHIPDIFF_TESTS_FUZZ_H
+#define SHIPDIFF_TESTS_FUZZ_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/libraries.h"
+#include "io/source.h"
+
+#define REQUIRE(condition)                                                                         \
+    ((condition) ? (void)0                                                                         \
+                 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+__attribute__((constructor)) static void start_libraries(void)
+{
+    libraries_start();
+}
+
+static inline bool buffers_equal(const Buffer *left, const Buffer *right)
+{
+    return left->size == right->size &&
+           memcmp(buffer_text(left), buffer_text(right), left->size) == 0;
+}
+
+#endif

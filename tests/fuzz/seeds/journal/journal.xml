@@ -1,0 +1,1 @@
+<Journal Format="1" Old="1" New="2" KeepBackup="true"><Swap Path="a/b%01" Encoded="true" Slot="0" Out="true" In="0000000000000000000000000000000000000000000000000000000000000000" Link="true" Keep="true"/><Prune Path="p" Mode="493" Owner="0" Group="0"/><Make Path="a"/></Journal>
