@@ -23,6 +23,32 @@ Source *tree_open_member(const Tree *tree, NodeId node, Source *container)
     return content;
 }
 
+bool tree_has_bytes(const Tree *tree, NodeId node)
+{
+    while (tree_node(tree, node)->origin == ORIGIN_PACKAGE)
+        node = tree_container(tree, node);
+    const Listed *listed = tree_listed(tree, node);
+    return !listed || listed->supplied || tree_node(tree, node)->kind == NODE_LINK;
+}
+
+static bool open_listed(const Tree *tree, NodeId id, const Listed *listed, Source **content,
+                        Error *error)
+{
+    if (listed->supplied)
+        return tree->supplier.open(tree->supplier.context, id, content, error);
+    const Node *node = tree_node(tree, id);
+    Buffer path = {0};
+    tree_path(tree, ROOT_NODE, id, &path);
+    if (node->kind == NODE_LINK)
+        *content =
+            source_from_copy(tree->names.bytes + listed->target, node->size, buffer_text(&path));
+    else
+        error_set(error, "%s: no bytes on this side: %s holds only its hash", buffer_text(&path),
+                  tree->path);
+    buffer_free(&path);
+    return node->kind == NODE_LINK;
+}
+
 bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *error)
 {
     if (node == ROOT_NODE && tree->package) {
@@ -31,6 +57,9 @@ bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *e
     }
     if (tree_node(tree, node)->origin == ORIGIN_DISK)
         return disk_reopen(tree, node, content, error);
+    const Listed *listed = tree_listed(tree, node);
+    if (listed)
+        return open_listed(tree, node, listed, content, error);
     Source *container = NULL;
     if (!tree_open_content(tree, tree_container(tree, node), &container, error))
         return false;
@@ -41,6 +70,11 @@ bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *e
 
 bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work, Error *error)
 {
+    const Listed *listed = tree_listed(tree, node);
+    if (listed && listed->digest.kind != DIGEST_NONE) {
+        *digest = listed->digest;
+        return true;
+    }
     Source *content = NULL;
     const bool ok = tree_open_content(tree, node, &content, error) &&
                     digest_of_source(DIGEST_SHA256, content, digest, work, error);

@@ -34,10 +34,17 @@ void tree_free(Tree *tree)
     source_release(tree->package);
     array_free(&tree->nodes);
     array_free(&tree->stored);
+    array_free(&tree->listed);
     buffer_free(&tree->names);
+    free(tree->label);
     free(tree->real_path);
     free(tree->path);
     free(tree);
+}
+
+const char *tree_label(const Tree *tree)
+{
+    return tree->label ? tree->label : path_leaf(tree->real_path);
 }
 
 int tree_order_names(const char *left, bool left_is_folder, const char *right, bool right_is_folder)
@@ -114,6 +121,30 @@ NodeId tree_append(Tree *tree, NodeId parent, const char *name, size_t name_size
     if (tree->nodes.items[parent].child_count++ == 0)
         tree->nodes.items[parent].first_child = id;
     return id;
+}
+
+Node tree_list(Tree *tree, NodeKind kind, Listed listed)
+{
+    const uint32_t index = (uint32_t)tree->listed.count;
+    array_push(&tree->listed, listed);
+    return (Node){.kind = (uint8_t)kind, .origin = ORIGIN_LISTED, .listed = index};
+}
+
+Node tree_list_link(Tree *tree, const char *target)
+{
+    const size_t size = strlen(target);
+    Node node = tree_list(tree, NODE_LINK, (Listed){.target = (uint32_t)tree->names.size});
+    node.size = size;
+    buffer_append(&tree->names, target, size + 1);
+    return node;
+}
+
+const Listed *tree_listed(const Tree *tree, NodeId id)
+{
+    const Node *node = tree_node(tree, id);
+    return node->origin == ORIGIN_LISTED && node->kind != NODE_FOLDER
+               ? &tree->listed.items[node->listed]
+               : NULL;
 }
 
 static int order_items(const void *left, const void *right)

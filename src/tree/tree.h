@@ -26,6 +26,7 @@ typedef enum {
 typedef enum {
     ORIGIN_DISK,
     ORIGIN_PACKAGE,
+    ORIGIN_LISTED, /* a list tells of it, as a snapshot does; its bytes may be nowhere */
 } NodeOrigin;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     union {
         uint32_t stamp;  /* ORIGIN_DISK: tells whether the file was touched since it was measured */
         uint32_t stored; /* ORIGIN_PACKAGE: index into the tree's `stored` */
+        uint32_t listed; /* an ORIGIN_LISTED file or link: index into the tree's `listed` */
     };
     uint8_t kind;   /* NodeKind */
     uint8_t origin; /* NodeOrigin */
@@ -43,13 +45,30 @@ typedef struct {
     bool mode_unknown; /* a member without a Unix mode */
 } Node;
 
+/* What a list says of a file or link. */
+typedef struct {
+    Digest digest;
+    bool size_unknown; /* the node's size is then 0 */
+    bool supplied;     /* the tree's Supplier has the bytes */
+    uint32_t target;   /* a link's: offset into the tree's names */
+} Listed;
+
+/* Opens the listed files that are marked `supplied`, on the terms of tree_open_content. */
+typedef struct {
+    bool (*open)(void *context, NodeId node, Source **content, Error *error);
+    void *context; /* borrowed */
+} Supplier;
+
 typedef struct {
     char *path;      /* as the user gave it */
     char *real_path; /* absolute, without symlinks */
+    char *label;     /* the name that a snapshot records, else NULL */
     int folder;      /* the root of a tree on disk, else -1 */
     Source *package; /* the root of a tree that is a package, else NULL */
     ARRAY(Node) nodes;
     ARRAY(Stored) stored;
+    ARRAY(Listed) listed;
+    Supplier supplier;
     Buffer names;
 } Tree;
 
@@ -68,6 +87,15 @@ static inline const char *tree_name(const Tree *tree, NodeId node)
     return (const char *)tree->names.bytes + tree->nodes.items[node].name;
 }
 
+/* Whether the whole tree is a list, such as a snapshot. */
+static inline bool tree_is_listed(const Tree *tree)
+{
+    return tree_node(tree, ROOT_NODE)->origin == ORIGIN_LISTED;
+}
+
+/* What the tree is called: the name that a snapshot records, else its own. */
+const char *tree_label(const Tree *tree);
+
 /* The order of siblings. */
 int tree_order_names(const char *left, bool left_is_folder, const char *right,
                      bool right_is_folder);
@@ -84,6 +112,13 @@ NEVER_NULL char *tree_full_path(const Tree *tree, NodeId node);
 /* Adds `node` as the next child of `parent`, whose children must be the last nodes so far. */
 NodeId tree_append(Tree *tree, NodeId parent, const char *name, size_t name_size, Node node);
 
+/* These make listed nodes, for tree_append or tree_graft. The caller sets a file's size and mode.
+ */
+Node tree_list(Tree *tree, NodeKind kind, Listed listed);
+Node tree_list_link(Tree *tree, const char *target);
+/* NULL for a folder, and for a node of another origin. */
+const Listed *tree_listed(const Tree *tree, NodeId node);
+
 typedef struct {
     const char *path; /* a folder's ends in a slash */
     Node node;        /* its name and links are filled in */
@@ -95,12 +130,15 @@ typedef struct {
  */
 MUST_CHECK bool tree_graft(Tree *tree, NodeId parent, TreeItem *items, size_t count, Error *error);
 
+/* Whether tree_open_content has anything to open: false for a file in a snapshot. */
+bool tree_has_bytes(const Tree *tree, NodeId node);
 /*
  * Opens the content of a file or link, at any depth of packages. Fails if the file on disk changed
  * after it was measured. Any number of threads may call it while the tree does not grow; the
  * Source does not depend on the tree.
  */
 MUST_CHECK bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *error);
+/* The listed digest, of whatever kind, if there is one; else the content's SHA-256. */
 MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work,
                             Error *error);
 /* Appends a link's target to the empty `target`. */
