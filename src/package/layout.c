@@ -87,28 +87,28 @@ static bool damaged(const Rebuild *rebuild, Error *error)
                         rebuild->layout->name, rebuild->old->source->name);
 }
 
-static bool read_header(const Rebuild *rebuild, uint64_t *target_size, size_t *packed_size,
-                        Error *error)
+static bool read_header(Source *layout, uint64_t *target_size, size_t *packed_size, Error *error)
 {
     uint8_t bytes[HEADER_BYTES];
-    if (!source_read(rebuild->layout, 0, bytes, sizeof bytes, error))
+    if (!source_read(layout, 0, bytes, sizeof bytes, error))
         return false;
     if (memcmp(bytes, magic, sizeof magic) != 0)
-        return error_format(error, "%s: not a package layout", rebuild->layout->name);
+        return error_format(error, "%s: not a package layout", layout->name);
     Cursor cursor = {.bytes = bytes, .size = sizeof bytes, .at = sizeof magic};
     const unsigned version = (unsigned)cursor_le(&cursor, 1);
     if (version != LAYOUT_VERSION)
-        return error_format(error, "%s: layout format %u is unknown; update shipdiff",
-                            rebuild->layout->name, version);
+        return error_format(error, "%s: layout format %u is unknown; update shipdiff", layout->name,
+                            version);
     *target_size = cursor_le(&cursor, 8);
     *packed_size = cursor_le(&cursor, 4);
-    return *packed_size <= DESCRIPTION_LIMIT || damaged(rebuild, error);
+    return *packed_size <= DESCRIPTION_LIMIT ||
+           error_format(error, "%s: the layout is damaged", layout->name);
 }
 
 bool layout_target_size(Source *layout, uint64_t *size, Error *error)
 {
     size_t packed_size = 0;
-    return read_header(&(Rebuild){.layout = layout}, size, &packed_size, error);
+    return read_header(layout, size, &packed_size, error);
 }
 
 /* Whether the steps ask only for what the old package and the layout hold, and for all literals. */
@@ -145,7 +145,7 @@ static bool read_description(Rebuild *rebuild, Error *error)
     uint64_t target_size = 0;
     size_t packed_size = 0;
     Buffer prefix = {0}, packed = {0}, description = {0};
-    bool ok = read_header(rebuild, &target_size, &packed_size, error) &&
+    bool ok = read_header(rebuild->layout, &target_size, &packed_size, error) &&
               source_append(rebuild->layout, HEADER_BYTES, packed_size, &packed, error) &&
               skeleton_write(rebuild->old, &prefix, error) &&
               (prefixed_decompress(&prefix, &packed, DESCRIPTION_LIMIT, &description) ||

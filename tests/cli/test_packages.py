@@ -1,4 +1,5 @@
 """Zip packages: member actions, decisions on members, and exact rebuilding."""
+import hashlib
 import io
 import zipfile
 from unittest import mock
@@ -29,6 +30,18 @@ class MemberTest(PatchTest):
                                 {"p": make_zip({added: b"3", "c": b"new"})})
                 self.assertEqual(actions(self.element("PackageActions")),
                                  [("Delete", gone), ("Add", added), ("Delete", "b"), ("Replace", "c")])
+
+    def test_a_layout_with_an_absurd_header_is_refused(self) -> None:
+        self.build(OLD, NEW)
+        group = self.element("PackageActions").attrib
+        layout, script = self.dir / "patch/Resource" / group["Layout"], self.dir / "patch/update.xml"
+        damaged = layout.read_bytes()[:16] + b"\xff" * 4 + layout.read_bytes()[20:]
+        layout.write_bytes(damaged)
+        script.write_text(script.read_text().replace(group["LayoutHash"],
+                                                     hashlib.sha256(damaged).hexdigest()))
+        result = self.shipdiff("apply", "patch", self.tree("install", OLD), status=2)
+        self.assertIn("the layout is damaged", result.stderr)
+        self.assert_tree("install", OLD)
 
     def test_a_plain_updater_reaches_the_same_members(self) -> None:
         for options in [], ["--no-recompress"]:
