@@ -1,4 +1,5 @@
 /* Each named path must hold its old state or already its new one, unless it is forced or kept. */
+#include <assert.h>
 #include <string.h>
 
 #include "apply/update.h"
@@ -169,6 +170,7 @@ static bool check_present(const Check *check, Error *error)
 {
     const Action *creation = check->named->creation;
     const Action *first = check->named->removal ? check->named->removal : creation;
+    assert(first); /* a path is in the index because an action names it */
     Step *step = check->step;
     bool is_old = false;
     if (first->kept)

@@ -93,7 +93,7 @@ bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work
 
 static int is_foreign_to_patch(const struct dirent *item)
 {
-    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME, PATCH_SCRIPT_NAME ".minisig",
+    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME, (PATCH_SCRIPT_NAME ".minisig"),
                                       PATCH_RESOURCES_NAME};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (strcmp(item->d_name, own[i]) == 0)

@@ -16,7 +16,7 @@ MUST_CHECK bool target_write_folder(const Plan *plan, int folder, const char *na
 /* The next entry that is a member of `package` itself, in path order; start from `package`. */
 EntryId target_next_member(const Plan *plan, EntryId package, EntryId entry);
 
-/* The index in `opened` of the member that `entry` has on that side, or NO_MEMBER. */
-uint32_t target_find_member(const Plan *plan, EntryId entry, Side side, const Package *opened);
+/* The index in `opened` of the member that `id` has on that side, or NO_MEMBER. */
+uint32_t target_find_member(const Plan *plan, EntryId id, Side side, const Package *opened);
 
 #endif

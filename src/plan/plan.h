@@ -165,15 +165,15 @@ EntryId plan_next(const Plan *plan, EntryId entry, bool descend);
 EntryId plan_next_listed(const Plan *plan, EntryId entry);
 
 /* The side whose version of a file, link or empty folder the target holds, if that side has one. */
-Side plan_target_side(const Plan *plan, EntryId entry);
+Side plan_target_side(const Plan *plan, EntryId id);
 /* Whether the target holds the entry; for a folder, whether it holds it or anything beneath it. */
-bool plan_in_target(const Plan *plan, EntryId entry);
+bool plan_in_target(const Plan *plan, EntryId id);
 
 /* What a line does. An unchanged entry is a replace if forced, and an add if kept. */
-Change plan_action(const Plan *plan, EntryId entry);
+Change plan_action(const Plan *plan, EntryId id);
 /* Whether the entry is a line that is included or forced. */
-bool plan_ships(const Plan *plan, EntryId entry);
-Tally plan_tally(const Plan *plan, EntryId entry);
+bool plan_ships(const Plan *plan, EntryId id);
+Tally plan_tally(const Plan *plan, EntryId id);
 /* The last rule that covers the entry, or NULL. */
 const Rule *plan_rule(const Plan *plan, EntryId entry);
 /* Why a package is taken as a plain file, or NULL. */
