@@ -4,13 +4,12 @@
 #include "build/folder_form.h"
 #include "build/output.h"
 #include "build/target.h"
-#include "io/path.h"
 #include "patch/patch.h"
 #include "tree/disk.h"
 
 const char *build_default_version(const Plan *plan, Side side)
 {
-    return path_leaf(plan->tree[side]->real_path);
+    return tree_label(plan->tree[side]);
 }
 
 static bool open_old_file(void *context, const char *path, unsigned thread, Source **base,
@@ -101,6 +100,11 @@ static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, W
 
 static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, Error *error)
 {
+    if (tree_is_listed(draft->plan->tree[SIDE_OLD]))
+        return destination_start(shipped, draft->options->shipped, false, error) &&
+               (target_write_snapshot(draft->plan, shipped->draft, draft->script.new_version, work,
+                                      error) ||
+                (error->kind != ERROR_CANCELLED && error_prefix(error, "%s", shipped->name)));
     return destination_start(shipped, draft->options->shipped, true, error) &&
            target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
 }

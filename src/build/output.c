@@ -7,6 +7,7 @@
 
 #include "build/folder_form.h"
 #include "io/path.h"
+#include "tree/snapshot.h"
 
 static bool check_outside(const char *real_output, const char *name, const char *tree, Error *error)
 {
@@ -61,9 +62,23 @@ static char *resolve_outside(const char *name, const char *old_path, const char 
     return NULL;
 }
 
+static bool check_has_bytes(const char *new_path, Error *error)
+{
+    Source *file = NULL;
+    Error no_file;
+    const bool is_snapshot = source_open(new_path, &file, &no_file) && snapshot_recognise(file);
+    source_release(file);
+    return !is_snapshot ||
+           error_set(error,
+                     "%s: a snapshot holds no bytes to ship; NEW must be a folder or a package",
+                     new_path);
+}
+
 bool build_check_outputs(const char *old_path, const char *new_path, const BuildOptions *options,
                          Error *error)
 {
+    if (!check_has_bytes(new_path, error))
+        return false;
     char *patch = resolve_outside(options->output, old_path, new_path, error);
     char *shipped = NULL;
     bool ok = patch && check_patch_place(patch, options, error);

@@ -1,9 +1,10 @@
-/* The target as a new folder: what players have once they apply the patch. */
+/* The target as a new folder or a snapshot: what players have once they apply the patch. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "build/target.h"
 #include "io/file.h"
+#include "tree/snapshot.h"
 
 typedef struct {
     const Plan *plan;
@@ -81,5 +82,56 @@ bool target_write_folder(const Plan *plan, int folder, const char *name, Work *w
     work_begin(work, "writing the shipped tree", shipment.leaves.count, 0);
     ok = ok && work_each(work, shipment.leaves.count, write_leaf, &shipment, error);
     array_free(&shipment.leaves);
+    return ok;
+}
+
+static bool add_item(const Plan *plan, EntryId id, SnapshotItems *items, Work *work, Error *error)
+{
+    const Entry *entry = plan_entry(plan, id);
+    Side side = plan_target_side(plan, id);
+    if (entry->node[side] == NO_NODE) /* a folder that only the other side has */
+        side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+    SnapshotItem item = {.tree = plan->tree[side],
+                         .node = entry->node[side],
+                         .size = plan_node(plan, id, side)->size};
+    bool ok = true;
+    if (entry->kind == NODE_FILE && entry->composed) {
+        Source *content = NULL;
+        ok = target_open(plan, id, &content, work, error) &&
+             digest_of_source(DIGEST_SHA256, content, &item.digest, work, error);
+        item.size = ok ? content->size : 0;
+        source_release(content);
+    } else if (entry->kind == NODE_FILE && entry->change == CHANGE_NONE) {
+        ok = tree_digest(plan->tree[SIDE_OLD], entry->node[SIDE_OLD], &item.digest, work, error);
+    }
+    array_push(items, item);
+    return ok;
+}
+
+static bool list_target(const Plan *plan, EntryId folder, SnapshotItems *items, Work *work,
+                        Error *error)
+{
+    const Entry *parent = plan_entry(plan, folder);
+    bool ok = true;
+    for (EntryId id = parent->first_child; ok && id < parent->first_child + parent->child_count;
+         id++) {
+        if (!plan_in_target(plan, id))
+            continue;
+        const size_t before = items->count;
+        ok = (plan_entry(plan, id)->kind != NODE_FOLDER ||
+              list_target(plan, id, items, work, error)) &&
+             (items->count > before || add_item(plan, id, items, work, error));
+    }
+    return ok;
+}
+
+bool target_write_snapshot(const Plan *plan, const char *path, const char *label, Work *work,
+                           Error *error)
+{
+    SnapshotItems items = {0};
+    const bool ok = list_target(plan, ROOT_ENTRY, &items, work, error) &&
+                    snapshot_hash(&items, work, error) &&
+                    snapshot_write(path, label, &items, error);
+    array_free(&items);
     return ok;
 }

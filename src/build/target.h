@@ -13,6 +13,10 @@ MUST_CHECK bool target_open(const Plan *plan, EntryId entry, Source **content, W
 MUST_CHECK bool target_write_folder(const Plan *plan, int folder, const char *name, Work *work,
                                     Error *error);
 
+/* Writes the whole target as a snapshot that is called `label`. */
+MUST_CHECK bool target_write_snapshot(const Plan *plan, const char *path, const char *label,
+                                      Work *work, Error *error);
+
 /* The next entry that is a member of `package` itself, in path order; start from `package`. */
 EntryId target_next_member(const Plan *plan, EntryId package, EntryId entry);
 

@@ -21,7 +21,7 @@ const Command commands[] = {
         .run = command_diff,
         .summary = "List what changed",
         .details = "Prints A (add), D (delete), M (modify) or R (move), a tab and the path for\n"
-                   "each included change. OLD and NEW are folders or packages.\n"
+                   "each included change. OLD and NEW are folders, packages or snapshots.\n"
                    "Exits with 1 if an included change remains, 0 if none does, 2 for trouble.",
         .example = "shipdiff diff game-1.0 game-1.1 --exclude '*.pdb' --stat",
     },
@@ -65,6 +65,19 @@ const Command commands[] = {
                    "Exits with 0 when done, 1 if there is nothing to roll back or a file has\n"
                    "changed since the update, 2 for trouble. A refusal changes nothing.",
         .example = "shipdiff rollback ~/games/game",
+    },
+    {
+        .name = "snapshot",
+        .operands = {"TREE"},
+        .required = "-o FILE",
+        .option_groups = OPTIONS_SNAPSHOT,
+        .run = command_snapshot,
+        .summary = "Record a build's names and hashes",
+        .details =
+            "Writes the names, sizes and hashes of the folder or package TREE, but not its\n"
+            "bytes. The snapshot can stand for OLD, so that the old build need not be kept,\n"
+            "and \"shipdiff diff SNAPSHOT INSTALL\" checks an install.",
+        .example = "shipdiff snapshot game-1.0 -o 1.0.snapshot",
     },
     {0},
 };

@@ -33,5 +33,6 @@ ExitStatus command_build(const Request *request);
 ExitStatus command_apply(const Request *request);
 ExitStatus command_recover(const Request *request);
 ExitStatus command_rollback(const Request *request);
+ExitStatus command_snapshot(const Request *request);
 
 #endif

@@ -63,8 +63,8 @@ const Option options[] = {
     {"--json", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_JSON,
      "print a JSON object for each change, held ones too"},
 
-    {"--output", "-o", "PATCH", OPTIONS_BUILD, set_text, FIELD(build.output),
-     "the folder to write the patch as"},
+    {"--output", "-o", "PATH", OPTIONS_BUILD | OPTIONS_SNAPSHOT, set_text, FIELD(build.output),
+     "where to write the result"},
     {"--old-version", NULL, "LABEL", OPTIONS_BUILD, set_text, FIELD(build.old_version),
      "the old version (default: the name of OLD)"},
     {"--new-version", NULL, "LABEL", OPTIONS_BUILD, set_text, FIELD(build.new_version),

@@ -11,6 +11,7 @@ typedef enum {
     OPTIONS_REPORT = 1 << 1,
     OPTIONS_BUILD = 1 << 2,
     OPTIONS_APPLY = 1 << 3,
+    OPTIONS_SNAPSHOT = 1 << 4,
 } OptionGroup;
 
 typedef struct Option Option;

@@ -2,8 +2,29 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "package/package.h"
 #include "plan/stages.h"
 #include "tree/disk.h"
+#include "tree/snapshot.h"
+
+static bool read_file_side(Tree *tree, Work *work, Error *error)
+{
+    struct stat status;
+    Source *file = NULL;
+    const PackageFormat *format = NULL;
+    if (!source_open_at(AT_FDCWD, tree->real_path, tree->path, &file, &status, error))
+        return false;
+    tree->nodes.items[ROOT_NODE].stamp = disk_stamp(&status);
+    bool ok = package_recognise(file, &format, error);
+    if (ok && format)
+        ok = members_open_side(tree, file, work, error);
+    else if (ok && snapshot_recognise(file))
+        ok = snapshot_read(file, tree, error);
+    else if (ok)
+        ok = error_set(error, "%s: neither a folder nor a package nor a snapshot", tree->path);
+    source_release(file);
+    return ok;
+}
 
 static bool read_side(Tree *tree, Work *work, Error *error)
 {
@@ -12,7 +33,7 @@ static bool read_side(Tree *tree, Work *work, Error *error)
         return disk_scan(tree, work, error);
     if (errno != ENOTDIR)
         return error_system(error, errno, "%s: cannot read", tree->path);
-    return members_open_side(tree, work, error);
+    return read_file_side(tree, work, error);
 }
 
 static bool find_side(const char *path, Tree **tree, Error *error)
@@ -22,6 +43,18 @@ static bool find_side(const char *path, Tree **tree, Error *error)
         return error_system(error, errno, "%s", path);
     *tree = tree_new(path, real_path);
     free(real_path);
+    return true;
+}
+
+bool plan_read_tree(const char *path, Tree **tree, Work *work, Error *error)
+{
+    Tree *made = NULL;
+    work_begin(work, "scanning", 0, 0);
+    if (!find_side(path, &made, error) || !read_side(made, work, error)) {
+        tree_free(made);
+        return false;
+    }
+    *tree = made;
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Comparing the files of two trees, byte for byte, on every thread. */
+/* Comparing the files of two trees, on every thread: byte for byte, or against a listed hash. */
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -19,12 +19,19 @@ typedef struct {
     atomic_bool differs;
 } LargeFile;
 
+/* A large file that is compared with a listed hash, which cannot be done in pieces. */
+typedef struct {
+    EntryId entry;
+    uint64_t size;
+} HashedFile;
+
 typedef struct {
     Plan *plan;
     Work *work;
     ARRAY(EntryRange) runs; /* of siblings, which share their folders' descriptors */
     bool *is_large;         /* by entry */
     ARRAY(LargeFile) large;
+    ARRAY(HashedFile) hashed;
 } Comparison;
 
 static bool on_disk(const Plan *plan, EntryId entry, Side side)
@@ -33,11 +40,21 @@ static bool on_disk(const Plan *plan, EntryId entry, Side side)
     return node && node->origin == ORIGIN_DISK && plan->tree[side]->folder >= 0;
 }
 
+/* Whether a file is on both sides, and one of them knows it only by its hash. */
+static bool needs_hash(const Plan *plan, EntryId id)
+{
+    const NodeId *node = plan_entry(plan, id)->node;
+    return node[SIDE_OLD] != NO_NODE && node[SIDE_NEW] != NO_NODE &&
+           !(tree_has_bytes(plan->tree[SIDE_OLD], node[SIDE_OLD]) &&
+             tree_has_bytes(plan->tree[SIDE_NEW], node[SIDE_NEW]));
+}
+
+/* Leaves `*content` NULL on a side that lacks the entry, or its bytes. */
 static bool measure(Plan *plan, EntryId entry, Side side, int folder, Source **content,
                     Error *error)
 {
     const NodeId node = plan_entry(plan, entry)->node[side];
-    if (node == NO_NODE)
+    if (node == NO_NODE || !tree_has_bytes(plan->tree[side], node))
         return true;
     return on_disk(plan, entry, side) ? disk_measure(plan->tree[side], node, folder, content, error)
                                       : tree_open_content(plan->tree[side], node, content, error);
@@ -62,15 +79,49 @@ static bool recognise(Plan *plan, EntryId id, Source *new, Error *error)
     const PackageFormat *format = NULL;
     if (entry->kind != NODE_FILE || !entry_brings_content(entry))
         return true;
-    if (!package_recognise(new, &format, error))
+    if (new && !package_recognise(new, &format, error))
         return false;
     entry->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
     return true;
 }
 
+static bool sizes_differ(const Plan *plan, EntryId id)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Listed *listed = tree_listed(plan->tree[side], plan_entry(plan, id)->node[side]);
+        if (listed && listed->size_unknown)
+            return false;
+    }
+    return plan_node(plan, id, SIDE_OLD)->size != plan_node(plan, id, SIDE_NEW)->size;
+}
+
+/* At most one of `old` and `new` is not NULL. It is hashed as the other side's list was. */
+static bool compare_hashes(const Comparison *comparison, EntryId id, Source *old, Source *new,
+                           Error *error)
+{
+    Plan *plan = comparison->plan;
+    const NodeId *node = plan_entry(plan, id)->node;
+    const Side listed = old ? SIDE_NEW : SIDE_OLD, other = old ? SIDE_OLD : SIDE_NEW;
+    const Digest *expected = &tree_listed(plan->tree[listed], node[listed])->digest;
+    Source *content = old ? old : new;
+    Digest found = {0};
+    if (!sizes_differ(plan, id) &&
+        !(content ? digest_of_source(expected->kind, content, &found, comparison->work, error)
+                  : tree_digest(plan->tree[other], node[other], &found, comparison->work, error)))
+        return false;
+    settle_change(plan, id, digest_equal(expected, &found));
+    return recognise(plan, id, new, error);
+}
+
 static bool compare_contents(Comparison *comparison, EntryId id, Source *old, Source *new,
                              Error *error)
 {
+    if (needs_hash(comparison->plan, id)) {
+        const Source *content = old ? old : new;
+        comparison->is_large[id] =
+            content && content->size > PIECE_BYTES && !sizes_differ(comparison->plan, id);
+        return comparison->is_large[id] || compare_hashes(comparison, id, old, new, error);
+    }
     if (old && new) {
         if (old->size == new->size &&new->size > PIECE_BYTES && !old->sequential &&
             !new->sequential) {
@@ -156,7 +207,7 @@ static bool compare_large_files(Comparison *comparison, EntryRange range, Error 
     size_t pieces = 0;
     uint64_t bytes = 0;
     for (EntryId id = range.first; id < range.end; id++) {
-        if (!comparison->is_large[id])
+        if (!comparison->is_large[id] || needs_hash(plan, id))
             continue;
         array_push(&comparison->large, (LargeFile){.entry = id, .first_piece = pieces});
         pieces += howmany(plan_node(plan, id, SIDE_NEW)->size, PIECE_BYTES);
@@ -175,6 +226,49 @@ static bool compare_large_files(Comparison *comparison, EntryRange range, Error 
     return ok;
 }
 
+static int order_largest_first(const void *left_item, const void *right_item)
+{
+    const HashedFile *left = left_item, *right = right_item;
+    return left->size != right->size ? ORDER_OF(right->size, left->size)
+                                     : ORDER_OF(left->entry, right->entry);
+}
+
+static Side unlisted_side(const Plan *plan, EntryId id)
+{
+    return tree_has_bytes(plan->tree[SIDE_OLD], plan_entry(plan, id)->node[SIDE_OLD]) ? SIDE_OLD
+                                                                                      : SIDE_NEW;
+}
+
+static bool hash_large_file(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Comparison *comparison = context;
+    const EntryId id = comparison->hashed.items[index].entry;
+    const Side side = unlisted_side(comparison->plan, id);
+    Source *content[SIDE_COUNT] = {NULL, NULL};
+    const bool ok = plan_open_content(comparison->plan, id, side, &content[side], error) &&
+                    compare_hashes(comparison, id, content[SIDE_OLD], content[SIDE_NEW], error);
+    source_release(content[side]);
+    return ok;
+}
+
+static bool hash_large_files(Comparison *comparison, EntryRange range, Error *error)
+{
+    const Plan *plan = comparison->plan;
+    uint64_t bytes = 0;
+    for (EntryId id = range.first; id < range.end; id++) {
+        if (!comparison->is_large[id] || !needs_hash(plan, id))
+            continue;
+        const uint64_t size = plan_node(plan, id, unlisted_side(plan, id))->size;
+        array_push(&comparison->hashed, (HashedFile){id, size});
+        bytes += size;
+    }
+    array_sort(&comparison->hashed, order_largest_first);
+    work_begin(comparison->work, "hashing large files", 0, bytes);
+    return work_each(comparison->work, comparison->hashed.count, hash_large_file, comparison,
+                     error);
+}
+
 bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error)
 {
     Comparison comparison = {
@@ -189,7 +283,9 @@ bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error)
     }
     work_begin(work, "comparing", range.end - range.first, 0);
     const bool ok = work_each(work, comparison.runs.count, compare_run, &comparison, error) &&
-                    compare_large_files(&comparison, range, error);
+                    compare_large_files(&comparison, range, error) &&
+                    hash_large_files(&comparison, range, error);
+    array_free(&comparison.hashed);
     array_free(&comparison.runs);
     array_free(&comparison.large);
     free(comparison.is_large);

@@ -1,10 +1,7 @@
 /* Opening packages in a plan, and comparing their members by content. */
-#include <fcntl.h>
-
 #include "base/limits.h"
 #include "package/package.h"
 #include "plan/stages.h"
-#include "tree/disk.h"
 
 typedef struct {
     Plan *plan;
@@ -19,16 +16,9 @@ typedef struct {
     bool verify; /* decode the members that differ, to find damage */
 } MemberComparison;
 
-bool members_open_side(Tree *tree, Work *work, Error *error)
+bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
 {
-    struct stat status;
-    const PackageFormat *format = NULL;
-    if (!source_open_at(AT_FDCWD, tree->real_path, tree->path, &tree->package, &status, error) ||
-        !package_recognise(tree->package, &format, error))
-        return false;
-    if (!format)
-        return error_set(error, "%s: neither a folder nor a package", tree->path);
-    tree->nodes.items[ROOT_NODE].stamp = disk_stamp(&status);
+    tree->package = source_retain(file);
     Package *package = NULL;
     const bool ok = package_open(tree->package, NULL, &package, work, error) &&
                     package_graft(package, tree, ROOT_NODE, error);
@@ -233,19 +223,35 @@ static bool open_package(Opening *opening, EntryId id, const Containers *content
     return note_plain_file(plan, id, "", error);
 }
 
+/* Without one side's bytes, no member can be taken from it or compared with it. */
+static void make_indivisible(Plan *plan, EntryId id)
+{
+    plan_edit(plan, id)->indivisible = true;
+    if (plan_entry(plan, id)->change == CHANGE_REPLACE)
+        array_push(&plan->notes, (EntryNote){id, string_copy("ships whole: the old side has no "
+                                                             "bytes to compare its members with")});
+}
+
 bool members_open(Plan *plan, EntryId entry, Work *work, Error *error)
 {
     Opening opening = {.plan = plan, .work = work};
     Containers contents = {0};
+    if (plan_node(plan, entry, SIDE_NEW) && !plan_has_bytes(plan, entry, SIDE_NEW)) {
+        plan_edit(plan, entry)->package = PACKAGE_NO;
+        return true;
+    }
     bool ok = true;
     for (Side side = 0; ok && side < SIDE_COUNT; side++) {
-        const NodeId node = plan_entry(plan, entry)->node[side];
-        if (node == NO_NODE)
+        if (!plan_has_bytes(plan, entry, side))
             continue;
-        opening.budget[side] = package_budget(tree_node(plan->tree[side], node)->size);
-        ok = tree_open_content(plan->tree[side], node, &contents.side[side], error);
+        opening.budget[side] = package_budget(plan_node(plan, entry, side)->size);
+        ok = plan_open_content(plan, entry, side, &contents.side[side], error);
     }
     ok = ok && open_package(&opening, entry, &contents, error);
+    const NodeId old = plan_entry(plan, entry)->node[SIDE_OLD];
+    if (ok && plan_entry(plan, entry)->package == PACKAGE_OPEN && old != NO_NODE &&
+        !tree_has_bytes(plan->tree[SIDE_OLD], old))
+        make_indivisible(plan, entry);
     source_release(contents.side[SIDE_OLD]);
     source_release(contents.side[SIDE_NEW]);
     return ok;

@@ -49,8 +49,30 @@ char *plan_path_text(const Plan *plan, EntryId entry)
     return buffer_take_text(&path);
 }
 
+/* The side to read for the content that `side` has. */
+static Side side_with_bytes(const Plan *plan, EntryId id, Side side)
+{
+    const Entry *entry = plan_entry(plan, id);
+    const Side other = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+    const bool same = entry->node[other] != NO_NODE &&
+                      (entry->change == CHANGE_NONE || entry->change == CHANGE_MODE);
+    return same && !tree_has_bytes(plan->tree[side], entry->node[side]) &&
+                   tree_has_bytes(plan->tree[other], entry->node[other])
+               ? other
+               : side;
+}
+
+bool plan_has_bytes(const Plan *plan, EntryId entry, Side side)
+{
+    if (!plan_node(plan, entry, side))
+        return false;
+    side = side_with_bytes(plan, entry, side);
+    return tree_has_bytes(plan->tree[side], plan_entry(plan, entry)->node[side]);
+}
+
 bool plan_open_content(const Plan *plan, EntryId entry, Side side, Source **content, Error *error)
 {
+    side = side_with_bytes(plan, entry, side);
     return tree_open_content(plan->tree[side], plan_entry(plan, entry)->node[side], content, error);
 }
 
@@ -171,7 +193,7 @@ const char *plan_note(const Plan *plan, EntryId entry)
 
 bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work, Error *error)
 {
-    const Side side = newest_side(plan, entry);
+    const Side side = side_with_bytes(plan, entry, newest_side(plan, entry));
     return tree_digest(plan->tree[side], plan_entry(plan, entry)->node[side], digest, work, error);
 }
 

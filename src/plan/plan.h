@@ -102,13 +102,16 @@ typedef struct {
     Tree *tree[SIDE_COUNT];
     ARRAY(Entry) entries;
     ARRAY(Tally) tallies;
-    ARRAY(EntryNote) notes; /* why a package is taken as a plain file */
+    ARRAY(EntryNote) notes; /* why a package is taken as a plain file, or ships whole */
     ARRAY(Twin) twins;      /* by group, and within one by file name */
     const Rules *rules;     /* borrowed from plan_decide */
     bool *rule_matched;     /* for each rule, whether it matches any entry */
 } Plan;
 
-/* Compares two folders or packages. The result is decided as with no rules. */
+/* Reads one folder, package or snapshot. Files on disk are not measured yet. */
+MUST_CHECK bool plan_read_tree(const char *path, Tree **tree, Work *work, Error *error);
+
+/* Compares two folders, packages or snapshots. The result is decided as with no rules. */
 MUST_CHECK bool plan_compare(const char *old_path, const char *new_path, Plan **plan, Work *work,
                              Error *error);
 void plan_free(Plan *plan);
@@ -140,6 +143,11 @@ void plan_path(const Plan *plan, EntryId entry, Buffer *out);
 /* The caller frees it. */
 NEVER_NULL char *plan_path_text(const Plan *plan, EntryId entry);
 
+/*
+ * Whether plan_open_content has anything to open. A snapshot has no bytes, but the other side
+ * lends its own where the content is the same.
+ */
+bool plan_has_bytes(const Plan *plan, EntryId entry, Side side);
 /* The content on a side that has the file or link; see tree_open_content. */
 MUST_CHECK bool plan_open_content(const Plan *plan, EntryId entry, Side side, Source **content,
                                   Error *error);
@@ -176,7 +184,7 @@ bool plan_ships(const Plan *plan, EntryId id);
 Tally plan_tally(const Plan *plan, EntryId id);
 /* The last rule that covers the entry, or NULL. */
 const Rule *plan_rule(const Plan *plan, EntryId entry);
-/* Why a package is taken as a plain file, or NULL. */
+/* Why a package is taken as a plain file or ships whole, or NULL. */
 const char *plan_note(const Plan *plan, EntryId entry);
 
 /* What a decision on a file or link is made on: its new content, or its old one if it is deleted.

@@ -30,8 +30,8 @@ EntryRange merge_descendants(Plan *plan, EntryId entry);
 /* Measures and compares the files and links beneath the root, and recognises changed packages. */
 MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error);
 
-/* Makes the members of the package at tree->path the contents of the tree. */
-MUST_CHECK bool members_open_side(Tree *tree, Work *work, Error *error);
+/* Makes the members of `file`, the package at tree->path, the contents of the tree. */
+MUST_CHECK bool members_open_side(Tree *tree, Source *file, Work *work, Error *error);
 /* Opens a package that is PACKAGE_UNKNOWN or PACKAGE_CLOSED, and the changed ones inside it. */
 MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error);
 

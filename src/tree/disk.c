@@ -86,6 +86,41 @@ bool disk_measure(Tree *tree, NodeId node, int folder, Source **content, Error *
     return true;
 }
 
+typedef struct {
+    Tree *tree;
+    Work *work;
+} Measuring;
+
+static bool measure_folder(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Measuring *measuring = context;
+    Tree *tree = measuring->tree;
+    const Node *parent = tree_node(tree, (NodeId)index);
+    if (parent->kind != NODE_FOLDER)
+        return true;
+    int folder = -1;
+    if (!disk_open_folder(tree, (NodeId)index, &folder, error))
+        return false;
+    bool ok = true;
+    for (NodeId child = parent->first_child;
+         ok && child < parent->first_child + parent->child_count; child++) {
+        Source *content = NULL;
+        ok = (tree_node(tree, child)->kind == NODE_FOLDER ||
+              disk_measure(tree, child, folder, &content, error)) &&
+             work_advance(measuring->work, 1, 0, error);
+        source_release(content);
+    }
+    close(folder);
+    return ok;
+}
+
+bool disk_measure_all(Tree *tree, Work *work, Error *error)
+{
+    work_begin(work, "measuring", tree->nodes.count - 1, 0);
+    return work_each(work, tree->nodes.count, measure_folder, &(Measuring){tree, work}, error);
+}
+
 bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error)
 {
     struct stat status;

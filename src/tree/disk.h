@@ -19,6 +19,9 @@ MUST_CHECK bool disk_open_folder(const Tree *tree, NodeId node, int *folder, Err
  */
 MUST_CHECK bool disk_measure(Tree *tree, NodeId node, int folder, Source **content, Error *error);
 
+/* Measures every file and link of a scanned tree. */
+MUST_CHECK bool disk_measure_all(Tree *tree, Work *work, Error *error);
+
 /* Opens a measured file or link again, and fails if it changed. */
 MUST_CHECK bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error);
 

@@ -12,7 +12,7 @@ class Usage(ProgramTest):
 
     def test_help_has_examples_and_the_manual_has_every_option(self) -> None:
         manual = (SOURCE / "man/shipdiff.1").read_text()
-        for command in ("browse", "diff", "build", "apply"):
+        for command in ("browse", "diff", "build", "apply", "snapshot"):
             self.assertIn(f"\n  {command} ", self.shipdiff("--help").stdout)
             text = self.shipdiff(command, "--help").stdout
             self.assertIn("Example:\n  shipdiff ", text)

@@ -13,9 +13,17 @@ static bool compare(void *context, Work *work, Error *error)
     bool ok = true;
     for (Side side = 0; ok && side < SIDE_COUNT; side++) {
         const EntryId entry = preview_side(plan, preview->loading, side);
-        if (entry != NO_ENTRY)
-            ok = tree_open_content(plan->tree[side], plan_entry(plan, entry)->node[side],
-                                   &sides[side], error);
+        if (entry == NO_ENTRY)
+            continue;
+        const Side other = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+        const EntryId partner = plan_entry(plan, entry)->partner;
+        if (plan_has_bytes(plan, entry, side))
+            ok = plan_open_content(plan, entry, side, &sides[side], error);
+        else if (partner != NO_ENTRY && plan_has_bytes(plan, partner, other))
+            ok = plan_open_content(plan, partner, other, &sides[side], error);
+        else
+            ok = error_set(error, "No bytes on the %s side: only a hash is known.",
+                           side == SIDE_OLD ? "old" : "new");
     }
     ok = ok && text_diff_compare(sides, &preview->diff, work, error);
     source_release(sides[SIDE_OLD]);

@@ -1,0 +1,29 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "build/record.h"
+#include "cli/console.h"
+#include "cli/task.h"
+
+static bool write_snapshot(const Request *request, Error *error)
+{
+    const char *output = request->build.output;
+    RecordReport report = {0};
+    Task task;
+    task_start(&task, request);
+    const bool ok = record_snapshot(request->operands.items[0], output, &report, &task.work, error);
+    task_finish(&task);
+    return ok && (request->quiet ||
+                  console_print_line(error, "Wrote %s: a snapshot of %" PRIu64 " file%s, %s",
+                                     output, report.files, text_plural(report.files),
+                                     text_size(report.bytes).text));
+}
+
+ExitStatus command_snapshot(const Request *request)
+{
+    Error error;
+    const bool ok =
+        (request->build.output || error_set(&error, "snapshot needs -o FILE, the file to write")) &&
+        write_snapshot(request, &error);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
