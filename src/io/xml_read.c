@@ -103,18 +103,19 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
         return error_format(error, "%s: larger than the limit of %d MB", source->name,
                             LIMIT_XML_MIB);
     Input input = {.source = source, .error = error};
+    /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
+    xmlSetStructuredErrorFunc(&input, (xmlStructuredErrorFunc)note_parser_error);
     xmlTextReader *reader =
         xmlReaderForIO(read_input, NULL, &input, NULL, NULL, XML_PARSE_NONET | XML_PARSE_COMPACT);
     int status = -1;
-    if (reader)
-        xmlTextReaderSetStructuredErrorHandler(reader, (xmlStructuredErrorFunc)note_parser_error,
-                                               &input);
+
     while (reader && !input.failed && (status = xmlTextReaderRead(reader)) == 1 && !input.failed) {
         input.offset_of_last_node = input.offset;
         if (!visit_node(reader, visit, context, error))
             input.failed = !error_prefix(error, "%s: line %u", source->name, line_of(reader));
     }
     xmlFreeTextReader(reader);
+    xmlSetStructuredErrorFunc(NULL, NULL);
     return !input.failed && (status == 0 || error_format(error, "%s: malformed XML", source->name));
 }
 

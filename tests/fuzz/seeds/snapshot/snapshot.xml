@@ -1,0 +1,1 @@
+<ShipdiffSnapshot Format="1" Name="1.0"><File Path="a/b" Size="3" Hash="0000000000000000000000000000000000000000000000000000000000000000" Executable="true" ModeUnknown="true"/><Link Path="l%FF" Target="a" Encoded="true"/><Folder Path="z"/></ShipdiffSnapshot>
