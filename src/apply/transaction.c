@@ -123,12 +123,17 @@ static bool tidy(const Transaction *transaction, Error *error)
 }
 
 /* The install is whole by now, so leftovers are worth a note, but are no failure. */
+static void note_leftovers(Notes *notes, const Error *cause)
+{
+    notes_add(notes, "%s; `shipdiff recover` removes the files that are left there",
+              cause->message);
+}
+
 static void tidy_or_note(const Transaction *transaction, Notes *notes)
 {
     Error error;
     if (!tidy(transaction, &error))
-        notes_add(notes, "%s; `shipdiff recover` removes the files that are left there",
-                  error.message);
+        note_leftovers(notes, &error);
 }
 
 static bool run_undo(const Transaction *transaction, const Journal *journal, Notes *notes,
@@ -143,6 +148,8 @@ static bool run_undo(const Transaction *transaction, const Journal *journal, Not
     Error unsynced;
     if (sync_folder(transaction, transaction->folder, &unsynced))
         tidy_or_note(transaction, notes);
+    else
+        note_leftovers(notes, &unsynced);
     return true;
 }
 
@@ -209,12 +216,15 @@ void transaction_end(Transaction *transaction)
 }
 
 typedef struct {
-    bool staging, committed, undoing, done, kept;
+    bool apply, undo, done, kept, backup; /* the folders */
+    bool committed, undoing;              /* the journals of the first two */
 } Found;
 
 static bool find_updates(const Transaction *transaction, Found *found, Error *error)
 {
-    return exists(transaction, APPLY, &found->staging, error) &&
+    return exists(transaction, APPLY, &found->apply, error) &&
+           exists(transaction, UNDO, &found->undo, error) &&
+           exists(transaction, BACKUP, &found->backup, error) &&
            exists(transaction, APPLY "/" JOURNAL, &found->committed, error) &&
            exists(transaction, UNDO "/" JOURNAL, &found->undoing, error) &&
            exists(transaction, DONE, &found->done, error) &&
@@ -232,14 +242,26 @@ bool transaction_is_pending(const Install *install, bool *pending, Error *error)
     return ok;
 }
 
+/* A backup alone is no leftover: such an install is not written to. */
+static bool settle_leftovers(const Transaction *transaction, Found found, ApplyReport *report,
+                             Error *error)
+{
+    if (found.apply)
+        report->settled = SETTLED_DISCARDED;
+    else if (found.undo)
+        report->settled = SETTLED_UNDONE;
+    else if (found.done || found.kept)
+        report->settled = SETTLED_FINISHED;
+    else if (found.backup)
+        return true;
+    return tidy(transaction, error);
+}
+
 static bool settle_found(Transaction *transaction, Found found, bool undo, Journal *journal,
                          ApplyReport *report, Error *error)
 {
-    if (!found.committed && !found.undoing) {
-        if (found.staging || found.done || found.kept)
-            report->settled = found.staging ? SETTLED_DISCARDED : SETTLED_FINISHED;
-        return tidy(transaction, error);
-    }
+    if (!found.committed && !found.undoing)
+        return settle_leftovers(transaction, found, report, error);
     if (!load_update(transaction, found.undoing ? UNDO : APPLY, journal, report, error))
         return false;
     report->settled = found.undoing || undo ? SETTLED_UNDONE : SETTLED_FINISHED;
