@@ -63,17 +63,19 @@ static bool set_attributes(const Install *install, const Step *step, const FileW
                            Error *error)
 {
     const Seen *seen = &step->seen;
-    if (seen->kind != SEEN_FILE) {
-        if (geteuid() == 0 && install->owner != 0)
-            (void)!fchown(writer->descriptor, install->owner, install->group);
-        return true;
-    }
+    if (seen->kind != SEEN_FILE)
+        return geteuid() != 0 || install->owner == 0 ||
+               set_where_allowed(fchown(writer->descriptor, install->owner, install->group)) ||
+               error_system(error, errno, "%s: cannot set its owner", writer->name);
     mode_t mode = mode_with(seen->mode, step->executable);
-    if (fchown(writer->descriptor, seen->owner, seen->group) != 0) {
-        (void)!fchown(writer->descriptor, (uid_t)-1, seen->group);
+    const int result = fchown(writer->descriptor, seen->owner, seen->group);
+    if (result != 0) {
+        if (!set_where_allowed(result) ||
+            !set_where_allowed(fchown(writer->descriptor, (uid_t)-1, seen->group)))
+            return error_system(error, errno, "%s: cannot set its owner", writer->name);
         mode &= ~(mode_t)(S_ISUID | S_ISGID);
     }
-    return fchmod(writer->descriptor, mode) == 0 || errno == EPERM || errno == EOPNOTSUPP ||
+    return set_where_allowed(fchmod(writer->descriptor, mode)) ||
            error_system(error, errno, "%s: cannot set its permissions", writer->name);
 }
 
@@ -150,10 +152,10 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
     if (symlinkat(action->target, staging->staged, slot.text) != 0)
         return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
                             action->path);
-    if (geteuid() == 0 && install->owner != 0)
-        (void)!fchownat(staging->staged, slot.text, install->owner, install->group,
-                        AT_SYMLINK_NOFOLLOW);
-    return true;
+    return geteuid() != 0 || install->owner == 0 ||
+           set_where_allowed(fchownat(staging->staged, slot.text, install->owner, install->group,
+                                      AT_SYMLINK_NOFOLLOW)) ||
+           error_system(error, errno, "%s/%s: cannot set its owner", install->path, action->path);
 }
 
 static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)

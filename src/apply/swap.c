@@ -20,6 +20,12 @@ SlotName slot_name(uint32_t slot)
     return name;
 }
 
+bool set_where_allowed(int result)
+{
+    return result == 0 || errno == EPERM || errno == EACCES || errno == EINVAL ||
+           errno == EOPNOTSUPP || errno == ENOSYS;
+}
+
 bool swap_sync(const Install *install, Error *error)
 {
     return syncfs(install->root) == 0 ||
@@ -59,10 +65,10 @@ static bool make_folder(Run *run, const char *path)
     if (!beneath_find(&run->beneath, path, &place) ||
         (mkdirat(place.folder, place.leaf, 0777) != 0 && errno != EEXIST))
         return fail(run, path, "make the folder");
-    if (geteuid() == 0 && run->install->owner != 0)
-        (void)!fchownat(place.folder, place.leaf, run->install->owner, run->install->group,
-                        AT_SYMLINK_NOFOLLOW);
-    return true;
+    return geteuid() != 0 || run->install->owner == 0 ||
+           set_where_allowed(fchownat(place.folder, place.leaf, run->install->owner,
+                                      run->install->group, AT_SYMLINK_NOFOLLOW)) ||
+           fail(run, path, "set its owner");
 }
 
 static bool make_missing_parents(Run *run, const char *path)
@@ -120,9 +126,9 @@ static bool remake_folder(Run *run, const PrunedFolder *folder)
             : -1;
     if (made < 0)
         return fail(run, folder->path, "make the folder");
-    (void)!fchown(made, folder->owner, folder->group);
-    const bool ok = fchmod(made, folder->mode) == 0 || errno == EPERM ||
-                    fail(run, folder->path, "set its permissions");
+    const bool ok = (set_where_allowed(fchown(made, folder->owner, folder->group)) &&
+                     set_where_allowed(fchmod(made, folder->mode))) ||
+                    fail(run, folder->path, "set its owner and permissions");
     close(made);
     return ok;
 }

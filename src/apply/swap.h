@@ -18,6 +18,12 @@ typedef struct {
 
 SlotName slot_name(uint32_t slot);
 
+/*
+ * Takes the result of a chown or chmod. One that this process or file system does not allow is no
+ * failure; one that the disk could not store is.
+ */
+bool set_where_allowed(int result);
+
 /* Both end with everything synced. */
 MUST_CHECK bool swap_forward(const Install *install, const Journal *journal, Shelves shelves,
                              Error *error);
