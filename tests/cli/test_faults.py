@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterable
@@ -19,6 +20,8 @@ APPLY_AND_KEEP = (*APPLY, "--keep-backup")
 JOURNAL = f"{STATE}/apply/journal.xml"
 # Halfway through putting the new files in place.
 MIDWAY = "file-link"
+# A sweep makes and removes thousands of files, which is much quicker in memory.
+SCRATCH = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 CAUSES = {"ENOSPC": "No space left on device", "EIO": "Input/output error"}
 
 # Is given the install, how the command ended, and the number of the call that was struck.
@@ -32,7 +35,7 @@ class SweepTest(FaultTest):
         self.assertGreater(len(calls), 20)
 
         def attempt(number: int) -> None:
-            install = copy_install(start, self.dir / f"install-{number}")
+            install = copy_install(start, Path(scratch, str(number)))
             result = self.hooked(*command, install, status=None, FAULT=fault, FAULT_AT=number)
             try:
                 self.assertIn(result.returncode, (STOPPED,) if fault == "exit" else (0, 2))
@@ -42,7 +45,8 @@ class SweepTest(FaultTest):
                                      f"exit {result.returncode}\n{result.stderr}") from failure
             shutil.rmtree(install)
 
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        with tempfile.TemporaryDirectory(prefix="shipdiff-test-", dir=SCRATCH) as scratch, \
+                ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(attempt, range(1, len(calls) + 1)))
 
     def recover(self, install: Path) -> None:
