@@ -95,8 +95,8 @@ static bool start_colours(void)
     if ((refusal && *refusal) || !has_colors() || start_color() == ERR ||
         use_default_colors() == ERR)
         return false;
-    for (short ink = 1; ink < INK_COUNT; ink++)
-        init_pair(ink, colours[ink], -1);
+    for (int ink = 1; ink < INK_COUNT; ink++)
+        init_pair((short)ink, colours[ink], -1);
     return true;
 }
 
