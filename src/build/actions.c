@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "base/text.h"
-#include "io/path.h"
+#include "build/clearing.h"
 
 /* An updater that works in document order needs this one. */
 typedef enum {
@@ -63,42 +62,18 @@ static void gather_lines(Draft *draft, Lines *lines)
     }
 }
 
-static int order_by_path(const void *left, const void *right)
-{
-    return strcmp(((const PathActions *)left)->path, ((const PathActions *)right)->path);
-}
-
-static bool is_in_the_way(const PathIndex *adds, const char *path)
-{
-    for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/'))
-        if (index_find(adds, path, (size_t)(end - path)))
-            return true;
-    return index_find(adds, path, strlen(path)) || index_first_beneath(adds, path);
-}
-
-/* Judged on folded names, as the player's file system may see them. */
 static void rank_clearing_deletes(Lines *lines)
 {
-    Arena names = {0};
-    PathIndex adds = {0};
-    Buffer folded = {0};
-    for (Rank rank = RANK_ADD; rank <= RANK_DELETE; rank++) {
-        for (size_t i = 0; i < lines->count; i++) {
-            if (lines->items[i].rank != rank)
-                continue;
-            buffer_truncate(&folded, 0);
-            text_fold(&folded, lines->items[i].path);
-            if (rank == RANK_ADD)
-                array_push(&adds, (PathActions){.path = arena_copy(&names, buffer_text(&folded))});
-            else if (is_in_the_way(&adds, buffer_text(&folded)))
-                lines->items[i].rank = RANK_CLEARING_DELETE;
-        }
-        if (rank == RANK_ADD)
-            array_sort(&adds, order_by_path);
-    }
-    buffer_free(&folded);
-    array_free(&adds);
-    arena_free(&names);
+    Additions additions = {0};
+    for (size_t i = 0; i < lines->count; i++)
+        if (lines->items[i].rank == RANK_ADD)
+            additions_add(&additions, lines->items[i].path);
+    additions_finish(&additions);
+    for (size_t i = 0; i < lines->count; i++)
+        if (lines->items[i].rank == RANK_DELETE &&
+            additions_blocked_by(&additions, lines->items[i].path))
+            lines->items[i].rank = RANK_CLEARING_DELETE;
+    additions_free(&additions);
 }
 
 static int order_lines(const void *left_item, const void *right_item)
