@@ -85,6 +85,14 @@ static bool check_settled(const Install *install, Error *error)
                       install->path));
 }
 
+static bool open_patch(const char *path, const char *key_path, Patch **patch, Work *work,
+                       Error *error)
+{
+    PublicKey key;
+    return (!key_path || public_key_load(key_path, &key, error)) &&
+           patch_open_signed(path, key_path ? &key : NULL, patch, work, error);
+}
+
 bool apply_patch(const char *patch_path, const char *install_path, const ApplyOptions *options,
                  ApplyReport *report, Work *work, Error *error)
 {
@@ -93,7 +101,7 @@ bool apply_patch(const char *patch_path, const char *install_path, const ApplyOp
     const bool ok = install_lock(install_path, &install, error) &&
                     (options->dry_run ? check_settled(&install, error)
                                       : transaction_settle(&install, false, report, error)) &&
-                    patch_open(patch_path, &patch, work, error) &&
+                    open_patch(patch_path, options->key_path, &patch, work, error) &&
                     apply_to_install(patch, &install, options, report, work, error);
     patch_free(patch);
     install_unlock(&install);

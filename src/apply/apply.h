@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     bool dry_run; /* check and decode everything, but write nothing */
     bool keep_backup;
+    const char *key_path; /* a public key that must have signed the patch, or NULL */
 } ApplyOptions;
 
 /* Starts zeroed. */

@@ -34,8 +34,10 @@ static bool check_output(void *context, size_t action, const Output *output, Err
 static bool prove(const Draft *draft, const char *path, Work *work, Error *error)
 {
     const Decoding decoding = {NULL, open_old_file, check_output, draft->plan->tree[SIDE_OLD]};
+    const Signer *signer = draft->options->signer;
+    const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;
-    bool ok = patch_open(path, &patch, work, error);
+    bool ok = patch_open_signed(path, signer ? &key : NULL, &patch, work, error);
     work_begin(work, "proving the patch", draft->script.actions.count, 0);
     ok = ok && patch_decode(patch, &decoding, work, error);
     patch_free(patch);

@@ -2,14 +2,16 @@
 #ifndef SHIPDIFF_BUILD_BUILD_H
 #define SHIPDIFF_BUILD_BUILD_H
 
+#include "patch/signature.h"
 #include "plan/plan.h"
 
 /* All but `output` may be left zero. */
 typedef struct {
     const char *output;
     const char *old_version, *new_version;
-    const char *shipped; /* where to write the target as well */
-    bool members;        /* use member actions even where the whole package is smaller */
+    const char *shipped;  /* where to write the target as well */
+    const Signer *signer; /* unlocked */
+    bool members;         /* use member actions even where the whole package is smaller */
     bool no_recompress;
     bool overwrite;
 } BuildOptions;

@@ -72,6 +72,26 @@ static bool write_script(const Draft *draft, int folder, BuildReport *report, Er
     return file_close(&writer, ok, error);
 }
 
+static bool write_signature(const Draft *draft, int folder, BuildReport *report, Work *work,
+                            Error *error)
+{
+    const char *name = draft->options->output;
+    Source *script = NULL;
+    struct stat status;
+    Buffer text = {0};
+    FileWriter writer;
+    const bool ok =
+        source_open_at(folder, PATCH_SCRIPT_NAME, name, &script, &status, error) &&
+        signature_make(draft->options->signer, script, draft->script.old_version,
+                       draft->script.new_version, &text, work, error) &&
+        file_create(&writer, folder, PATCH_SCRIPT_NAME SIGNATURE_SUFFIX, 0666, name, error) &&
+        file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
+    report->patch_bytes += text.size;
+    buffer_free(&text);
+    source_release(script);
+    return ok;
+}
+
 bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work, Error *error)
 {
     Payloads payloads = {
@@ -82,7 +102,9 @@ bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work
     if (payloads.folder < 0)
         return error_system(error, errno, "%s: cannot write", payloads.name);
     const bool ok =
-        write_payloads(draft, &payloads, work, error) && write_script(draft, folder, report, error);
+        write_payloads(draft, &payloads, work, error) &&
+        write_script(draft, folder, report, error) &&
+        (!draft->options->signer || write_signature(draft, folder, report, work, error));
     report->patch_bytes += payloads.bytes;
     payloads_free(&payloads);
     close(payloads.folder);
@@ -93,8 +115,8 @@ bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work
 
 static int is_foreign_to_patch(const struct dirent *item)
 {
-    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME, (PATCH_SCRIPT_NAME ".minisig"),
-                                      PATCH_RESOURCES_NAME};
+    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME,
+                                      (PATCH_SCRIPT_NAME SIGNATURE_SUFFIX), PATCH_RESOURCES_NAME};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (strcmp(item->d_name, own[i]) == 0)
             return false;

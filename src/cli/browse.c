@@ -3,6 +3,7 @@
 
 #include "cli/comparison.h"
 #include "cli/console.h"
+#include "cli/signing.h"
 #include "ui/browser.h"
 
 #define PLAIN_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%="
@@ -63,7 +64,8 @@ ExitStatus command_browse(const Request *request)
     Error error;
     Rules flag_rules = {0};
     BrowserOutcome outcome = {0};
-    const BrowserOptions options = {
+    Signer signer;
+    BrowserOptions options = {
         .old_path = request->operands.items[0],
         .new_path = request->operands.items[1],
         .review_path = request->review_path,
@@ -72,7 +74,9 @@ ExitStatus command_browse(const Request *request)
         .jobs = request->jobs,
     };
     bool ok = comparison_add_flag_rules(request, &flag_rules, &error) && check_terminal(&error) &&
+              signing_prepare(request, &signer, &options.build, &error) &&
               browser_run(&options, &outcome, &error);
+    signer_wipe(&signer);
     console_say_notes(&outcome.notes);
     ok = ok && (request->quiet || print_replay(&outcome.replay, &error));
     notes_free(&outcome.replay);

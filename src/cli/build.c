@@ -1,5 +1,6 @@
 #include "cli/comparison.h"
 #include "cli/console.h"
+#include "cli/signing.h"
 #include "cli/task.h"
 #include "plan/review.h"
 
@@ -32,18 +33,19 @@ static bool print_summary(const Plan *plan, const BuildOptions *options, const B
     return ok;
 }
 
-static bool write_patch(const Plan *plan, const Request *request, Error *error)
+static bool write_patch(const Plan *plan, const Request *request, const BuildOptions *build,
+                        Error *error)
 {
     if (!request->review_path)
         warn_of_saved_decisions(plan);
     BuildReport report = {0};
     Task task;
     task_start(&task, request);
-    bool ok = build_patch(plan, &request->build, &report, &task.work, error);
+    bool ok = build_patch(plan, build, &report, &task.work, error);
     task_finish(&task);
     if (!ok || !request->quiet)
         console_say_notes(&report.notes);
-    ok = ok && (request->quiet || print_summary(plan, &request->build, &report, error));
+    ok = ok && (request->quiet || print_summary(plan, build, &report, error));
     notes_free(&report.notes);
     return ok;
 }
@@ -52,12 +54,16 @@ ExitStatus command_build(const Request *request)
 {
     Error error;
     Comparison comparison = {0};
+    BuildOptions build = request->build;
+    Signer signer;
     const bool ok =
         (request->build.output || error_set(&error, "build needs -o PATCH, the folder to write")) &&
         build_check_outputs(request->operands.items[0], request->operands.items[1], &request->build,
                             &error) &&
+        signing_prepare(request, &signer, &build, &error) &&
         comparison_run(&comparison, request, &error) &&
-        write_patch(comparison.plan, request, &error);
+        write_patch(comparison.plan, request, &build, &error);
+    signer_wipe(&signer);
     comparison_free(&comparison);
     return ok ? STATUS_DONE : console_fail(&error);
 }

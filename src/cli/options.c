@@ -75,11 +75,15 @@ const Option options[] = {
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.no_recompress),
      "ship changed members as they are stored"},
+    {"--sign", NULL, "SECRET_KEY", OPTIONS_BUILD, set_text, FIELD(secret_key_path),
+     "sign the patch with this minisign key file"},
     {"--overwrite", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
      "replace an earlier patch at PATCH"},
 
     {"--dry-run", NULL, NULL, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
      "check and decode everything, but write nothing"},
+    {"--key", NULL, "PUBLIC_KEY", OPTIONS_APPLY, set_text, FIELD(apply.key_path),
+     "refuse a patch that this minisign key did not sign"},
     {"--keep-backup", NULL, NULL, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
      "keep the old files for `shipdiff rollback`"},
 

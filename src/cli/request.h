@@ -20,6 +20,7 @@ typedef struct {
     ARRAY(const char *) operands;
     const char *review_path;
     ARRAY(FlagRule) flag_rules;
+    const char *secret_key_path;
     BuildOptions build;
     ApplyOptions apply;
     ReportFormat format;

@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "io/beneath.h"
 #include "io/path.h"
 #include "package/layout.h"
@@ -15,6 +16,8 @@
 typedef struct {
     Patch *patch;
     Beneath *beneath;
+    bool is_signed;
+    Work *work;
 } PayloadSearch;
 
 /* Rewrites `name` as the folder spells it, if it is there only in another letter case. */
@@ -78,8 +81,25 @@ static bool read_package_size(const Patch *patch, Beneath *beneath, Action *acti
     return ok;
 }
 
-static bool find_payload(Patch *patch, Beneath *beneath, Action *action, Error *error)
+/* The signature reaches a payload only through its hash. */
+static bool check_signed_payload(const PayloadSearch *search, const Action *action, Error *error)
 {
+    const bool is_layout = action->kind == ACTION_PACKAGE;
+    if ((is_layout ? action->layout_hash : action->new_hash).kind == DIGEST_NONE)
+        return error_format(
+            error, "%s: line %u: the signature does not cover the payload %s, as it has no %s",
+            search->patch->script_path, action->line, action->payload,
+            is_layout ? "LayoutHash" : "NewHash");
+    Source *payload = NULL;
+    const bool ok = patch_open_payload(search->patch, action, &payload, search->work, error);
+    source_release(payload);
+    return ok;
+}
+
+static bool find_payload(const PayloadSearch *search, Beneath *beneath, Action *action,
+                         Error *error)
+{
+    const Patch *patch = search->patch;
     struct stat status;
     if (!action->payload)
         return true;
@@ -89,6 +109,8 @@ static bool find_payload(Patch *patch, Beneath *beneath, Action *action, Error *
                                                           : "is missing";
     else if (!S_ISREG(status.st_mode))
         fault = S_ISLNK(status.st_mode) ? "is a symlink" : "is not a regular file";
+    else if (search->is_signed && !check_signed_payload(search, action, error))
+        return false;
     else if (action->kind == ACTION_PACKAGE)
         return read_package_size(patch, beneath, action, error);
     else
@@ -104,22 +126,53 @@ static bool find_payload_by_index(void *context, size_t index, unsigned thread, 
     Action *action = index < script->actions.count
                          ? &script->actions.items[index]
                          : &script->members.items[index - script->actions.count];
-    return find_payload(search->patch, search->beneath ? &search->beneath[thread] : NULL, action,
-                        error);
+    return find_payload(search, search->beneath ? &search->beneath[thread] : NULL, action, error);
 }
 
-static bool find_payloads(Patch *patch, Work *work, Error *error)
+static bool find_payloads(Patch *patch, bool is_signed, Work *work, Error *error)
 {
     PayloadSearch search = {
-        patch, patch->resources < 0 ? NULL : beneath_for_threads(patch->resources, work)};
+        patch, patch->resources < 0 ? NULL : beneath_for_threads(patch->resources, work), is_signed,
+        work};
     const bool ok = work_each(work, patch->script.actions.count + patch->script.members.count,
                               find_payload_by_index, &search, error);
     beneath_free_all(search.beneath);
     return ok;
 }
 
+/* Replaces `*script` with a copy in memory, so that what is parsed is what was verified. */
+static bool hold_in_memory(Source **script, Error *error)
+{
+    Source *file = *script;
+    if (file->size > MIB(LIMIT_XML_MIB))
+        return error_format(error, "%s: larger than the limit of %d MB", file->name, LIMIT_XML_MIB);
+    Buffer bytes = {0};
+    const bool ok = source_append(file, 0, file->size, &bytes, error);
+    *script = source_from_buffer(&bytes, file->name);
+    source_release(file);
+    return ok;
+}
+
+static bool verify_script(int folder, const char *name, const PublicKey *key, Source **script,
+                          Work *work, Error *error)
+{
+    char *leaf = string_format("%s" SIGNATURE_SUFFIX, name);
+    char *path = string_format("%s" SIGNATURE_SUFFIX, (*script)->name);
+    Source *signature = NULL;
+    struct stat status;
+    const bool ok =
+        (source_open_at(folder, leaf, path, &signature, &status, error) ||
+         (errno == ENOENT &&
+          error_set(error, "%s: not signed: there is no %s beside it", (*script)->name, leaf))) &&
+        hold_in_memory(script, error) && signature_check(key, *script, signature, work, error);
+    source_release(signature);
+    free(path);
+    free(leaf);
+    return ok;
+}
+
 static bool read_script(Patch *patch, int folder, const char *folder_path, const char *given_name,
-                        Error *error)
+                        const PublicKey *key, Work *work, Error *error)
 {
     char default_name[] = PATCH_SCRIPT_NAME;
     if (!given_name && !match_case(folder, default_name, folder_path, error))
@@ -131,12 +184,19 @@ static bool read_script(Patch *patch, int folder, const char *folder_path, const
     if (!source_open_at(folder, name, patch->script_path, &source, &status, error))
         return errno == ENOENT &&
                error_set(error, "%s: not a patch: it has no " PATCH_SCRIPT_NAME, folder_path);
-    const bool ok = script_read(source, &patch->script, error);
+    const bool ok = (!key || verify_script(folder, name, key, &source, work, error)) &&
+                    script_read(source, &patch->script, error);
     source_release(source);
     return ok;
 }
 
 bool patch_open(const char *path, Patch **patch, Work *work, Error *error)
+{
+    return patch_open_signed(path, NULL, patch, work, error);
+}
+
+bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Work *work,
+                       Error *error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -150,12 +210,12 @@ bool patch_open(const char *path, Patch **patch, Work *work, Error *error)
         folder_path[size - 1] = '\0';
     Patch *opened = memory_zeroed(1, sizeof *opened);
     opened->resources = -1;
-    work_begin(work, "reading the patch", 0, 0);
+    work_begin(work, key ? "verifying the patch" : "reading the patch", 0, 0);
     const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const bool ok = (folder >= 0 || error_system(error, errno, "%s: cannot read", folder_path)) &&
-                    read_script(opened, folder, folder_path, script_name, error) &&
+                    read_script(opened, folder, folder_path, script_name, key, work, error) &&
                     open_resources(opened, folder, folder_path, error) &&
-                    find_payloads(opened, work, error);
+                    find_payloads(opened, key != NULL, work, error);
     if (folder >= 0)
         close(folder);
     free(folder_path);

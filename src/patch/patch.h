@@ -4,6 +4,7 @@
 
 #include "io/file.h"
 #include "patch/script.h"
+#include "patch/signature.h"
 
 #define PATCH_SCRIPT_NAME "update.xml"
 #define PATCH_RESOURCES_NAME "Resource"
@@ -17,6 +18,12 @@ typedef struct {
 
 /* Opens a patch folder, or a script by its own path. Reads all of it, and finds every payload. */
 MUST_CHECK bool patch_open(const char *path, Patch **patch, Work *work, Error *error);
+/*
+ * The same, but unless `key` is NULL it refuses a patch that is not, in every byte of its script
+ * and payloads, what that key signed.
+ */
+MUST_CHECK bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Work *work,
+                                  Error *error);
 void patch_free(Patch *patch);
 
 /* Opens an action's From or Layout, after checking its hash. */

@@ -233,6 +233,8 @@ void session_replay(const Session *session, Notes *words)
         add_option(words, "members", NULL);
     if (build->no_recompress)
         add_option(words, "no-recompress", NULL);
+    if (build->signer)
+        add_option(words, "sign", build->signer->path);
     if (build->overwrite || session->written.count > 0)
         add_option(words, "overwrite", NULL);
 }

@@ -109,6 +109,8 @@ static void draw(void *state, Area area)
     draw_option(writer, &area, "1", "Old version", build->old_version);
     draw_option(writer, &area, "2", "New version", build->new_version);
     draw_option(writer, &area, "t", "Target tree", build->shipped);
+    if (build->signer)
+        draw_option(writer, &area, "", "Signed with", build->signer->path);
     area_take_top(&area, spacing);
     draw_counts(&tally, &area);
     Pen pen = start_field(&area, "", "Size");

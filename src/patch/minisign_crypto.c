@@ -1,0 +1,197 @@
+#include "patch/minisign_crypto.h"
+
+#include <gcrypt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/binary.h"
+#include "base/limits.h"
+#include "base/memory.h"
+
+#define CURVE "(curve Ed25519)(flags eddsa)"
+#define MESSAGE "(data(flags eddsa)(hash-algo sha512)(value %b))"
+
+enum {
+    HALF_SIGNATURE = MINISIGN_SIGNATURE_BYTES / 2,
+    PREHASH_BYTES = 64
+};
+
+static bool copy_half(gcry_sexp_t signature, const char *name, uint8_t *half)
+{
+    gcry_sexp_t part = gcry_sexp_find_token(signature, name, 0);
+    size_t size = 0;
+    const char *bytes = gcry_sexp_nth_data(part, 1, &size);
+    if (size == HALF_SIGNATURE)
+        memcpy(half, bytes, size);
+    gcry_sexp_release(part);
+    return size == HALF_SIGNATURE;
+}
+
+static bool ed25519_sign(const SecretKey *key, const Buffer *message, uint8_t *signature,
+                         Error *error)
+{
+    gcry_sexp_t secret = NULL, data = NULL, result = NULL;
+    const bool ok =
+        gcry_sexp_build(&secret, NULL, "(private-key(ecc" CURVE "(d %b)))", MINISIGN_KEY_BYTES,
+                        key->pair.seed) == 0 &&
+        gcry_sexp_build(&data, NULL, MESSAGE, (int)message->size, message->bytes) == 0 &&
+        gcry_pk_sign(&result, data, secret) == 0 && copy_half(result, "r", signature) &&
+        copy_half(result, "s", signature + HALF_SIGNATURE);
+    gcry_sexp_release(result);
+    gcry_sexp_release(data);
+    gcry_sexp_release(secret);
+    return ok || error_set(error, "libgcrypt cannot make Ed25519 signatures here");
+}
+
+/*
+ * libgcrypt 1.10 aborts on a point whose y is tiny or next to the modulus, as in a key that was
+ * overwritten with zeros. One real key in 2^62 looks like that.
+ */
+static bool is_degenerate(const PublicKey *key)
+{
+    const uint64_t top = binary_load_le(key->point + MINISIGN_KEY_BYTES - 8, 8) & INT64_MAX;
+    return top == 0 || top == INT64_MAX;
+}
+
+static bool ed25519_holds(const PublicKey *key, const Buffer *message, const uint8_t *signature)
+{
+    gcry_sexp_t public = NULL, data = NULL, claim = NULL;
+    const bool holds =
+        !is_degenerate(key) &&
+        gcry_sexp_build(&public, NULL, "(public-key(ecc" CURVE "(q %b)))", MINISIGN_KEY_BYTES,
+                        key->point) == 0 &&
+        gcry_sexp_build(&data, NULL, MESSAGE, (int)message->size, buffer_text(message)) == 0 &&
+        gcry_sexp_build(&claim, NULL, "(sig-val(eddsa(r %b)(s %b)))", HALF_SIGNATURE, signature,
+                        HALF_SIGNATURE, signature + HALF_SIGNATURE) == 0 &&
+        gcry_pk_verify(claim, data, public) == 0;
+    gcry_sexp_release(claim);
+    gcry_sexp_release(data);
+    gcry_sexp_release(public);
+    return holds;
+}
+
+static bool has_right_checksum(const KeyPair *pair)
+{
+    uint8_t checksum[sizeof pair->checksum];
+    const gcry_buffer_t parts[] = {{.data = "Ed", .len = 2},
+                                   {.data = (void *)pair, .len = offsetof(KeyPair, checksum)}};
+    return gcry_md_hash_buffers(GCRY_MD_BLAKE2B_256, 0, checksum, parts, COUNT_OF(parts)) == 0 &&
+           memcmp(checksum, pair->checksum, sizeof checksum) == 0;
+}
+
+static bool decrypt(SecretKey *key, const char *password, Error *error)
+{
+    uint8_t stream[sizeof key->pair];
+    const gcry_error_t failure =
+        gcry_kdf_derive(password, strlen(password), GCRY_KDF_SCRYPT, (int)key->cost, key->salt,
+                        sizeof key->salt, key->lanes, sizeof stream, stream);
+    if (failure)
+        return error_set(error, "cannot decrypt, which takes up to 1 GB of memory: %s",
+                         gcry_strerror(failure));
+    for (size_t i = 0; i < sizeof stream; i++)
+        ((uint8_t *)&key->pair)[i] ^= stream[i];
+    explicit_bzero(stream, sizeof stream);
+    key->encrypted = false;
+    return has_right_checksum(&key->pair) || error_set(error, "wrong password, or a damaged key");
+}
+
+/* A key without a password has no checksum, so only a trial shows that it is whole. */
+static bool try_key(const SecretKey *key, Error *error)
+{
+    const PublicKey public = minisign_public_key(key);
+    uint8_t signature[MINISIGN_SIGNATURE_BYTES];
+    Buffer message = {0};
+    buffer_append_text(&message, "trial");
+    const bool ok = ed25519_sign(key, &message, signature, error) &&
+                    (ed25519_holds(&public, &message, signature) ||
+                     error_format(error, "damaged: its secret and public halves do not match"));
+    buffer_free(&message);
+    return ok;
+}
+
+bool minisign_unlock(SecretKey *key, const char *password, Error *error)
+{
+    return (!key->encrypted || decrypt(key, password, error)) && try_key(key, error);
+}
+
+PublicKey minisign_public_key(const SecretKey *key)
+{
+    PublicKey public;
+    memcpy(public.id, key->pair.id, sizeof public.id);
+    memcpy(public.point, key->pair.point, sizeof public.point);
+    return public;
+}
+
+static bool write_to_hash(void *state, const void *bytes, size_t size, Error *error)
+{
+    (void)error;
+    gcry_md_write(state, bytes, size);
+    return true;
+}
+
+static bool append_prehash(Source *content, Buffer *message, Work *work, Error *error)
+{
+    gcry_md_hd_t hash = NULL;
+    if (gcry_md_open(&hash, GCRY_MD_BLAKE2B_512, 0) != 0)
+        return error_set(error, "libgcrypt cannot compute BLAKE2b here");
+    const bool ok = source_copy(content, (Sink){write_to_hash, hash}, work, error);
+    buffer_append(message, gcry_md_read(hash, 0), PREHASH_BYTES);
+    gcry_md_close(hash);
+    return ok;
+}
+
+/* A legacy signature is over the content itself, which libgcrypt takes only in one piece. */
+static bool append_whole(Source *content, Buffer *message, Error *error)
+{
+    if (content->size > MIB(LIMIT_XML_MIB))
+        return error_format(error, "%s: too large for a legacy signature; sign it without -l",
+                            content->name);
+    return source_append(content, 0, content->size, message, error);
+}
+
+static Buffer comment_message(const Signature *signature)
+{
+    Buffer message = {0};
+    buffer_append(&message, signature->of_file, sizeof signature->of_file);
+    buffer_append_text(&message, signature->comment);
+    return message;
+}
+
+bool minisign_sign(const SecretKey *key, Source *content, const char *comment, Signature *signature,
+                   Work *work, Error *error)
+{
+    *signature = (Signature){.prehashed = true};
+    memcpy(signature->key_id, key->pair.id, sizeof signature->key_id);
+    snprintf(signature->comment, sizeof signature->comment, "%s", comment);
+    Buffer prehash = {0};
+    bool ok = append_prehash(content, &prehash, work, error) &&
+              ed25519_sign(key, &prehash, signature->of_file, error);
+    Buffer commented = comment_message(signature);
+    ok = ok && ed25519_sign(key, &commented, signature->of_comment, error);
+    buffer_free(&commented);
+    buffer_free(&prehash);
+    return ok;
+}
+
+bool minisign_verify(const PublicKey *key, Source *content, const Signature *signature, Work *work,
+                     Error *error)
+{
+    if (memcmp(key->id, signature->key_id, sizeof key->id) != 0)
+        return error_format(error, "%s: signed with another key: %016" PRIX64 ", not %016" PRIX64,
+                            content->name, binary_load_le(signature->key_id, sizeof key->id),
+                            binary_load_le(key->id, sizeof key->id));
+    Buffer message = {0}, commented = comment_message(signature);
+    const bool ok =
+        (ed25519_holds(key, &commented, signature->of_comment) ||
+         error_format(error, "%s: its signature was changed, or is not this key's",
+                      content->name)) &&
+        (signature->prehashed ? append_prehash(content, &message, work, error)
+                              : append_whole(content, &message, error)) &&
+        (ed25519_holds(key, &message, signature->of_file) ||
+         error_format(error, "%s: does not match its signature: it was changed after signing",
+                      content->name));
+    buffer_free(&commented);
+    buffer_free(&message);
+    return ok;
+}
