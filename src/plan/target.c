@@ -61,7 +61,10 @@ static void check_type_change(const Plan *plan, EntryId id, Notes *conflicts)
     other = first_in_target(plan, other);
     char *added = plan_path_text(plan, entry->change == CHANGE_ADD ? id : other);
     char *staying = plan_path_text(plan, entry->change == CHANGE_ADD ? other : id);
-    notes_add(conflicts, "%s cannot be added while the delete of %s is held", added, staying);
+    if (plan_entry(plan, entry->change == CHANGE_ADD ? other : id)->decision == DECISION_KEEP)
+        notes_add(conflicts, "%s cannot be added while %s is player-owned", added, staying);
+    else
+        notes_add(conflicts, "%s cannot be added while the delete of %s is held", added, staying);
     free(added);
     free(staying);
 }

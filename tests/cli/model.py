@@ -30,6 +30,7 @@ class Rule:
     kind: str
     pattern: str
     matches: Callable[[Names], bool]
+    exact: bool = False
 
 
 class Conflict(Exception):
@@ -64,15 +65,47 @@ class Model:
     def ships(self, path: str) -> bool:
         names = tuple(path.split("/"))
         for rule in reversed(self.rules):
-            if any(rule.matches(names[:depth + 1]) for depth in range(len(names))):
+            if rule.kind != "keep" and any(rule.matches(names[:depth + 1]) for depth in range(len(names))):
                 return rule.kind != "exclude"
         return True
 
+    def is_owned(self, path: str) -> bool:
+        """A keep covers what is beneath it, down to where a later rule spells the exact path."""
+        names, keep = tuple(path.split("/")), -1
+        for depth in range(len(names)):
+            matching = {place: rule for place, rule in enumerate(self.rules)
+                        if rule.matches(names[:depth + 1])}
+            keep = max([keep, *(place for place, rule in matching.items() if rule.kind == "keep")])
+            if any(rule.exact and place > keep for place, rule in matching.items()):
+                keep = -1
+        return keep >= 0
+
+    def owned(self, path: str, old: Any, new: Any) -> Any:
+        """A player-owned package ships whole, so no change in it can be held."""
+        if isinstance(new, Zip) and pack(old) != pack(new):
+            spelled = Model([rule for rule in self.rules if rule.exact and self.is_inside(rule, path)])
+            verdicts: set[bool] = set()
+            spelled.package(path, old, new, verdicts)
+            if False in verdicts:
+                raise Conflict
+        return new if old is None else old
+
+    def is_inside(self, rule: Rule, package: str) -> bool:
+        names = tuple(package.split("/"))
+        last_keep = max(place for place, keep in enumerate(self.rules) if keep.kind == "keep"
+                        and any(keep.matches(names[:depth + 1]) for depth in range(len(names))))
+        return self.rules.index(rule) > last_keep and rule.pattern.count("/") > len(names)
+
     def target(self, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-        target = self.merge("", leaves(old), leaves(new), set())
+        owned = {path for path in {*old, *new} if self.is_owned(path)}
+        old_leaves, new_leaves = leaves(old), leaves(new)
+        target = {path: self.owned(path, old_leaves.pop(path, None), new_leaves.pop(path, None))
+                  for path in owned & {*old_leaves, *new_leaves}}
+        target.update(self.merge("", old_leaves, new_leaves, set()))
         kept = {path for path in folders(old) if old.get(path) == EMPTY_FOLDER
-                and (path in folders(new) or not self.ships(path))}
-        added = {path for path in folders(new) if new.get(path) == EMPTY_FOLDER and self.ships(path)}
+                and (path in folders(new) or path in owned or not self.ships(path))}
+        added = {path for path in folders(new) if new.get(path) == EMPTY_FOLDER
+                 and (path in owned or self.ships(path))}
         if (kept | added) & target.keys():
             raise Conflict
         full = {parent for path in {*target, *kept, *added} for parent in parents(path)}

@@ -98,11 +98,11 @@ class Generator:
         return new
 
     def rule(self, paths: list[str]) -> Rule:
-        kind = self.rng.choice(["exclude", "exclude", "include", "force"])
+        kind = self.rng.choice(["exclude", "exclude", "include", "force", "keep"])
         at = tuple(self.rng.choice(paths).split("/"))
         exact = "/" + "/".join(map(literal, at))
         shapes = [
-            (exact, lambda names: names == at),
+            (exact, lambda names: names == at, True),
             (literal(at[-1]), lambda names: names[-1] == at[-1]),
             ("**/" + literal(at[-1]), lambda names: names[-1] == at[-1]),
             (exact + "/*", lambda names: names[:-1] == at),
