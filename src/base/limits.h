@@ -7,6 +7,7 @@ enum {
     LIMIT_PATH_DEPTH = 1000,
     LIMIT_TREE_ENTRIES = 20000000,
     LIMIT_SCRIPT_ACTIONS = 2000000,
+    LIMIT_SCRIPT_FOLDERS_MIB = 64, /* the full paths of all folders that a script implies */
     LIMIT_XML_MIB = 512,
     LIMIT_REVIEW_MIB = 256,
     LIMIT_JOBS = 1024,

@@ -18,9 +18,25 @@ enum {
 typedef struct {
     Source *source;
     uint64_t offset, offset_of_last_node;
+    uint32_t skipped_lines;
     bool failed;
     Error *error;
 } Input;
+
+/* XML allows nothing above its declaration, but a pasted file often has a blank line there. */
+static bool skip_blank_start(Input *input)
+{
+    char start[256] = {0};
+    if (!source_read(input->source, 0, start, MIN(sizeof start - 1, input->source->size),
+                     input->error))
+        return false;
+    size_t size = strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size += strspn(start + size, " \t\r\n");
+    if (strncmp(start + size, "<?xml", 5) == 0)
+        for (; input->offset < size; input->offset++)
+            input->skipped_lines += start[input->offset] == '\n';
+    return true;
+}
 
 static int read_input(void *context, char *bytes, int room)
 {
@@ -47,25 +63,27 @@ static void note_parser_error(void *context, const xmlError *problem)
     const char *message = problem->message ? problem->message : "";
     if (problem->code == XML_ERR_DOCUMENT_END || problem->code == XML_ERR_DOCUMENT_EMPTY)
         message = "it must be one root element, from its start tag to its end tag";
-    input->failed =
-        !error_format(input->error, "%s: line %d: malformed XML: %.*s", input->source->name,
-                      problem->line, (int)strcspn(message, "\n"), message);
+    input->failed = !error_format(input->error, "%s: line %d: malformed XML: %.*s",
+                                  input->source->name, problem->line + (int)input->skipped_lines,
+                                  (int)strcspn(message, "\n"), message);
 }
 
 /* A node holds its line in 16 bits; past that the parser's own, a little ahead, has to do. */
-static uint32_t line_of(xmlTextReader *reader)
+static uint32_t line_of(xmlTextReader *reader, const Input *input)
 {
     const long line = xmlGetLineNo(xmlTextReaderCurrentNode(reader));
-    return (uint32_t)(line > 0 && line < USHRT_MAX ? line
-                                                   : xmlTextReaderGetParserLineNumber(reader));
+    return input->skipped_lines + (uint32_t)(line > 0 && line < USHRT_MAX
+                                                 ? line
+                                                 : xmlTextReaderGetParserLineNumber(reader));
 }
 
-static bool visit_element(xmlTextReader *reader, XmlVisitor *visit, void *context, Error *error)
+static bool visit_element(xmlTextReader *reader, uint32_t line, XmlVisitor *visit, void *context,
+                          Error *error)
 {
     const xmlNode *node = xmlTextReaderCurrentNode(reader);
     XmlAttribute attributes[MOST_ATTRIBUTES];
-    XmlElement element = {(const char *)node->name, (unsigned)xmlTextReaderDepth(reader),
-                          line_of(reader), attributes, 0};
+    XmlElement element = {(const char *)node->name, (unsigned)xmlTextReaderDepth(reader), line,
+                          attributes, 0};
     for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
         const char *name = (const char *)attribute->name;
         if (attribute->ns)
@@ -82,11 +100,12 @@ static bool visit_element(xmlTextReader *reader, XmlVisitor *visit, void *contex
     return visit(context, &element, error);
 }
 
-static bool visit_node(xmlTextReader *reader, XmlVisitor *visit, void *context, Error *error)
+static bool visit_node(xmlTextReader *reader, uint32_t line, XmlVisitor *visit, void *context,
+                       Error *error)
 {
     switch (xmlTextReaderNodeType(reader)) {
     case XML_READER_TYPE_ELEMENT:
-        return visit_element(reader, visit, context, error);
+        return visit_element(reader, line, visit, context, error);
     case XML_READER_TYPE_DOCUMENT_TYPE:
         return error_format(error, "a DOCTYPE is not allowed");
     case XML_READER_TYPE_TEXT:
@@ -105,14 +124,17 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
     Input input = {.source = source, .error = error};
     /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
     xmlSetStructuredErrorFunc(&input, (xmlStructuredErrorFunc)note_parser_error);
+    if (!skip_blank_start(&input))
+        return false;
     xmlTextReader *reader =
         xmlReaderForIO(read_input, NULL, &input, NULL, NULL, XML_PARSE_NONET | XML_PARSE_COMPACT);
     int status = -1;
 
     while (reader && !input.failed && (status = xmlTextReaderRead(reader)) == 1 && !input.failed) {
         input.offset_of_last_node = input.offset;
-        if (!visit_node(reader, visit, context, error))
-            input.failed = !error_prefix(error, "%s: line %u", source->name, line_of(reader));
+        const uint32_t line = line_of(reader, &input);
+        if (!visit_node(reader, line, visit, context, error))
+            input.failed = !error_prefix(error, "%s: line %u", source->name, line);
     }
     xmlFreeTextReader(reader);
     xmlSetStructuredErrorFunc(NULL, NULL);

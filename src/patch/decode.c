@@ -149,8 +149,12 @@ static bool produce_package(void *context, Sink sink, Error *error)
                               : compose_by_actions(job, old, sink, error));
     package_free(old);
     source_release(base);
-    return ok ||
-           (error->kind != ERROR_CANCELLED && error_prefix(error, "package %s", job->action->path));
+    if (ok || error->kind == ERROR_CANCELLED)
+        return ok;
+    if (job->action->payload)
+        return error_prefix(error, "package %s", job->action->path);
+    return error_prefix(error, "%s: line %u: package %s", job->decoder->patch->script_path,
+                        job->action->line, job->action->path);
 }
 
 static bool is_wanted(const Decoder *decoder, size_t index)

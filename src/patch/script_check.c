@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/limits.h"
 #include "io/path.h"
 #include "patch/script.h"
 
@@ -129,13 +130,34 @@ static bool check_beneath(const PathIndex *index, const Action *creation, Error 
     return true;
 }
 
+/* The journal spells out each folder above each path, so one deep path can stand for megabytes. */
+static bool check_folders(const PathIndex *index, Error *error)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < index->count; i++) {
+        const PathActions *item = &index->items[i];
+        const char *path = item->path, *previous = i > 0 ? item[-1].path : "";
+        size_t shared = 0;
+        while (path[shared] && path[shared] == previous[shared])
+            shared++;
+        for (const char *end = strchr(path + shared, '/'); end; end = strchr(end + 1, '/'))
+            bytes += (uint64_t)(end - path);
+        if (bytes > MIB(LIMIT_SCRIPT_FOLDERS_MIB))
+            return error_format(
+                error, "line %u: the paths of its folders add up to more than the limit of %d MB",
+                (item->creation ? item->creation : item->removal)->line, LIMIT_SCRIPT_FOLDERS_MIB);
+    }
+    return true;
+}
+
 static bool check_actions(const Action *actions, size_t count, bool are_members, Error *error)
 {
     PathIndex index = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = check_path(&actions[i], are_members, error);
-    ok = ok && index_actions(actions, count, &index, error);
+    ok = ok && index_actions(actions, count, &index, error) &&
+         (are_members || check_folders(&index, error));
     for (size_t i = 0; ok && i < index.count; i++) {
         const Action *creation = index.items[i].creation;
         if (creation && creation->kind != ACTION_FOLDER)

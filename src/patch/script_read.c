@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     Script *script;
     Context open[4]; /* by depth */
+    bool has_versions;
     Buffer text;
 } Reader;
 
@@ -59,6 +60,16 @@ static bool check_attributes(const XmlElement *element, ActionKind kind, Error *
             return error_format(error, "<%s> takes no attribute %s; its path is %s", element->name,
                                 name, action_spelling(kind).path_attribute);
     }
+    return true;
+}
+
+/* Without a Layout a member has a name and content; nothing else said of it could be honoured. */
+static bool check_typed_member(const XmlElement *element, Error *error)
+{
+    for (size_t i = 0; i < element->attribute_count; i++)
+        if (is_among(element->attributes[i].name, "OldHash OldMD5 OldTarget Executable"))
+            return error_format(error, "a member takes no attribute %s",
+                                element->attributes[i].name);
     return true;
 }
 
@@ -181,6 +192,15 @@ static bool read_resources(Reader *reader, const XmlElement *element, Error *err
     return !*script->resources || check_within_patch(script->resources, error);
 }
 
+static bool read_versions(Reader *reader, const XmlElement *element, Error *error)
+{
+    if (reader->has_versions)
+        return error_format(error, "a second <%s>", element->name);
+    reader->has_versions = true;
+    return read_optional(reader, element, "Old", &reader->script->old_version, error) &&
+           read_optional(reader, element, "New", &reader->script->new_version, error);
+}
+
 static bool read_listed_action(Reader *reader, const XmlElement *element, bool is_member,
                                Error *error)
 {
@@ -188,10 +208,12 @@ static bool read_listed_action(Reader *reader, const XmlElement *element, bool i
     for (ActionKind kind = 0; kind <= (is_member ? ACTION_REPLACE : ACTION_MODE); kind++) {
         if (!xml_is(element, action_spelling(kind).element))
             continue;
-        if (is_member)
-            script->actions.items[script->actions.count - 1].member_count++;
-        return read_action(reader, element, kind, is_member ? &script->members : &script->actions,
-                           error);
+        if (!is_member)
+            return read_action(reader, element, kind, &script->actions, error);
+        Action *package = &script->actions.items[script->actions.count - 1];
+        package->member_count++;
+        return (package->payload || check_typed_member(element, error)) &&
+               read_action(reader, element, kind, &script->members, error);
     }
     return error_format(error, "unknown element <%s> in <%s>", element->name,
                         is_member ? "PackageActions" : "FileActions");
@@ -220,8 +242,7 @@ static bool read_element(void *context, const XmlElement *element, Error *error)
     if (outer == IN_FILE_ACTIONS || outer == IN_PACKAGE_ACTIONS)
         return read_listed_action(reader, element, outer == IN_PACKAGE_ACTIONS, error);
     if (outer == IN_ROOT && xml_is(element, "Version"))
-        return read_optional(reader, element, "Old", &script->old_version, error) &&
-               read_optional(reader, element, "New", &script->new_version, error);
+        return read_versions(reader, element, error);
     if (outer == IN_ROOT && xml_is(element, "Resource"))
         return read_resources(reader, element, error);
     if (outer == IN_ROOT && xml_is(element, "UpdateActions"))
@@ -232,8 +253,12 @@ static bool read_element(void *context, const XmlElement *element, Error *error)
         *inner = IN_PACKAGE_ACTIONS;
     else
         return error_format(error, "unknown element <%s> at this place", element->name);
-    return *inner != IN_PACKAGE_ACTIONS ||
-           read_action(reader, element, ACTION_PACKAGE, &script->actions, error);
+    if (*inner == IN_PACKAGE_ACTIONS)
+        return read_action(reader, element, ACTION_PACKAGE, &script->actions, error);
+    /* <FileActions Package="..."> must not spill a package's members over the install. */
+    return element->attribute_count == 0 ||
+           error_format(error, "<%s> takes no attribute %s", element->name,
+                        element->attributes[0].name);
 }
 
 bool script_read(Source *source, Script *script, Error *error)

@@ -72,3 +72,16 @@ class PatchTest(ProgramTest):
 
     def payloads(self) -> dict[str, bytes]:
         return {file.name: file.read_bytes() for file in self.dir.glob("patch/Resource/*")}
+
+    def type_script(self, files: str, packages: str = "", payloads: Optional[Tree] = None) -> None:
+        """A patch as typed by hand, whose first file action is on line 3."""
+        self.fresh("patch", {
+            "update.xml": f"<VersionCompare>\n<UpdateActions><FileActions>\n{files}\n</FileActions>\n"
+                          f"{packages}</UpdateActions></VersionCompare>\n".encode(),
+            **{f"Resource/{name}": data for name, data in (payloads or {"0.dat": b"new"}).items()}})
+
+    def assert_bad_patch(self, install: Tree, message: str) -> None:
+        """Checks that the patch is trouble, for a reason that matches, and that nothing changes."""
+        self.fresh("install", install)
+        self.assertRegex(self.shipdiff("apply", "patch", "install", status=2).stderr, message)
+        self.assert_tree("install", install)
