@@ -84,13 +84,14 @@ static bool visit_element(xmlTextReader *reader, uint32_t line, XmlVisitor *visi
     XmlAttribute attributes[MOST_ATTRIBUTES];
     XmlElement element = {(const char *)node->name, (unsigned)xmlTextReaderDepth(reader), line,
                           attributes, 0};
+    /* Namespaces and their attributes count too: they are skipped, but are as slow to parse. */
+    if (xmlTextReaderAttributeCount(reader) > MOST_ATTRIBUTES)
+        return error_format(error, "<%s> has more than %d attributes", element.name,
+                            MOST_ATTRIBUTES);
     for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
         const char *name = (const char *)attribute->name;
         if (attribute->ns)
             continue;
-        if (element.attribute_count == MOST_ATTRIBUTES)
-            return error_format(error, "<%s> has more than %d attributes", element.name,
-                                MOST_ATTRIBUTES);
         if (xml_attribute(&element, name))
             return error_format(error, "<%s> has %s twice", element.name, name);
         const xmlChar *value = attribute->children ? attribute->children->content : NULL;

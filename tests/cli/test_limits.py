@@ -48,6 +48,11 @@ class ScriptLimitTest(PatchTest):
         self.type_script("<Delete " + " ".join(f'a{n}=""' for n in range(50_000)) + "/>")
         self.assert_bad_patch({}, "limit of 256 KB")
 
+    def test_attributes_in_a_namespace_count(self) -> None:
+        self.type_script('<Delete Where="a" xmlns:x="urn:x" '
+                         + " ".join(f'x:a{n}=""' for n in range(64)) + "/>")
+        self.assert_bad_patch({}, "more than 64 attributes")
+
     def test_nested_elements(self) -> None:
         self.type_script('<Delete Where="a">' * 100 + "</Delete>" * 100)
         self.assert_bad_patch({}, "line 3: .*inside an action")
