@@ -123,10 +123,10 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
         return error_format(error, "%s: larger than the limit of %d MB", source->name,
                             LIMIT_XML_MIB);
     Input input = {.source = source, .error = error};
-    /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
-    xmlSetStructuredErrorFunc(&input, (xmlStructuredErrorFunc)note_parser_error);
     if (!skip_blank_start(&input))
         return false;
+    /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
+    xmlSetStructuredErrorFunc(&input, (xmlStructuredErrorFunc)note_parser_error);
     xmlTextReader *reader =
         xmlReaderForIO(read_input, NULL, &input, NULL, NULL, XML_PARSE_NONET | XML_PARSE_COMPACT);
     int status = -1;
