@@ -23,6 +23,7 @@ typedef struct {
     bool default_review; /* its folder is ours to make */
     size_t resumed;      /* rules that the review file held at the start */
     bool unsaved;        /* the rules differ from the review file */
+    bool read_only;      /* a patch is shown: only reviewed marks and reasons can change */
     BuildOptions build;  /* with the output and both versions set */
     Notes written;       /* what the last write had to say */
     Arena strings;
