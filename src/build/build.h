@@ -13,6 +13,7 @@ typedef struct {
     const Signer *signer; /* unlocked */
     bool members;         /* use member actions even where the whole package is smaller */
     bool no_recompress;
+    bool strict; /* for the front ends, which then write nothing while there is a warning */
     bool overwrite;
 } BuildOptions;
 

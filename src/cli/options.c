@@ -58,7 +58,7 @@ const Option options[] = {
     {"--force", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_FORCE,
      "ship whole, whatever the install holds there"},
     {"--keep", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_KEEP,
-     "the player's: add if absent, never replace or delete"},
+     "the player's: add if absent, else leave alone"},
 
     {"--stat", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},

@@ -5,7 +5,7 @@
 
 /* What an entry has from those above it. Rules are places in the list plus one, or 0. */
 typedef struct {
-    uint32_t deciding, keep;
+    uint32_t deciding, keep, reviewed;
     Decision package; /* what the rules say of the innermost package around it */
     bool in_forced_package;
 } Cover;
@@ -40,6 +40,21 @@ static void apply_rules(Plan *plan, Entry *entry, Match match, Cover *cover)
     entry->composed = entry->all_held = entry->curated = false;
 }
 
+static bool is_stale(const Plan *plan, uint32_t place)
+{
+    return place > 0 && plan->rules->list.items[place - 1]->stale;
+}
+
+/* Marking an entry reviewed as it is now also renews the decision on it. */
+static void apply_marks(const Plan *plan, Entry *entry, Match match, Cover *cover)
+{
+    cover->reviewed = MAX(cover->reviewed, match.reviewed);
+    entry->reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
+    const bool renewed = entry->reviewed &&
+                         plan->rules->list.items[cover->reviewed - 1]->content.kind != DIGEST_NONE;
+    entry->stale = is_stale(plan, match.reviewed) || (!renewed && is_stale(plan, entry->rule));
+}
+
 static void settle_package(Entry *package, Outcome inside)
 {
     package->curated = inside.differs;
@@ -60,6 +75,7 @@ static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cove
     Entry *entry = plan_edit(plan, id);
     const Decision around = cover.package;
     apply_rules(plan, entry, matches->items[id], &cover);
+    apply_marks(plan, entry, matches->items[id], &cover);
     const Decision own = entry->decision;
     const bool is_package = entry->package == PACKAGE_OPEN;
     if (is_package) {

@@ -49,7 +49,9 @@ static void record(const Walk *walk, EntryId id)
     Match *match = &walk->matcher->matches->items[id];
     if (kind == RULE_KEEP) {
         match->keep = MAX(match->keep, walk->place);
-    } else if (kind != RULE_REVIEWED) {
+    } else if (kind == RULE_REVIEWED) {
+        match->reviewed = MAX(match->reviewed, walk->place);
+    } else {
         match->deciding = MAX(match->deciding, walk->place);
         if (walk->pattern->exact)
             match->exact = MAX(match->exact, walk->place);

@@ -67,6 +67,8 @@ typedef struct {
     bool composed : 1; /* a package with some changes held and some not */
     bool all_held : 1; /* a package whose target is the old one, even if it is listed or forced */
     bool curated : 1;  /* a package with a member that is decided otherwise than itself */
+    bool reviewed : 1; /* a `reviewed` rule that is not stale covers it */
+    bool stale : 1;    /* a decision or mark on it was made on other content, and not renewed */
     /* Decision. An open package has what its members add up to; a folder what its rule says. */
     uint8_t decision;
     uint32_t rule;   /* for plan_rule */
@@ -80,8 +82,10 @@ typedef struct {
 typedef struct {
     uint32_t shipped[CHANGE_COUNT]; /* the included and forced lines, by plan_action */
     uint32_t held, forced, kept;
-    uint32_t lines; /* all of them */
-    uint64_t cost;  /* estimated bytes in the folder form of the patch */
+    uint32_t counted;         /* the lines that the counts above are of */
+    uint32_t reviewed, stale; /* of those */
+    uint32_t lines;           /* all of them */
+    uint64_t cost;            /* estimated bytes in the folder form of the patch */
 } Tally;
 
 /* A package ships whole where that is this much smaller than its members and Layout. */
@@ -123,6 +127,12 @@ void plan_free(Plan *plan);
 MUST_CHECK bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error);
 
 /*
+ * Hashes the entries that rules have a `content` for, sets each rule's `stale`, and decides the
+ * plan again. Call it once after comparing and deciding. A stale decision still holds.
+ */
+MUST_CHECK bool plan_find_stale(Plan *plan, Rules *rules, Work *work, Error *error);
+
+/*
  * Looks inside a file that comparing had no need to open. Afterwards its `package` is PACKAGE_OPEN
  * or PACKAGE_NO, and its members are decided. No other entry changes.
  */
@@ -158,6 +168,8 @@ EntryId plan_child(const Plan *plan, EntryId parent, const char *name, bool is_f
 EntryId plan_namesake(const Plan *plan, EntryId entry);
 /* The file or link at `path`, else the folder, else NO_ENTRY. */
 EntryId plan_find(const Plan *plan, const char *path);
+/* The entry that an exact pattern names, as plan_find gives it; NO_ENTRY for any other pattern. */
+EntryId plan_find_named(const Plan *plan, const Pattern *pattern);
 /* The innermost package that holds a member; NO_ENTRY for any other entry. */
 EntryId plan_container(const Plan *plan, EntryId entry);
 

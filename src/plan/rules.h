@@ -24,6 +24,7 @@ typedef struct {
     const char *preamble; /* comments and blank lines further above, kept as they were typed */
     const char *fields;   /* key=value fields that this version does not know, kept likewise */
     Digest content;       /* plan_fingerprint when the decision was made, or none */
+    bool stale;           /* its entry has other content by now: see plan_find_stale */
 } Rule;
 
 typedef ARRAY(Rule *) RuleList;

@@ -45,6 +45,7 @@ typedef struct {
     uint32_t deciding; /* include, exclude or force */
     uint32_t exact;    /* of those, one that names this very path */
     uint32_t keep;
+    uint32_t reviewed;
 } Match;
 
 typedef ARRAY(Match) Matches;

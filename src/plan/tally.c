@@ -18,6 +18,9 @@ static void tally_add(Tally *sum, const Tally *part)
     sum->held += part->held;
     sum->forced += part->forced;
     sum->kept += part->kept;
+    sum->counted += part->counted;
+    sum->reviewed += part->reviewed;
+    sum->stale += part->stale;
     sum->lines += part->lines;
     sum->cost += part->cost;
 }
@@ -58,7 +61,9 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     tally.held = entry->decision == DECISION_EXCLUDE;
     tally.forced = entry->decision == DECISION_FORCE;
     tally.kept = entry->decision == DECISION_KEEP;
-    tally.lines = 1;
+    tally.reviewed = entry->reviewed;
+    tally.stale = entry->stale;
+    tally.counted = tally.lines = 1;
     tally.cost = cost_whole(plan, id);
     return tally;
 }
@@ -89,6 +94,7 @@ static void add_package_line(Plan *plan, EntryId id, Tally *tally)
         *tally = tally_of_line(plan, id);
     } else {
         tally->lines++;
+        tally->stale += entry->stale && members.stale == 0;
         tally->forced += entry->decision == DECISION_FORCE;
     }
     if (entry->listed && (members.lines > 0 || entry->change == CHANGE_REPLACE))
