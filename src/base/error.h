@@ -9,7 +9,7 @@
 typedef enum {
     ERROR_TROUBLE,   /* the system or the request is at fault */
     ERROR_FORMAT,    /* the bytes were read, but are damaged or not understood */
-    ERROR_MISMATCH,  /* an install is not what the patch expects */
+    ERROR_MISMATCH,  /* a refusal: an install or a plan is not as required */
     ERROR_CANCELLED, /* the user asked to stop */
 } ErrorKind;
 

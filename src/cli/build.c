@@ -4,18 +4,29 @@
 #include "cli/task.h"
 #include "plan/review.h"
 
-static void warn_of_saved_decisions(const Plan *plan)
+static bool warn_of_saved_decisions(const Plan *plan)
 {
     Error ignored;
     Rules saved = {0};
     char *path = review_default_path(plan->tree[SIDE_OLD]->real_path,
                                      plan->tree[SIDE_NEW]->real_path, &ignored);
-    if (path && review_load(path, &saved, &ignored) && saved.list.count > 0)
+    const bool any = path && review_load(path, &saved, &ignored) && saved.list.count > 0;
+    if (any)
         console_say("warning: the browser has saved %zu decision%s for these trees, which this "
                     "patch leaves out; to use them, add --review %s",
                     saved.list.count, text_plural(saved.list.count), path);
     rules_free(&saved);
     free(path);
+    return any;
+}
+
+static bool check_warnings(const Comparison *comparison, const Request *request, Error *error)
+{
+    const size_t count = comparison->warnings.count +
+                         (!request->review_path && warn_of_saved_decisions(comparison->plan));
+    return count == 0 || !request->build.strict ||
+           error_raise(error, ERROR_MISMATCH, "%zu warning%s under --strict; nothing was written",
+                       count, text_plural(count));
 }
 
 static bool print_summary(const Plan *plan, const BuildOptions *options, const BuildReport *report,
@@ -36,8 +47,7 @@ static bool print_summary(const Plan *plan, const BuildOptions *options, const B
 static bool write_patch(const Plan *plan, const Request *request, const BuildOptions *build,
                         Error *error)
 {
-    if (!request->review_path)
-        warn_of_saved_decisions(plan);
+
     BuildReport report = {0};
     Task task;
     task_start(&task, request);
@@ -62,6 +72,7 @@ ExitStatus command_build(const Request *request)
                             &error) &&
         signing_prepare(request, &signer, &build, &error) &&
         comparison_run(&comparison, request, &error) &&
+        check_warnings(&comparison, request, &error) &&
         write_patch(comparison.plan, request, &build, &error);
     signer_wipe(&signer);
     comparison_free(&comparison);

@@ -7,8 +7,9 @@
 typedef enum {
     STATUS_DONE = 0,
     STATUS_DIFFERENT = 1, /* diff: a change ships */
-    STATUS_REFUSED = 1,   /* apply, rollback: the install does not match */
-    STATUS_TROUBLE = 2
+    STATUS_REFUSED = 1,   /* apply, rollback: the install does not match; build --strict */
+    STATUS_TROUBLE = 2,
+    STATUS_WARNED = 3 /* diff --strict */
 } ExitStatus;
 
 enum {

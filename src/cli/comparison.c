@@ -23,17 +23,6 @@ static void say_plan_notes(const Plan *plan)
     }
 }
 
-static void warn_of_idle_rules(const Plan *plan)
-{
-    for (size_t i = 0; i < plan->rules->list.count; i++) {
-        const Rule *rule = plan->rules->list.items[i];
-        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i])
-            console_say("warning: \"%s %s\" matches nothing; paths start inside the trees, and "
-                        "letter case counts",
-                        rule_kind_name(rule->kind), rule->text);
-    }
-}
-
 bool comparison_run(Comparison *comparison, const Request *request, Error *error)
 {
     Rules *rules = &comparison->rules;
@@ -45,19 +34,22 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
     task_start(&task, request);
     bool ok = plan_compare(request->operands.items[0], request->operands.items[1],
                            &comparison->plan, &task.work, error) &&
-              (!has_rules || plan_decide(comparison->plan, rules, &task.work, error));
+              (!has_rules || (plan_decide(comparison->plan, rules, &task.work, error) &&
+                              plan_find_stale(comparison->plan, rules, &task.work, error))) &&
+              warnings_find(comparison->plan, &comparison->warnings, &task.work, error);
     task_finish(&task);
     /* A signal that came after the engine's last look must still stop the command. */
     ok = ok && work_advance(&task.work, 0, 0, error);
     if (ok && !request->quiet)
         say_plan_notes(comparison->plan);
-    if (ok && has_rules)
-        warn_of_idle_rules(comparison->plan);
+    for (size_t i = 0; ok && i < comparison->warnings.count; i++)
+        console_say("warning: %s", comparison->warnings.items[i].text);
     return ok;
 }
 
 void comparison_free(Comparison *comparison)
 {
+    warnings_free(&comparison->warnings);
     plan_free(comparison->plan);
     rules_free(&comparison->rules);
 }

@@ -3,11 +3,13 @@
 #define SHIPDIFF_CLI_COMPARISON_H
 
 #include "cli/request.h"
+#include "plan/warnings.h"
 
 /* Starts zeroed, and stays in place: the plan borrows the rules. */
 typedef struct {
     Rules rules;
     Plan *plan;
+    Warnings warnings;
 } Comparison;
 
 /* Appends the rules of --exclude and its like, in their order. */

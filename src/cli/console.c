@@ -38,7 +38,7 @@ void console_say_notes(const Notes *notes)
 ExitStatus console_fail(const Error *error)
 {
     console_say("%s", error->message);
-    return STATUS_TROUBLE;
+    return error->kind == ERROR_MISMATCH ? STATUS_REFUSED : STATUS_TROUBLE;
 }
 
 static bool write_stdout(void *state, const void *bytes, size_t size, Error *error)

@@ -64,6 +64,10 @@ const Option options[] = {
      "show old and new sizes, and totals"},
     {"--json", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_JSON,
      "print a JSON object for each change, held ones too"},
+    {"--markdown", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_MARKDOWN,
+     "write the sign-off: totals, decisions and warnings"},
+    {"--strict", NULL, NULL, OPTIONS_RULES, set_switch, FIELD(build.strict),
+     "fail on a warning or a stale decision"},
 
     {"--output", "-o", "PATH", OPTIONS_BUILD | OPTIONS_SNAPSHOT, set_text, FIELD(build.output),
      "where to write the result"},

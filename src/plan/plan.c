@@ -138,6 +138,19 @@ EntryId plan_container(const Plan *plan, EntryId entry)
     return entry;
 }
 
+/* Entries come after their parents, so the one with the larger id is never above the other. */
+int plan_order(const Plan *plan, EntryId left, EntryId right)
+{
+    EntryId below_left = ROOT_ENTRY, below_right = ROOT_ENTRY;
+    while (left != right) {
+        if (left > right)
+            left = plan_entry(plan, below_left = left)->parent;
+        else
+            right = plan_entry(plan, below_right = right)->parent;
+    }
+    return ORDER_OF(below_left, below_right);
+}
+
 EntryId plan_next(const Plan *plan, EntryId entry, bool descend)
 {
     if (descend && plan_entry(plan, entry)->child_count > 0)

@@ -173,6 +173,8 @@ EntryId plan_find_named(const Plan *plan, const Pattern *pattern);
 /* The innermost package that holds a member; NO_ENTRY for any other entry. */
 EntryId plan_container(const Plan *plan, EntryId entry);
 
+/* Compares in path order. */
+int plan_order(const Plan *plan, EntryId left, EntryId right);
 /* The entry after this one in path order, or NO_ENTRY. */
 EntryId plan_next(const Plan *plan, EntryId entry, bool descend);
 

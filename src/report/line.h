@@ -26,5 +26,6 @@ void report_plain_line(const ReportLine *line, Buffer *out);
 void report_json_line(const ReportLine *line, Buffer *out);
 void report_stat_line(const ReportLine *line, Buffer *out);
 void report_stat_end(const Plan *plan, Buffer *out);
+MUST_CHECK bool report_markdown(const Plan *plan, Sink sink, Error *error);
 
 #endif

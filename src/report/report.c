@@ -46,6 +46,8 @@ static bool flush(Buffer *text, Sink sink, Error *error)
 
 bool report_write(const Plan *plan, ReportFormat format, Charset charset, Sink sink, Error *error)
 {
+    if (format == REPORT_MARKDOWN)
+        return report_markdown(plan, sink, error);
     const Formatter *formatter = &formatters[format];
     Buffer text = {0};
     for (EntryId entry = plan_next_listed(plan, ROOT_ENTRY); entry != NO_ENTRY;

@@ -6,9 +6,10 @@
 #include "plan/plan.h"
 
 typedef enum {
-    REPORT_PLAIN, /* a letter and a path for each line that ships */
-    REPORT_STAT,  /* every line with its sizes, then the totals */
-    REPORT_JSON   /* an object for every line */
+    REPORT_PLAIN,   /* a letter and a path for each line that ships */
+    REPORT_STAT,    /* every line with its sizes, then the totals */
+    REPORT_JSON,    /* an object for every line */
+    REPORT_MARKDOWN /* the sign-off */
 } ReportFormat;
 
 /* Only REPORT_STAT depends on `charset`: the others are the same bytes in every locale. */

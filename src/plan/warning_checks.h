@@ -1,0 +1,22 @@
+/* The checks behind warnings_find, for the files of this folder alone. */
+#ifndef SHIPDIFF_PLAN_WARNING_CHECKS_H
+#define SHIPDIFF_PLAN_WARNING_CHECKS_H
+
+#include "plan/warnings.h"
+
+/* Adds "PATH: text". It takes over `text`. */
+void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text);
+
+/* The next entry in path order that a decision can bear on: a line, or part of a new package. */
+EntryId warn_next(const Plan *plan, EntryId entry);
+
+/* Whether the patch brings this file, link or empty folder as the new tree has it. */
+bool warn_arrives(const Plan *plan, EntryId entry);
+
+/* Junk, and names that other systems cannot hold. */
+void warn_of_names(const Plan *plan, Warnings *warnings);
+
+/* What holding back some changes and not others may break. */
+MUST_CHECK bool warn_of_holds(const Plan *plan, Warnings *warnings, Work *work, Error *error);
+
+#endif

@@ -1,0 +1,111 @@
+#include <string.h>
+
+#include "plan/warning_checks.h"
+
+enum {
+    FEWEST_DELETES_TO_WARN = 3
+};
+
+void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text)
+{
+    char *path = plan_path_text(plan, entry);
+    array_push(warnings, (Warning){entry, string_format("%s: %s", path, text)});
+    free(path);
+    free(text);
+}
+
+EntryId warn_next(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    const bool is_new = entry->node[SIDE_OLD] == NO_NODE;
+    return plan_next(plan, id,
+                     entry->child_count > 0 && (is_new || plan_tally(plan, id).lines > 0) &&
+                         (entry->kind == NODE_FOLDER || entry->change != CHANGE_DELETE));
+}
+
+bool warn_arrives(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->node[SIDE_NEW] != NO_NODE && entry->decision != DECISION_EXCLUDE &&
+           !entry->all_held && (entry->listed || entry->change == CHANGE_ADD);
+}
+
+static void warn_of_idle_rules(const Plan *plan, Warnings *warnings)
+{
+    for (size_t i = 0; i < plan->rules->list.count; i++) {
+        const Rule *rule = plan->rules->list.items[i];
+        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i])
+            array_push(warnings,
+                       (Warning){NO_ENTRY, string_format("\"%s %s\" matches nothing; paths start "
+                                                         "inside the trees, and letter case counts",
+                                                         rule_kind_name(rule->kind), rule->text)});
+    }
+}
+
+static void warn_of_mass_delete(const Plan *plan, Warnings *warnings)
+{
+    size_t files = 0, deleted = 0;
+    if (plan_tally(plan, ROOT_ENTRY).shipped[CHANGE_DELETE] < FEWEST_DELETES_TO_WARN)
+        return;
+    for (EntryId id = ROOT_ENTRY; id < plan->entries.count; id++) {
+        const Entry *entry = plan_entry(plan, id);
+        if (entry->member || entry->kind == NODE_FOLDER || entry->node[SIDE_OLD] == NO_NODE)
+            continue;
+        files++;
+        deleted += entry->change == CHANGE_DELETE && plan_ships(plan, id);
+    }
+    if (deleted >= FEWEST_DELETES_TO_WARN && deleted > files / 2)
+        array_push(
+            warnings,
+            (Warning){
+                NO_ENTRY,
+                string_format(
+                    "most of the tree is deleted, %zu of its %zu files; is the new build complete?",
+                    deleted, files)});
+}
+
+static void warn_of_stale(const Plan *plan, Warnings *warnings)
+{
+    if (plan_tally(plan, ROOT_ENTRY).stale == 0)
+        return;
+    for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
+        const Rule *rule = plan_rule(plan, id);
+        if (!plan_entry(plan, id)->stale)
+            continue;
+        if (rule && rule->stale)
+            warn_at(plan, id, warnings,
+                    string_format("stale: it changed after \"%s\" was decided, which still holds",
+                                  rule_kind_name(rule->kind)));
+        else
+            warn_at(plan, id, warnings, string_copy("stale: it changed after it was reviewed"));
+    }
+}
+
+static int order_warnings(const void *left_item, const void *right_item, void *plan)
+{
+    const Warning *left = left_item, *right = right_item;
+    return left->entry == right->entry ? strcmp(left->text, right->text)
+                                       : plan_order(plan, left->entry, right->entry);
+}
+
+bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *error)
+{
+    warn_of_idle_rules(plan, warnings);
+    warn_of_mass_delete(plan, warnings);
+    const size_t general = warnings->count;
+    warn_of_stale(plan, warnings);
+    warn_of_names(plan, warnings);
+    const bool ok =
+        plan_tally(plan, ROOT_ENTRY).held == 0 || warn_of_holds(plan, warnings, work, error);
+    if (warnings->count > general)
+        qsort_r(warnings->items + general, warnings->count - general, sizeof(Warning),
+                order_warnings, (void *)plan);
+    return ok;
+}
+
+void warnings_free(Warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        free(warnings->items[i].text);
+    array_free(warnings);
+}
