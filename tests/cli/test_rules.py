@@ -3,14 +3,14 @@ import json
 
 from support import ProgramTest
 
-PATHS = ["a.pdb", "bin/b.pdb", "bin/game", "bin/sub/é.ini"]
+PATHS = ["a.sym", "bin/b.sym", "bin/game", "bin/sub/é.ini"]
 
 
 class Rules(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
         self.tree("old", {"same": b"s", **{path: b"1" for path in PATHS}})
-        self.tree("new", {"same": b"s", **{path: b"2" for path in PATHS}})
+        self.tree("new", {"same": b"s", **{path: path.encode() for path in PATHS}})
 
     def decided(self, decision: str, *rules: str) -> list[str]:
         result = self.shipdiff("diff", "old", "new", "--json", *rules, status=None)
@@ -19,7 +19,7 @@ class Rules(ProgramTest):
         return [line["path"] for line in lines if line["decision"] == decision]
 
     def test_patterns(self) -> None:
-        for pattern, held in {"*.pdb": PATHS[:2], "/*.pdb": PATHS[:1], "./a.pdb": PATHS[:1],
+        for pattern, held in {"*.sym": PATHS[:2], "/*.sym": PATHS[:1], "./a.sym": PATHS[:1],
                               "bin/": PATHS[1:], "bin/**": PATHS[1:], "bin/**/game": PATHS[2:3],
                               "?.ini": PATHS[3:], "game/": [], "*": PATHS}.items():
             with self.subTest(pattern):
@@ -41,13 +41,13 @@ class Rules(ProgramTest):
     def test_a_reason_is_valid_json_whatever_its_bytes(self) -> None:
         for comment, reason in {b'"caf\xe9"': '"caf\\xe9"', b"one\n# two": "one\ntwo",
                                 "a\u200db".encode(): "a\u200db"}.items():
-            (self.dir / "r").write_bytes(b"# " + comment + b"\nexclude a.pdb\n")
+            (self.dir / "r").write_bytes(b"# " + comment + b"\nexclude a.sym\n")
             result = self.shipdiff("diff", "old", "new", "--json", "--review", "r", status=1)
             self.assertEqual(json.loads(result.stdout.splitlines()[0])["reason"], reason)
 
     def test_an_anchored_rule_that_matches_nothing(self) -> None:
-        result = self.shipdiff("diff", "old", "new", "--exclude", "new/a.pdb", status=1)
-        self.assertIn('warning: "exclude new/a.pdb" matches nothing', result.stderr)
+        result = self.shipdiff("diff", "old", "new", "--exclude", "new/a.sym", status=1)
+        self.assertIn('warning: "exclude new/a.sym" matches nothing', result.stderr)
 
     def test_bad_rules_are_named(self) -> None:
         (self.dir / "r").write_text("\nskip a\n")

@@ -21,7 +21,7 @@ class WarningTest(ProgramTest):
         patch = f"patch{self.runs}"
         diff = self.shipdiff("diff", *trees, *rules, "--strict", status=None)
         build = self.shipdiff("build", *trees, *rules, "--strict", "-o", patch, status=None)
-        found = [[line.removeprefix("shipdiff: warning: ") for line in run.stderr.decode().splitlines()
+        found = [[line.removeprefix("shipdiff: warning: ") for line in run.stderr.splitlines()
                   if line.startswith("shipdiff: warning: ")] for run in (diff, build)]
         self.assertEqual(found[0], found[1])
         self.assertEqual((diff.returncode == 3, build.returncode, (self.dir / patch).exists()),
@@ -34,8 +34,8 @@ class WarningTest(ProgramTest):
 
     def test_without_strict_a_warning_stops_nothing(self) -> None:
         trees = self.tree("old", {}), self.tree("new", {"a.pdb": b"x"})
-        self.assertIn(b"junk", self.shipdiff("diff", *trees, status=1).stderr)
-        self.assertIn(b"junk", self.shipdiff("build", *trees, "-o", "patch").stderr)
+        self.assertIn("junk", self.shipdiff("diff", *trees, status=1).stderr)
+        self.assertIn("junk", self.shipdiff("build", *trees, "-o", "patch").stderr)
 
     def test_junk_that_ships(self) -> None:
         new = {"a/THUMBS.DB": b"1", ".DS_Store": b"2", "g.pdb": b"3", ".git/a": b"4", ".git/b": b"5",
@@ -102,8 +102,8 @@ class WarningTest(ProgramTest):
         found = self.warnings({}, new, "--review", "review")
         self.assertEqual([line[:8] for line in found], ["a: stale", "b: stale"])
         arguments = "diff", "old1", "new1", "--review", "review"
-        self.assertEqual(self.shipdiff(*arguments, status=1).stdout, b"A\tb\nA\tc\n")
-        self.assertIn(b"- Reviewed: 1 of 3, with 2 stale\n",
+        self.assertEqual(self.shipdiff(*arguments, status=1).stdout, "A\tb\nA\tc\n")
+        self.assertIn("- Reviewed: 1 of 3, with 2 stale\n",
                       self.shipdiff(*arguments, "--markdown", status=1).stdout)
 
 
@@ -111,7 +111,7 @@ class MarkdownTest(ProgramTest):
     def sign_off(self, old, new, review: str) -> str:
         (self.dir / "review").write_text(review)
         return self.shipdiff("diff", self.tree("1.0", old), self.tree("1.1", new), "--markdown",
-                             "--review", "review", status=1).stdout.decode()
+                             "--review", "review", status=1).stdout
 
     def test_sections(self) -> None:
         new = {"same": b"s", "big_file": bytes(50_000), "a.ini": b"2", "b.pdb": b"3"}
