@@ -25,6 +25,7 @@ include src/patch/local.am
 include src/apply/local.am
 include src/build/local.am
 include src/report/local.am
+include src/releases/local.am
 include src/cli/local.am
 include ui/local.am
 include man/local.am
