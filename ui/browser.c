@@ -5,6 +5,7 @@
 
 #include "ui/kit/wait.h"
 #include "ui/views/panes.h"
+#include "ui/views/picker.h"
 
 typedef struct {
     const BrowserOptions *options;
@@ -47,27 +48,36 @@ static void review(Screen *screen, Session *session, Notes *notes)
     desk_free(&desk);
 }
 
-static bool browse(const BrowserOptions *options, Session *session, BrowserOutcome *outcome,
-                   Error *error)
+static bool scan_and_review(Screen *screen, const BrowserOptions *options, Session *session,
+                            BrowserOutcome *outcome, Error *error)
 {
-    Screen *screen = screen_open(options->jobs, error);
-    if (!screen)
+    if (!scan_trees(screen, &(Scan){options, session}, error))
         return false;
-    const bool scanned = scan_trees(screen, &(Scan){options, session}, error);
-    if (scanned)
-        review(screen, session, &outcome->notes);
-    const int ending = terminal_ending(screen->terminal);
-    screen_close(screen);
-    if (!scanned)
-        return false;
-
+    review(screen, session, &outcome->notes);
     for (size_t i = 0; i < session->written.count; i++)
         notes_add(&outcome->notes, "%s", session->written.items[i]);
     if (!session_save(session, error))
         notes_add(&outcome->notes, "%s", error->message);
+    notes_free(&outcome->replay);
     session_replay(session, &outcome->replay);
+    return true;
+}
+
+static bool check_ending(const Screen *screen, Error *error)
+{
+    const int ending = terminal_ending(screen->terminal);
     return ending == 0 || ending == SIGINT ||
            error_set(error, "the browser was stopped: %s", strsignal(ending));
+}
+
+static bool browse(const BrowserOptions *options, Session *session, BrowserOutcome *outcome,
+                   Error *error)
+{
+    Screen *screen = screen_open(options->jobs, error);
+    const bool ok = screen && scan_and_review(screen, options, session, outcome, error) &&
+                    check_ending(screen, error);
+    screen_close(screen);
+    return ok;
 }
 
 bool browser_run(const BrowserOptions *options, BrowserOutcome *outcome, Error *error)
@@ -79,5 +89,36 @@ bool browser_run(const BrowserOptions *options, BrowserOutcome *outcome, Error *
         notes_add(&outcome->notes, "the comparison was cancelled");
         ok = true;
     }
+    return ok;
+}
+
+/* Trouble with one pair is shown over the list, where another can be picked. */
+static void browse_picked(const Picker *picker, BrowserOptions options, BrowserOutcome *outcome)
+{
+    options.old_path = picker_release(picker, SIDE_OLD)->path;
+    options.new_path = picker_release(picker, SIDE_NEW)->path;
+    Error error;
+    Session session = {.picker = picker};
+    const bool ok = session_open(&session, &options, &error) &&
+                    scan_and_review(picker->screen, &options, &session, outcome, &error);
+    if (!ok && error.kind != ERROR_CANCELLED)
+        screen_say(picker->screen, STYLE_ERROR, "%s", error.message);
+    else if (ok && session.unsaved)
+        screen_say(picker->screen, STYLE_ERROR,
+                   "The decisions are not saved. Quit now to get a command that holds them.");
+    session_free(&session);
+}
+
+bool browser_run_releases(const Releases *releases, const BrowserOptions *options,
+                          BrowserOutcome *outcome, Error *error)
+{
+    Screen *screen = screen_open(options->jobs, error);
+    if (!screen)
+        return false;
+    Picker picker = picker_start(screen, releases);
+    while (picker_run(&picker))
+        browse_picked(&picker, *options, outcome);
+    const bool ok = check_ending(screen, error);
+    screen_close(screen);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define SHIPDIFF_UI_BROWSER_H
 
 #include "build/build.h"
+#include "releases/releases.h"
 
 typedef struct {
     const char *old_path, *new_path;
@@ -21,5 +22,8 @@ typedef struct {
 
 /* Takes over the terminal until the user quits, and restores it on every way out. */
 MUST_CHECK bool browser_run(const BrowserOptions *options, BrowserOutcome *outcome, Error *error);
+/* The same for each pair that the user picks, in place of the options' two paths. */
+MUST_CHECK bool browser_run_releases(const Releases *releases, const BrowserOptions *options,
+                                     BrowserOutcome *outcome, Error *error);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "cli/comparison.h"
 #include "cli/console.h"
+#include "cli/difftool.h"
 #include "cli/signing.h"
 #include "ui/browser.h"
 
@@ -59,6 +60,47 @@ static bool check_terminal(Error *error)
                             "shipdiff diff OLD NEW");
 }
 
+static bool browse_releases(const char *path, const BrowserOptions *options,
+                            BrowserOutcome *outcome, Error *error)
+{
+    Releases releases = {0};
+    const bool ok = releases_list(path, &releases, error) &&
+                    browser_run_releases(&releases, options, outcome, error);
+    releases_free(&releases);
+    return ok;
+}
+
+/* The trees vanish with `scratch`. So do the decisions, and there is nothing to replay. */
+static bool browse_for_git(const char *scratch, BrowserOptions options, BrowserOutcome *outcome,
+                           Error *error)
+{
+    char *review_path = string_format("%s/shipdiff.review", scratch);
+    if (!options.review_path)
+        options.review_path = review_path;
+    const bool ok = difftool_check_side(options.old_path, error) &&
+                    difftool_check_side(options.new_path, error) &&
+                    browser_run(&options, outcome, error);
+    if (access(review_path, F_OK) == 0)
+        notes_add(&outcome->notes, "git removes the compared folders, so no decision is kept");
+    notes_free(&outcome->replay);
+    free(review_path);
+    return ok;
+}
+
+static bool browse_operands(const Request *request, BrowserOptions options, BrowserOutcome *outcome,
+                            Error *error)
+{
+    if (request->operands.count == 1)
+        return browse_releases(request->operands.items[0], &options, outcome, error);
+    options.old_path = request->operands.items[0];
+    options.new_path = request->operands.items[1];
+    char *scratch = difftool_scratch_folder(options.old_path, options.new_path);
+    const bool ok = scratch ? browse_for_git(scratch, options, outcome, error)
+                            : browser_run(&options, outcome, error);
+    free(scratch);
+    return ok;
+}
+
 ExitStatus command_browse(const Request *request)
 {
     Error error;
@@ -66,8 +108,6 @@ ExitStatus command_browse(const Request *request)
     BrowserOutcome outcome = {0};
     Signer signer;
     BrowserOptions options = {
-        .old_path = request->operands.items[0],
-        .new_path = request->operands.items[1],
         .review_path = request->review_path,
         .flag_rules = &flag_rules,
         .build = request->build,
@@ -75,7 +115,7 @@ ExitStatus command_browse(const Request *request)
     };
     bool ok = comparison_add_flag_rules(request, &flag_rules, &error) && check_terminal(&error) &&
               signing_prepare(request, &signer, &options.build, &error) &&
-              browser_run(&options, &outcome, &error);
+              browse_operands(request, options, &outcome, &error);
     signer_wipe(&signer);
     console_say_notes(&outcome.notes);
     ok = ok && (request->quiet || print_replay(&outcome.replay, &error));

@@ -6,12 +6,15 @@ const Command commands[] = {
     {
         .name = "browse",
         .operands = {"OLD", "NEW"},
+        .sole_operand = "RELEASES",
         .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
         .run = command_browse,
         .summary = "Choose what ships, in the terminal",
-        .details = "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
-                   "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
-                   "saved at once. The word \"browse\" may be left out.",
+        .details =
+            "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
+            "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
+            "saved at once. The word \"browse\" may be left out before OLD and NEW.\n"
+            "RELEASES is a folder of versions: pick any two, and H shows an entry's history.",
         .example = "shipdiff game-1.0 game-1.1 --review 1.1.review",
     },
     {

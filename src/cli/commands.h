@@ -19,8 +19,9 @@ enum {
 struct Command {
     const char *name;
     const char *operands[COMMAND_OPERANDS_MAX + 1]; /* their names, then NULL */
-    const char *required;                           /* an option that its synopsis shows, or NULL */
-    unsigned option_groups;                         /* OptionGroup bits */
+    const char *sole_operand; /* what one operand alone means after the name, or NULL */
+    const char *required;     /* an option that its synopsis shows, or NULL */
+    unsigned option_groups;   /* OptionGroup bits */
     ExitStatus (*run)(const Request *request);
     const char *summary, *details, *example;
 };

@@ -63,6 +63,9 @@ void help_for_command(const Command *command, Buffer *out)
 {
     buffer_append_text(out, "Usage: shipdiff ");
     append_synopsis(command, out);
+    if (command->sole_operand)
+        buffer_printf(out, " [OPTIONS]\n       shipdiff %s %s", command->name,
+                      command->sole_operand);
     buffer_printf(out, " [OPTIONS]\n\n%s.\n\n%s\n\nOptions:\n", command->summary, command->details);
     append_options(command, out);
     if (command->option_groups & OPTIONS_RULES)

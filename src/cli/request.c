@@ -147,7 +147,10 @@ static bool check_operands(const Request *request, Error *error)
     const Command *command = request->command;
     const size_t wanted = count_operands(command);
     const size_t given = request->operands.count;
-    if (given < wanted)
+    const bool sole = given == 1 && command->sole_operand && request->command_named;
+    if (sole && *request->operands.items[0] == '\0')
+        return error_set(error, "%s is an empty argument", command->sole_operand);
+    if (given < wanted && !sole)
         return error_set(error, "%s is missing; see shipdiff %s --help", command->operands[given],
                          command->name);
     if (given > wanted && request->flag_rules.count > 0)

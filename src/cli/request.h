@@ -28,7 +28,7 @@ typedef struct {
     bool quiet, help, version;
 } Request;
 
-/* Unless `help` or `version` is set, a success has exactly the command's operands. */
+/* Unless `help` or `version` is set, a success has the command's operands, or its sole one. */
 MUST_CHECK bool request_parse(int count, char *const *arguments, Request *request, Error *error);
 void request_free(Request *request);
 

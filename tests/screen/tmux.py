@@ -28,10 +28,13 @@ class ScreenTest(ProgramTest):
                               encoding="utf-8").stdout
 
     def start(self, *arguments: Any, size: tuple[int, int] = (80, 24), **variables: str) -> None:
+        self.start_command(PROGRAM, *arguments, size=size, **variables)
+
+    def start_command(self, *command: Any, size: tuple[int, int], **variables: str) -> None:
         self.servers += 1
         self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", WRAPPER, "sh",
                   "env", *(f"{name}={value}" for name, value in variables.items()),
-                  PROGRAM, *arguments)
+                  *command)
         self.addCleanup(subprocess.run, ["tmux", "-S", self.dir / f"tmux{self.servers}",
                                          "kill-server"], check=False, stderr=subprocess.DEVNULL)
 

@@ -4,8 +4,9 @@ enum {
     PANES = KEYMAP_PANES,
     INSPECT = KEYMAP_INSPECT,
     WRITE = KEYMAP_WRITE,
-    PAGES = KEYMAP_INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
-    LISTS = PANES | PAGES | KEYMAP_HELP,
+    PICKER = KEYMAP_PICKER,
+    PAGES = KEYMAP_HISTORY | KEYMAP_INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
+    LISTS = PANES | PICKER | PAGES | KEYMAP_HELP,
 };
 
 /* The key bar and the help keep this order. */
@@ -21,6 +22,12 @@ static const Binding bindings[] = {
     {"Look", PANES, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
     {"Look", PANES, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
+    {"Look", PANES, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
+
+    {"Pick", PICKER, {KEYS_ENTER}, ACTION_ACCEPT, "compare", "compare old with new"},
+    {"Pick", PICKER, {'o', '1'}, ACTION_PICK_OLD, "old", "take this version as old"},
+    {"Pick", PICKER, {'n', '2'}, ACTION_PICK_NEW, "new", "take this version as new"},
+    {"Pick", PICKER, {' '}, ACTION_PICK_STEP, "this and previous", "take it and the one before"},
 
     {"Write", WRITE, {KEYS_ENTER}, ACTION_ACCEPT, "write", "write the patch"},
     {"Write", WRITE, {'o'}, ACTION_EDIT_OUTPUT, "output", "change where the patch goes"},
@@ -51,8 +58,9 @@ static const Binding bindings[] = {
 
     {"Finish", PANES, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
     {"Finish", LISTS, {KEYS_CONTROL('l')}, ACTION_REDRAW, NULL, "draw the screen again"},
-    {"Finish", PANES | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
+    {"Finish", PANES | PICKER | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
     {"Finish", PANES, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},
+    {"Finish", PICKER, {'q'}, ACTION_BACK, "quit", "quit"},
     {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
 
     {NULL, KEYMAP_HELP, {' '}, ACTION_PAGE_DOWN, "more", NULL},

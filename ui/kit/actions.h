@@ -37,6 +37,10 @@ typedef enum {
     ACTION_EDIT_OLD_VERSION,
     ACTION_EDIT_NEW_VERSION,
     ACTION_EDIT_SHIPPED,
+    ACTION_HISTORY,
+    ACTION_PICK_OLD,
+    ACTION_PICK_NEW,
+    ACTION_PICK_STEP,
     ACTION_REDRAW,
     ACTION_HELP,
     ACTION_BACK,
@@ -52,6 +56,8 @@ typedef enum {
     KEYMAP_PROMPT = 1 << 5,
     KEYMAP_QUESTION = 1 << 6,
     KEYMAP_WAIT = 1 << 7,
+    KEYMAP_PICKER = 1 << 14,
+    KEYMAP_HISTORY = 1 << 15,
 } Keymap;
 
 enum {

@@ -27,6 +27,8 @@ typedef struct {
     BuildOptions build;  /* with the output and both versions set */
     Notes written;       /* what the last write had to say */
     Arena strings;
+    /* The list that the trees were picked from, or NULL. */
+    const struct Picker *picker;
 } Session;
 
 /* The quick part of the start: checks the paths, and reads the review file and the flags. */

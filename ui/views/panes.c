@@ -3,6 +3,7 @@
 #include "ui/kit/prompt.h"
 #include "ui/model/walk.h"
 #include "ui/views/entry.h"
+#include "ui/views/history.h"
 #include "ui/views/inspector.h"
 #include "ui/views/writer.h"
 
@@ -106,6 +107,9 @@ static void act_on_entry(Desk *desk, Action action)
         break;
     case ACTION_INSPECT:
         inspect(desk);
+        break;
+    case ACTION_HISTORY:
+        history_open(desk);
         break;
     case ACTION_SHOW_UNCHANGED:
         toggle_unchanged(desk);

@@ -1,0 +1,180 @@
+#include "ui/views/history.h"
+
+#include "releases/sighting.h"
+#include "ui/views/picker.h"
+
+enum {
+    HASH_DIGITS = 8
+};
+
+typedef struct {
+    Sighting sighting;
+    char *trouble; /* why the sighting is not known, or NULL */
+    Change change; /* since the last version that is known */
+    bool first;    /* no earlier version is known */
+} Finding;
+
+/* The job looks at one version at a time, so that rows fill in as they are found. */
+typedef struct {
+    Screen *screen;
+    const Picker *picker;
+    char *path;
+    Finding *findings; /* one for each version; the job owns the one at `found` */
+    size_t count, found;
+    const Sighting *last_known;
+    Job job;
+    List list;
+    int name_width;
+} History;
+
+static bool look(void *context, Work *work, Error *error)
+{
+    History *history = context;
+    return sighting_take(history->picker->releases->versions.items[history->found].path,
+                         history->path, &history->findings[history->found].sighting, work, error);
+}
+
+static void record(History *history, const Error *error)
+{
+    Finding *finding = &history->findings[history->found++];
+    if (error) {
+        finding->trouble = string_copy(error->message);
+        return;
+    }
+    finding->first = !history->last_known;
+    if (history->last_known)
+        finding->change = sighting_change(history->last_known, &finding->sighting);
+    history->last_known = &finding->sighting;
+}
+
+static void looked(void *context, const Error *error)
+{
+    History *history = context;
+    if (!error || error->kind != ERROR_CANCELLED)
+        record(history, error);
+    if (history->found < history->count)
+        jobs_start(&history->screen->jobs, &history->job);
+}
+
+static void draw_change(const Finding *finding, Pen *pen)
+{
+    static const struct {
+        const char *word;
+        Ink ink;
+    } changes[CHANGE_COUNT] = {
+        [CHANGE_ADD] = {"+ added", INK_GREEN},
+        [CHANGE_DELETE] = {"- removed", INK_RED},
+        [CHANGE_REPLACE] = {"~ changed", INK_YELLOW},
+        [CHANGE_MODE] = {"* mode", INK_YELLOW},
+    };
+    const char *present = finding->first ? "present" : "same";
+    if (finding->change == CHANGE_NONE)
+        pen_printf(pen, STYLE_DIM, "  %-8s", finding->sighting.present ? present : "absent");
+    else
+        pen_printf(pen, (Style){.ink = (uint8_t)changes[finding->change].ink, .bold = true},
+                   "%-10s", changes[finding->change].word);
+}
+
+static void draw_sighting(const Sighting *sighting, Pen *pen)
+{
+    pen_printf(pen, STYLE_PLAIN, "%9s  ", text_size(sighting->size).text);
+    if (sighting->kind == NODE_FILE)
+        pen_printf(pen, STYLE_DIM, "%.*s", HASH_DIGITS, digest_hex(&sighting->content).text);
+    else
+        pen_text(pen, STYLE_DIM, sighting->kind == NODE_LINK ? "symlink" : "folder");
+}
+
+static void draw_row(void *context, size_t row, Pen pen)
+{
+    const History *history = context;
+    const Finding *finding = &history->findings[row];
+    pen_skip(&pen, 2);
+    picker_draw_name(history->picker, row, history->name_width, &pen);
+    if (row >= history->found) {
+        pen_skip(&pen, 2);
+        pen_glyph(&pen, STYLE_DIM, GLYPH_ELLIPSIS);
+    } else if (finding->trouble) {
+        pen_text(&pen, STYLE_WARNING, "? unknown  ");
+        pen_text_tail(&pen, STYLE_PLAIN, finding->trouble);
+    } else {
+        draw_change(finding, &pen);
+        if (finding->sighting.present)
+            draw_sighting(&finding->sighting, &pen);
+    }
+}
+
+static void draw(void *state, Area area)
+{
+    History *history = state;
+    const Area title = area_take_top(&area, area.height > 1);
+    history->name_width = picker_name_width(history->picker->releases, area);
+    list_draw(&history->list, history->count, area, draw_row, history);
+    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
+    Pen pen = area_pen(title, 0);
+    list_draw_position(&history->list, &pen);
+    pen_skip(&pen, 1);
+    pen_text(&pen, STYLE_BOLD, " History of ");
+    pen_text_tail(&pen, STYLE_BOLD, history->path);
+    pen_text(&pen, STYLE_BOLD, " ");
+}
+
+static void draw_status(void *state, Pen pen)
+{
+    const History *history = state;
+    if (history->found < history->count) {
+        pen_printf(&pen, STYLE_PLAIN, " Reading version %zu of %zu.", history->found + 1,
+                   history->count);
+        return;
+    }
+    size_t changes = 0, unknown = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        changes += history->findings[i].change != CHANGE_NONE;
+        unknown += history->findings[i].trouble != NULL;
+    }
+    pen_printf(&pen, STYLE_PLAIN, " %zu change%s in %zu versions.", changes, text_plural(changes),
+               history->count);
+    if (unknown > 0)
+        pen_printf(&pen, STYLE_WARNING, " %zu unknown: a change there shows in the next.", unknown);
+}
+
+static void act(void *state, Action action)
+{
+    History *history = state;
+    list_act(&history->list, action);
+}
+
+static void destroy(void *state)
+{
+    History *history = state;
+    jobs_drop(&history->screen->jobs, &history->job);
+    for (size_t i = 0; i < history->found; i++)
+        free(history->findings[i].trouble);
+    free(history->findings);
+    free(history->path);
+    free(history);
+}
+
+void history_open(Desk *desk)
+{
+    static const ViewType type = {KEYMAP_HISTORY, draw, draw_status, .act = act,
+                                  .destroy = destroy};
+    const Picker *picker = desk->session->picker;
+    if (!picker) {
+        screen_say(desk->screen, STYLE_PLAIN,
+                   "History needs a folder of versions: shipdiff browse RELEASES");
+        return;
+    }
+    const size_t count = picker->releases->versions.count;
+    History *history = memory_alloc(sizeof *history);
+    *history = (History){
+        .screen = desk->screen,
+        .picker = picker,
+        .path = plan_path_text(desk->plan, desk->current),
+        .findings = memory_zeroed(count, sizeof *history->findings),
+        .count = count,
+        .job = {.run = look, .done = looked, .context = history},
+        .list = {.pager = true},
+    };
+    jobs_start(&desk->screen->jobs, &history->job);
+    screen_push(desk->screen, &type, history);
+}
