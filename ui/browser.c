@@ -92,11 +92,19 @@ bool browser_run(const BrowserOptions *options, BrowserOutcome *outcome, Error *
     return ok;
 }
 
+/* A folder is called what the list calls it, even if that is a symlink's name. */
+static void take_release(const Release *release, const char **path, const char **label)
+{
+    *path = release->path;
+    if (!*label && release->kind == RELEASE_FOLDER)
+        *label = release->name;
+}
+
 /* Trouble with one pair is shown over the list, where another can be picked. */
 static void browse_picked(const Picker *picker, BrowserOptions options, BrowserOutcome *outcome)
 {
-    options.old_path = picker_release(picker, SIDE_OLD)->path;
-    options.new_path = picker_release(picker, SIDE_NEW)->path;
+    take_release(picker_release(picker, SIDE_OLD), &options.old_path, &options.build.old_version);
+    take_release(picker_release(picker, SIDE_NEW), &options.new_path, &options.build.new_version);
     Error error;
     Session session = {.picker = picker};
     const bool ok = session_open(&session, &options, &error) &&

@@ -46,8 +46,9 @@ class ReleasesTest(ScreenTest):
         self.quit()
 
     def test_any_two_open_and_q_comes_back(self) -> None:
-        for version in ("1.8", "1.9", "1.10"):
-            self.tree(f"all/{version}", {"version": version.encode()})
+        for folder in ("all/1.8", "all/1.9", "elsewhere"):
+            self.tree(folder, {"version": folder.encode()})
+        self.tree("all", {"1.10": Link("../elsewhere")})
         self.open_newest()
         self.see("1.9 → 1.10", "version is ")
         self.press("Space")
@@ -67,7 +68,7 @@ class ReleasesTest(ScreenTest):
         self.press("q")
         self.see("Versions in all")
         self.quit()
-        self.see("shipdiff build all/1.8 all/1.10 -o")
+        self.see("shipdiff build all/1.8 all/1.10 -o patch-1.8-to-1.10 --new-version 1.10")
 
     def test_a_pair_that_cannot_open_leaves_the_list_usable(self) -> None:
         for version in ("1", "2", "3"):
