@@ -20,18 +20,43 @@ static bool run_scan(void *context, Work *work, Error *error)
 
 static bool scan_trees(Screen *screen, Scan *scan, Error *error)
 {
-    char *title =
-        string_format("Comparing %s with %s", scan->options->old_path, scan->options->new_path);
+    char *title = scan->options->patch_path
+                      ? string_format("Reading %s", scan->options->patch_path)
+                      : string_format("Comparing %s with %s", scan->options->old_path,
+                                      scan->options->new_path);
     const bool ok = wait_in_full(screen, title, run_scan, scan, error);
     free(title);
     return ok;
+}
+
+static void introduce_patch(Screen *screen, const Session *session)
+{
+    const Notes *mismatches = &session->mismatches;
+    if (mismatches->count > 1)
+        screen_say(screen, STYLE_WARNING, "%s. %zu more will be named on exit.",
+                   mismatches->items[0], mismatches->count - 1);
+    else if (mismatches->count == 1)
+        screen_say(screen, STYLE_WARNING, "%s.", mismatches->items[0]);
+    else if (session->resumed > 0)
+        screen_say(screen, STYLE_WARNING, "Resumed the earlier review of this patch.");
+}
+
+static void conclude_patch(const Session *session, Notes *notes)
+{
+    for (size_t i = 0; i < session->mismatches.count; i++)
+        notes_add(notes, "%s", session->mismatches.items[i]);
+    if (session->rules.list.count > 0 && !session->unsaved)
+        notes_add(notes, "for the sign-off, show the patch with --markdown --review %s",
+                  session->review_path);
 }
 
 static void review(Screen *screen, Session *session, Notes *notes)
 {
     Desk desk;
     desk_init(&desk, screen, session);
-    if (session->resumed > 0)
+    if (session->read_only)
+        introduce_patch(screen, session);
+    else if (session->resumed > 0)
         screen_say(screen, STYLE_WARNING, "Resumed %zu earlier decision%s from %s",
                    session->resumed, text_plural(session->resumed),
                    session->default_review ? "the last review of these trees."
@@ -59,7 +84,10 @@ static bool scan_and_review(Screen *screen, const BrowserOptions *options, Sessi
     if (!session_save(session, error))
         notes_add(&outcome->notes, "%s", error->message);
     notes_free(&outcome->replay);
-    session_replay(session, &outcome->replay);
+    if (session->read_only)
+        conclude_patch(session, &outcome->notes);
+    else
+        session_replay(session, &outcome->replay);
     return true;
 }
 

@@ -40,6 +40,17 @@ const Command commands[] = {
         .example = "shipdiff build game-1.0 game-1.1 -o patch-1.1 --review 1.1.review",
     },
     {
+        .name = "show",
+        .operands = {"PATCH"},
+        .option_groups = OPTIONS_SHOW | OPTIONS_REPORT,
+        .run = command_show,
+        .summary = "Look into a patch, and sign it off",
+        .details = "On a terminal, opens the browser's panes read-only: r marks an entry reviewed\n"
+                   "and # gives a reason. When piped, or with a format, lists the changes as diff\n"
+                   "does. With --old, files can be compared with their old versions.",
+        .example = "shipdiff show patch-1.1 --old game-1.0 --review sign-off.review",
+    },
+    {
         .name = "apply",
         .operands = {"PATCH", "INSTALL"},
         .option_groups = OPTIONS_APPLY,

@@ -32,6 +32,7 @@ extern const Command commands[];
 ExitStatus command_browse(const Request *request);
 ExitStatus command_diff(const Request *request);
 ExitStatus command_build(const Request *request);
+ExitStatus command_show(const Request *request);
 ExitStatus command_apply(const Request *request);
 ExitStatus command_recover(const Request *request);
 ExitStatus command_rollback(const Request *request);

@@ -49,8 +49,8 @@ static bool set_jobs(const Option *option, const char *value, Request *request, 
 }
 
 const Option options[] = {
-    {"--review", NULL, "FILE", OPTIONS_RULES, set_text, FIELD(review_path),
-     "take rules from FILE, ahead of those below"},
+    {"--review", NULL, "FILE", OPTIONS_RULES | OPTIONS_SHOW, set_text, FIELD(review_path),
+     "the file of rules, reasons and reviewed marks"},
     {"--exclude", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_EXCLUDE,
      "hold back the changes that match"},
     {"--include", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_INCLUDE,
@@ -59,6 +59,9 @@ const Option options[] = {
      "ship whole, whatever the install holds there"},
     {"--keep", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_KEEP,
      "the player's: add if absent, else leave alone"},
+
+    {"--old", NULL, "OLD", OPTIONS_SHOW, set_text, FIELD(old_path),
+     "take the old sizes and bytes from this tree"},
 
     {"--stat", NULL, NULL, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},

@@ -12,6 +12,7 @@ typedef enum {
     OPTIONS_BUILD = 1 << 2,
     OPTIONS_APPLY = 1 << 3,
     OPTIONS_SNAPSHOT = 1 << 4,
+    OPTIONS_SHOW = 1 << 8,
 } OptionGroup;
 
 typedef struct Option Option;

@@ -19,6 +19,7 @@ typedef struct {
     bool command_named; /* false where the browser is implied */
     ARRAY(const char *) operands;
     const char *review_path;
+    const char *old_path;
     ARRAY(FlagRule) flag_rules;
     const char *secret_key_path;
     BuildOptions build;

@@ -75,11 +75,7 @@ static bool compare_sides(Plan *plan, Work *work, Error *error)
     if (!read_side(plan->tree[SIDE_OLD], work, error) ||
         !read_side(plan->tree[SIDE_NEW], work, error))
         return false;
-    array_push(&plan->entries, (Entry){.parent = NO_ENTRY,
-                                       .partner = NO_ENTRY,
-                                       .kind = NODE_FOLDER,
-                                       .package = PACKAGE_NO});
-    const EntryRange range = merge_descendants(plan, ROOT_ENTRY);
+    const EntryRange range = merge_trees(plan);
     if (!files_compare(plan, range, work, error) ||
         !open_changed_packages(plan, range, work, error))
         return false;

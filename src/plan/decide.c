@@ -40,6 +40,15 @@ static void apply_rules(Plan *plan, Entry *entry, Match match, Cover *cover)
     entry->composed = entry->all_held = entry->curated = false;
 }
 
+/* In a finished plan a rule decides nothing. One that agrees with the patch gives its reason. */
+static void restore_given(Entry *entry, const Cover *cover)
+{
+    const Decision given = cover->package == DECISION_KEEP ? DECISION_KEEP : entry->given;
+    if (entry->decision != given)
+        entry->rule = 0;
+    entry->decision = (uint8_t)given;
+}
+
 static bool is_stale(const Plan *plan, uint32_t place)
 {
     return place > 0 && plan->rules->list.items[place - 1]->stale;
@@ -75,6 +84,8 @@ static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cove
     Entry *entry = plan_edit(plan, id);
     const Decision around = cover.package;
     apply_rules(plan, entry, matches->items[id], &cover);
+    if (plan->finished)
+        restore_given(entry, &cover);
     apply_marks(plan, entry, matches->items[id], &cover);
     const Decision own = entry->decision;
     const bool is_package = entry->package == PACKAGE_OPEN;

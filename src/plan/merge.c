@@ -85,3 +85,12 @@ EntryRange merge_descendants(Plan *plan, EntryId entry)
             merge_children(plan, next);
     return (EntryRange){first, (EntryId)plan->entries.count};
 }
+
+EntryRange merge_trees(Plan *plan)
+{
+    array_push(&plan->entries, (Entry){.parent = NO_ENTRY,
+                                       .partner = NO_ENTRY,
+                                       .kind = NODE_FOLDER,
+                                       .package = PACKAGE_NO});
+    return merge_descendants(plan, ROOT_ENTRY);
+}

@@ -59,13 +59,15 @@ static bool hash_candidate(void *context, size_t index, unsigned thread, Error *
     (void)thread;
     const Search *search = context;
     Candidate *candidate = &search->candidates.items[index];
-    if (!search->containers)
+    const Side side = candidate->added ? SIDE_NEW : SIDE_OLD;
+    const Tree *tree = search->plan->tree[side];
+    const NodeId node = plan_entry(search->plan, candidate->entry)->node[side];
+    if (!tree_has_bytes(tree, node))
         return plan_fingerprint(search->plan, candidate->entry, &candidate->digest, search->work,
                                 error);
-    const Side side = candidate->added ? SIDE_NEW : SIDE_OLD;
-    Source *content = tree_open_member(search->plan->tree[side],
-                                       plan_entry(search->plan, candidate->entry)->node[side],
-                                       search->containers->side[side]);
+    if (!search->containers)
+        return tree_digest(tree, node, &candidate->digest, search->work, error);
+    Source *content = tree_open_member(tree, node, search->containers->side[side]);
     const bool ok =
         digest_of_source(DIGEST_SHA256, content, &candidate->digest, search->work, error);
     source_release(content);

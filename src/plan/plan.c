@@ -16,6 +16,8 @@ void plan_free(Plan *plan)
     free(plan->rule_matched);
     tree_free(plan->tree[SIDE_OLD]);
     tree_free(plan->tree[SIDE_NEW]);
+    if (plan->free_supply)
+        plan->free_supply(plan->supply);
     free(plan);
 }
 
@@ -23,6 +25,12 @@ const Node *plan_node(const Plan *plan, EntryId entry, Side side)
 {
     const NodeId node = plan_entry(plan, entry)->node[side];
     return node == NO_NODE ? NULL : tree_node(plan->tree[side], node);
+}
+
+bool plan_knows_size(const Plan *plan, Side side, const Node *node)
+{
+    return node->origin != ORIGIN_LISTED || node->kind == NODE_FOLDER ||
+           !plan->tree[side]->listed.items[node->listed].size_unknown;
 }
 
 static Side newest_side(const Plan *plan, EntryId entry)
@@ -206,7 +214,15 @@ const char *plan_note(const Plan *plan, EntryId entry)
 
 bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work, Error *error)
 {
-    const Side side = side_with_bytes(plan, entry, newest_side(plan, entry));
+    const Side newest = newest_side(plan, entry);
+    const Listed *listed = tree_listed(plan->tree[newest], plan_entry(plan, entry)->node[newest]);
+    /* Only what the patch itself tells, so that a mark holds with and without the old tree. */
+    if (plan->finished && listed &&
+        (newest == SIDE_OLD || listed->size_unknown || !plan_has_bytes(plan, entry, newest))) {
+        *digest = listed->digest;
+        return true;
+    }
+    const Side side = side_with_bytes(plan, entry, newest);
     return tree_digest(plan->tree[side], plan_entry(plan, entry)->node[side], digest, work, error);
 }
 

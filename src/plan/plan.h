@@ -60,7 +60,8 @@ typedef struct {
     bool repacked : 1;    /* a package whose members are equal, but not its bytes */
     bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
     bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
-    bool sealed : 1; /* a member of an unchanged package: a rule must spell the package's path */
+    bool sealed : 1;    /* a member of an unchanged package: a rule must spell the package's path */
+    unsigned given : 2; /* in a finished plan, its Decision */
 
     /* The rest is set by plan_decide. */
     bool listed : 1;   /* a line of the plan: see plan_next_listed */
@@ -110,6 +111,12 @@ typedef struct {
     ARRAY(Twin) twins;      /* by group, and within one by file name */
     const Rules *rules;     /* borrowed from plan_decide */
     bool *rule_matched;     /* for each rule, whether it matches any entry */
+
+    /* The plan of a patch that exists: its trees are partial, and rules only mark and explain. */
+    bool finished;
+    uint64_t patch_bytes; /* its real size, which is then the root's cost */
+    void *supply;         /* what the trees' Suppliers read from; the plan owns it */
+    void (*free_supply)(void *supply);
 } Plan;
 
 /* Reads one folder, package or snapshot. Files on disk are not measured yet. */
@@ -148,6 +155,8 @@ static inline const Entry *plan_entry(const Plan *plan, EntryId entry)
 
 /* NULL on a side that lacks the entry. */
 const Node *plan_node(const Plan *plan, EntryId entry, Side side);
+/* False for a node of that side whose size a list does not tell. It must not be shown as 0. */
+bool plan_knows_size(const Plan *plan, Side side, const Node *node);
 const char *plan_name(const Plan *plan, EntryId entry);
 void plan_path(const Plan *plan, EntryId entry, Buffer *out);
 /* The caller frees it. */

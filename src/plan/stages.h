@@ -26,6 +26,8 @@ static inline bool entry_brings_content(const Entry *entry)
 
 /* Gives `entry` its descendants. A file on both sides is left as CHANGE_NONE, to be compared. */
 EntryRange merge_descendants(Plan *plan, EntryId entry);
+/* The same for the root, which it makes. */
+EntryRange merge_trees(Plan *plan);
 
 /* Measures and compares the files and links beneath the root, and recognises changed packages. */
 MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error);

@@ -48,7 +48,7 @@ static uint64_t cost_of_package(const Plan *plan, EntryId id, const Tally *membe
         return entry->composed && !entry->both_open ? MIN(whole, members->cost) : whole;
     const uint64_t by_members = ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
                                 (uint64_t)LAYOUT_BYTES_PER_LINE * members->lines;
-    return whole + PLAN_WHOLE_PACKAGE_SAVING <= by_members ? whole : by_members;
+    return !plan->finished && whole + PLAN_WHOLE_PACKAGE_SAVING <= by_members ? whole : by_members;
 }
 
 static Tally tally_of_line(const Plan *plan, EntryId id)
@@ -123,6 +123,8 @@ void tally_lines(Plan *plan)
 {
     Tally total = {0};
     tally_entry(plan, ROOT_ENTRY, true, &total);
+    if (plan->finished)
+        plan->tallies.items[plan_entry(plan, ROOT_ENTRY)->tally].cost = plan->patch_bytes;
 }
 
 Tally plan_tally(const Plan *plan, EntryId id)

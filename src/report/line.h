@@ -15,11 +15,13 @@ typedef struct {
     Charset charset;
 } ReportLine;
 
-/* NULL on a side that has no size: a missing entry, or a folder. */
+/* NULL on a side that has no size: a missing entry, a folder, or one that is unknown. */
 static inline const uint64_t *report_line_size(const ReportLine *line, Side side)
 {
     const Node *node = line->node[side];
-    return node && node->kind != NODE_FOLDER ? &node->size : NULL;
+    return node && node->kind != NODE_FOLDER && plan_knows_size(line->plan, side, node)
+               ? &node->size
+               : NULL;
 }
 
 void report_plain_line(const ReportLine *line, Buffer *out);

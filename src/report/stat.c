@@ -6,6 +6,8 @@
 
 static SizeText size_column(const ReportLine *line, Side side)
 {
+    if (line->node[side] && !plan_knows_size(line->plan, side, line->node[side]))
+        return (SizeText){"?"};
     const uint64_t *size = report_line_size(line, side);
     return size ? text_size(*size) : (SizeText){"-"};
 }
@@ -65,8 +67,15 @@ void report_stat_end(const Plan *plan, Buffer *out)
     const Tally tally = plan_tally(plan, ROOT_ENTRY);
     if (tally.lines > 0)
         buffer_append_byte(out, '\n');
+    if (plan->finished) {
+        char *versions = string_format("%s -> %s: ", tree_label(plan->tree[SIDE_OLD]),
+                                       tree_label(plan->tree[SIDE_NEW]));
+        text_display(out, versions, strlen(versions), text_locale_charset());
+        free(versions);
+    }
     report_totals(&tally, out);
     if (tally.lines > 0)
-        buffer_printf(out, "; patch about %s", text_size(tally.cost).text);
+        buffer_printf(out, "; patch %s%s", plan->finished ? "" : "about ",
+                      text_size(tally.cost).text);
     buffer_append_byte(out, '\n');
 }

@@ -1,7 +1,8 @@
 #include "ui/kit/actions.h"
 
 enum {
-    PANES = KEYMAP_PANES,
+    PANES = KEYMAP_PANES | KEYMAP_SHOWN,
+    DECIDE = KEYMAP_PANES, /* not where a finished patch is shown */
     INSPECT = KEYMAP_INSPECT,
     WRITE = KEYMAP_WRITE,
     PICKER = KEYMAP_PICKER,
@@ -12,8 +13,8 @@ enum {
 /* The key bar and the help keep this order. */
 /* clang-format off */
 static const Binding bindings[] = {
-    {"Decide", PANES, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
-    {"Decide", PANES, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
+    {"Decide", DECIDE, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
+    {"Decide", DECIDE, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
     {"Decide", PANES, {'u'}, ACTION_UNDO, "undo", "undo"},
     {"Decide", PANES, {KEYS_CONTROL('r')}, ACTION_REDO, NULL, "redo"},
 
@@ -22,7 +23,7 @@ static const Binding bindings[] = {
     {"Look", PANES, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
     {"Look", PANES, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
-    {"Look", PANES, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
+    {"Look", DECIDE, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
 
     {"Pick", PICKER, {KEYS_ENTER}, ACTION_ACCEPT, "compare", "compare old with new"},
     {"Pick", PICKER, {'o', '1'}, ACTION_PICK_OLD, "old", "take this version as old"},
@@ -56,7 +57,7 @@ static const Binding bindings[] = {
     {"Panes", PANES, {'2'}, ACTION_NEW_PANE, NULL, "the new tree"},
     {"Panes", PANES, {'3'}, ACTION_PLAN_PANE, NULL, "the plan"},
 
-    {"Finish", PANES, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
+    {"Finish", DECIDE, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
     {"Finish", LISTS, {KEYS_CONTROL('l')}, ACTION_REDRAW, NULL, "draw the screen again"},
     {"Finish", PANES | PICKER | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
     {"Finish", PANES, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},

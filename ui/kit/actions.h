@@ -58,6 +58,7 @@ typedef enum {
     KEYMAP_WAIT = 1 << 7,
     KEYMAP_PICKER = 1 << 14,
     KEYMAP_HISTORY = 1 << 15,
+    KEYMAP_SHOWN = 1 << 16, /* the panes, read-only */
 } Keymap;
 
 enum {

@@ -109,7 +109,7 @@ void help_open(Screen *screen, Keymap keymap)
         }
         add_binding(help, binding);
     }
-    for (size_t i = 0; keymap == KEYMAP_PANES && i < COUNT_OF(marks); i++)
+    for (size_t i = 0; (keymap & (KEYMAP_PANES | KEYMAP_SHOWN)) && i < COUNT_OF(marks); i++)
         array_push(&help->lines, marks[i]);
     screen_push(screen, &type, help);
 }

@@ -6,6 +6,7 @@
 
 #include "io/file.h"
 #include "io/path.h"
+#include "patch/to_plan.h"
 #include "plan/review.h"
 
 /* As path_resolve, for a path whose folders need not exist either. */
@@ -24,11 +25,14 @@ static bool check_outside(const Session *session, char *const trees[SIDE_COUNT],
                                          : path_resolve(session->review_path, error);
     bool ok = real != NULL;
     for (Side side = 0; ok && side < SIDE_COUNT; side++)
-        if (path_is_within(real, trees[side]))
+        if (trees[side] && path_is_within(real, trees[side]))
             ok = error_set(error,
-                           "%s: the review file is inside the %s tree, which is never written to; "
+                           "%s: the review file is inside the %s, which is never written to; "
                            "name another with --review",
-                           session->review_path, side == SIDE_OLD ? "old" : "new");
+                           session->review_path,
+                           side == SIDE_OLD     ? "old tree"
+                           : session->read_only ? "patch"
+                                                : "new tree");
     free(real);
     return ok;
 }
@@ -42,13 +46,16 @@ static bool resolve_tree(const char *path, char **real, Error *error)
 static bool locate_review(Session *session, const BrowserOptions *options, Error *error)
 {
     char *trees[SIDE_COUNT] = {NULL, NULL};
-    bool ok = resolve_tree(options->old_path, &trees[SIDE_OLD], error) &&
-              resolve_tree(options->new_path, &trees[SIDE_NEW], error);
+    const char *newer = session->read_only ? options->patch_path : options->new_path;
+    bool ok = (!options->old_path || resolve_tree(options->old_path, &trees[SIDE_OLD], error)) &&
+              resolve_tree(newer, &trees[SIDE_NEW], error);
+    /* A patch has one review, with or without its old tree. */
+    const char *older = session->read_only ? "" : trees[SIDE_OLD];
     session->default_review = !options->review_path;
     if (ok)
         session->review_path = options->review_path
                                    ? string_copy(options->review_path)
-                                   : review_default_path(trees[SIDE_OLD], trees[SIDE_NEW], error);
+                                   : review_default_path(older, trees[SIDE_NEW], error);
     ok = ok && session->review_path && check_outside(session, trees, error);
     free(trees[SIDE_OLD]);
     free(trees[SIDE_NEW]);
@@ -85,6 +92,7 @@ static bool append_flag_rules(Session *session, const RuleList *flags, Error *er
 bool session_open(Session *session, const BrowserOptions *options, Error *error)
 {
     session->build = options->build;
+    session->read_only = options->patch_path != NULL;
     if (!locate_review(session, options, error))
         return false;
     const bool absent = access(session->review_path, F_OK) != 0 && errno == ENOENT;
@@ -112,9 +120,17 @@ static void fill_build_options(Session *session)
     free(name);
 }
 
+static bool make_plan(Session *session, const BrowserOptions *options, Work *work, Error *error)
+{
+    if (session->read_only)
+        return patch_to_plan(options->patch_path, options->old_path, &session->plan,
+                             &session->mismatches, work, error);
+    return plan_compare(options->old_path, options->new_path, &session->plan, work, error);
+}
+
 bool session_compare(Session *session, const BrowserOptions *options, Work *work, Error *error)
 {
-    if (!plan_compare(options->old_path, options->new_path, &session->plan, work, error) ||
+    if (!make_plan(session, options, work, error) ||
         !plan_decide(session->plan, &session->rules, work, error))
         return false;
     fill_build_options(session);
@@ -136,6 +152,7 @@ void session_free(Session *session)
     rules_free(&session->rules);
     free(session->review_path);
     notes_free(&session->written);
+    notes_free(&session->mismatches);
     arena_free(&session->strings);
 }
 

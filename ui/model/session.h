@@ -26,6 +26,7 @@ typedef struct {
     bool read_only;      /* a patch is shown: only reviewed marks and reasons can change */
     BuildOptions build;  /* with the output and both versions set */
     Notes written;       /* what the last write had to say */
+    Notes mismatches;    /* of the old tree with a shown patch */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;

@@ -37,7 +37,9 @@ static Verdict judge(const Plan *plan, EntryId entry)
 
 void entry_draw_verdict(const Plan *plan, EntryId entry, Pen pen)
 {
-    const Verdict verdict = judge(plan, entry);
+    Verdict verdict = judge(plan, entry);
+    if (plan->finished)
+        verdict.advice = "";
     char *path = plan_path_text(plan, entry);
     char *state = string_format(" %s. ", verdict.state);
     const int state_width = canvas_measure(pen.canvas, state);
@@ -78,13 +80,17 @@ static void draw_path(Area *area, const char *label, const Plan *plan, EntryId e
     free(path);
 }
 
-static void draw_side(Area *area, const char *label, const Node *node)
+static void draw_side(Area *area, const Plan *plan, EntryId entry, Side side)
 {
+    const Node *node = plan_node(plan, entry, side);
     if (!node || node->kind == NODE_FOLDER)
         return;
-    Pen pen = start_field(area, label);
-    pen_printf(&pen, STYLE_PLAIN, "%" PRIu64 " byte%s%s%s", node->size, text_plural(node->size),
-               node->kind == NODE_LINK ? ", a symlink" : "",
+    Pen pen = start_field(area, side == SIDE_OLD ? "Old" : "New");
+    if (plan_knows_size(plan, side, node))
+        pen_printf(&pen, STYLE_PLAIN, "%" PRIu64 " byte%s", node->size, text_plural(node->size));
+    else
+        pen_text(&pen, STYLE_PLAIN, "size unknown");
+    pen_printf(&pen, STYLE_PLAIN, "%s%s", node->kind == NODE_LINK ? ", a symlink" : "",
                node->executable ? ", executable" : "");
 }
 
@@ -106,8 +112,8 @@ void entry_draw_details(const Plan *plan, EntryId entry, Area area)
     draw_path(&area, "Path", plan, entry);
     if (found->partner != NO_ENTRY)
         draw_path(&area, found->change == CHANGE_ADD ? "From" : "Moves to", plan, found->partner);
-    draw_side(&area, "Old", plan_node(plan, entry, SIDE_OLD));
-    draw_side(&area, "New", plan_node(plan, entry, SIDE_NEW));
+    draw_side(&area, plan, entry, SIDE_OLD);
+    draw_side(&area, plan, entry, SIDE_NEW);
     if (tally.lines > 0) {
         Pen pen = start_field(&area, found->child_count > 0 ? "Inside" : "Adds");
         if (found->child_count > 0)

@@ -73,10 +73,10 @@ const char *entry_box(const Plan *plan, EntryId entry)
     return boxes[found->decision];
 }
 
-static void draw_size(Pen *pen, uint64_t size)
+static void draw_size(Pen *pen, SizeText size)
 {
     Pen column = pen_take_right(pen, SIZE_COLUMNS);
-    pen_text_right(&column, STYLE_PLAIN, text_size(size).text);
+    pen_text_right(&column, STYLE_PLAIN, size.text);
 }
 
 /* A held entry is dim, and says so in the margin too. */
@@ -130,7 +130,8 @@ Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
         return draw_other_end(plan, entry, side, pen);
     Style style = draw_margin(plan, entry, side, &pen);
     if (found->kind != NODE_FOLDER && pen_room(&pen) >= WIDTH_FOR_SIZES)
-        draw_size(&pen, node->size);
+        draw_size(&pen,
+                  plan_knows_size(plan, side, node) ? text_size(node->size) : (SizeText){"?"});
     indent(plan, entry, &pen);
     Pen name = pen;
     if (found->child_count > 0 || found->package == PACKAGE_CLOSED)
@@ -222,7 +223,7 @@ void entry_draw_line(const Plan *plan, EntryId entry, bool nested, Pen pen)
         draw_note(plan, entry, pen_take_right(&pen, MAX(NOTE_WIDTH, width / 5)));
     const uint64_t cost = plan_tally(plan, entry).cost;
     if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
-        draw_size(&pen, cost);
+        draw_size(&pen, text_size(cost));
 
     const bool forced = found->decision == DECISION_FORCE;
     pen_text(&pen, forced ? (Style){INK_MAGENTA, .bold = true} : STYLE_PLAIN,

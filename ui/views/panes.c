@@ -177,5 +177,6 @@ static void draw_status(void *state, Pen pen)
 void panes_open(Desk *desk)
 {
     static const ViewType type = {KEYMAP_PANES, draw, draw_status, .act = act};
-    screen_push(desk->screen, &type, desk);
+    static const ViewType shown = {KEYMAP_SHOWN, draw, draw_status, .act = act};
+    screen_push(desk->screen, desk->session->read_only ? &shown : &type, desk);
 }

@@ -79,7 +79,9 @@ static void draw_pane(Desk *desk, Pane pane, Area area)
         list_draw(&desk->tree_list, desk->rows.tree.count, area, draw_tree_row, &rows);
     if (pane == PANE_PLAN && desk->rows.lines.count == 0) {
         Pen pen = area_pen(area, 0);
-        pen_text(&pen, STYLE_PLAIN, " The two trees are the same.");
+        pen_text(&pen, STYLE_PLAIN,
+                 desk->plan->finished ? " The patch changes nothing."
+                                      : " The two trees are the same.");
     }
     area_fill(title, STYLE_DIM, GLYPH_ACROSS);
     draw_title(desk, pane, area_pen(title, 0));
@@ -152,6 +154,8 @@ static void draw_header(const Desk *desk, Pen pen)
     const Session *session = desk->session;
     if (session->unsaved && !desk->stamps.job.active)
         pen_text_right(&pen, STYLE_ERROR, " NOT SAVED ");
+    else if (session->read_only)
+        pen_text_right(&pen, STYLE_BOLD, " read-only ");
     char *versions = string_format(" %s %s %s", session->build.old_version,
                                    canvas_glyph(pen.canvas, GLYPH_TO), session->build.new_version);
     if (pen_room(&pen) >= TINY_WIDTH) {

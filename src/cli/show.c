@@ -1,0 +1,63 @@
+#include <unistd.h>
+
+#include "cli/comparison.h"
+#include "cli/console.h"
+#include "cli/task.h"
+#include "patch/to_plan.h"
+#include "plan/review.h"
+#include "ui/browser.h"
+
+static bool read_patch(Comparison *shown, const Request *request, Notes *mismatches, Error *error)
+{
+    if (request->review_path && !review_load(request->review_path, &shown->rules, error))
+        return false;
+    Task task;
+    task_start(&task, request);
+    const bool ok = patch_to_plan(request->operands.items[0], request->old_path, &shown->plan,
+                                  mismatches, &task.work, error) &&
+                    plan_decide(shown->plan, &shown->rules, &task.work, error) &&
+                    plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
+                    warnings_find(shown->plan, &shown->warnings, &task.work, error);
+    task_finish(&task);
+    return ok && work_advance(&task.work, 0, 0, error);
+}
+
+static bool print_patch(const Request *request, Error *error)
+{
+    Comparison shown = {0};
+    Notes mismatches = {0};
+    const bool ok =
+        read_patch(&shown, request, &mismatches, error) &&
+        report_write(shown.plan, request->format, text_locale_charset(), console_sink(), error);
+    console_say_notes(&mismatches);
+    for (size_t i = 0; ok && i < shown.warnings.count; i++)
+        console_say("warning: %s", shown.warnings.items[i].text);
+    notes_free(&mismatches);
+    comparison_free(&shown);
+    return ok;
+}
+
+static bool browse_patch(const Request *request, Error *error)
+{
+    const BrowserOptions options = {
+        .patch_path = request->operands.items[0],
+        .old_path = request->old_path,
+        .review_path = request->review_path,
+        .jobs = request->jobs,
+    };
+    BrowserOutcome outcome = {0};
+    const bool ok = browser_run(&options, &outcome, error);
+    console_say_notes(&outcome.notes);
+    notes_free(&outcome.notes);
+    notes_free(&outcome.replay);
+    return ok;
+}
+
+ExitStatus command_show(const Request *request)
+{
+    Error error;
+    const bool browses =
+        request->format == REPORT_PLAIN && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &error);
+    return ok ? STATUS_DONE : console_fail(&error);
+}

@@ -1,0 +1,156 @@
+#include "patch/contents.h"
+
+#include <string.h>
+
+typedef struct {
+    const Action *action;
+    uint64_t size;
+} Payload;
+
+typedef struct {
+    const Patch *patch;
+    Work *work;
+    ARRAY(Payload) payloads;
+} PayloadCheck;
+
+/* One file that exists only once it is decoded against its base. */
+typedef struct {
+    const Tree *base;
+    Supply supply;
+    const Output *output;
+    Source *result;
+} Decoded;
+
+static int order_payloads(const void *left, const void *right)
+{
+    return strcmp(((const Payload *)left)->action->payload,
+                  ((const Payload *)right)->action->payload);
+}
+
+static void gather_payloads(PayloadCheck *check, const Actions *actions)
+{
+    for (size_t i = 0; i < actions->count; i++)
+        if (actions->items[i].payload)
+            array_push(&check->payloads, (Payload){.action = &actions->items[i]});
+}
+
+static bool check_payload(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const PayloadCheck *check = context;
+    Payload *payload = &check->payloads.items[index];
+    Source *content = NULL;
+    if (!patch_open_payload(check->patch, payload->action, &content, check->work, error))
+        return false;
+    payload->size = content->size;
+    source_release(content);
+    return work_advance(check->work, 1, 0, error);
+}
+
+static uint64_t size_if_present(const char *path, const char *suffix)
+{
+    struct stat status;
+    char *whole = string_format("%s%s", path, suffix);
+    const bool present = stat(whole, &status) == 0;
+    free(whole);
+    return present ? (uint64_t)status.st_size : 0;
+}
+
+bool contents_check(const PatchContents *contents, uint64_t *patch_bytes, Work *work, Error *error)
+{
+    const Patch *patch = contents->patch;
+    PayloadCheck check = {.patch = patch, .work = work};
+    gather_payloads(&check, &patch->script.actions);
+    gather_payloads(&check, &patch->script.members);
+    array_sort(&check.payloads, order_payloads);
+    work_begin(work, "checking payloads", check.payloads.count, 0);
+    const bool ok = work_each(work, check.payloads.count, check_payload, &check, error);
+    *patch_bytes = size_if_present(patch->script_path, "") +
+                   size_if_present(patch->script_path, SIGNATURE_SUFFIX);
+    for (size_t i = 0; i < check.payloads.count; i++)
+        if (i == 0 || order_payloads(&check.payloads.items[i - 1], &check.payloads.items[i]) != 0)
+            *patch_bytes += check.payloads.items[i].size;
+    array_free(&check.payloads);
+    return ok;
+}
+
+static bool is_stored_whole(const Action *action)
+{
+    return action && action->payload && action->kind != ACTION_PACKAGE;
+}
+
+bool contents_can_open(const PatchContents *contents, Supply supply)
+{
+    return is_stored_whole(supply.action) ||
+           (supply.base != NO_NODE && tree_has_bytes(contents->base, supply.base));
+}
+
+static bool open_base(void *context, const char *path, unsigned thread, Source **base, Error *error)
+{
+    (void)path, (void)thread;
+    const Decoded *decoded = context;
+    return tree_open_content(decoded->base, decoded->supply.base, base, error);
+}
+
+static bool produce_output(void *context, Sink sink, Error *error)
+{
+    Digest digest;
+    return output_write(((const Decoded *)context)->output, sink, &digest, error);
+}
+
+static bool spool_output(void *context, size_t action, const Output *output, Error *error)
+{
+    (void)action;
+    Decoded *decoded = context;
+    decoded->output = output;
+    return file_spool(output->action->path, produce_output, decoded, &decoded->result, error);
+}
+
+static bool open_decoded(const PatchContents *contents, Supply supply, Source **content,
+                         Error *error)
+{
+    const Actions *actions = &contents->patch->script.actions;
+    bool *wanted = memory_zeroed(actions->count, sizeof *wanted);
+    wanted[supply.action - actions->items] = true;
+    Decoded decoded = {.base = contents->base, .supply = supply};
+    const bool ok = patch_decode(
+        contents->patch, &(Decoding){wanted, open_base, spool_output, &decoded}, NULL, error);
+    free(wanted);
+    if (ok)
+        *content = decoded.result;
+    else
+        source_release(decoded.result);
+    return ok;
+}
+
+/* contents_check has hashed it; doing so at every look would make large files slow to open. */
+static bool open_checked_payload(const Patch *patch, const Action *action, Source **content,
+                                 Error *error)
+{
+    Action unhashed = *action;
+    unhashed.new_hash = (Digest){0};
+    return patch_open_payload(patch, &unhashed, content, NULL, error);
+}
+
+bool contents_open(void *side, NodeId node, Source **content, Error *error)
+{
+    const SideContents *self = side;
+    const Supply supply = self->supplies.items[tree_node(self->tree, node)->listed];
+    if (is_stored_whole(supply.action))
+        return open_checked_payload(self->contents->patch, supply.action, content, error);
+    if (supply.action)
+        return open_decoded(self->contents, supply, content, error);
+    return tree_open_content(self->contents->base, supply.base, content, error);
+}
+
+void contents_free(void *contents)
+{
+    PatchContents *self = contents;
+    if (!self)
+        return;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        array_free(&self->side[side].supplies);
+    tree_free(self->base);
+    patch_free(self->patch);
+    free(self);
+}
