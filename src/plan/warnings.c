@@ -90,8 +90,11 @@ static int order_warnings(const void *left_item, const void *right_item, void *p
 
 bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *error)
 {
-    warn_of_idle_rules(plan, warnings);
-    warn_of_mass_delete(plan, warnings);
+    /* These two need whole trees. */
+    if (!plan->finished) {
+        warn_of_idle_rules(plan, warnings);
+        warn_of_mass_delete(plan, warnings);
+    }
     const size_t general = warnings->count;
     warn_of_stale(plan, warnings);
     warn_of_names(plan, warnings);

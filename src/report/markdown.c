@@ -66,8 +66,8 @@ static void append_totals(const Plan *plan, const Warnings *warnings, Buffer *ou
     append_text(out, tree_label(plan->tree[SIDE_NEW]));
     buffer_append_text(out, "\n\n- Changes: ");
     report_totals(&tally, out);
-    buffer_printf(out, "\n- Patch: about %s\n- Reviewed: %u of %u", text_size(tally.cost).text,
-                  tally.reviewed, tally.counted);
+    buffer_printf(out, "\n- Patch: %s%s\n- Reviewed: %u of %u", plan->finished ? "" : "about ",
+                  text_size(tally.cost).text, tally.reviewed, tally.counted);
     if (tally.stale > 0)
         buffer_printf(out, ", with %u stale", tally.stale);
     buffer_printf(out, "\n- Warnings: %zu\n", warnings->count);

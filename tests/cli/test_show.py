@@ -99,6 +99,14 @@ class ShowTest(ProgramTest):
                           for line in self.lines("show", "patch", "--review", "review")],
                          [("include", None), ("force", "a repair")])
 
+    def test_the_sign_off_counts_marks_and_warns_only_of_what_it_can_know(self) -> None:
+        self.build({**dict.fromkeys("abcdefgh", b"1"), "x": b"", "y": b"", "z": b""},
+                   {**dict.fromkeys("abcdefgh", b"1"), "game.pdb": b"1"})
+        (self.dir / "review").write_text("exclude /held\nreviewed /x\n")
+        result = self.shipdiff("show", "patch", "--review", "review", "--markdown")
+        self.assertIn("- Reviewed: 1 of 4\n- Warnings: 1\n", result.stdout)
+        self.assertIn("game.pdb: ships, but is likely junk", result.stderr)
+
     def test_an_empty_patch(self) -> None:
         self.build({"a": b"1"}, {"a": b"1"})
         self.assertIn("no changes", self.shipdiff("show", "patch", "--stat").stdout)
