@@ -168,14 +168,22 @@ static bool hash_item(void *context, size_t index, unsigned thread, Error *error
     return error->kind == ERROR_FORMAT;
 }
 
+/* Holding a whole package says nothing of the licence text or the like that others hold too. */
+static bool is_held_for_itself(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->decision == DECISION_EXCLUDE &&
+           (entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE) &&
+           (!entry->member || plan_entry(plan, plan_container(plan, id))->curated);
+}
+
 static bool warn_of_leaks(Checker *checker, Error *error)
 {
     const Plan *plan = checker->plan;
     Items *items = &checker->items;
     for (EntryId id = ROOT_ENTRY; (id = warn_next(plan, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
-        const bool held = entry->decision == DECISION_EXCLUDE &&
-                          (entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE);
+        const bool held = is_held_for_itself(plan, id);
         if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) && !entry->composed &&
             entry->partner == NO_ENTRY && plan_node(plan, id, SIDE_NEW)->size > 0)
             array_push(

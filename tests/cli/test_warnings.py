@@ -84,6 +84,8 @@ class WarningTest(ProgramTest):
     def test_held_content_that_ships_elsewhere(self) -> None:
         new = {"secret": b"cheats", "other": b"unique", "p.zip": make_zip({"copy": b"cheats"})}
         self.assert_one(self.warnings({}, new, "--exclude", "secret"), "^secret: .*as p.zip/copy$")
+        self.assert_one(self.warnings({}, new, "--exclude", "copy"), "^p.zip/copy: .*as secret$")
+        self.assertEqual(self.warnings({}, new, "--exclude", "p.zip"), [])
 
     def test_most_of_the_tree_deleted(self) -> None:
         old = {name: name.encode() for name in "abcdefg"}
