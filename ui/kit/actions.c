@@ -15,6 +15,12 @@ enum {
 static const Binding bindings[] = {
     {"Decide", DECIDE, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
     {"Decide", DECIDE, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
+    {"Decide", DECIDE, {'p'}, ACTION_KEEP, NULL, "the player's: add, never replace"},
+    {"Decide", PANES, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
+    {"Decide", PANES, {'#'}, ACTION_REASON, NULL, "give a reason"},
+    {"Decide", PANES, {'v'}, ACTION_RANGE, NULL, "start or drop a range"},
+    {"Decide", DECIDE, {'+'}, ACTION_INCLUDE_PATTERN, NULL, "put in by pattern"},
+    {"Decide", DECIDE, {'-'}, ACTION_EXCLUDE_PATTERN, NULL, "hold back by pattern"},
     {"Decide", PANES, {'u'}, ACTION_UNDO, "undo", "undo"},
     {"Decide", PANES, {KEYS_CONTROL('r')}, ACTION_REDO, NULL, "redo"},
 
@@ -22,6 +28,10 @@ static const Binding bindings[] = {
     {"Look", PANES, {'/'}, ACTION_FIND, "find", "find a name or path, anywhere"},
     {"Look", PANES, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
     {"Look", PANES, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
+    {"Look", PANES, {'&'}, ACTION_FILTER, NULL, "filter by text, action or state"},
+    {"Look", PANES, {'s'}, ACTION_SORT, NULL, "sort the plan by cost, or by path"},
+    {"Look", PANES, {'!'}, ACTION_NEXT_WARNING, NULL, "next warning"},
+    {"Look", PANES, {'R'}, ACTION_RESCAN, NULL, "scan both trees again"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
     {"Look", DECIDE, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
 

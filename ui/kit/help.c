@@ -30,6 +30,10 @@ static const HelpLine marks[] = {
     {"[~]", "partly held back"},
     {"[F]", "forced; F in the trees"},
     {"[P]", "the player's; P in the trees"},
+    {"ok", "reviewed"},
+    {"stale", "changed since it was decided"},
+    {"(!)", "has a warning"},
+    {"41% 2.0 MB", "a folder's part of the patch"},
     {"+ - ~", "added, deleted, replaced"},
     {"*", "only the executable bit changed"},
 };

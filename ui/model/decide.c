@@ -1,17 +1,18 @@
 #include "ui/model/decide.h"
 
-#include <string.h>
-
-#include "io/path.h"
-#include "ui/model/walk.h"
-
 typedef struct {
     Session *session;
     Wish wish;
-    EntryId top;
-    char *path;
-    ARRAY(EntryId) targets; /* `top`, and the far ends of the moves beneath it */
+    RowList targets; /* with the far ends of the moves beneath them */
+    bool *is_target; /* by entry */
 } Ruling;
+
+/* Where the path of an exact rule lies. */
+typedef enum {
+    REACH_OUTSIDE,
+    REACH_TARGET,
+    REACH_BENEATH
+} Reach;
 
 Wish decide_toggle_wish(const Plan *plan, EntryId entry)
 {
@@ -35,43 +36,100 @@ Wish decide_force_wish(const Plan *plan, EntryId entry)
     return found->decision == DECISION_FORCE ? WISH_UNFORCE : WISH_FORCE;
 }
 
-static void collect_targets(Ruling *ruling)
+Wish decide_keep_wish(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    if (found->member)
+        return WISH_NONE;
+    return found->decision == DECISION_KEEP ? WISH_UNKEEP : WISH_KEEP;
+}
+
+Wish decide_review_wish(const Plan *plan, EntryId entry)
+{
+    entry = walk_line_of(plan, entry);
+    const Entry *found = plan_entry(plan, entry);
+    const Tally tally = plan_tally(plan, entry);
+    if (found->stale || tally.stale > 0 || tally.reviewed < tally.counted)
+        return WISH_REVIEW;
+    return tally.counted > 0 ? WISH_UNREVIEW : WISH_NONE;
+}
+
+Wish decide_common_wish(const Plan *plan, const RowList *targets, WishOf *wish_of)
+{
+    Wish common = WISH_NONE;
+    for (size_t i = 0; i < targets->count; i++) {
+        const Wish wish = wish_of(plan, targets->items[i]);
+        if (wish == WISH_EXCLUDE || wish == WISH_FORCE || wish == WISH_KEEP || wish == WISH_REVIEW)
+            return wish;
+        common = wish == WISH_NONE ? common : wish;
+    }
+    return common;
+}
+
+static bool is_covered(const Ruling *ruling, EntryId entry)
+{
+    while (entry != NO_ENTRY && !ruling->is_target[entry])
+        entry = plan_entry(ruling->session->plan, entry)->parent;
+    return entry != NO_ENTRY;
+}
+
+static void add_target(Ruling *ruling, EntryId entry)
+{
+    array_push(&ruling->targets, entry);
+    ruling->is_target[entry] = true;
+}
+
+static void add_far_ends(Ruling *ruling)
 {
     const Plan *plan = ruling->session->plan;
-    const EntryId top = ruling->top;
-    array_push(&ruling->targets, top);
-    if (ruling->wish != WISH_INCLUDE && ruling->wish != WISH_EXCLUDE)
-        return;
-    for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
-        const EntryId partner = plan_entry(plan, at)->partner;
-        if (partner != NO_ENTRY && !walk_is_within(plan, partner, top))
-            array_push(&ruling->targets, partner);
+    for (size_t i = 0, count = ruling->targets.count; i < count; i++) {
+        const EntryId top = ruling->targets.items[i];
+        for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
+            const EntryId partner = plan_entry(plan, at)->partner;
+            if (partner != NO_ENTRY && !is_covered(ruling, partner))
+                add_target(ruling, partner);
+        }
     }
 }
 
-static bool is_far_end(const Ruling *ruling, const char *path)
+static bool names_target(const Ruling *ruling, EntryId entry)
+{
+    if (entry == NO_ENTRY)
+        return false;
+    const EntryId namesake = plan_namesake(ruling->session->plan, entry);
+    return ruling->is_target[entry] || (namesake != NO_ENTRY && ruling->is_target[namesake]);
+}
+
+static Reach reach_of(const Ruling *ruling, const Pattern *pattern)
 {
     const Plan *plan = ruling->session->plan;
-    const EntryId entry = ruling->targets.count > 1 ? plan_find(plan, path) : NO_ENTRY;
-    const EntryId partner = entry == NO_ENTRY ? NO_ENTRY : plan_entry(plan, entry)->partner;
-    return partner != NO_ENTRY && walk_is_within(plan, partner, ruling->top);
+    EntryId at = ROOT_ENTRY;
+    for (size_t i = 0; pattern->exact && at != NO_ENTRY && i < pattern->segments.count; i++) {
+        const char *name = pattern->segments.items[i].text;
+        const EntryId folder = plan_child(plan, at, name, true);
+        const EntryId file = plan_child(plan, at, name, false);
+        if (names_target(ruling, folder) || names_target(ruling, file))
+            return i + 1 == pattern->segments.count ? REACH_TARGET : REACH_BENEATH;
+        at = folder != NO_ENTRY ? folder : file;
+    }
+    return REACH_OUTSIDE;
 }
 
 /* Whether the ruling takes the place of this rule. Patterns are the operator's, and stay. */
 static bool supersedes(const Ruling *ruling, const Rule *rule)
 {
-    if (!rule->pattern.exact || rule->kind == RULE_REVIEWED ||
-        (ruling->wish == WISH_UNFORCE && rule->kind != RULE_FORCE))
+    const Reach reach = reach_of(ruling, &rule->pattern);
+    const Wish wish = ruling->wish;
+    if (reach == REACH_OUTSIDE)
         return false;
-    Buffer joined = {0};
-    for (size_t i = 0; i < rule->pattern.segments.count; i++)
-        buffer_printf(&joined, "%s%s", i > 0 ? "/" : "", rule->pattern.segments.items[i].text);
-    const char *path = buffer_text(&joined);
-    const bool superseded = rule->kind == RULE_KEEP
-                                ? strcmp(path, ruling->path) == 0
-                                : path_is_within(path, ruling->path) || is_far_end(ruling, path);
-    buffer_free(&joined);
-    return superseded;
+    if (rule->kind == RULE_REVIEWED)
+        return wish == WISH_UNREVIEW || rule->stale ||
+               (wish == WISH_REVIEW && rule->content.kind == DIGEST_NONE);
+    if (wish == WISH_REVIEW || wish == WISH_UNREVIEW)
+        return false;
+    if (wish == WISH_UNFORCE || wish == WISH_UNKEEP)
+        return rule->kind == (wish == WISH_UNFORCE ? RULE_FORCE : RULE_KEEP);
+    return rule->kind != RULE_KEEP || reach == REACH_TARGET || wish == WISH_KEEP;
 }
 
 static const char *take_comments(Rules *rules, Buffer *comments, const char *following)
@@ -82,17 +140,16 @@ static const char *take_comments(Rules *rules, Buffer *comments, const char *fol
     return joined;
 }
 
-/* Undo steps share the rule, so it is a copy that gets the comments. */
-static Rule *copy_with_comments(Rules *rules, const Rule *rule, Buffer *comments, Error *error)
+/* Undo steps share a rule, so it is a copy that is changed. The copy is not in the list. */
+static Rule *copy_rule(Rules *rules, const Rule *rule, Error *error)
 {
     Rule *copy = rules_add(rules, rule->kind, rule->text, error);
     if (!copy)
         return NULL;
     rules->list.count--;
-    copy->reason = rule->reason;
-    copy->fields = rule->fields;
-    copy->content = rule->content;
-    copy->preamble = take_comments(rules, comments, rule->preamble);
+    const Pattern own = copy->pattern;
+    *copy = *rule;
+    copy->pattern = own;
     return copy;
 }
 
@@ -109,7 +166,9 @@ static bool remove_superseded(const Ruling *ruling, Error *error)
             buffer_append_text(&comments, rule->preamble ? rule->preamble : "");
             continue;
         }
-        Rule *copy = comments.size > 0 ? copy_with_comments(rules, rule, &comments, error) : NULL;
+        Rule *copy = comments.size > 0 ? copy_rule(rules, rule, error) : NULL;
+        if (copy)
+            copy->preamble = take_comments(rules, &comments, rule->preamble);
         rules->list.items[kept++] = copy ? copy : rule;
     }
     rules->list.count = kept;
@@ -132,6 +191,8 @@ static bool needs_rule(const Plan *plan, EntryId top, Wish wish)
 {
     if (wish == WISH_UNFORCE)
         return plan_entry(plan, top)->decision == DECISION_FORCE;
+    if (wish == WISH_KEEP || wish == WISH_UNKEEP)
+        return decide_keep_wish(plan, top) == wish;
     for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true))
         if (!fulfils(plan, at, wish) &&
             (at == top || plan_entry(plan, at)->decision != DECISION_KEEP))
@@ -139,32 +200,127 @@ static bool needs_rule(const Plan *plan, EntryId top, Wish wish)
     return false;
 }
 
-static bool add_needed(const Ruling *ruling, Error *error)
+static Rule *add_rule(Session *session, RuleKind kind, EntryId entry)
 {
-    static const RuleKind kinds[] = {[WISH_INCLUDE] = RULE_INCLUDE,
-                                     [WISH_EXCLUDE] = RULE_EXCLUDE,
-                                     [WISH_FORCE] = RULE_FORCE,
-                                     [WISH_UNFORCE] = RULE_INCLUDE};
-    Session *session = ruling->session;
-    size_t needed = 0;
-    EntryId *targets = ruling->targets.items;
-    for (size_t i = 0; i < ruling->targets.count; i++)
-        if (needs_rule(session->plan, targets[i], ruling->wish))
-            targets[needed++] = targets[i];
-    for (size_t i = 0; i < needed; i++) {
-        char *path = plan_path_text(session->plan, targets[i]);
-        rules_add_path(&session->rules, kinds[ruling->wish], path);
-        free(path);
-    }
-    return needed == 0 || session_decide(session, error);
+    char *path = plan_path_text(session->plan, entry);
+    Rule *rule = rules_add_path(&session->rules, kind, path);
+    free(path);
+    return rule;
 }
 
-bool decide_entry(Session *session, EntryId entry, Wish wish, Error *error)
+/* Each line gets a rule of its own, so that a rebuild takes the mark only from what changed. */
+static void mark_reviewed(Session *session, EntryId top)
 {
-    Ruling ruling = {session, wish, entry, .path = plan_path_text(session->plan, entry)};
-    collect_targets(&ruling);
-    const bool ok = remove_superseded(&ruling, error) && add_needed(&ruling, error);
+    const Plan *plan = session->plan;
+    for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
+        const Entry *found = plan_entry(plan, at);
+        if (found->stale || (found->listed && !found->reviewed && !walk_is_group(plan, at)))
+            add_rule(session, RULE_REVIEWED, at);
+    }
+}
+
+static void add_needed(const Ruling *ruling)
+{
+    static const RuleKind kinds[] = {
+        [WISH_INCLUDE] = RULE_INCLUDE, [WISH_EXCLUDE] = RULE_EXCLUDE, [WISH_FORCE] = RULE_FORCE,
+        [WISH_UNFORCE] = RULE_INCLUDE, [WISH_KEEP] = RULE_KEEP,       [WISH_UNKEEP] = RULE_INCLUDE};
+    Session *session = ruling->session;
+    for (size_t i = 0; ruling->wish != WISH_UNREVIEW && i < ruling->targets.count; i++) {
+        const EntryId target = ruling->targets.items[i];
+        if (ruling->wish == WISH_REVIEW)
+            mark_reviewed(session, target);
+        else if (needs_rule(session->plan, target, ruling->wish))
+            add_rule(session, kinds[ruling->wish], target);
+    }
+}
+
+bool decide_entries(Session *session, const RowList *targets, Wish wish, Error *error)
+{
+    Ruling ruling = {session, wish,
+                     .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
+    for (size_t i = 0; i < targets->count; i++)
+        add_target(&ruling, targets->items[i]);
+    if (wish == WISH_INCLUDE || wish == WISH_EXCLUDE || wish == WISH_REVIEW ||
+        wish == WISH_UNREVIEW)
+        add_far_ends(&ruling);
+    const bool ok = remove_superseded(&ruling, error);
+    const size_t kept = session->rules.list.count;
+    if (ok)
+        add_needed(&ruling);
     array_free(&ruling.targets);
-    free(ruling.path);
-    return ok;
+    free(ruling.is_target);
+    return ok && (session->rules.list.count == kept || session_decide(session, error));
+}
+
+/* The place in the list of the rule that decides the entry and names it, or NULL. */
+static Rule **own_rule(Session *session, EntryId entry)
+{
+    const Rule *rule = plan_rule(session->plan, entry);
+    return rule && plan_find_named(session->plan, &rule->pattern) == entry
+               ? &session->rules.list.items[plan_entry(session->plan, entry)->rule - 1]
+               : NULL;
+}
+
+/* A new rule on a group would overrule those within it, so there each line takes the reason. */
+static bool give_reason(Session *session, EntryId top, const char *reason, Error *error)
+{
+    static const RuleKind kinds[] = {[DECISION_INCLUDE] = RULE_INCLUDE,
+                                     [DECISION_EXCLUDE] = RULE_EXCLUDE,
+                                     [DECISION_FORCE] = RULE_FORCE,
+                                     [DECISION_KEEP] = RULE_KEEP};
+    const Plan *plan = session->plan;
+    bool descend = true;
+    for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, descend)) {
+        const Entry *found = plan_entry(plan, at);
+        const bool owned = own_rule(session, at) != NULL;
+        descend = !owned && walk_is_group(plan, at);
+        if (owned) {
+            Rule *copy = copy_rule(&session->rules, plan_rule(plan, at), error);
+            if (!copy)
+                return false;
+            copy->reason = reason;
+            *own_rule(session, at) = copy;
+        } else if (reason && !descend && (at == top || found->listed)) {
+            add_rule(session, kinds[found->decision], at)->reason = reason;
+        }
+    }
+    return true;
+}
+
+bool decide_reason(Session *session, const RowList *targets, const char *reason, Error *error)
+{
+    const char *kept = *reason ? arena_copy(&session->rules.strings, reason) : NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < targets->count; i++)
+        ok = give_reason(session, walk_line_of(session->plan, targets->items[i]), kept, error);
+    return ok && session_decide(session, error);
+}
+
+static size_t count_decided_by(const Plan *plan, const Rule *rule)
+{
+    size_t count = 0;
+    bool counts = false;
+    for (EntryId at = ROOT_ENTRY; at != NO_ENTRY; at = plan_next(plan, at, !counts)) {
+        counts =
+            plan_rule(plan, at) == rule && walk_is_decidable(plan, at) && !walk_is_group(plan, at);
+        const EntryId line = walk_line_of(plan, at);
+        count += counts && (line == at || plan_rule(plan, line) != rule);
+    }
+    return count;
+}
+
+bool decide_pattern(Session *session, RuleKind kind, const char *pattern, EntryId cursor,
+                    size_t *count, Error *error)
+{
+    Rule *rule = rules_add(&session->rules, kind, pattern, error);
+    if (!rule)
+        return error_prefix(error, "%s", pattern);
+    const bool ok = session_decide(session, error);
+    *count = ok ? count_decided_by(session->plan, rule) : 0;
+    session->rules.list.count--;
+    if (*count == 0)
+        return session_decide(session, error) && ok;
+    session_begin_step(session, cursor);
+    array_push(&session->rules.list, rule);
+    return true;
 }

@@ -1,25 +1,46 @@
-/* Turning what the operator wants for an entry into as few rules as will do it. */
+/*
+ * Turning what the operator wants for some entries into as few rules as will do it. The functions
+ * that take a Session decide the plan afresh. Their targets do not lie within one another.
+ */
 #ifndef SHIPDIFF_UI_MODEL_DECIDE_H
 #define SHIPDIFF_UI_MODEL_DECIDE_H
 
 #include "ui/model/session.h"
+#include "ui/model/walk.h"
 
 typedef enum {
     WISH_NONE, /* there is nothing to decide */
     WISH_INCLUDE,
     WISH_EXCLUDE,
     WISH_FORCE,
-    WISH_UNFORCE
+    WISH_UNFORCE,
+    WISH_KEEP,
+    WISH_UNKEEP,
+    WISH_REVIEW,
+    WISH_UNREVIEW
 } Wish;
+
+/* What a key means on an entry. */
+typedef Wish WishOf(const Plan *plan, EntryId entry);
 
 /* Holds back an entry of which anything ships; else includes it. */
 Wish decide_toggle_wish(const Plan *plan, EntryId entry);
 Wish decide_force_wish(const Plan *plan, EntryId entry);
+Wish decide_keep_wish(const Plan *plan, EntryId entry);
+Wish decide_review_wish(const Plan *plan, EntryId entry);
+/* What the key means on them all: it takes something back only if it would on each. */
+Wish decide_common_wish(const Plan *plan, const RowList *targets, WishOf *wish_of);
 
 /*
- * Applies the wish to the entry and all beneath it, and decides the plan. Including and excluding
- * take along the other end of each move. It begins no undo step.
+ * Applies the wish to the targets and all beneath them. Including, excluding and reviewing take
+ * along the other end of each move. It begins no undo step.
  */
-MUST_CHECK bool decide_entry(Session *session, EntryId entry, Wish wish, Error *error);
+MUST_CHECK bool decide_entries(Session *session, const RowList *targets, Wish wish, Error *error);
+/* Gives the targets' decisions a reason, or with "" none. It begins no undo step. */
+MUST_CHECK bool decide_reason(Session *session, const RowList *targets, const char *reason,
+                              Error *error);
+/* Appends a rule as an undo step at `cursor`, unless it decides no change. Counts those it does. */
+MUST_CHECK bool decide_pattern(Session *session, RuleKind kind, const char *pattern, EntryId cursor,
+                               size_t *count, Error *error);
 
 #endif

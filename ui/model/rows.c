@@ -2,12 +2,14 @@
 
 #include <string.h>
 
-#include "ui/model/walk.h"
-
 enum {
     MARK_SHOWN = 1 << 0, /* even while unchanged entries are hidden; so are all above it */
     MARK_UNFOLDED = 1 << 1,
-    MARK_LINES_HIDDEN = 1 << 2, /* a package that the operator folded */
+    MARK_LINES_HIDDEN = 1 << 2, /* folded, if it has a row in the plan */
+    MARK_MATCHES = 1 << 3,      /* the filter asks for it */
+    MARK_PASSES = 1 << 4,       /* it matches, or something beneath it does */
+    MARK_WARNED = 1 << 5,
+    MARKS_OF_FOLDING = MARK_UNFOLDED | MARK_LINES_HIDDEN,
 };
 
 static bool has_mark(const Rows *rows, EntryId entry, unsigned mark)
@@ -20,9 +22,65 @@ static EntryId parent_of(const Rows *rows, EntryId entry)
     return plan_entry(rows->plan, entry)->parent;
 }
 
+static void clear_marks(Rows *rows, unsigned marks)
+{
+    for (size_t i = 0; i < rows->marks.count; i++)
+        rows->marks.items[i] &= (uint8_t)~marks;
+}
+
+bool rows_passes(const Rows *rows, EntryId entry)
+{
+    return !rows->filter.typed || has_mark(rows, entry, MARK_PASSES);
+}
+
 static bool is_shown(const Rows *rows, EntryId entry)
 {
-    return rows->show_unchanged || has_mark(rows, entry, MARK_SHOWN);
+    return (rows->show_unchanged || has_mark(rows, entry, MARK_SHOWN)) && rows_passes(rows, entry);
+}
+
+static void mark_passing(Rows *rows, EntryId entry)
+{
+    for (; entry != NO_ENTRY && !has_mark(rows, entry, MARK_PASSES); entry = parent_of(rows, entry))
+        rows->marks.items[entry] |= MARK_PASSES;
+}
+
+bool rows_is_warned(const Rows *rows, EntryId entry)
+{
+    do {
+        if (has_mark(rows, entry, MARK_WARNED))
+            return true;
+        entry = parent_of(rows, entry);
+    } while (entry != NO_ENTRY && plan_entry(rows->plan, entry)->kind == NODE_FOLDER);
+    return false;
+}
+
+/* A group shows for what is in it, unless it is itself what is stale or warned of. */
+static void apply_filter(Rows *rows)
+{
+    const Plan *plan = rows->plan;
+    const bool groups = rows->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
+    clear_marks(rows, MARK_MATCHES | MARK_PASSES);
+    for (EntryId entry = ROOT_ENTRY + 1; rows->filter.typed && entry < rows->marks.count; entry++) {
+        if ((!rows->show_unchanged && !walk_is_decidable(plan, entry)) ||
+            (!groups && walk_is_group(plan, entry)) ||
+            !filter_matches(&rows->filter, plan, entry, rows_is_warned(rows, entry)))
+            continue;
+        rows->marks.items[entry] |= MARK_MATCHES;
+        mark_passing(rows, entry);
+    }
+}
+
+void rows_add_targets(const Rows *rows, EntryId top, RowList *targets)
+{
+    const Entry *found = plan_entry(rows->plan, top);
+    const size_t before = targets->count;
+    const bool whole = !rows->filter.typed ||
+                       (has_mark(rows, top, MARK_MATCHES) && !walk_is_group(rows->plan, top));
+    for (uint32_t i = 0; !whole && i < found->child_count; i++)
+        if (rows_passes(rows, found->first_child + i))
+            rows_add_targets(rows, found->first_child + i, targets);
+    if (targets->count == before)
+        array_push(targets, top);
 }
 
 /* True if it was not marked before. */
@@ -95,20 +153,51 @@ static void splice_tree(Rows *rows, EntryId top)
 }
 
 /* True if a line needs a row in the tree that it did not need before. */
-static bool list_lines(Rows *rows)
+static bool list_beneath(Rows *rows, EntryId parent, bool visible, bool in_moved_folder)
 {
     const Plan *plan = rows->plan;
-    EntryId folded = NO_ENTRY;
+    const Entry *above = plan_entry(plan, parent);
     bool more_shown = false;
-    rows->lines.count = 0;
-    for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;) {
-        more_shown |= mark_shown(rows, line);
-        if (folded != NO_ENTRY && walk_is_within(plan, line, folded))
-            continue;
-        array_push(&rows->lines, line);
-        folded = has_mark(rows, line, MARK_LINES_HIDDEN) ? line : NO_ENTRY;
+    for (EntryId at = above->first_child; at < above->first_child + above->child_count; at++) {
+        const Entry *found = plan_entry(plan, at);
+        const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
+        const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
+        const bool has_row = moved || (found->listed && walk_line_of(plan, at) == at);
+        if (found->listed)
+            more_shown |= mark_shown(rows, at);
+        if (has_row && visible && rows_passes(rows, at))
+            array_push(&rows->lines, at);
+        if (has_lines)
+            more_shown |= list_beneath(
+                rows, at, visible && !(has_row && has_mark(rows, at, MARK_LINES_HIDDEN)),
+                in_moved_folder || moved);
     }
     return more_shown;
+}
+
+static bool list_lines(Rows *rows)
+{
+    rows->lines.count = 0;
+    const bool more_shown = list_beneath(rows, ROOT_ENTRY, true, false);
+    if (rows->by_cost)
+        ranking_sort(&rows->ranking, rows->plan, &rows->lines);
+    return more_shown;
+}
+
+static void list_afresh(Rows *rows)
+{
+    apply_filter(rows);
+    list_lines(rows);
+    splice_tree(rows, ROOT_ENTRY);
+}
+
+/* True if that may change which lines show. */
+static bool mark_unfolded(Rows *rows, EntryId entry, bool unfolded)
+{
+    const bool hid = has_mark(rows, entry, MARK_LINES_HIDDEN);
+    rows->marks.items[entry] &= (uint8_t)~MARKS_OF_FOLDING;
+    rows->marks.items[entry] |= unfolded ? MARK_UNFOLDED : MARK_LINES_HIDDEN;
+    return hid == unfolded;
 }
 
 void rows_follow_growth(Rows *rows)
@@ -122,7 +211,7 @@ void rows_follow_growth(Rows *rows)
     mark_changes(rows, (EntryId)known);
 }
 
-void rows_build(Rows *rows, const Plan *plan)
+static void fold_as_at_first(Rows *rows, const Plan *plan)
 {
     rows->plan = plan;
     rows_follow_growth(rows);
@@ -132,12 +221,42 @@ void rows_build(Rows *rows, const Plan *plan)
         if (opens && found->child_count > 0 && has_mark(rows, entry, MARK_SHOWN))
             rows->marks.items[entry] |= MARK_UNFOLDED;
     }
-    list_lines(rows);
-    splice_tree(rows, ROOT_ENTRY);
+    for (EntryId entry = ROOT_ENTRY; entry != NO_ENTRY;) {
+        const EntryId source = walk_moved_from(plan, entry);
+        if (source != NO_ENTRY) {
+            mark_unfolded(rows, entry, false);
+            mark_unfolded(rows, source, false);
+        }
+        entry = plan_next(plan, entry, source == NO_ENTRY);
+    }
+}
+
+void rows_build(Rows *rows, const Plan *plan)
+{
+    fold_as_at_first(rows, plan);
+    list_afresh(rows);
+}
+
+void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map)
+{
+    Rows fresh = {
+        .show_unchanged = rows->show_unchanged, .by_cost = rows->by_cost, .filter = rows->filter};
+    fold_as_at_first(&fresh, plan);
+    for (EntryId entry = ROOT_ENTRY; entry < rows->marks.count; entry++)
+        if (map[entry] != NO_ENTRY && has_mark(rows, entry, MARKS_OF_FOLDING))
+            mark_unfolded(&fresh, map[entry], has_mark(rows, entry, MARK_UNFOLDED));
+    rows->filter = (Filter){0};
+    rows_free(rows);
+    *rows = fresh;
+    if (rows->by_cost)
+        ranking_weigh(&rows->ranking, plan);
+    list_afresh(rows);
 }
 
 void rows_free(Rows *rows)
 {
+    filter_free(&rows->filter);
+    ranking_free(&rows->ranking);
     array_free(&rows->tree);
     array_free(&rows->lines);
     array_free(&rows->marks);
@@ -146,34 +265,63 @@ void rows_free(Rows *rows)
 void rows_follow_decision(Rows *rows)
 {
     rows_follow_growth(rows);
-    if (list_lines(rows))
+    if (rows->filter.typed)
+        list_afresh(rows);
+    else if (list_lines(rows))
         splice_tree(rows, ROOT_ENTRY);
+}
+
+void rows_follow_warnings(Rows *rows, const Warnings *warnings)
+{
+    clear_marks(rows, MARK_WARNED);
+    for (size_t i = 0; i < warnings->count; i++) {
+        const EntryId entry = warnings->items[i].entry;
+        if (entry == NO_ENTRY)
+            continue;
+        rows->marks.items[entry] |= MARK_WARNED;
+        rows->marks.items[walk_line_of(rows->plan, entry)] |= MARK_WARNED;
+    }
+    if (rows->filter.states & 1U << STATE_WARNED)
+        list_afresh(rows);
+}
+
+void rows_set_filter(Rows *rows, const char *typed)
+{
+    filter_set(&rows->filter, typed);
+    list_afresh(rows);
+}
+
+void rows_sort_by_cost(Rows *rows, bool by_cost)
+{
+    rows->by_cost = by_cost;
+    if (by_cost)
+        ranking_weigh(&rows->ranking, rows->plan);
+    list_lines(rows);
+}
+
+EntryId rows_line_at(const Rows *rows, size_t row)
+{
+    return rows->lines.items[rows->by_cost ? rows->ranking.line_at.items[row] : row];
+}
+
+size_t rows_row_of(const Rows *rows, EntryId entry)
+{
+    const size_t line = rows_seek(rows, &rows->lines, entry);
+    return rows->by_cost && line < rows->lines.count ? rows->ranking.row_of.items[line] : line;
 }
 
 void rows_show_unchanged(Rows *rows, bool show)
 {
     rows->show_unchanged = show;
-    for (size_t i = 0; i < rows->marks.count; i++)
-        rows->marks.items[i] &= (uint8_t)~MARK_SHOWN;
+    clear_marks(rows, MARK_SHOWN);
     mark_changes(rows, ROOT_ENTRY);
-    splice_tree(rows, ROOT_ENTRY);
+    list_afresh(rows);
 }
 
 bool rows_is_unfolded(const Rows *rows, EntryId entry)
 {
     const size_t next = rows_seek(rows, &rows->tree, entry) + 1;
     return next < rows->tree.count && parent_of(rows, rows->tree.items[next]) == entry;
-}
-
-/* True if that changes which lines show. */
-static bool mark_unfolded(Rows *rows, EntryId entry, bool unfolded)
-{
-    const bool hid = has_mark(rows, entry, MARK_LINES_HIDDEN);
-    const bool hides = !unfolded && plan_entry(rows->plan, entry)->kind == NODE_FILE;
-    rows->marks.items[entry] =
-        (uint8_t)((rows->marks.items[entry] & MARK_SHOWN) | (unfolded ? MARK_UNFOLDED : 0) |
-                  (hides ? MARK_LINES_HIDDEN : 0));
-    return hid != hides;
 }
 
 void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
@@ -184,8 +332,10 @@ void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
     if (!unfolded || rows_is_unfolded(rows, entry))
         return;
     const Entry *found = plan_entry(rows->plan, entry);
-    for (uint32_t i = 0; i < found->child_count; i++)
+    for (uint32_t i = 0; i < found->child_count; i++) {
         mark_shown(rows, found->first_child + i);
+        mark_passing(rows, found->first_child + i);
+    }
     splice_tree(rows, entry);
 }
 
@@ -194,7 +344,8 @@ void rows_reveal(Rows *rows, EntryId entry)
     if (entry == ROOT_ENTRY || rows_contain(rows, &rows->tree, entry))
         return;
     mark_shown(rows, entry);
-    bool lines_differ = false;
+    bool lines_differ = !rows_passes(rows, entry);
+    mark_passing(rows, entry);
     do {
         entry = parent_of(rows, entry);
         lines_differ |= mark_unfolded(rows, entry, true);

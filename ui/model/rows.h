@@ -5,9 +5,9 @@
 #ifndef SHIPDIFF_UI_MODEL_ROWS_H
 #define SHIPDIFF_UI_MODEL_ROWS_H
 
-#include "plan/plan.h"
-
-typedef ARRAY(EntryId) RowList;
+#include "plan/warnings.h"
+#include "ui/model/filter.h"
+#include "ui/model/ranking.h"
 
 /* Starts zeroed. */
 typedef struct {
@@ -16,14 +16,32 @@ typedef struct {
     RowList lines;        /* the plan pane; a row stands for all beneath it up to the next row */
     ARRAY(uint8_t) marks; /* for each entry: whether it shows, and whether it is unfolded */
     bool show_unchanged;
+    bool by_cost; /* the plan pane shows `lines` in the order of `ranking` */
+    Ranking ranking;
+    Filter filter;
 } Rows;
 
 void rows_build(Rows *rows, const Plan *plan);
+/* Moves to a new plan of the same trees, keeping the view. `map` is walk_map's. */
+void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map);
 void rows_free(Rows *rows);
 
 /* Call these after the plan was decided, and after packages were opened. */
 void rows_follow_decision(Rows *rows);
 void rows_follow_growth(Rows *rows);
+void rows_follow_warnings(Rows *rows, const Warnings *warnings);
+/* Whether a warning is about the entry, or about a folder that it is in. */
+bool rows_is_warned(const Rows *rows, EntryId entry);
+
+void rows_set_filter(Rows *rows, const char *typed);
+bool rows_passes(const Rows *rows, EntryId entry);
+/* Adds `top` or, with a filter on, what the filter lets through at and beneath it. */
+void rows_add_targets(const Rows *rows, EntryId top, RowList *targets);
+
+void rows_sort_by_cost(Rows *rows, bool by_cost);
+/* Between the plan pane's rows and entries. One with no row gives that of the next line. */
+EntryId rows_line_at(const Rows *rows, size_t row);
+size_t rows_row_of(const Rows *rows, EntryId entry);
 
 void rows_show_unchanged(Rows *rows, bool show);
 bool rows_is_unfolded(const Rows *rows, EntryId entry);

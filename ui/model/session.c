@@ -131,10 +131,44 @@ static bool make_plan(Session *session, const BrowserOptions *options, Work *wor
 bool session_compare(Session *session, const BrowserOptions *options, Work *work, Error *error)
 {
     if (!make_plan(session, options, work, error) ||
-        !plan_decide(session->plan, &session->rules, work, error))
+        !plan_decide(session->plan, &session->rules, work, error) ||
+        !plan_find_stale(session->plan, &session->rules, work, error))
         return false;
     fill_build_options(session);
     return true;
+}
+
+bool session_compare_again(Session *session, Plan **plan, Work *work, Error *error)
+{
+    Tree *const *trees = session->plan->tree;
+    /* Undo and redo can bring back any rule, so all are checked. */
+    Rules every = {.list = session->rules.made};
+    *plan = NULL;
+    if (plan_compare(trees[SIDE_OLD]->path, trees[SIDE_NEW]->path, plan, work, error) &&
+        plan_decide(*plan, &every, work, error) && plan_find_stale(*plan, &every, work, error) &&
+        plan_decide(*plan, &session->rules, work, error))
+        return true;
+    plan_free(*plan);
+    *plan = NULL;
+    return false;
+}
+
+static void move_steps(Steps *steps, const Plan *plan, const EntryId *map)
+{
+    for (size_t i = 0; i < steps->count; i++) {
+        EntryId entry = steps->items[i].entry;
+        while (map[entry] == NO_ENTRY)
+            entry = plan_entry(plan, entry)->parent;
+        steps->items[i].entry = map[entry];
+    }
+}
+
+void session_adopt(Session *session, Plan *plan, const EntryId *map)
+{
+    move_steps(&session->undo, session->plan, map);
+    move_steps(&session->redo, session->plan, map);
+    plan_free(session->plan);
+    session->plan = plan;
 }
 
 static void forget_steps(Steps *steps)

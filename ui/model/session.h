@@ -37,6 +37,10 @@ MUST_CHECK bool session_open(Session *session, const BrowserOptions *options, Er
 /* The slow part. */
 MUST_CHECK bool session_compare(Session *session, const BrowserOptions *options, Work *work,
                                 Error *error);
+/* Compares the same trees again, for the same rules. The session keeps its plan. */
+MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work, Error *error);
+/* Takes that plan in place of its own, which it frees. `map` is walk_map's. */
+void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
 
 /* Does nothing unless `unsaved`. */

@@ -1,91 +1,114 @@
 #include "ui/model/stamps.h"
 
-static bool hash_current(void *context, Work *work, Error *error)
+typedef struct {
+    Stamps *stamps;
+    Work *work;
+} Hashing;
+
+/* A file that cannot be read leaves its rule without a stamp, and does not hold up the others. */
+static bool hash_one(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Hashing *hashing = context;
+    Stamps *stamps = hashing->stamps;
+    Stamp *stamp = &stamps->waiting.items[index];
+    if (stamp->done)
+        return true;
+    if (!plan_fingerprint(stamps->session->plan, stamp->entry, &stamp->digest, hashing->work,
+                          error)) {
+        stamp->digest = (Digest){0};
+        if (error->kind == ERROR_CANCELLED)
+            return false;
+        if (!atomic_exchange(&stamps->failed, true))
+            stamps->failure = *error;
+    }
+    stamp->done = true;
+    return work_advance(hashing->work, 1, 0, error);
+}
+
+static bool hash_waiting(void *context, Work *work, Error *error)
 {
     Stamps *stamps = context;
-    return plan_fingerprint(stamps->session->plan, stamps->current.entry, &stamps->current.digest,
-                            work, error);
+    return work_each(work, stamps->waiting.count, hash_one, &(Hashing){stamps, work}, error);
 }
 
-static void apply_current(Stamps *stamps)
+static void apply_done(Stamps *stamps)
 {
-    stamps->current.rule->content = stamps->current.digest;
-    stamps->session->unsaved = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < stamps->waiting.count; i++) {
+        const Stamp stamp = stamps->waiting.items[i];
+        if (stamp.done)
+            stamp.rule->content = stamp.digest;
+        else
+            stamps->waiting.items[kept++] = stamp;
+    }
+    stamps->session->unsaved |= kept < stamps->waiting.count;
+    stamps->waiting.count = kept;
 }
-
-static void start_next(Stamps *stamps);
 
 static void hashed(void *context, const Error *error)
 {
     Stamps *stamps = context;
-    if (!error)
-        apply_current(stamps);
     if (error && error->kind == ERROR_CANCELLED) {
-        /* To the back of the queue, so that a huge file does not keep small ones waiting. */
-        array_push(&stamps->waiting, stamps->current);
-        stamps->waiting.items[stamps->waiting.count - 1] = stamps->waiting.items[0];
-        stamps->waiting.items[0] = stamps->current;
-    } else if (error || stamps->waiting.count == 0) {
-        stamps->stamped(stamps->context, error);
+        stamps_resume(stamps);
+        return;
     }
-    start_next(stamps);
+    jobs_interrupt(stamps->jobs);
+    apply_done(stamps);
+    stamps->stamped(stamps->context,
+                    atomic_exchange(&stamps->failed, false) ? &stamps->failure : error);
 }
 
-static void start_next(Stamps *stamps)
+static int order_by_size(const void *left, const void *right)
+{
+    return ORDER_OF(((const Stamp *)left)->size, ((const Stamp *)right)->size);
+}
+
+void stamps_resume(Stamps *stamps)
 {
     if (stamps->job.active || stamps->waiting.count == 0)
         return;
-    stamps->current = stamps->waiting.items[--stamps->waiting.count];
-    stamps->job = (Job){.run = hash_current, .done = hashed, .context = stamps};
+    /* A huge file must not keep small ones waiting. */
+    array_sort(&stamps->waiting, order_by_size);
+    stamps->job = (Job){.run = hash_waiting, .done = hashed, .context = stamps};
     jobs_start(stamps->jobs, &stamps->job);
-}
-
-/* The file or link that an exact rule names, or NO_ENTRY. */
-static EntryId file_of(const Plan *plan, const Rule *rule)
-{
-    EntryId entry = ROOT_ENTRY;
-    const size_t count = rule->pattern.segments.count;
-    for (size_t i = 0; i < count && entry != NO_ENTRY; i++) {
-        const char *name = rule->pattern.segments.items[i].text;
-        const EntryId folder = i + 1 < count ? plan_child(plan, entry, name, true) : NO_ENTRY;
-        entry = folder != NO_ENTRY ? folder : plan_child(plan, entry, name, false);
-    }
-    return entry;
 }
 
 void stamps_add_new_rules(Stamps *stamps, size_t made_before)
 {
+    const Plan *plan = stamps->session->plan;
     const RuleList *made = &stamps->session->rules.made;
+    stamps_stop(stamps);
     for (size_t i = made_before; i < made->count; i++) {
         Rule *rule = made->items[i];
-        /* One with comments is an older rule's copy: its decision was made on older content. */
-        if (!rule->pattern.exact || rule->preamble)
+        const EntryId entry = plan_find_named(plan, &rule->pattern);
+        /* One with a stamp is an older rule's copy: its decision was made on older content. */
+        if (rule->content.kind != DIGEST_NONE || entry == NO_ENTRY ||
+            plan_entry(plan, entry)->kind == NODE_FOLDER)
             continue;
-        const EntryId entry = file_of(stamps->session->plan, rule);
-        if (entry != NO_ENTRY)
-            array_push(&stamps->waiting, (Stamp){.rule = rule, .entry = entry});
+        const Node *node = plan_node(plan, entry, SIDE_NEW);
+        node = node ? node : plan_node(plan, entry, SIDE_OLD);
+        array_push(&stamps->waiting, (Stamp){rule, entry, .size = node->size});
     }
-    start_next(stamps);
+    stamps_resume(stamps);
 }
 
 bool stamps_stop(Stamps *stamps)
 {
-    if (stamps->job.active)
-        array_push(&stamps->waiting, stamps->current);
     jobs_drop(stamps->jobs, &stamps->job);
+    apply_done(stamps);
     return stamps->waiting.count > 0;
 }
 
 bool stamps_finish(void *context, Work *work, Error *error)
 {
     Stamps *stamps = context;
-    while (stamps->waiting.count > 0) {
-        stamps->current = stamps->waiting.items[--stamps->waiting.count];
-        if (!hash_current(stamps, work, error))
-            return false;
-        apply_current(stamps);
-    }
-    return true;
+    const bool ok = hash_waiting(stamps, work, error);
+    apply_done(stamps);
+    if (!ok || !atomic_exchange(&stamps->failed, false))
+        return ok;
+    *error = stamps->failure;
+    return false;
 }
 
 void stamps_free(Stamps *stamps)

@@ -1,5 +1,7 @@
 #include "ui/model/walk.h"
 
+#include <string.h>
+
 static EntryId parent_of(const Plan *plan, EntryId entry)
 {
     return plan_entry(plan, entry)->parent;
@@ -64,7 +66,60 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 EntryId walk_line_of(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    return found->partner != NO_ENTRY && !found->listed ? found->partner : entry;
+    return found->partner != NO_ENTRY && found->change == CHANGE_DELETE ? found->partner : entry;
+}
+
+Change walk_action(const Plan *plan, EntryId entry)
+{
+    return plan_entry(plan, entry)->partner != NO_ENTRY ? CHANGE_MOVE : plan_action(plan, entry);
+}
+
+bool walk_is_group(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    return found->child_count > 0 &&
+           (found->kind == NODE_FOLDER || plan_tally(plan, entry).lines > 1);
+}
+
+static EntryId source_of(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    if (found->node[SIDE_OLD] != NO_NODE)
+        return NO_ENTRY;
+    if (found->kind != NODE_FOLDER)
+        return found->partner;
+    EntryId common = NO_ENTRY;
+    for (EntryId child = found->first_child; child < found->first_child + found->child_count;
+         child++) {
+        const EntryId source = source_of(plan, child);
+        if (source == NO_ENTRY || source == ROOT_ENTRY ||
+            strcmp(plan_name(plan, source), plan_name(plan, child)) != 0 ||
+            (common != NO_ENTRY && common != parent_of(plan, source)))
+            return NO_ENTRY;
+        common = parent_of(plan, source);
+    }
+    return common;
+}
+
+EntryId walk_moved_from(const Plan *plan, EntryId folder)
+{
+    if (plan_entry(plan, folder)->kind != NODE_FOLDER || plan_tally(plan, folder).lines < 2)
+        return NO_ENTRY;
+    const EntryId source = source_of(plan, folder);
+    return source == NO_ENTRY || plan_node(plan, source, SIDE_NEW) ? NO_ENTRY : source;
+}
+
+EntryId *walk_map(const Plan *before, const Plan *after)
+{
+    EntryId *map = memory_zeroed(before->entries.count, sizeof *map);
+    for (EntryId entry = ROOT_ENTRY + 1; entry < before->entries.count; entry++) {
+        const EntryId parent = map[parent_of(before, entry)];
+        const bool folder = plan_entry(before, entry)->kind == NODE_FOLDER;
+        map[entry] = parent == NO_ENTRY
+                         ? NO_ENTRY
+                         : plan_child(after, parent, plan_name(before, entry), folder);
+    }
+    return map;
 }
 
 bool walk_is_decidable(const Plan *plan, EntryId entry)

@@ -4,6 +4,8 @@
 
 #include "plan/plan.h"
 
+typedef ARRAY(EntryId) RowList;
+
 /* 0 for the root. */
 int walk_depth(const Plan *plan, EntryId entry);
 /* Whether `entry` is `top` or lies beneath it. */
@@ -17,6 +19,15 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 
 /* The line that speaks for an entry: itself, but for the old end of a move. */
 EntryId walk_line_of(const Plan *plan, EntryId entry);
+/* As plan_action, but a held move is a move too. */
+Change walk_action(const Plan *plan, EntryId entry);
+/* Whether it stands for lines beneath it: a folder with entries, or a package with listed members.
+ */
+bool walk_is_group(const Plan *plan, EntryId entry);
+/* Where a new folder came from, if it holds only files that moved from there; else NO_ENTRY. */
+EntryId walk_moved_from(const Plan *plan, EntryId folder);
+/* For each entry of `before`, the one at its path in `after`, or NO_ENTRY. The caller frees it. */
+NEVER_NULL EntryId *walk_map(const Plan *before, const Plan *after);
 /* Whether there is anything to decide on the entry itself. */
 bool walk_is_decidable(const Plan *plan, EntryId entry);
 /* Whether it is a file that may be a package, and has not been looked into. */

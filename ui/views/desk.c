@@ -6,7 +6,7 @@
 #include "ui/model/find.h"
 #include "ui/model/walk.h"
 
-static void report(Desk *desk, const Error *error)
+void desk_report(Desk *desk, const Error *error)
 {
     if (error->kind != ERROR_CANCELLED)
         screen_say(desk->screen, STYLE_ERROR, "%s", error->message);
@@ -16,14 +16,33 @@ void desk_save(Desk *desk)
 {
     Error error;
     if (!session_save(desk->session, &error))
-        report(desk, &error);
+        desk_report(desk, &error);
 }
 
+/* A reviewed mark renews a stale decision only once it has its stamp. */
 static void stamped(void *context, const Error *error)
 {
+    Desk *desk = context;
     if (error)
-        report(context, error);
-    desk_save(context);
+        desk_report(desk, error);
+    if (plan_tally(desk->plan, ROOT_ENTRY).stale == 0) {
+        desk_save(desk);
+        return;
+    }
+    Error failure;
+    if (!session_decide(desk->session, &failure))
+        desk_report(desk, &failure);
+    desk_follow_rules(desk);
+}
+
+static void warned(void *context, const Error *error)
+{
+    Desk *desk = context;
+    if (error)
+        desk_report(desk, error);
+    rows_follow_warnings(&desk->rows, &desk->watch.warnings);
+    if (desk->rows.filter.typed)
+        desk_settle(desk);
 }
 
 void desk_init(Desk *desk, Screen *screen, Session *session)
@@ -31,6 +50,9 @@ void desk_init(Desk *desk, Screen *screen, Session *session)
     *desk = (Desk){screen, session, session->plan, .focus = PANE_PLAN};
     desk->stamps = (Stamps){session, &screen->jobs, stamped, .context = desk};
     preview_init(&desk->preview, desk->plan, &screen->jobs);
+    desk->anchor = desk->warning_cursor = NO_ENTRY;
+    desk->watch = (Watch){desk->plan, &screen->jobs, warned, .context = desk};
+    watch_restart(&desk->watch);
     rows_build(&desk->rows, desk->plan);
     if (desk->rows.lines.count > 0) {
         desk_select(desk, desk->rows.lines.items[0]);
@@ -42,6 +64,7 @@ void desk_init(Desk *desk, Screen *screen, Session *session)
 
 void desk_free(Desk *desk)
 {
+    watch_free(&desk->watch);
     stamps_free(&desk->stamps);
     preview_free(&desk->preview);
     rows_free(&desk->rows);
@@ -54,8 +77,8 @@ void desk_select(Desk *desk, EntryId entry)
     rows_reveal(rows, entry);
     desk->current = entry;
     desk->tree_list.cursor = rows_seek(rows, &rows->tree, entry);
-    desk->plan_list.cursor = rows_seek(rows, &rows->lines, walk_line_of(desk->plan, entry));
-    if (desk->focus == PANE_PLAN && !rows_contain(rows, &rows->lines, entry))
+    desk->plan_list.cursor = rows_row_of(rows, walk_line_of(desk->plan, entry));
+    if (desk->focus == PANE_PLAN && entry != ROOT_ENTRY && !rows_contain(rows, &rows->lines, entry))
         desk->focus = plan_node(desk->plan, entry, SIDE_NEW) ? PANE_NEW : PANE_OLD;
 }
 
@@ -63,12 +86,13 @@ void desk_focus(Desk *desk, Pane pane)
 {
     const RowList *lines = &desk->rows.lines;
     if (pane == PANE_PLAN && lines->count == 0) {
-        screen_say(desk->screen, STYLE_PLAIN, "The plan is empty.");
+        screen_say(desk->screen, STYLE_PLAIN, "%s",
+                   desk->rows.filter.typed ? "No line matches the filter." : "The plan is empty.");
         return;
     }
     desk->focus = pane;
     if (pane == PANE_PLAN)
-        desk_select(desk, lines->items[MIN(desk->plan_list.cursor, lines->count - 1)]);
+        desk_select(desk, rows_line_at(&desk->rows, MIN(desk->plan_list.cursor, lines->count - 1)));
 }
 
 /* Runs something that opens packages. What it opened before a failure stays open. */
@@ -79,7 +103,7 @@ static bool grow_plan(Desk *desk, const char *title, JobRun *run)
     const bool ok = wait_in_line(desk->screen, title, run, desk, &error);
     rows_follow_growth(&desk->rows);
     if (!ok)
-        report(desk, &error);
+        desk_report(desk, &error);
     return ok;
 }
 
@@ -96,57 +120,75 @@ bool desk_open_current(Desk *desk)
     return plan_entry(desk->plan, desk->current)->child_count > 0;
 }
 
-static void follow_rules(Desk *desk, EntryId entry)
+void desk_settle(Desk *desk)
+{
+    const Rows *rows = &desk->rows;
+    const bool in_plan = desk->focus == PANE_PLAN && rows->lines.count > 0;
+    EntryId entry = desk->current;
+    if (entry != ROOT_ENTRY && rows_passes(rows, entry))
+        entry = in_plan ? walk_line_of(desk->plan, entry) : entry;
+    else if (in_plan)
+        entry = rows_line_at(rows, MIN(desk->plan_list.cursor, rows->lines.count - 1));
+    else if (rows->tree.count > 0)
+        entry = rows->tree.items[MIN(rows_seek(rows, &rows->tree, entry), rows->tree.count - 1)];
+    else
+        entry = ROOT_ENTRY;
+    desk_select(desk, entry);
+}
+
+EntryId desk_entry_at(const Desk *desk, size_t row)
+{
+    const Rows *rows = &desk->rows;
+    if (desk->focus == PANE_PLAN)
+        return row < rows->lines.count ? rows_line_at(rows, row) : NO_ENTRY;
+    return row < rows->tree.count ? rows->tree.items[row] : NO_ENTRY;
+}
+
+RowSpan desk_range(const Desk *desk)
+{
+    const Rows *rows = &desk->rows;
+    const bool in_plan = desk->focus == PANE_PLAN;
+    if (desk->anchor == NO_ENTRY)
+        return (RowSpan){0};
+    const size_t from =
+        in_plan ? rows_row_of(rows, desk->anchor) : rows_seek(rows, &rows->tree, desk->anchor);
+    const size_t to = in_plan ? desk->plan_list.cursor : desk->tree_list.cursor;
+    const size_t count = in_plan ? rows->lines.count : rows->tree.count;
+    return (RowSpan){MIN(MIN(from, to), count), MIN(MAX(from, to) + 1, count)};
+}
+
+void desk_follow_rules(Desk *desk)
 {
     rows_follow_decision(&desk->rows);
-    desk_select(desk, entry);
+    desk_settle(desk);
     desk_save(desk);
+    watch_restart(&desk->watch);
 }
 
-void desk_decide(Desk *desk, Wish wish)
+/* Where the entry is gone, the cursor goes to the next row that is still there. */
+static EntryId carry_cursor(const Desk *desk, const EntryId *map)
 {
-    if (wish == WISH_NONE) {
-        screen_say(desk->screen, STYLE_WARNING, "%s",
-                   plan_entry(desk->plan, desk->current)->look_only
-                       ? "This goes with its deleted package. Decide on the package."
-                       : "Nothing has changed here. f forces it into the patch.");
-        return;
-    }
-    Error error;
-    const size_t made_before = desk->session->rules.made.count;
-    jobs_interrupt(&desk->screen->jobs);
-    session_begin_step(desk->session, desk->current);
-    if (!decide_entry(desk->session, desk->current, wish, &error))
-        report(desk, &error);
-    follow_rules(desk, desk->current);
-    stamps_add_new_rules(&desk->stamps, made_before);
+    EntryId entry = desk->current;
+    size_t row = desk->focus == PANE_PLAN ? desk->plan_list.cursor : desk->tree_list.cursor;
+    while (entry != NO_ENTRY && map[entry] == NO_ENTRY)
+        entry = desk_entry_at(desk, ++row);
+    return entry == NO_ENTRY ? ROOT_ENTRY : map[entry];
 }
 
-static void retrace(Desk *desk, EntryId (*step)(Session *), const char *verb, const char *done)
+void desk_adopt(Desk *desk, Plan *plan)
 {
-    jobs_interrupt(&desk->screen->jobs);
-    const EntryId entry = step(desk->session);
-    if (entry == NO_ENTRY) {
-        screen_say(desk->screen, STYLE_PLAIN, "Nothing to %s.", verb);
-        return;
-    }
-    char *path = plan_path_text(desk->plan, entry);
-    screen_say(desk->screen, STYLE_PLAIN, "%s the decision on %s.", done, path);
-    free(path);
-    Error error;
-    if (!session_decide(desk->session, &error))
-        report(desk, &error);
-    follow_rules(desk, entry);
-}
-
-void desk_undo(Desk *desk)
-{
-    retrace(desk, session_undo, "undo", "Undid");
-}
-
-void desk_redo(Desk *desk)
-{
-    retrace(desk, session_redo, "redo", "Redid");
+    EntryId *map = walk_map(desk->plan, plan);
+    desk->current = carry_cursor(desk, map);
+    desk->anchor = desk->warning_cursor = NO_ENTRY;
+    desk->searched_packages = false;
+    watch_free(&desk->watch);
+    preview_free(&desk->preview);
+    rows_carry_over(&desk->rows, plan, map);
+    session_adopt(desk->session, plan, map);
+    free(map);
+    desk->watch.plan = desk->plan = plan;
+    preview_init(&desk->preview, desk->plan, &desk->screen->jobs);
+    desk_follow_rules(desk);
 }
 
 static bool open_packages(void *context, Work *work, Error *error)

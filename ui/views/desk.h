@@ -8,6 +8,7 @@
 #include "ui/model/preview.h"
 #include "ui/model/rows.h"
 #include "ui/model/stamps.h"
+#include "ui/model/watch.h"
 
 typedef enum {
     PANE_OLD = SIDE_OLD,
@@ -22,17 +23,25 @@ typedef struct {
     Plan *plan;
     Rows rows;
     Stamps stamps;
+    Watch watch;
     Preview preview;
     /*
      * Keys act on `current`. It has a row in the trees, and while the plan has the focus, there
      * too. It is the root only if there are no rows.
      */
     EntryId current;
+    EntryId anchor;         /* where the range began, or NO_ENTRY */
+    size_t warning;         /* the one last stepped to */
+    EntryId warning_cursor; /* `current` after that step, or NO_ENTRY */
     Pane focus;
     List tree_list, plan_list;
     char *query;            /* the last one, or NULL */
     bool searched_packages; /* find has looked inside the unchanged ones */
 } Desk;
+
+typedef struct {
+    size_t first, end;
+} RowSpan;
 
 /* The desk stays in place. */
 void desk_init(Desk *desk, Screen *screen, Session *session);
@@ -44,10 +53,18 @@ void desk_focus(Desk *desk, Pane pane);
 /* Looks inside the current entry if need be. False if it has nothing in it. */
 bool desk_open_current(Desk *desk);
 
-/* These decide the plan afresh and save. */
-void desk_decide(Desk *desk, Wish wish);
-void desk_undo(Desk *desk);
-void desk_redo(Desk *desk);
+/* Selects the current entry, or if the filter hides it, the row that took its place. */
+void desk_settle(Desk *desk);
+/* In the focused pane: a row's entry, or NO_ENTRY past the end; the rows of the range, if any. */
+EntryId desk_entry_at(const Desk *desk, size_t row);
+RowSpan desk_range(const Desk *desk);
+
+/* Brings the rows and the warnings up to date after the plan was decided, and saves. */
+void desk_follow_rules(Desk *desk);
+/* Takes a new plan of the same trees in place of the old, keeping the cursor and the view. */
+void desk_adopt(Desk *desk, Plan *plan);
+/* Says what went wrong, unless it was cancelled. */
+void desk_report(Desk *desk, const Error *error);
 /* A failure stays in sight until a save succeeds. */
 void desk_save(Desk *desk);
 

@@ -8,8 +8,9 @@
 enum {
     SIZE_COLUMNS = 9,
     ACTION_WIDTH = 8,
+    HEAVY_PERCENT = 20,
     NOTE_WIDTH = 19,
-    WIDTH_FOR_SIZES = 28,
+    WIDTH_FOR_SIZES = 25,
     WIDTH_FOR_NOTES = 66,
 };
 
@@ -79,6 +80,29 @@ static void draw_size(Pen *pen, SizeText size)
     pen_text_right(&column, STYLE_PLAIN, size.text);
 }
 
+/* What a folder adds to the patch, and its share of the whole. */
+static void draw_share(const Plan *plan, EntryId folder, Pen *pen)
+{
+    const uint64_t cost = plan_tally(plan, folder).cost, all = plan_tally(plan, ROOT_ENTRY).cost;
+    if (cost == 0 || cost > all)
+        return;
+    const unsigned percent = (unsigned)(100.0 * (double)cost / (double)all);
+    char *text = string_format(" %u%% %s", percent, text_size(cost).text);
+    pen_text_right(pen, percent >= HEAVY_PERCENT ? STYLE_BOLD : STYLE_DIM, text);
+    free(text);
+}
+
+static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
+{
+    const Tally tally = plan_tally(rows->plan, entry);
+    if (tally.stale > 0 || plan_entry(rows->plan, entry)->stale)
+        pen_text_right(pen, STYLE_WARNING, " stale");
+    else if (tally.counted > 0 && tally.reviewed == tally.counted)
+        pen_text_right(pen, STYLE_GOOD, " ok");
+    if (rows_is_warned(rows, entry))
+        pen_text_right(pen, STYLE_WARNING, " (!)");
+}
+
 /* A held entry is dim, and says so in the margin too. */
 static Style draw_margin(const Plan *plan, EntryId entry, Side side, Pen *pen)
 {
@@ -132,6 +156,10 @@ Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
     if (found->kind != NODE_FOLDER && pen_room(&pen) >= WIDTH_FOR_SIZES)
         draw_size(&pen,
                   plan_knows_size(plan, side, node) ? text_size(node->size) : (SizeText){"?"});
+    else if (found->kind == NODE_FOLDER && side == SIDE_NEW && pen_room(&pen) >= WIDTH_FOR_SIZES)
+        draw_share(plan, entry, &pen);
+    if (side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW))
+        draw_marks(rows, entry, &pen);
     indent(plan, entry, &pen);
     Pen name = pen;
     if (found->child_count > 0 || found->package == PACKAGE_CLOSED)
@@ -164,16 +192,24 @@ static char *describe_move(const Canvas *canvas, const char *from, const char *t
                          to_size - head - tail, to + head, braces ? "}" : "", to + to_size - tail);
 }
 
+static char *path_with(const Plan *plan, EntryId entry, const char *suffix)
+{
+    char *path = plan_path_text(plan, entry);
+    char *text = string_format("%s%s", path, suffix);
+    free(path);
+    return text;
+}
+
 static char *describe_path(const Plan *plan, EntryId entry, EntryId package, const Canvas *canvas)
 {
     const Entry *found = plan_entry(plan, entry);
     char *outer = package == NO_ENTRY ? NULL : plan_path_text(plan, package);
     const size_t skip = outer ? strlen(outer) + 1 : 0;
-    char *path = plan_path_text(plan, entry);
-    const bool moves = plan_action(plan, entry) == CHANGE_MOVE;
-    char *from = moves ? plan_path_text(plan, found->partner) : NULL;
-    char *text = from ? describe_move(canvas, from + skip, path + skip)
-                      : string_format("%s%s", path + skip, found->kind == NODE_FOLDER ? "/" : "");
+    const char *slash = found->kind == NODE_FOLDER ? "/" : "";
+    const EntryId source = *slash ? walk_moved_from(plan, entry) : found->partner;
+    char *path = path_with(plan, entry, slash);
+    char *from = source != NO_ENTRY ? path_with(plan, source, slash) : NULL;
+    char *text = from ? describe_move(canvas, from + skip, path + skip) : string_copy(path + skip);
     free(from);
     free(path);
     free(outer);
@@ -188,12 +224,12 @@ static char *describe_note(const Plan *plan, EntryId entry)
     const Tally tally = plan_tally(plan, entry);
     if (rule && rule->reason)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
+    if (found->kind == NODE_FOLDER && tally.lines > 1)
+        return string_format("%u files", tally.lines);
     if (found->composed)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.lines);
     if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
-    if (found->partner != NO_ENTRY && found->decision == DECISION_EXCLUDE)
-        return string_copy("a held move");
     if (found->repacked)
         return string_copy("repacked");
     if (found->child_count > 0 && found->change == CHANGE_REPLACE)
@@ -213,23 +249,28 @@ static void draw_note(const Plan *plan, EntryId entry, Pen pen)
     free(note);
 }
 
-void entry_draw_line(const Plan *plan, EntryId entry, bool nested, Pen pen)
+void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
 {
     const Entry *found = plan_entry(plan, entry);
-    const Change action = plan_action(plan, entry);
-    const bool held = found->decision == DECISION_EXCLUDE;
+    const bool moved_folder = walk_moved_from(plan, entry) != NO_ENTRY;
+    const Change action = moved_folder ? CHANGE_MOVE : walk_action(plan, entry);
+    const bool held = strcmp(entry_box(plan, entry), "[ ]") == 0;
     const int width = pen_room(&pen);
     if (width >= WIDTH_FOR_NOTES)
         draw_note(plan, entry, pen_take_right(&pen, MAX(NOTE_WIDTH, width / 5)));
     const uint64_t cost = plan_tally(plan, entry).cost;
     if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
         draw_size(&pen, text_size(cost));
+    else if (width >= WIDTH_FOR_NOTES)
+        pen_take_right(&pen, SIZE_COLUMNS);
+    if (rows)
+        draw_marks(rows, entry, &pen);
 
     const bool forced = found->decision == DECISION_FORCE;
     pen_text(&pen, forced ? (Style){INK_MAGENTA, .bold = true} : STYLE_PLAIN,
              entry_box(plan, entry));
     pen_skip(&pen, 1);
-    const EntryId package = nested ? plan_container(plan, entry) : NO_ENTRY;
+    const EntryId package = rows ? plan_container(plan, entry) : NO_ENTRY;
     for (EntryId outer = package; outer != NO_ENTRY; outer = plan_container(plan, outer))
         pen_skip(&pen, 2);
     const bool by_members = action == CHANGE_REPLACE && found->child_count > 0 && !forced;

@@ -7,8 +7,8 @@
 
 /* One side of a row of the trees. Gives the part of the line that the name takes. */
 Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen);
-/* A line of the plan. With `nested`, a member stands beneath its package, without that path. */
-void entry_draw_line(const Plan *plan, EntryId entry, bool nested, Pen pen);
+/* A line of the plan. Among `rows`, a member stands beneath its package; NULL gives full paths. */
+void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen);
 /* One sentence: whether the entry ships, and which key changes that. */
 void entry_draw_verdict(const Plan *plan, EntryId entry, Pen pen);
 /* All that is known of it. */

@@ -5,26 +5,28 @@
 #include "ui/views/entry.h"
 #include "ui/views/history.h"
 #include "ui/views/inspector.h"
+#include "ui/views/rulings.h"
+#include "ui/views/survey.h"
 #include "ui/views/writer.h"
 
 static bool move(Desk *desk, Action action)
 {
     const bool in_plan = desk->focus == PANE_PLAN;
-    const RowList *rows = in_plan ? &desk->rows.lines : &desk->rows.tree;
     List *list = in_plan ? &desk->plan_list : &desk->tree_list;
     if (!list_act(list, action))
         return false;
-    desk_select(desk, rows->items[list->cursor]);
+    desk_select(desk, desk_entry_at(desk, list->cursor));
     return true;
 }
 
 static void move_to_change(Desk *desk, bool forwards)
 {
     const RowList *lines = &desk->rows.lines;
-    const size_t row = rows_seek(&desk->rows, lines, desk->current);
-    const size_t next = row + (row < lines->count && lines->items[row] == desk->current);
+    const size_t row = rows_row_of(&desk->rows, desk->current);
+    const size_t next =
+        row + (row < lines->count && rows_line_at(&desk->rows, row) == desk->current);
     if (forwards ? next < lines->count : row > 0)
-        desk_select(desk, lines->items[forwards ? next : row - 1]);
+        desk_select(desk, rows_line_at(&desk->rows, forwards ? next : row - 1));
     else
         screen_say(desk->screen, STYLE_PLAIN, "No change %s this.", forwards ? "after" : "before");
 }
@@ -69,7 +71,7 @@ static void toggle_unchanged(Desk *desk)
     rows_show_unchanged(rows, !rows->show_unchanged);
     const size_t row = rows_seek(rows, &rows->tree, desk->current);
     if (rows->tree.count == 0)
-        desk_select(desk, desk->current);
+        desk_settle(desk);
     else
         desk_select(desk, rows->tree.items[row - (row == rows->tree.count)]);
     screen_say(desk->screen, STYLE_PLAIN, "Unchanged entries are %s.",
@@ -98,12 +100,6 @@ static void act_on_entry(Desk *desk, Action action)
     case ACTION_NEXT_CHANGE:
     case ACTION_PREVIOUS_CHANGE:
         move_to_change(desk, action == ACTION_NEXT_CHANGE);
-        break;
-    case ACTION_TOGGLE:
-        desk_decide(desk, decide_toggle_wish(desk->plan, desk->current));
-        break;
-    case ACTION_FORCE:
-        desk_decide(desk, decide_force_wish(desk->plan, desk->current));
         break;
     case ACTION_INSPECT:
         inspect(desk);
@@ -139,12 +135,6 @@ static void act(void *state, Action action)
     case ACTION_PLAN_PANE:
         desk_focus(desk, (Pane)(action - ACTION_OLD_PANE));
         break;
-    case ACTION_UNDO:
-        desk_undo(desk);
-        break;
-    case ACTION_REDO:
-        desk_redo(desk);
-        break;
     case ACTION_FIND:
         prompt_open(desk->screen, "Find:", "", find, desk);
         break;
@@ -156,8 +146,12 @@ static void act(void *state, Action action)
         writer_open(desk->screen, desk->session);
         break;
     default:
+        if (rulings_act(desk, action) || survey_act(desk, action))
+            break;
         if (desk->current != ROOT_ENTRY)
             act_on_entry(desk, action);
+        else if (action == ACTION_SHOW_UNCHANGED)
+            toggle_unchanged(desk);
     }
 }
 
@@ -170,7 +164,7 @@ static void draw_status(void *state, Pen pen)
 {
     const Desk *desk = state;
     pen_skip(&pen, 1);
-    if (desk->current != ROOT_ENTRY)
+    if (desk->current != ROOT_ENTRY && !survey_draw_status(desk, pen))
         entry_draw_verdict(desk->plan, desk->current, pen);
 }
 

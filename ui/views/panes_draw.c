@@ -7,16 +7,19 @@
 enum {
     WIDE_WIDTH = 132,
     TINY_WIDTH = 50,
+    WIDTH_FOR_VERSIONS = 62,
     TINY_HEIGHT = 10,
     HEIGHT_FOR_HEADER = 4,
     HEIGHT_FOR_PREVIEW = 18,
-    TREE_PERCENT = 28,
+    TREE_PERCENT = 22,
+    PREVIEW_WIDTH_PERCENT = 57,
     PREVIEW_PERCENT = 36,
 };
 
 typedef struct {
     const Desk *desk;
     Pane pane;
+    RowSpan range; /* empty in a pane that lacks the focus */
 } PaneRows;
 
 /* The focused pane has a bar; the others only point, which costs the terminal little. */
@@ -26,6 +29,15 @@ static void draw_cursor(const PaneRows *rows, Pen line, Pen name)
     Pen pointer = line;
     pen_text(&pointer, STYLE_PLAIN, ">");
     pen_restyle(focused ? line : name, focused ? STYLE_CURSOR : (Style){.bold = true});
+}
+
+static void draw_range(const PaneRows *rows, size_t row, Pen line)
+{
+    if (row < rows->range.first || row >= rows->range.end)
+        return;
+    Pen pointer = line;
+    pen_text(&pointer, STYLE_PLAIN, "|");
+    pen_restyle(line, (Style){INK_CYAN, .reverse = true});
 }
 
 static Pen inside_margins(Pen pen)
@@ -41,6 +53,7 @@ static void draw_tree_row(void *context, size_t row, Pen pen)
     const Desk *desk = rows->desk;
     const EntryId entry = desk->rows.tree.items[row];
     const Pen name = entry_draw_tree_row(&desk->rows, entry, (Side)rows->pane, inside_margins(pen));
+    draw_range(rows, row, pen);
     if (entry == desk->current)
         draw_cursor(rows, pen, name);
 }
@@ -49,8 +62,9 @@ static void draw_plan_row(void *context, size_t row, Pen pen)
 {
     const PaneRows *rows = context;
     const Desk *desk = rows->desk;
-    const EntryId entry = desk->rows.lines.items[row];
-    entry_draw_line(desk->plan, entry, true, inside_margins(pen));
+    const EntryId entry = rows_line_at(&desk->rows, row);
+    entry_draw_line(desk->plan, entry, &desk->rows, inside_margins(pen));
+    draw_range(rows, row, pen);
     if (entry == walk_line_of(desk->plan, desk->current))
         draw_cursor(rows, pen, (Pen){0});
 }
@@ -66,13 +80,17 @@ static void draw_title(const Desk *desk, Pane pane, Pen pen)
                                      : string_copy(" 3 Plan ");
     pen_skip(&pen, 1);
     pen_text_head(&pen, (Style){.bold = focused, .reverse = focused}, title);
+    if (pane == PANE_PLAN && desk->rows.by_cost)
+        pen_text(&pen, STYLE_BOLD, " by cost ");
+    if (pane == PANE_PLAN && desk->rows.filter.typed)
+        pen_printf(&pen, STYLE_WARNING, " filter: %s ", desk->rows.filter.typed);
     free(title);
 }
 
 static void draw_pane(Desk *desk, Pane pane, Area area)
 {
     const Area title = area_take_top(&area, area.height > 1);
-    PaneRows rows = {desk, pane};
+    PaneRows rows = {desk, pane, desk->focus == pane ? desk_range(desk) : (RowSpan){0}};
     if (pane == PANE_PLAN)
         list_draw(&desk->plan_list, desk->rows.lines.count, area, draw_plan_row, &rows);
     else
@@ -80,8 +98,9 @@ static void draw_pane(Desk *desk, Pane pane, Area area)
     if (pane == PANE_PLAN && desk->rows.lines.count == 0) {
         Pen pen = area_pen(area, 0);
         pen_text(&pen, STYLE_PLAIN,
-                 desk->plan->finished ? " The patch changes nothing."
-                                      : " The two trees are the same.");
+                 desk->rows.filter.typed ? " No line matches. & and Enter show them all."
+                 : desk->plan->finished  ? " The patch changes nothing."
+                                         : " The two trees are the same.");
     }
     area_fill(title, STYLE_DIM, GLYPH_ACROSS);
     draw_title(desk, pane, area_pen(title, 0));
@@ -116,10 +135,11 @@ static void draw_titled(Area *area, const char *title)
 
 static void draw_beneath(Desk *desk, Area area, int tree_width)
 {
-    Area preview = take_column(&area, 2 * tree_width + 1, GLYPH_CROSS);
+    Area preview = take_column(&area, area.width * PREVIEW_WIDTH_PERCENT / 100, GLYPH_TEE_DOWN);
     const Area whole = preview;
     draw_titled(&preview, "Preview");
     join_from_above(whole, tree_width, GLYPH_TEE_UP);
+    join_from_above(whole, 2 * tree_width + 1, GLYPH_TEE_UP);
     draw_titled(&area, "Details");
     if (desk->current == ROOT_ENTRY)
         return;
@@ -149,6 +169,24 @@ static void draw_stacked(Desk *desk, Area area)
     join_from_above(area, tree_width, GLYPH_TEE_UP);
 }
 
+static void draw_progress(const Desk *desk, Pen *pen)
+{
+    const Tally tally = plan_tally(desk->plan, ROOT_ENTRY);
+    const size_t warnings = desk->watch.warnings.count;
+    Buffer text = {0};
+    if (tally.stale > 0)
+        buffer_printf(&text, " %u stale ", tally.stale);
+    if (warnings > 0)
+        buffer_printf(&text, " %zu warning%s ", warnings, text_plural(warnings));
+    pen_text_right(pen, STYLE_WARNING, buffer_text(&text));
+    buffer_truncate(&text, 0);
+    if (tally.reviewed > 0)
+        buffer_printf(&text, " %u/%u reviewed ", tally.reviewed, tally.counted);
+    pen_text_right(pen, tally.reviewed == tally.counted ? STYLE_GOOD : STYLE_PLAIN,
+                   buffer_text(&text));
+    buffer_free(&text);
+}
+
 static void draw_header(const Desk *desk, Pen pen)
 {
     const Session *session = desk->session;
@@ -156,9 +194,10 @@ static void draw_header(const Desk *desk, Pen pen)
         pen_text_right(&pen, STYLE_ERROR, " NOT SAVED ");
     else if (session->read_only)
         pen_text_right(&pen, STYLE_BOLD, " read-only ");
+    draw_progress(desk, &pen);
     char *versions = string_format(" %s %s %s", session->build.old_version,
                                    canvas_glyph(pen.canvas, GLYPH_TO), session->build.new_version);
-    if (pen_room(&pen) >= TINY_WIDTH) {
+    if (pen_room(&pen) >= WIDTH_FOR_VERSIONS) {
         Pen head = pen;
         pen_take_right(&head, pen_room(&pen) * 7 / 10);
         pen_text_head(&head, STYLE_BOLD, versions);

@@ -19,7 +19,9 @@ typedef struct {
     BuildReport report;
     ARRAY(EntryId) exceptions; /* the lines that are held, forced or kept */
     Notes remarks;             /* conflicts, or what came of the last write */
-    Notes wrapped;             /* the same, as last drawn; they head the list */
+    Warnings warnings;
+    size_t wrapped_remarks; /* the lines of `wrapped` after these are warnings */
+    Notes wrapped;          /* the same, as last drawn; they head the list */
     Style remark_style;
     bool conflicts, written;
     const char **edited; /* the option that the prompt is for */
@@ -32,10 +34,11 @@ static void draw_row(void *context, size_t row, Pen pen)
     pen_skip(&pen, 1);
     pen_take_right(&pen, 1);
     if (row < writer->wrapped.count)
-        pen_text(&pen, writer->remark_style, writer->wrapped.items[row]);
+        pen_text(&pen, row < writer->wrapped_remarks ? writer->remark_style : STYLE_WARNING,
+                 writer->wrapped.items[row]);
     else
         entry_draw_line(writer->session->plan,
-                        writer->exceptions.items[row - writer->wrapped.count], false, pen);
+                        writer->exceptions.items[row - writer->wrapped.count], NULL, pen);
 }
 
 static Pen start_field(Area *area, const char *key, const char *label)
@@ -86,6 +89,12 @@ static void draw_list(Writer *writer, const Tally *tally, Area area)
     for (size_t i = 0; i < writer->remarks.count; i++) {
         canvas_wrap(area.canvas, writer->remarks.items[i], area.width - 2, &writer->wrapped);
         notes_add(&writer->wrapped, "%s", "");
+    }
+    writer->wrapped_remarks = writer->wrapped.count;
+    for (size_t i = 0; !writer->written && i < writer->warnings.count; i++) {
+        char *text = string_format("warning: %s", writer->warnings.items[i].text);
+        canvas_wrap(area.canvas, text, area.width - 2, &writer->wrapped);
+        free(text);
     }
     list_draw(&writer->list, writer->wrapped.count + writer->exceptions.count, area, draw_row,
               writer);
@@ -188,6 +197,11 @@ static void confirm(Writer *writer)
         screen_say(writer->screen, STYLE_ERROR, "Go back and settle the conflicts first.");
         return;
     }
+    if (writer->session->build.strict && writer->warnings.count > 0) {
+        screen_say(writer->screen, STYLE_ERROR,
+                   "With --strict, nothing is written while there are warnings.");
+        return;
+    }
     Error error;
     writer->options = writer->session->build;
     if (outputs_usable(writer, &error)) {
@@ -254,8 +268,15 @@ static void destroy(void *state)
     notes_free(&writer->report.notes);
     notes_free(&writer->remarks);
     notes_free(&writer->wrapped);
+    warnings_free(&writer->warnings);
     array_free(&writer->exceptions);
     free(writer);
+}
+
+static bool find_warnings(void *context, Work *work, Error *error)
+{
+    Writer *writer = context;
+    return warnings_find(writer->session->plan, &writer->warnings, work, error);
 }
 
 void writer_open(Screen *screen, Session *session)
@@ -264,8 +285,16 @@ void writer_open(Screen *screen, Session *session)
     const Plan *plan = session->plan;
     Writer *writer = memory_alloc(sizeof *writer);
     *writer = (Writer){screen, session, .list.pager = true};
+    Error error;
+    if (!wait_in_line(screen, "Looking for warnings", find_warnings, writer, &error)) {
+        if (error.kind != ERROR_CANCELLED)
+            screen_say(screen, STYLE_ERROR, "%s", error.message);
+        destroy(writer);
+        return;
+    }
     for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;)
-        if (plan_entry(plan, line)->decision != DECISION_INCLUDE)
+        if (plan_entry(plan, line)->decision != DECISION_INCLUDE &&
+            walk_line_of(plan, line) == line)
             array_push(&writer->exceptions, line);
     Notes conflicts = {0};
     plan_find_conflicts(plan, &conflicts);

@@ -1,0 +1,100 @@
+#include "ui/model/filter.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "io/path.h"
+#include "ui/model/walk.h"
+
+static bool take_keyword(Filter *filter, const char *word)
+{
+    const struct {
+        const char *word;
+        unsigned *set;
+        unsigned member;
+    } keywords[] = {
+        {"add", &filter->actions, CHANGE_ADD},
+        {"delete", &filter->actions, CHANGE_DELETE},
+        {"replace", &filter->actions, CHANGE_REPLACE},
+        {"move", &filter->actions, CHANGE_MOVE},
+        {"mode", &filter->actions, CHANGE_MODE},
+        {"included", &filter->decisions, DECISION_INCLUDE},
+        {"held", &filter->decisions, DECISION_EXCLUDE},
+        {"forced", &filter->decisions, DECISION_FORCE},
+        {"kept", &filter->decisions, DECISION_KEEP},
+        {"reviewed", &filter->states, STATE_REVIEWED},
+        {"unreviewed", &filter->states, STATE_UNREVIEWED},
+        {"stale", &filter->states, STATE_STALE},
+        {"warned", &filter->states, STATE_WARNED},
+    };
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (strcmp(word, keywords[i].word) == 0) {
+            *keywords[i].set |= 1U << keywords[i].member;
+            return true;
+        }
+    return false;
+}
+
+void filter_set(Filter *filter, const char *typed)
+{
+    filter_free(filter);
+    Buffer folded = {0};
+    text_fold(&folded, typed);
+    for (const char *at = buffer_text(&folded); *(at += strspn(at, " "));) {
+        const bool quoted = *at == '"';
+        const size_t size = strcspn(at + quoted, quoted ? "\"" : " ");
+        char *word = string_copy_bytes(at + quoted, size);
+        at += quoted + size;
+        at += *at != '\0';
+        if (quoted || !take_keyword(filter, word))
+            notes_add(&filter->texts, "%s", word);
+        free(word);
+        if (!filter->typed)
+            filter->typed = string_copy(typed);
+    }
+    buffer_free(&folded);
+}
+
+void filter_free(Filter *filter)
+{
+    free(filter->typed);
+    notes_free(&filter->texts);
+    *filter = (Filter){0};
+}
+
+static bool path_matches(const Filter *filter, const Plan *plan, EntryId entry)
+{
+    Buffer folded = {0};
+    char *path = plan_path_text(plan, entry);
+    buffer_append_byte(&folded, '/');
+    text_fold(&folded, path);
+    free(path);
+    const char *whole = buffer_text(&folded);
+    bool matches = true;
+    for (size_t i = 0; matches && i < filter->texts.count; i++) {
+        const char *text = filter->texts.items[i];
+        matches = strstr(whole, text) || fnmatch(text, path_leaf(whole), 0) == 0;
+    }
+    buffer_free(&folded);
+    return matches;
+}
+
+static bool allows(unsigned set, unsigned member)
+{
+    return set == 0 || (set & 1U << member);
+}
+
+bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, bool warned)
+{
+    entry = walk_line_of(plan, entry);
+    const Entry *found = plan_entry(plan, entry);
+    const unsigned states = 1U << (found->reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
+                            (found->stale ? 1U << STATE_STALE : 0) |
+                            (warned ? 1U << STATE_WARNED : 0);
+    if (!allows(filter->actions, walk_action(plan, entry)) ||
+        !allows(filter->decisions, found->decision) || (filter->states & ~states))
+        return false;
+    return filter->texts.count == 0 || path_matches(filter, plan, entry) ||
+           (found->partner != NO_ENTRY && path_matches(filter, plan, found->partner));
+}

@@ -1,0 +1,29 @@
+/* Which entries to show: words that name an action or a state, and text that the path must hold. */
+#ifndef SHIPDIFF_UI_MODEL_FILTER_H
+#define SHIPDIFF_UI_MODEL_FILTER_H
+
+#include "plan/plan.h"
+
+typedef enum {
+    STATE_REVIEWED,
+    STATE_UNREVIEWED,
+    STATE_STALE,
+    STATE_WARNED
+} FilterState;
+
+/* Starts zeroed, which is no filter. The sets have a bit for each value. */
+typedef struct {
+    char *typed;        /* NULL if there is no filter */
+    unsigned actions;   /* any one Change of these */
+    unsigned decisions; /* any one Decision of these */
+    unsigned states;    /* every FilterState of these */
+    Notes texts;        /* all of these, folded */
+} Filter;
+
+/* Replaces the filter. A word in double quotes is text, whatever it says. */
+void filter_set(Filter *filter, const char *typed);
+void filter_free(Filter *filter);
+/* Both ends of a move give the same answer. */
+bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, bool warned);
+
+#endif

@@ -1,0 +1,57 @@
+#include "ui/model/ranking.h"
+
+/* A line, with all the lines beneath it. */
+typedef struct {
+    uint64_t cost;
+    uint32_t first, end;
+} Branch;
+
+void ranking_weigh(Ranking *ranking, const Plan *plan)
+{
+    ranking->costs.count = 0;
+    for (EntryId entry = ROOT_ENTRY; entry < plan->entries.count; entry++)
+        array_push(&ranking->costs, plan_tally(plan, entry).cost);
+}
+
+static int order_branches(const void *left_item, const void *right_item)
+{
+    const Branch *left = left_item, *right = right_item;
+    return left->cost != right->cost ? ORDER_OF(right->cost, left->cost)
+                                     : ORDER_OF(left->first, right->first);
+}
+
+static void rank_span(Ranking *ranking, const Plan *plan, const RowList *lines, uint32_t first,
+                      uint32_t end)
+{
+    ARRAY(Branch) branches = {0};
+    for (uint32_t next = first; first < end; first = next) {
+        const EntryId top = lines->items[first];
+        while (next < end && walk_is_within(plan, lines->items[next], top))
+            next++;
+        const uint64_t cost = top < ranking->costs.count ? ranking->costs.items[top] : 0;
+        array_push(&branches, (Branch){cost, first, next});
+    }
+    array_sort(&branches, order_branches);
+    for (size_t i = 0; i < branches.count; i++) {
+        const Branch *branch = &branches.items[i];
+        ranking->row_of.items[branch->first] = (uint32_t)ranking->line_at.count;
+        array_push(&ranking->line_at, branch->first);
+        rank_span(ranking, plan, lines, branch->first + 1, branch->end);
+    }
+    array_free(&branches);
+}
+
+void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines)
+{
+    ranking->line_at.count = ranking->row_of.count = 0;
+    array_reserve(&ranking->row_of, lines->count + 1);
+    ranking->row_of.count = lines->count;
+    rank_span(ranking, plan, lines, 0, (uint32_t)lines->count);
+}
+
+void ranking_free(Ranking *ranking)
+{
+    array_free(&ranking->costs);
+    array_free(&ranking->line_at);
+    array_free(&ranking->row_of);
+}

@@ -1,0 +1,24 @@
+/* The plan's warnings, found in the background. */
+#ifndef SHIPDIFF_UI_MODEL_WATCH_H
+#define SHIPDIFF_UI_MODEL_WATCH_H
+
+#include "plan/warnings.h"
+#include "ui/kit/job.h"
+
+/* The owner sets the first four fields. */
+typedef struct {
+    const Plan *plan;
+    Jobs *jobs;
+    JobDone *found; /* `warnings` is fresh, or with an error, empty */
+    void *context;
+
+    Warnings warnings; /* the last that were found */
+    Warnings coming;   /* the job's */
+    Job job;
+} Watch;
+
+/* Call it whenever the plan was decided. */
+void watch_restart(Watch *watch);
+void watch_free(Watch *watch);
+
+#endif

@@ -1,0 +1,10 @@
+/* The keys that change the rules. Each is one undo step, decides the plan afresh, and saves. */
+#ifndef SHIPDIFF_UI_VIEWS_RULINGS_H
+#define SHIPDIFF_UI_VIEWS_RULINGS_H
+
+#include "ui/views/desk.h"
+
+/* False for any other action. */
+bool rulings_act(Desk *desk, Action action);
+
+#endif

@@ -1,0 +1,12 @@
+/* The keys that change what the panes show, and never the rules: filter, sort, warnings, rescan. */
+#ifndef SHIPDIFF_UI_VIEWS_SURVEY_H
+#define SHIPDIFF_UI_VIEWS_SURVEY_H
+
+#include "ui/views/desk.h"
+
+/* False for any other action. */
+bool survey_act(Desk *desk, Action action);
+/* Draws the range's size or the current entry's warning. False if there is neither. */
+bool survey_draw_status(const Desk *desk, Pen pen);
+
+#endif
