@@ -31,7 +31,7 @@ static const Binding bindings[] = {
     {"Look", PANES, {'&'}, ACTION_FILTER, NULL, "filter by text, action or state"},
     {"Look", PANES, {'s'}, ACTION_SORT, NULL, "sort the plan by cost, or by path"},
     {"Look", PANES, {'!'}, ACTION_NEXT_WARNING, NULL, "next warning"},
-    {"Look", PANES, {'R'}, ACTION_RESCAN, NULL, "scan both trees again"},
+    {"Look", DECIDE, {'R'}, ACTION_RESCAN, NULL, "scan both trees again"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
     {"Look", DECIDE, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
 
@@ -86,6 +86,8 @@ static const Binding bindings[] = {
     {"Finish", PICKER, {'q'}, ACTION_BACK, "quit", "quit"},
     {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
 
+    {NULL, KEYMAP_SHOWN, {' ', 'f', 'p'}, ACTION_TOGGLE, NULL, NULL}, /* to be refused */
+    {NULL, KEYMAP_SHOWN, {'+', '-'}, ACTION_TOGGLE, NULL, NULL},
     {NULL, KEYMAP_HELP, {' '}, ACTION_PAGE_DOWN, "more", NULL},
     {NULL, KEYMAP_HELP, {'q', '?', KEYS_ESCAPE}, ACTION_BACK, "back", NULL},
     {NULL, KEYMAP_PROMPT, {KEYS_ENTER}, ACTION_ACCEPT, "accept", NULL},

@@ -105,6 +105,8 @@ void help_open(Screen *screen, Keymap keymap)
     help->list.pager = true;
     const char *group = NULL;
     for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));) {
+        if (!binding->help)
+            continue;
         if (!group || strcmp(group, binding->group) != 0) {
             if (group)
                 array_push(&help->lines, (HelpLine){"", NULL});

@@ -99,7 +99,7 @@ static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
         pen_text_right(pen, STYLE_WARNING, " stale");
     else if (tally.counted > 0 && tally.reviewed == tally.counted)
         pen_text_right(pen, STYLE_GOOD, " ok");
-    if (rows_is_warned(rows, entry))
+    if (rows_is_warned(rows, entry) && !plan_entry(rows->plan, entry)->stale)
         pen_text_right(pen, STYLE_WARNING, " (!)");
 }
 
@@ -225,15 +225,15 @@ static char *describe_note(const Plan *plan, EntryId entry)
     if (rule && rule->reason)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
     if (found->kind == NODE_FOLDER && tally.lines > 1)
-        return string_format("%u files", tally.lines);
+        return string_format("%u files", tally.counted);
     if (found->composed)
-        return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.lines);
+        return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.counted);
     if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
     if (found->repacked)
         return string_copy("repacked");
     if (found->child_count > 0 && found->change == CHANGE_REPLACE)
-        return string_format("%u change%s", tally.lines, text_plural(tally.lines));
+        return string_format("%u change%s", tally.counted, text_plural(tally.counted));
     if (found->change == CHANGE_NONE && found->child_count == 0)
         return string_copy("unchanged");
     const char *note = plan_note(plan, entry);

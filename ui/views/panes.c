@@ -59,6 +59,7 @@ static void go_in(Desk *desk)
 
 static void inspect(Desk *desk)
 {
+    desk->anchor = NO_ENTRY;
     if (desk_open_current(desk))
         set_unfolded(desk, !rows_is_unfolded(&desk->rows, desk->current));
     else

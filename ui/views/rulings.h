@@ -4,7 +4,8 @@
 
 #include "ui/views/desk.h"
 
-/* False for any other action. */
+/* Any view may pass on an action such as ACTION_TOGGLE or ACTION_UNDO. False if it is none of
+ * these. */
 bool rulings_act(Desk *desk, Action action);
 
 #endif

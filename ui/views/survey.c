@@ -79,10 +79,6 @@ static bool compare_again(void *context, Work *work, Error *error)
 
 static void rescan_trees(Desk *desk)
 {
-    if (desk->session->read_only) {
-        screen_say(desk->screen, STYLE_WARNING, "A built patch has no trees to scan again.");
-        return;
-    }
     Error error;
     Rescan rescan = {.desk = desk};
     jobs_interrupt(&desk->screen->jobs);
