@@ -57,6 +57,9 @@ class DecideTest(ScreenTest):
         self.ask("+", "*.wav")
         self.see("*.wav matches no change")
         self.expect_rules("exclude *", "include *.png")
+        self.press("w")
+        self.see("─ [x] replace data/big.png", "[x] replace ui.pk3/ok.png", "[ ] replace data/a.txt")
+        self.press("q")
         self.press("u")
         self.expect_rules("exclude *")
 

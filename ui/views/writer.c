@@ -17,7 +17,7 @@ typedef struct {
     Session *session;
     BuildOptions options; /* of the write in hand */
     BuildReport report;
-    ARRAY(EntryId) exceptions; /* the lines that are held, forced or kept */
+    ARRAY(EntryId) exceptions; /* see list_exceptions */
     Notes remarks;             /* conflicts, or what came of the last write */
     Warnings warnings;
     size_t wrapped_remarks; /* the lines of `wrapped` after these are warnings */
@@ -273,6 +273,25 @@ static void destroy(void *state)
     free(writer);
 }
 
+static void list_lines(Writer *writer, Decision decision)
+{
+    const Plan *plan = writer->session->plan;
+    for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;)
+        if (plan_entry(plan, line)->decision == decision && walk_line_of(plan, line) == line)
+            array_push(&writer->exceptions, line);
+}
+
+/* In a hotfix it is the few lines that ship that are the exception, and they come first. */
+static void list_exceptions(Writer *writer)
+{
+    const Tally tally = plan_tally(writer->session->plan, ROOT_ENTRY);
+    if (entry_shipped_lines(&tally) < tally.held)
+        list_lines(writer, DECISION_INCLUDE);
+    list_lines(writer, DECISION_FORCE);
+    list_lines(writer, DECISION_KEEP);
+    list_lines(writer, DECISION_EXCLUDE);
+}
+
 static bool find_warnings(void *context, Work *work, Error *error)
 {
     Writer *writer = context;
@@ -292,10 +311,7 @@ void writer_open(Screen *screen, Session *session)
         destroy(writer);
         return;
     }
-    for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;)
-        if (plan_entry(plan, line)->decision != DECISION_INCLUDE &&
-            walk_line_of(plan, line) == line)
-            array_push(&writer->exceptions, line);
+    list_exceptions(writer);
     Notes conflicts = {0};
     plan_find_conflicts(plan, &conflicts);
     writer->conflicts = conflicts.count > 0;
