@@ -25,6 +25,7 @@ SHIPDIFF_NEED([ZLIB], [zlib], [zlib1g-dev])
 SHIPDIFF_NEED([ZSTD], [libzstd], [libzstd-dev])
 SHIPDIFF_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_NEED([UTF8PROC], [libutf8proc], [libutf8proc-dev])
+SHIPDIFF_NEED([STB], [stb], [libstb-dev])
 dnl glibc keeps its base64 functions in libresolv.
 AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SUBST([DEPENDENCY_CFLAGS])

@@ -1,5 +1,6 @@
 #include "inspect/text_diff.h"
 
+#include <iconv.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -8,20 +9,75 @@
 #define PEEK_BYTES KIB(8)
 #define STEP_BYTES KIB(256)
 
-/* Reads until the content proves not to be text, which sets `kind`. */
-static bool read_text(Source *source, Buffer *bytes, ContentKind *kind, Work *work, Error *error)
+static const struct {
+    const char *mark, *name;
+} encodings[ENCODING_COUNT] = {
+    [ENCODING_UNMARKED] = {"", "no BOM"},
+    [ENCODING_UTF8_BOM] = {"\xef\xbb\xbf", "UTF-8 with BOM"},
+    [ENCODING_UTF16_LE] = {"\xff\xfe", "UTF-16LE"},
+    [ENCODING_UTF16_BE] = {"\xfe\xff", "UTF-16BE"},
+};
+
+const char *text_encoding_name(TextEncoding encoding)
 {
+    return encodings[encoding].name;
+}
+
+static TextEncoding marked_encoding(const Buffer *bytes)
+{
+    TextEncoding encoding = ENCODING_COUNT - 1;
+    while (strncmp(buffer_text(bytes), encodings[encoding].mark,
+                   strlen(encodings[encoding].mark)) != 0)
+        encoding--;
+    return encoding;
+}
+
+/* False for malformed UTF-16, and for any that holds a NUL. */
+static bool convert_utf16(Text *text)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    Buffer converted = {0};
+    size_t left = text->bytes.size, room = 2 * left;
+    char *in = (char *)text->bytes.bytes, *out = (char *)buffer_extend(&converted, room);
+    const bool ok = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    buffer_truncate(&converted, converted.size - room);
+    buffer_free(&text->bytes);
+    text->bytes = converted;
+    return ok && strlen(buffer_text(&converted)) == converted.size;
+}
+
+/* False if it proves not to be text after all. */
+static bool decode(Text *text)
+{
+    if (text->encoding == ENCODING_UTF8_BOM) {
+        const size_t mark = strlen(encodings[text->encoding].mark);
+        memmove(text->bytes.bytes, text->bytes.bytes + mark, text->bytes.size - mark);
+        buffer_truncate(&text->bytes, text->bytes.size - mark);
+    }
+    return text->encoding < ENCODING_UTF16_LE || convert_utf16(text);
+}
+
+/* Reads until the content proves not to be text, which sets `kind`. */
+static bool read_text(Source *source, Text *text, ContentKind *kind, Work *work, Error *error)
+{
+    Buffer *bytes = &text->bytes;
     while (source && *kind == CONTENT_TEXT && bytes->size < source->size) {
         const size_t start = bytes->size, step = start > 0 ? STEP_BYTES : PEEK_BYTES;
         const size_t size = (size_t)MIN(source->size - start, step);
         if (!source_append(source, start, size, bytes, error) ||
             !work_advance(work, 0, size, error))
             return false;
-        if (memchr(bytes->bytes + start, '\0', size))
+        text->encoding = marked_encoding(bytes);
+        if (text->encoding < ENCODING_UTF16_LE && memchr(bytes->bytes + start, '\0', size))
             *kind = CONTENT_BINARY;
         else if (source->size > MIB(TEXT_DIFF_LIMIT_MIB))
             *kind = CONTENT_TOO_LARGE;
     }
+    if (*kind == CONTENT_TEXT && !decode(text))
+        *kind = CONTENT_BINARY;
     return true;
 }
 
@@ -41,8 +97,10 @@ static uint32_t line_count(const TextDiff *diff, Side side)
 
 static void add_equal_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], uint32_t old_end)
 {
-    while (next[SIDE_OLD] < old_end)
+    while (next[SIDE_OLD] < old_end) {
+        array_push(&diff->unified, (UnifiedLine){(uint32_t)diff->rows.count, SIDE_NEW});
         array_push(&diff->rows, (TextRow){{next[SIDE_OLD]++, next[SIDE_NEW]++}, false});
+    }
 }
 
 static void add_changed_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], const Hunk *hunk)
@@ -57,6 +115,9 @@ static void add_changed_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], const Hu
         }
         array_push(&diff->rows, row);
     }
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (uint32_t i = 0; i < hunk->count[side]; i++)
+            array_push(&diff->unified, (UnifiedLine){first_row + i, side});
 }
 
 static bool lay_out(TextDiff *diff, const Hunks *hunks, Error *error)
@@ -70,6 +131,19 @@ static bool lay_out(TextDiff *diff, const Hunks *hunks, Error *error)
     return (next[SIDE_OLD] == line_count(diff, SIDE_OLD) &&
             next[SIDE_NEW] == line_count(diff, SIDE_NEW)) ||
            error_set(error, "the program diff gave lines that the texts do not have");
+}
+
+static bool same_but_for_ends(const TextDiff *diff)
+{
+    if (line_count(diff, SIDE_OLD) != line_count(diff, SIDE_NEW))
+        return false;
+    for (uint32_t line = 0; line < line_count(diff, SIDE_OLD); line++) {
+        const TextLine old = text_diff_line(diff, SIDE_OLD, line);
+        const TextLine new = text_diff_line(diff, SIDE_NEW, line);
+        if (old.size != new.size || memcmp(old.bytes, new.bytes, old.size) != 0)
+            return false;
+    }
+    return true;
 }
 
 static bool find_hunks(const TextDiff *diff, Hunks *hunks, Work *work, Error *error)
@@ -86,7 +160,7 @@ static bool find_hunks(const TextDiff *diff, Hunks *hunks, Work *work, Error *er
 bool text_diff_compare(Source *const sides[SIDE_COUNT], TextDiff *diff, Work *work, Error *error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!read_text(sides[side], &diff->text[side].bytes, &diff->kind, work, error))
+        if (!read_text(sides[side], &diff->text[side], &diff->kind, work, error))
             return false;
     if (diff->kind != CONTENT_TEXT)
         return true;
@@ -94,6 +168,9 @@ bool text_diff_compare(Source *const sides[SIDE_COUNT], TextDiff *diff, Work *wo
         split_lines(&diff->text[side]);
     Hunks hunks = {0};
     const bool ok = find_hunks(diff, &hunks, work, error) && lay_out(diff, &hunks, error);
+    diff->only_line_ends = hunks.count > 0 && same_but_for_ends(diff);
+    diff->recoded = sides[SIDE_OLD] && sides[SIDE_NEW] &&
+                    diff->text[SIDE_OLD].encoding != diff->text[SIDE_NEW].encoding;
     array_free(&hunks);
     return ok;
 }
@@ -118,6 +195,7 @@ void text_diff_free(TextDiff *diff)
         array_free(&diff->text[side].starts);
     }
     array_free(&diff->rows);
+    array_free(&diff->unified);
     array_free(&diff->hunks);
     *diff = (TextDiff){0};
 }

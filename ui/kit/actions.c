@@ -41,6 +41,9 @@ static const Binding bindings[] = {
     {"Pick", PICKER, {' '}, ACTION_PICK_STEP, "this and previous", "take it and the one before"},
 
     {"Decide", INSPECT, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
+    {"Decide", INSPECT, {'f'}, ACTION_FORCE, NULL, "force: ship whole, even unchanged"},
+    {"Decide", INSPECT, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
+    {"Decide", INSPECT, {'#'}, ACTION_REASON, NULL, "give a reason"},
     {"Decide", INSPECT, {'u'}, ACTION_UNDO, NULL, "undo"},
     {"Look", INSPECT, {'J', KEYS_TAB}, ACTION_NEXT_FILE, "next file", "the plan's next file"},
     {"Look", INSPECT, {'K', KEYS_BACK_TAB}, ACTION_PREVIOUS_FILE, NULL, "its previous file"},

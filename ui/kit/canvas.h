@@ -18,7 +18,8 @@ typedef enum {
 
 typedef struct {
     uint8_t ink; /* Ink */
-    bool bold : 1, dim : 1, reverse : 1;
+    bool bold : 1, dim : 1, reverse : 1, underline : 1;
+    uint8_t fore, back; /* if not 0, colours of the 256 in place of `ink`: see paint.h */
 } Style;
 
 #define STYLE_PLAIN ((Style){0})
@@ -61,6 +62,7 @@ typedef struct {
     int width, height;
     Cell *cells;
     Charset charset;
+    bool paints;          /* the terminal shows any two of the 256 colours together */
     int caret_x, caret_y; /* where typing goes; negative if nowhere */
 } Canvas;
 

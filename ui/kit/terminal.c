@@ -1,15 +1,22 @@
 #include "ui/kit/terminal.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum {
-    ESCAPE_MILLISECONDS = 100
+    ESCAPE_MILLISECONDS = 100,
+    PALETTE_COLOURS = 256,
+    /* Pictures leave out the first 16, which themes change. With a pair for any two of the rest,
+     * none is ever reused. */
+    PAINTING_PAIRS = INK_COUNT + 240 * 240
 };
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -164,7 +171,7 @@ void terminal_close(Terminal *terminal)
 
 Area terminal_begin(const Terminal *terminal, Canvas *canvas)
 {
-    (void)terminal;
+    canvas->paints = terminal->colour && COLORS == PALETTE_COLOURS && COLOR_PAIRS >= PAINTING_PAIRS;
     canvas->charset = text_locale_charset();
     return canvas_reset(canvas, COLS, LINES);
 }
@@ -181,10 +188,11 @@ static void put_cell(const Terminal *terminal, const Cell *cell, int x, int y)
     for (size_t i = 0; i < CELL_POINTS; i++)
         points[i] = (wchar_t)cell->points[i];
     const Style style = cell->style;
-    const attr_t attributes =
-        (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) | (style.reverse ? A_REVERSE : 0);
+    const attr_t attributes = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
+                              (style.reverse ? A_REVERSE : 0) | (style.underline ? A_UNDERLINE : 0);
+    int pair = style.back ? alloc_pair(style.fore, style.back) : terminal->colour ? style.ink : 0;
     cchar_t character;
-    setcchar(&character, points, attributes, (short)(terminal->colour ? style.ink : 0), NULL);
+    setcchar(&character, points, attributes, 0, &pair);
     mvadd_wch(y, x, &character);
 }
 
@@ -209,6 +217,48 @@ void terminal_forget(Terminal *terminal)
 {
     (void)terminal;
     clearok(curscr, true);
+}
+
+/* Meanwhile Ctrl-C is the program's alone, and Ctrl-Z stops both. Gives an errno, or 0. */
+static int run_in_front(const Terminal *terminal, char *const words[], int *status)
+{
+    static const int keyed[] = {SIGINT, SIGQUIT, SIGTSTP};
+    struct sigaction ours[COUNT_OF(keyed)];
+    sigset_t keys, held;
+    sigemptyset(&keys);
+    for (size_t i = 0; i < COUNT_OF(keyed); i++) {
+        sigaddset(&keys, keyed[i]);
+        sigaction(keyed[i],
+                  &(struct sigaction){.sa_handler = keyed[i] == SIGTSTP ? SIG_DFL : SIG_IGN},
+                  &ours[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &keys, &held);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &terminal->earlier_mask);
+    posix_spawnattr_setsigdefault(&attributes, &keys);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    pid_t child = 0;
+    const int failure = posix_spawnp(&child, words[0], NULL, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    while (!failure && waitpid(child, status, 0) < 0 && errno == EINTR)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &held, NULL);
+    for (size_t i = 0; i < COUNT_OF(keyed); i++)
+        sigaction(keyed[i], &ours[i], NULL);
+    return failure;
+}
+
+bool terminal_lend(Terminal *terminal, char *const words[], Error *error)
+{
+    int status = 0;
+    endwin();
+    const int failure = run_in_front(terminal, words, &status);
+    refresh();
+    if (failure)
+        return error_system(error, failure, "cannot run %s", words[0]);
+    return !WIFEXITED(status) || WEXITSTATUS(status) <= 1 ||
+           error_set(error, "%s ended with status %d", words[0], WEXITSTATUS(status));
 }
 
 void terminal_wait(Terminal *terminal, int wake, int milliseconds)

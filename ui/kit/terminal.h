@@ -21,6 +21,10 @@ void terminal_show(Terminal *terminal, const Canvas *canvas);
 /* Makes the next terminal_show send everything. */
 void terminal_forget(Terminal *terminal);
 
+/* Lets a program have the terminal until it ends. An exit status above 1, diff's "they differ", is
+ * an error. */
+MUST_CHECK bool terminal_lend(Terminal *terminal, char *const words[], Error *error);
+
 /* Sleeps until there is input, `wake` is readable, a signal came, or the time (if not -1) is up. */
 void terminal_wait(Terminal *terminal, int wake, int milliseconds);
 /* The next key, or KEYS_NONE if none is waiting. */

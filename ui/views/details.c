@@ -7,7 +7,7 @@
 #include "ui/views/entry.h"
 
 enum {
-    LABEL_WIDTH = 10,
+    LABEL_WIDTH = 12,
     LEAST_PATH_WIDTH = 24
 };
 
@@ -105,8 +105,27 @@ static void draw_rule(Area *area, const Rule *rule)
         draw_field(area, "Reason", rule->reason);
 }
 
-void entry_draw_details(const Plan *plan, EntryId entry, Area area)
+static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
 {
+    const bool ready = hashes_get(hashes, entry);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        if (!plan_node(hashes->plan, entry, side))
+            continue;
+        const Digest digest = ready ? hashes->digests[side] : (Digest){0};
+        char *label = string_format("%s %s", side == SIDE_OLD ? "Old" : "New",
+                                    digest.kind == DIGEST_MD5 ? "MD5" : "SHA-256");
+        const DigestText hex = digest_hex(&digest);
+        draw_field(area, label,
+                   digest.kind != DIGEST_NONE ? hex.text
+                   : ready                    ? "unknown"
+                                              : "hashing");
+        free(label);
+    }
+}
+
+void entry_draw_details(Hashes *hashes, EntryId entry, Area area)
+{
+    const Plan *plan = hashes->plan;
     const Entry *found = plan_entry(plan, entry);
     const Tally tally = plan_tally(plan, entry);
     draw_path(&area, "Path", plan, entry);
@@ -122,10 +141,16 @@ void entry_draw_details(const Plan *plan, EntryId entry, Area area)
             pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);
     }
     draw_rule(&area, plan_rule(plan, entry));
+    if (found->stale)
+        draw_field(&area, "Review", "Stale: the content has changed since it was decided on.");
+    else if (found->reviewed)
+        draw_field(&area, "Review", "Reviewed.");
     if (found->repacked)
         draw_field(&area, "Note", "Repacked: its members are equal, but not its bytes.");
     if (found->indivisible)
         draw_field(&area, "Note", "This package ships whole or not at all.");
     if (plan_note(plan, entry))
         draw_field(&area, "Note", plan_note(plan, entry));
+    if (found->kind != NODE_FOLDER)
+        draw_hashes(&area, hashes, entry);
 }

@@ -3,6 +3,7 @@
 #define SHIPDIFF_UI_VIEWS_ENTRY_H
 
 #include "ui/kit/canvas.h"
+#include "ui/model/hashes.h"
 #include "ui/model/rows.h"
 
 /* One side of a row of the trees. Gives the part of the line that the name takes. */
@@ -12,7 +13,7 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
 /* One sentence: whether the entry ships, and which key changes that. */
 void entry_draw_verdict(const Plan *plan, EntryId entry, Pen pen);
 /* All that is known of it. */
-void entry_draw_details(const Plan *plan, EntryId entry, Area area);
+void entry_draw_details(Hashes *hashes, EntryId entry, Area area);
 
 /* Counts as "+5 -3 ~7", then the held and forced ones, and the size. */
 void entry_draw_totals(const Tally *tally, Pen *pen);

@@ -1,91 +1,40 @@
 #include "ui/views/inspector.h"
 
-#include <stdio.h>
-#include <string.h>
-#include <sys/param.h>
-
+#include "ui/kit/prompt.h"
+#include "ui/model/walk.h"
+#include "ui/views/diff_tool.h"
 #include "ui/views/entry.h"
+#include "ui/views/hex_view.h"
+#include "ui/views/picture_view.h"
+#include "ui/views/rulings.h"
+#include "ui/views/text_view.h"
 
-enum {
-    TAB_WIDTH = 4,
-    CONTEXT_ROWS = 3,
-    SIDEWAYS_STEP = 16,
-    /* No character takes more bytes for a column, unless it is a pile of combining marks. */
-    BYTES_PER_COLUMN = 8
-};
+typedef enum {
+    SHOWN_NOTHING,
+    SHOWN_TEXT,
+    SHOWN_HEX,
+    SHOWN_PICTURE
+} Shown;
 
 typedef struct {
     Desk *desk;
-    const TextDiff *diff; /* NULL until it is ready */
-    List list;
-    int shift; /* columns scrolled off to the left */
+    /* The user's choices, which hold from file to file. */
+    bool wants_hex, wants_details;
+    Panel panel;
+    char *query;
+
+    Shown shown;        /* as last drawn */
+    EntryId text_entry; /* what `text` was set up for */
+    TextView text;
+    HexView hex;
 } Inspector;
 
-static void draw_text(Pen *pen, Style style, TextLine line)
+static Inspector inspector_make(Desk *desk)
 {
-    const int start = pen->x;
-    const char *at = line.bytes;
-    const char *end = at + MIN(line.size, (size_t)pen_room(pen) * BYTES_PER_COLUMN);
-    for (const char *tab; (tab = memchr(at, '\t', (size_t)(end - at))); at = tab + 1) {
-        pen_bytes(pen, style, at, (size_t)(tab - at));
-        pen_skip(pen, TAB_WIDTH - (pen->x - start) % TAB_WIDTH);
-    }
-    pen_bytes(pen, style, at, (size_t)(end - at));
+    return (Inspector){desk, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
 }
 
-/* A line's end shows only where it is part of the difference. */
-static void draw_line_end(const TextDiff *diff, const TextRow *row, Side side, Pen *pen)
-{
-    static const char *const names[] = {
-        [LINE_END_NONE] = " (no line end)", [LINE_END_LF] = " (LF)", [LINE_END_CRLF] = " (CRLF)"};
-    if (row->line[SIDE_OLD] == NO_LINE || row->line[SIDE_NEW] == NO_LINE)
-        return;
-    const LineEnd ends[SIDE_COUNT] = {text_diff_line(diff, SIDE_OLD, row->line[SIDE_OLD]).end,
-                                      text_diff_line(diff, SIDE_NEW, row->line[SIDE_NEW]).end};
-    if (ends[SIDE_OLD] != ends[SIDE_NEW])
-        pen_text(pen, STYLE_DIM, names[ends[side]]);
-}
-
-static void draw_half(const Inspector *inspector, const TextRow *row, Side side, Pen pen)
-{
-    const TextDiff *diff = inspector->diff;
-    if (row->line[side] == NO_LINE)
-        return;
-    const Change change = !row->changed      ? CHANGE_NONE
-                          : side == SIDE_OLD ? CHANGE_DELETE
-                                             : CHANGE_ADD;
-    const Style style = entry_change_style(change);
-    const int digits = snprintf(NULL, 0, "%zu", diff->rows.count);
-    pen_printf(&pen, STYLE_DIM, " %*u", digits, row->line[side] + 1);
-    pen_text(&pen, style, !row->changed ? "   " : side == SIDE_OLD ? " - " : " + ");
-    Pen edge = pen_take_right(&pen, 1);
-    pen.left = pen.x;
-    pen_skip(&pen, -inspector->shift);
-    draw_text(&pen, style, text_diff_line(diff, side, row->line[side]));
-    draw_line_end(diff, row, side, &pen);
-    if (pen.x > pen.right)
-        pen_text(&edge, STYLE_DIM, ">");
-}
-
-static void draw_row(void *context, size_t row, Pen pen)
-{
-    const Inspector *inspector = context;
-    const TextRow *found = &inspector->diff->rows.items[row];
-    Pen right = pen_take_right(&pen, (pen_room(&pen) + 1) / 2);
-    pen_glyph(&right, STYLE_DIM, GLYPH_DOWN);
-    draw_half(inspector, found, SIDE_OLD, pen);
-    draw_half(inspector, found, SIDE_NEW, right);
-}
-
-static void jump(Inspector *inspector, size_t hunk)
-{
-    if (hunk >= inspector->diff->hunks.count)
-        return;
-    const size_t row = inspector->diff->hunks.items[hunk];
-    inspector->list.top = row - MIN(row, CONTEXT_ROWS);
-}
-
-/* Why there are no lines to show, or NULL. */
+/* Why there is no content to show, or NULL. */
 static const char *obstacle(Desk *desk)
 {
     const Entry *entry = plan_entry(desk->plan, desk->current);
@@ -98,112 +47,238 @@ static const char *obstacle(Desk *desk)
         return "";
     if (preview->failure)
         return preview->failure;
-    if (preview->diff.kind == CONTENT_TOO_LARGE)
-        return "Too large to compare line by line.";
-    if (preview->diff.kind == CONTENT_BINARY)
-        return entry->change == CHANGE_REPLACE ? "Binary files that differ." : "A binary file.";
-    return preview->diff.rows.count == 0 ? "An empty file." : NULL;
+    return preview->hex.size == 0 ? "An empty file." : NULL;
 }
 
-/* Gives the part of the area that is left beneath a remark. */
-static Area draw_body(Inspector *inspector, Area area)
+static Shown choose(const Inspector *inspector)
 {
+    const Preview *preview = &inspector->desk->preview;
+    if (inspector->wants_hex)
+        return SHOWN_HEX;
+    if (preview->is_picture)
+        return SHOWN_PICTURE;
+    const bool has_lines = preview->text.kind == CONTENT_TEXT && preview->text.rows.count > 0;
+    return has_lines ? SHOWN_TEXT : SHOWN_HEX;
+}
+
+static void draw_remark(Area *area, Style style, const char *remark)
+{
+    Notes lines = {0};
+    canvas_wrap(area->canvas, remark, area->width - 1, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        Pen pen = area_pen(area_take_top(area, 1), 0);
+        pen_printf(&pen, style, " %s", lines.items[i]);
+    }
+    notes_free(&lines);
+}
+
+static void draw_text(Inspector *inspector, Area area)
+{
+    const Desk *desk = inspector->desk;
+    if (inspector->text_entry != desk->current)
+        text_view_init(&inspector->text, &desk->preview.text, inspector->text.unified);
+    inspector->text_entry = desk->current;
+    inspector->text.query = inspector->query;
+    text_view_draw(&inspector->text, area);
+}
+
+/* Draws the content and sums it up. If there is none, it says why and leaves the rest of `area`. */
+static void draw_body(Inspector *inspector, Area *area, Buffer *summary)
+{
+    Preview *preview = &inspector->desk->preview;
     const char *remark = obstacle(inspector->desk);
-    if (remark) {
-        inspector->diff = NULL;
-        area_take_left(&area, 1);
-        Pen pen = area_pen(area_take_top(&area, 2), 0);
-        pen_text_tail(&pen, STYLE_PLAIN, remark);
-        return area;
+    inspector->shown = remark ? SHOWN_NOTHING : choose(inspector);
+    if (remark || preview->remark)
+        draw_remark(area, remark ? STYLE_PLAIN : STYLE_WARNING, remark ? remark : preview->remark);
+    if (inspector->shown == SHOWN_TEXT) {
+        draw_text(inspector, *area);
+        if (!preview->one_sided)
+            text_view_summarise(&preview->text, summary);
+    } else if (inspector->shown == SHOWN_HEX) {
+        hex_view_draw(&inspector->hex, &preview->hex, *area);
+        hex_view_summarise(&preview->hex, summary);
+    } else if (inspector->shown == SHOWN_PICTURE) {
+        picture_view_draw(&preview->picture, inspector->panel, *area);
+        picture_view_summarise(&preview->picture, summary);
+    } else if (!*remark) {
+        buffer_append_text(summary, "comparing");
     }
-    if (!inspector->diff) {
-        inspector->diff = &inspector->desk->preview.diff;
-        jump(inspector, 0);
-    }
-    list_draw(&inspector->list, inspector->diff->rows.count, area, draw_row, inspector);
-    return area_take_top(&area, 0);
 }
 
-void inspector_draw_preview(Desk *desk, Area area)
+static void draw_summary(Pen *pen, Buffer *summary)
 {
-    draw_body(&(Inspector){desk, .list.pager = true}, area);
+    if (summary->size > 0) {
+        char *text = string_format(" %s ", buffer_text(summary));
+        pen_text_right(pen, STYLE_PLAIN, text);
+        free(text);
+    }
+    buffer_free(summary);
+}
+
+void inspector_draw_preview(Desk *desk, Area area, Pen title)
+{
+    Inspector inspector = inspector_make(desk);
+    Buffer summary = {0};
+    draw_body(&inspector, &area, &summary);
+    if (inspector.shown == SHOWN_NOTHING)
+        buffer_free(&summary);
+    draw_summary(&title, &summary);
 }
 
 static void draw_titles(const Inspector *inspector, Area area)
 {
     const BuildOptions *build = &inspector->desk->session->build;
     area_fill(area, STYLE_DIM, GLYPH_ACROSS);
-    Pen left = area_pen(area, 0), right = pen_take_right(&left, (area.width + 1) / 2);
-    if (!inspector->diff)
+    if (inspector->shown != SHOWN_TEXT && inspector->shown != SHOWN_HEX)
         return;
+    Pen left = area_pen(area, 0);
+    const bool is_text = inspector->shown == SHOWN_TEXT;
     pen_skip(&left, 1);
-    pen_printf(&left, STYLE_BOLD, " Old %s ", build->old_version);
-    pen_glyph(&right, STYLE_DIM, GLYPH_TEE_DOWN);
-    pen_skip(&right, 1);
-    list_draw_position(&inspector->list, &right);
-    pen_printf(&right, STYLE_BOLD, " New %s ", build->new_version);
-}
-
-static void draw_heading(const Inspector *inspector, Pen pen)
-{
-    const Desk *desk = inspector->desk;
-    const TextDiff *diff = inspector->diff;
-    if (diff) {
-        char *counts =
-            diff->hunks.count == 0
-                ? string_copy("  the same text ")
-                : string_format("  -%u +%u lines in %zu place%s ", diff->changed_lines[SIDE_OLD],
-                                diff->changed_lines[SIDE_NEW], diff->hunks.count,
-                                text_plural(diff->hunks.count));
-        pen_text_right(&pen, STYLE_PLAIN, counts);
-        free(counts);
-    } else if (desk->preview.job.active) {
-        pen_text_right(&pen, STYLE_DIM, "  comparing ");
+    if (is_text && inspector->text.unified) {
+        list_draw_position(&inspector->text.list, &left);
+        pen_printf(&left, STYLE_BOLD, " - Old %s  + New %s ", build->old_version,
+                   build->new_version);
+        return;
     }
-    char *path = plan_path_text(desk->plan, desk->current);
-    pen_skip(&pen, 1);
-    pen_text_tail(&pen, STYLE_BOLD, path);
-    free(path);
+    Pen right = pen_take_right(&left, (area.width + 1) / 2);
+    pen_printf(&left, STYLE_BOLD, " Old %s ", build->old_version);
+    pen_glyph(&right, STYLE_DIM, is_text ? GLYPH_TEE_DOWN : GLYPH_ACROSS);
+    pen_skip(&right, 1);
+    if (is_text)
+        list_draw_position(&inspector->text.list, &right);
+    pen_printf(&right, STYLE_BOLD, " New %s ", build->new_version);
 }
 
 static void draw(void *state, Area area)
 {
     Inspector *inspector = state;
-    const Area heading = area_take_top(&area, 1), titles = area_take_top(&area, 1);
-    entry_draw_details(inspector->desk->plan, inspector->desk->current, draw_body(inspector, area));
-    draw_heading(inspector, area_pen(heading, 0));
+    Desk *desk = inspector->desk;
+    Pen heading = area_pen(area_take_top(&area, 1), 0);
+    const Area titles = area_take_top(&area, 1);
+    Buffer summary = {0};
+    inspector->shown = SHOWN_NOTHING;
+    if (!inspector->wants_details)
+        draw_body(inspector, &area, &summary);
+    if (inspector->shown == SHOWN_NOTHING && summary.size == 0) {
+        area_take_left(&area, 1);
+        entry_draw_details(&desk->preview.hashes, desk->current, area);
+    }
     draw_titles(inspector, titles);
+    draw_summary(&heading, &summary);
+    char *path = plan_path_text(desk->plan, desk->current);
+    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(desk->plan, desk->current));
+    pen_text_tail(&heading, STYLE_BOLD, path);
+    free(path);
 }
 
-/* The first hunk that does not begin above `row`. */
-static size_t next_hunk(const Inspector *inspector, size_t row)
+static void draw_status(void *state, Pen pen)
 {
-    size_t hunk = 0;
-    while (hunk < inspector->diff->hunks.count && inspector->diff->hunks.items[hunk] < row)
-        hunk++;
-    return hunk;
+    const Desk *desk = ((Inspector *)state)->desk;
+    pen_skip(&pen, 1);
+    entry_draw_verdict(desk->plan, desk->current, pen);
+}
+
+static bool is_stop(const Desk *desk, EntryId id)
+{
+    const Entry *entry = plan_entry(desk->plan, id);
+    return entry->listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
+           rows_passes(&desk->rows, id);
+}
+
+/* In path order, and also beneath a row that is folded. */
+static void step(Desk *desk, bool forwards)
+{
+    const Plan *plan = desk->plan;
+    EntryId entry = desk->current;
+    do
+        entry = forwards ? plan_next(plan, entry, true) : walk_previous(plan, entry);
+    while (entry != NO_ENTRY && entry != ROOT_ENTRY && !is_stop(desk, entry));
+    if (entry == NO_ENTRY || entry == ROOT_ENTRY)
+        screen_say(desk->screen, STYLE_PLAIN, "The plan has no file %s this.",
+                   forwards ? "after" : "before");
+    else
+        desk_select(desk, entry);
+}
+
+static void find_again(Inspector *inspector, bool forwards)
+{
+    Screen *screen = inspector->desk->screen;
+    inspector->text.query = inspector->query;
+    if (inspector->shown != SHOWN_TEXT)
+        screen_say(screen, STYLE_PLAIN, "Only text can be searched.");
+    else if (!inspector->query)
+        screen_say(screen, STYLE_PLAIN, "Press / and type what to find.");
+    else if (!text_view_find(&inspector->text, forwards))
+        screen_say(screen, STYLE_WARNING, "No line holds %s", inspector->query);
+}
+
+static void find(void *context, const char *text)
+{
+    Inspector *inspector = context;
+    if (*text) {
+        free(inspector->query);
+        inspector->query = string_copy(text);
+    }
+    find_again(inspector, true);
+}
+
+static void act_on_content(Inspector *inspector, Action action)
+{
+    if (inspector->shown == SHOWN_HEX)
+        hex_view_act(&inspector->hex, &inspector->desk->preview.hex, action);
+    else if (inspector->shown == SHOWN_PICTURE && action == ACTION_LAYOUT)
+        inspector->panel = (inspector->panel + 1) % PANEL_COUNT;
+    else if (inspector->shown == SHOWN_TEXT && !text_view_act(&inspector->text, action))
+        screen_say(inspector->desk->screen, STYLE_PLAIN, "No change %s this.",
+                   action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
 
 static void act(void *state, Action action)
 {
     Inspector *inspector = state;
-    if (!inspector->diff || list_act(&inspector->list, action))
-        return;
-    const size_t landing = inspector->list.top + CONTEXT_ROWS;
-    if (action == ACTION_NEXT_CHANGE)
-        jump(inspector, next_hunk(inspector, landing + 1));
-    else if (action == ACTION_PREVIOUS_CHANGE)
-        jump(inspector, next_hunk(inspector, landing) - 1);
-    else if (action == ACTION_RIGHT)
-        inspector->shift += SIDEWAYS_STEP;
-    else if (action == ACTION_LEFT)
-        inspector->shift = MAX(inspector->shift - SIDEWAYS_STEP, 0);
+    Desk *desk = inspector->desk;
+    switch (action) {
+    case ACTION_NEXT_FILE:
+    case ACTION_PREVIOUS_FILE:
+        step(desk, action == ACTION_NEXT_FILE);
+        break;
+    case ACTION_HEX:
+        inspector->wants_hex = !inspector->wants_hex || inspector->wants_details;
+        inspector->wants_details = false;
+        break;
+    case ACTION_DETAILS:
+        inspector->wants_details = !inspector->wants_details;
+        break;
+    case ACTION_DIFF_TOOL:
+        diff_tool_run(desk);
+        break;
+    case ACTION_FIND:
+        prompt_open(desk->screen, "Find in text:", "", find, inspector);
+        break;
+    case ACTION_FIND_NEXT:
+    case ACTION_FIND_PREVIOUS:
+        find_again(inspector, action == ACTION_FIND_NEXT);
+        break;
+    default:
+        if (!rulings_act(desk, action))
+            act_on_content(inspector, action);
+    }
+}
+
+/* Nothing goes on reading a huge file for a view that has closed. */
+static void destroy(void *state)
+{
+    Inspector *inspector = state;
+    preview_rest(&inspector->desk->preview);
+    free(inspector->query);
+    free(inspector);
 }
 
 void inspector_open(Desk *desk)
 {
-    static const ViewType type = {KEYMAP_INSPECT, .draw = draw, .act = act, .destroy = free};
+    static const ViewType type = {KEYMAP_INSPECT, draw, draw_status, act, .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
-    *inspector = (Inspector){desk, .list.pager = true};
+    *inspector = inspector_make(desk);
+    desk->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
     screen_push(desk->screen, &type, inspector);
 }

@@ -6,6 +6,7 @@
 
 /* Both show the current entry. */
 void inspector_open(Desk *desk);
-void inspector_draw_preview(Desk *desk, Area area);
+/* A summary goes at the right end of `title`. */
+void inspector_draw_preview(Desk *desk, Area area, Pen title);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "ui/kit/prompt.h"
 #include "ui/model/walk.h"
+#include "ui/views/diff_tool.h"
 #include "ui/views/entry.h"
 #include "ui/views/history.h"
 #include "ui/views/inspector.h"
@@ -101,6 +102,9 @@ static void act_on_entry(Desk *desk, Action action)
     case ACTION_NEXT_CHANGE:
     case ACTION_PREVIOUS_CHANGE:
         move_to_change(desk, action == ACTION_NEXT_CHANGE);
+        break;
+    case ACTION_DIFF_TOOL:
+        diff_tool_run(desk);
         break;
     case ACTION_INSPECT:
         inspect(desk);

@@ -143,9 +143,11 @@ static void draw_beneath(Desk *desk, Area area, int tree_width)
     draw_titled(&area, "Details");
     if (desk->current == ROOT_ENTRY)
         return;
-    inspector_draw_preview(desk, preview);
+    Pen title = area_pen(whole, 0);
+    pen_skip(&title, tree_width + 1);
+    inspector_draw_preview(desk, preview, title);
     area_take_left(&area, 1);
-    entry_draw_details(desk->plan, desk->current, area_take_left(&area, area.width - 1));
+    entry_draw_details(&desk->preview.hashes, desk->current, area_take_left(&area, area.width - 1));
 }
 
 static void draw_wide(Desk *desk, Area area)

@@ -1,0 +1,125 @@
+"""The inspector: text, bytes, pictures, details and the diff tool."""
+import hashlib
+import struct
+import zlib
+
+from screen.tmux import ScreenTest
+from support import make_zip
+
+RED, BLUE, CLEAR = b"\xff\0\0\xff", b"\0\0\xff\xff", b"\0\0\0\0"
+
+
+def png(width: int, height: int, rows: list[bytes]) -> bytes:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">IIB4B", width, height, 8, 6, 0, 0, 0))
+            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows))) + chunk(b"IEND"))
+
+
+SPRITES = [{"a.png": png(2, 2, [RED + CLEAR, RED + last])} for last in (RED, BLUE)]
+
+
+class InspectTest(ScreenTest):
+    def inspect(self, old: dict, new: dict, **options) -> None:
+        self.tree("old", old)
+        self.tree("new", new)
+        self.start("old", "new", "--review", "review", **options)
+        self.see("3 Plan", "q quit")
+        self.press("Enter")
+
+    def styled(self) -> str:
+        return self.tmux("capture-pane", "-p", "-e")
+
+    def test_text_is_marked_searched_and_unified(self) -> None:
+        text = b"speed=%s;\n" + b"filler\n" * 50 + b"a Needle\n" + b"filler\n" * 50 + b"x " * 99 + b"%s\n"
+        self.inspect({"a": text % (b"10", b"far")}, {"a": text % (b"12", b"away")}, NO_COLOR="1")
+        self.see("-2 +2 lines in 2 places", "1 - speed=10; │ 1 + speed=12;")
+        self.assertIn("speed=\x1b[7m12\x1b", self.styled())
+        self.press("t")
+        self.see("1 - speed=10; 1 + speed=12; 2 2 filler")
+        self.press("]")
+        self.see("x far", "x away")
+        self.press("]")
+        self.see("No change after this")
+        self.press("/")
+        self.enter("needle")
+        self.see("52 52 a Needle")
+
+    def test_invisible_differences_are_named_from_file_to_file(self) -> None:
+        self.inspect({"a": b"x\n", "b": b"x\n", "c": "größe=1\n".encode("utf-16")},
+                     {"a": b"x\r\n", "b": b"\xef\xbb\xbfx\n", "c": "größe=2\n".encode("utf-16")})
+        self.see("only line ends differ", "(CRLF)")
+        self.press("J")
+        self.see("only the BOM differs")
+        self.press("Space", "J")
+        self.see("- größe=1", "+ größe=2")
+        self.press("J")
+        self.see("no file after this")
+        self.press("K")
+        self.see("b is held back")
+        self.assertIn("exclude /b", (self.dir / "review").read_text())
+
+    def test_hex_jumps_within_a_compressed_member(self) -> None:
+        gap = bytes(0x180000)
+        self.inspect(*({"p.zip": make_zip({"m": gap + word + gap + word})} for word in (b"AA", b"BB")))
+        self.see("p.zip")
+        self.find("p.zip/m")
+        self.press("Enter")
+        self.see("differs at 0x180000", ">180000 41 41 00", "42 42 00")
+        self.press("]")
+        self.see("differs at 0x300002", ">300000 00 00 41 41")
+        self.press("]")
+        self.see("no later difference")
+        self.press("[")
+        self.see(">180000 41 41 00")
+
+    def test_text_past_the_limit_shows_as_hex(self) -> None:
+        self.inspect({"a": b"a\n"}, {"a": b"b" * (16 << 20) + b"\n"})
+        self.see("Too large to compare line by line", "62 62 62")
+
+    def test_pictures_in_colour(self) -> None:
+        self.inspect(*SPRITES, TERM="xterm-256color")
+        self.see("Old 2x2", "New 2x2", "Difference", "1 of 4 pixels changed")
+        for red_or_blue in (196, 21):
+            self.assertIn(f"48;5;{red_or_blue}m", self.styled())
+        self.press("x")
+        self.see("89 50 4e 47")
+
+    def test_pictures_in_plain_ascii(self) -> None:
+        self.inspect(*SPRITES, NO_COLOR="1", LC_ALL="C")
+        self.see("1 of 4 pixels changed", "....XXXX", "####++++")
+        self.assertNotIn("48;5", self.styled())
+
+    def test_bad_pictures_fall_back_to_hex(self) -> None:
+        self.inspect({**SPRITES[0], "b.png": SPRITES[0]["a.png"]},
+                     {"a.png": png(5000, 5000, []), "b.png": SPRITES[1]["a.png"][:45]})
+        self.see("The new picture is not shown: 5000x5000 is past the limit", "89 50 4e 47")
+        self.press("J")
+        self.see("it is damaged", "89 50 4e 47")
+
+    def test_details(self) -> None:
+        self.inspect({"a": b"one"}, {"a": b"three"})
+        self.press("i")
+        self.see("Old 3 bytes", "New 5 bytes", "B to the patch", f"Old SHA-256 {hashlib.sha256(b'one').hexdigest()}",
+                 f"New SHA-256 {hashlib.sha256(b'three').hexdigest()}")
+
+    def test_the_diff_tool_gets_copies(self) -> None:
+        name = "-a $(b)"
+        (self.dir / "my tool").write_text('stat -c %a "$1"; cat "$1" "$2"; chmod u+w "$2"; '
+                                          'echo spoilt > "$2"; echo asking; read -r answer')
+        (self.dir / "scratch").mkdir()
+        self.inspect({name: b"one\n"}, {name: b"two\n"}, SHIPDIFF_DIFFTOOL="sh 'my tool'",
+                     TMPDIR=str(self.dir / "scratch"))
+        self.press("d")
+        self.see("400 one two asking")
+        self.press("C-c")
+        self.see("+ two", "q back")
+        self.assert_tree("new", {name: b"two\n"})
+        self.assertEqual(list((self.dir / "scratch").iterdir()), [])
+        self.press("q")
+        self.quit()
+
+    def test_a_missing_diff_tool_is_named(self) -> None:
+        self.inspect({"a": b"1"}, {"a": b"2"}, SHIPDIFF_DIFFTOOL="./absent")
+        self.press("d")
+        self.see("SHIPDIFF_DIFFTOOL: cannot run ./absent")

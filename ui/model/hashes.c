@@ -1,0 +1,47 @@
+#include "ui/model/hashes.h"
+
+static bool run(void *context, Work *work, Error *error)
+{
+    Hashes *hashes = context;
+    const Entry *entry = plan_entry(hashes->plan, hashes->loading);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Digest *digest = &hashes->digests[side];
+        if (entry->node[side] == NO_NODE ||
+            !tree_digest(hashes->plan->tree[side], entry->node[side], digest, work, error))
+            *digest = (Digest){0};
+    }
+    return work_advance(work, 0, 0, error);
+}
+
+/* After a cancel, the next hashes_get starts again. */
+static void done(void *context, const Error *error)
+{
+    Hashes *hashes = context;
+    hashes->loaded = !error || error->kind != ERROR_CANCELLED;
+}
+
+void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs)
+{
+    *hashes = (Hashes){plan, jobs, .job = {.run = run, .done = done, .context = hashes}};
+}
+
+void hashes_free(Hashes *hashes)
+{
+    jobs_drop(hashes->jobs, &hashes->job);
+    hashes->loaded = false;
+}
+
+bool hashes_get(Hashes *hashes, EntryId entry)
+{
+    if (hashes->job.active) {
+        if (hashes->loading != entry)
+            hashes->job.work.progress.cancelled = true;
+        return false;
+    }
+    if (hashes->loaded && hashes->loading == entry)
+        return true;
+    hashes->loaded = false;
+    hashes->loading = entry;
+    jobs_start(hashes->jobs, &hashes->job);
+    return false;
+}

@@ -1,0 +1,22 @@
+/* The hashes of one entry's two sides, made in the background. */
+#ifndef SHIPDIFF_UI_MODEL_HASHES_H
+#define SHIPDIFF_UI_MODEL_HASHES_H
+
+#include "plan/plan.h"
+#include "ui/kit/job.h"
+
+typedef struct {
+    const Plan *plan;
+    Jobs *jobs;
+    EntryId loading;
+    bool loaded;
+    Digest digests[SIDE_COUNT]; /* "none" for a side that is absent or cannot be read */
+    Job job;
+} Hashes;
+
+void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs);
+void hashes_free(Hashes *hashes);
+/* Whether `digests` are this entry's. If not, they are started. */
+bool hashes_get(Hashes *hashes, EntryId entry);
+
+#endif

@@ -1,0 +1,113 @@
+#include "ui/views/diff_tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <wordexp.h>
+
+#include "io/file.h"
+#include "ui/kit/wait.h"
+
+typedef struct {
+    const Plan *plan;
+    EntryId entry;
+    char *folder;            /* absolute, so that no path looks like an option */
+    char *paths[SIDE_COUNT]; /* with the entry's name, by which tools tell its type */
+} Copies;
+
+static bool make_folder(Copies *copies, Error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent == '/' ? parent : P_tmpdir;
+    char *folder = string_format("%s/shipdiff-XXXXXX", parent);
+    if (mkdtemp(folder)) {
+        copies->folder = folder;
+        return true;
+    }
+    free(folder);
+    return error_system(error, errno, "%s: cannot make a folder for the diff tool", parent);
+}
+
+/* A side that lacks the entry becomes an empty file. */
+static bool copy_side(Copies *copies, Side side, Work *work, Error *error)
+{
+    char *folder = string_format("%s/%s", copies->folder, side == SIDE_OLD ? "old" : "new");
+    char *path = string_format("%s/%s", folder, plan_name(copies->plan, copies->entry));
+    copies->paths[side] = path;
+    Source *source = NULL;
+    FileWriter writer;
+    bool ok = preview_open_side(copies->plan, copies->entry, side, &source, error) &&
+              (mkdir(folder, S_IRWXU) == 0 || error_system(error, errno, "%s", folder)) &&
+              file_create(&writer, AT_FDCWD, path, S_IRUSR, path, error);
+    if (ok)
+        ok = file_close(&writer, !source || source_copy(source, file_sink(&writer), work, error),
+                        error);
+    source_release(source);
+    free(folder);
+    return ok;
+}
+
+static bool make_copies(void *context, Work *work, Error *error)
+{
+    return make_folder(context, error) && copy_side(context, SIDE_OLD, work, error) &&
+           copy_side(context, SIDE_NEW, work, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    remove(path);
+    return 0;
+}
+
+/* Also removes what the tool left there, such as swap files. */
+static void copies_free(Copies *copies)
+{
+    if (copies->folder)
+        nftw(copies->folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    free(copies->folder);
+    free(copies->paths[SIDE_OLD]);
+    free(copies->paths[SIDE_NEW]);
+}
+
+static bool run_on_copies(Desk *desk, const wordexp_t *command, Error *error)
+{
+    Copies copies = {desk->plan, .entry = desk->current};
+    bool ok = wait_in_line(desk->screen, "Copying for the diff tool", make_copies, &copies, error);
+    if (ok) {
+        char **words = memory_zeroed(command->we_wordc + SIDE_COUNT + 1, sizeof *words);
+        memcpy(words, command->we_wordv, command->we_wordc * sizeof *words);
+        memcpy(words + command->we_wordc, copies.paths, sizeof copies.paths);
+        ok = terminal_lend(desk->screen->terminal, words, error) ||
+             error_prefix(error, "Check SHIPDIFF_DIFFTOOL");
+        free(words);
+    }
+    copies_free(&copies);
+    return ok;
+}
+
+static bool run(Desk *desk, Error *error)
+{
+    if (plan_entry(desk->plan, desk->current)->kind == NODE_FOLDER)
+        return error_set(error, "The diff tool takes a file, not a folder.");
+    const char *setting = getenv("SHIPDIFF_DIFFTOOL");
+    wordexp_t command;
+    if (wordexp(setting && *setting ? setting : "vimdiff", &command, WRDE_NOCMD) != 0)
+        return error_set(error, "SHIPDIFF_DIFFTOOL must be a program and its options: no shell "
+                                "reads it. Put pipes and the like in a script.");
+    const bool ok = command.we_wordc > 0 ? run_on_copies(desk, &command, error)
+                                         : error_set(error, "SHIPDIFF_DIFFTOOL names no program.");
+    wordfree(&command);
+    return ok;
+}
+
+void diff_tool_run(Desk *desk)
+{
+    Error error;
+    if (!run(desk, &error) && error.kind != ERROR_CANCELLED)
+        screen_say(desk->screen, STYLE_ERROR, "%s", error.message);
+}
