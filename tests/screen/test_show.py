@@ -30,6 +30,28 @@ class ShowScreenTest(ScreenTest):
         self.press("G", "Enter")
         self.see("before", "after")
 
+    def test_without_the_old_tree_the_new_side_still_shows(self) -> None:
+        self.start("show", "patch")
+        self.see("read-only")
+        self.press("Enter")
+        self.see("No bytes on the old side", "speed=22", "r reviewed")
+        self.assertNotIn("Space", self.screen())
+
+    def test_marks_and_reasons_reach_the_sign_off_until_the_content_changes(self) -> None:
+        self.start("show", "patch", "--old", "1.0", "--review", "review")
+        self.see("r reviewed # reason")
+        self.press("r", "g", "#")
+        self.enter("agreed")
+        self.see("agreed")
+        self.quit()
+        sign_off = ("show", "patch", "--review", "review")
+        self.assertIn("Reviewed: 1 of 2\n", self.shipdiff(*sign_off, "--markdown").stdout)
+        self.assertIn("agreed", self.shipdiff(*sign_off, "--markdown").stdout)
+        (self.dir / "1.1/game.ini").write_text("speed=99\n")
+        self.shipdiff("build", "1.0", "1.1", "-o", "patch", "--overwrite")
+        self.assertIn("Reviewed: 0 of 2, with 1 stale",
+                      self.shipdiff(*sign_off, "--markdown").stdout)
+
     def test_a_wrong_base_is_named(self) -> None:
         self.tree("other", {"game.ini": b"speed=3\n"})
         self.start("show", "patch", "--old", "other")

@@ -3,10 +3,11 @@
 enum {
     PANES = KEYMAP_PANES | KEYMAP_SHOWN,
     DECIDE = KEYMAP_PANES, /* not where a finished patch is shown */
-    INSPECT = KEYMAP_INSPECT,
+    SHOWN = KEYMAP_SHOWN | KEYMAP_INSPECT_SHOWN,
+    INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN,
     WRITE = KEYMAP_WRITE,
     PICKER = KEYMAP_PICKER,
-    PAGES = KEYMAP_HISTORY | KEYMAP_INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
+    PAGES = KEYMAP_HISTORY | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
     LISTS = PANES | PICKER | PAGES | KEYMAP_HELP,
 };
 
@@ -16,8 +17,10 @@ static const Binding bindings[] = {
     {"Decide", DECIDE, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
     {"Decide", DECIDE, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
     {"Decide", DECIDE, {'p'}, ACTION_KEEP, NULL, "the player's: add, never replace"},
-    {"Decide", PANES, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
-    {"Decide", PANES, {'#'}, ACTION_REASON, NULL, "give a reason"},
+    {"Decide", DECIDE, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
+    {"Decide", DECIDE, {'#'}, ACTION_REASON, NULL, "give a reason"},
+    {"Decide", SHOWN, {'r'}, ACTION_REVIEW, "reviewed", "mark as reviewed"},
+    {"Decide", SHOWN, {'#'}, ACTION_REASON, "reason", "give a reason"},
     {"Decide", PANES, {'v'}, ACTION_RANGE, NULL, "start or drop a range"},
     {"Decide", DECIDE, {'+'}, ACTION_INCLUDE_PATTERN, NULL, "put in by pattern"},
     {"Decide", DECIDE, {'-'}, ACTION_EXCLUDE_PATTERN, NULL, "hold back by pattern"},
@@ -40,10 +43,10 @@ static const Binding bindings[] = {
     {"Pick", PICKER, {'n', '2'}, ACTION_PICK_NEW, "new", "take this version as new"},
     {"Pick", PICKER, {' '}, ACTION_PICK_STEP, "this and previous", "take it and the one before"},
 
-    {"Decide", INSPECT, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
-    {"Decide", INSPECT, {'f'}, ACTION_FORCE, NULL, "force: ship whole, even unchanged"},
-    {"Decide", INSPECT, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
-    {"Decide", INSPECT, {'#'}, ACTION_REASON, NULL, "give a reason"},
+    {"Decide", KEYMAP_INSPECT, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
+    {"Decide", KEYMAP_INSPECT, {'f'}, ACTION_FORCE, NULL, "force: ship whole, even unchanged"},
+    {"Decide", KEYMAP_INSPECT, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
+    {"Decide", KEYMAP_INSPECT, {'#'}, ACTION_REASON, NULL, "give a reason"},
     {"Decide", INSPECT, {'u'}, ACTION_UNDO, NULL, "undo"},
     {"Look", INSPECT, {'J', KEYS_TAB}, ACTION_NEXT_FILE, "next file", "the plan's next file"},
     {"Look", INSPECT, {'K', KEYS_BACK_TAB}, ACTION_PREVIOUS_FILE, NULL, "its previous file"},
@@ -89,8 +92,8 @@ static const Binding bindings[] = {
     {"Finish", PICKER, {'q'}, ACTION_BACK, "quit", "quit"},
     {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
 
-    {NULL, KEYMAP_SHOWN, {' ', 'f', 'p'}, ACTION_TOGGLE, NULL, NULL}, /* to be refused */
-    {NULL, KEYMAP_SHOWN, {'+', '-'}, ACTION_TOGGLE, NULL, NULL},
+    {NULL, SHOWN, {' ', 'f', 'p'}, ACTION_TOGGLE, NULL, NULL}, /* to be refused */
+    {NULL, SHOWN, {'+', '-'}, ACTION_TOGGLE, NULL, NULL},
     {NULL, KEYMAP_HELP, {' '}, ACTION_PAGE_DOWN, "more", NULL},
     {NULL, KEYMAP_HELP, {'q', '?', KEYS_ESCAPE}, ACTION_BACK, "back", NULL},
     {NULL, KEYMAP_PROMPT, {KEYS_ENTER}, ACTION_ACCEPT, "accept", NULL},

@@ -75,6 +75,7 @@ typedef enum {
     KEYMAP_PICKER = 1 << 14,
     KEYMAP_HISTORY = 1 << 15,
     KEYMAP_SHOWN = 1 << 16, /* the panes, read-only */
+    KEYMAP_INSPECT_SHOWN = 1 << 17,
 } Keymap;
 
 enum {

@@ -277,8 +277,10 @@ static void destroy(void *state)
 void inspector_open(Desk *desk)
 {
     static const ViewType type = {KEYMAP_INSPECT, draw, draw_status, act, .destroy = destroy};
+    static const ViewType shown = {KEYMAP_INSPECT_SHOWN, draw, draw_status, act,
+                                   .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
     *inspector = inspector_make(desk);
     desk->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
-    screen_push(desk->screen, &type, inspector);
+    screen_push(desk->screen, desk->session->read_only ? &shown : &type, inspector);
 }

@@ -37,8 +37,7 @@ static size_t begin(Desk *desk)
 static void finish(Desk *desk, size_t made_before)
 {
     desk->anchor = NO_ENTRY;
-    if (!desk->session->read_only)
-        stamps_add_new_rules(&desk->stamps, made_before);
+    stamps_add_new_rules(&desk->stamps, made_before);
     desk_follow_rules(desk);
 }
 
