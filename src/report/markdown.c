@@ -111,7 +111,8 @@ static void append_decided(const Plan *plan, Decision decision, const char *head
     bool first = true;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const Rule *rule = plan_rule(plan, id);
-        if (plan_entry(plan, id)->decision != decision)
+        if (plan_entry(plan, id)->decision != decision ||
+            (decision == DECISION_INCLUDE && !(rule && rule->reason)))
             continue;
         if (first)
             buffer_printf(out, "\n## %s\n\n| action | path | rule | reason |\n|---|---|---|---|\n",
@@ -147,6 +148,7 @@ bool report_markdown(const Plan *plan, Sink sink, Error *error)
     append_decided(plan, DECISION_EXCLUDE, "Held back", &out);
     append_decided(plan, DECISION_FORCE, "Forced", &out);
     append_decided(plan, DECISION_KEEP, "Player-owned", &out);
+    append_decided(plan, DECISION_INCLUDE, "Included, with a reason", &out);
     append_warnings(&warnings, &out);
     ok = ok && sink_write(sink, out.bytes, out.size, error);
     buffer_free(&out);
