@@ -106,7 +106,8 @@ static bool decode(const Buffer *file, Picture *picture, Work *work, Error *erro
                             PICTURE_LIMIT_PIXELS);
     if (status != 0 || out->width <= 0 || out->height <= 0)
         return error_format(error, "it is damaged, or of a kind that cannot be decoded");
-    *picture = (Picture){(uint32_t)out->width, (uint32_t)out->height, out->pixels, out};
+    *picture = (Picture){(uint32_t)out->width, (uint32_t)out->height, out->pixels, out,
+                         .first_frame = strncmp(buffer_text(file), "GIF8", 4) == 0};
     return true;
 }
 

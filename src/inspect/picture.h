@@ -18,6 +18,7 @@ typedef struct {
     uint32_t width, height;
     const Pixel *pixels; /* row by row, from the top */
     struct Decoded *memory;
+    bool first_frame; /* the file may hold more */
 } Picture;
 
 /* PNG, JPEG, GIF and BMP go by their first bytes. TGA has no mark, and goes by its name. */

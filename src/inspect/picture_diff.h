@@ -21,6 +21,7 @@ typedef struct {
     Extent frame;             /* holds both */
     /* Pixels that only one side has count. Those that are wholly transparent in both do not. */
     uint64_t changed, total;
+    bool first_frame; /* later frames, if there are any, were not compared */
     Extent reduced;
     Sample *samples;
 } PictureDiff;

@@ -12,8 +12,9 @@ RED, BLUE, CLEAR = b"\xff\0\0\xff", b"\0\0\xff\xff", b"\0\0\0\0"
 def png(width: int, height: int, rows: list[bytes]) -> bytes:
     def chunk(body: bytes) -> bytes:
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">IIB4B", width, height, 8, 6, 0, 0, 0))
-            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows))) + chunk(b"IEND"))
+    header = struct.pack(">IIBB3x", width, height, 8, 6)
+    data = zlib.compress(b"".join(b"\0" + row for row in rows))
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + data) + chunk(b"IEND")
 
 
 SPRITES = [{"a.png": png(2, 2, [RED + CLEAR, RED + last])} for last in (RED, BLUE)]
@@ -31,7 +32,8 @@ class InspectTest(ScreenTest):
         return self.tmux("capture-pane", "-p", "-e")
 
     def test_text_is_marked_searched_and_unified(self) -> None:
-        text = b"speed=%s;\n" + b"filler\n" * 50 + b"a Needle\n" + b"filler\n" * 50 + b"x " * 99 + b"%s\n"
+        filler = b"filler\n" * 50
+        text = b"speed=%s;\n" + filler + b"a Needle\n" + filler + b"x " * 99 + b"%s\n"
         self.inspect({"a": text % (b"10", b"far")}, {"a": text % (b"12", b"away")}, NO_COLOR="1")
         self.see("-2 +2 lines in 2 places", "1 - speed=10; │ 1 + speed=12;")
         self.assertIn("speed=\x1b[7m12\x1b", self.styled())
@@ -61,7 +63,8 @@ class InspectTest(ScreenTest):
 
     def test_hex_jumps_within_a_compressed_member(self) -> None:
         gap = bytes(0x180000)
-        self.inspect(*({"p.zip": make_zip({"m": gap + word + gap + word})} for word in (b"AA", b"BB")))
+        self.inspect(*({"p.zip": make_zip({"m": gap + word + gap + word})}
+                       for word in (b"AA", b"BB")))
         self.see("p.zip")
         self.find("p.zip/m")
         self.press("Enter")
@@ -90,6 +93,28 @@ class InspectTest(ScreenTest):
         self.see("1 of 4 pixels changed", "....XXXX", "####++++")
         self.assertNotIn("48;5", self.styled())
 
+    def test_gif_tga_and_bmp(self) -> None:
+        def pictures(colour: bytes) -> dict:
+            return {
+                "a.gif": b"GIF89a\1\0\1\0\x80\0\0" + colour * 2
+                         + b",\0\0\0\0\1\0\1\0\0\2\2D\1\0;",
+                "b.TGA": struct.pack("<2xB9xHHBx", 2, 2, 1, 24) + colour * 2,
+                "c.bmp": struct.pack("<2sI4xIIiiHH24x", b"BM", 66, 54, 40, 4, -1, 1, 24) + colour * 4}
+        self.inspect(pictures(b"abc"), pictures(b"xyz"))
+        self.see("1 of 1 pixels changed in the first frame")
+        self.press("J")
+        self.see("2 of 2 pixels changed")
+        self.press("J")
+        self.see("4 of 4 pixels changed")
+
+    def test_a_shown_patch_has_one_side_and_stays_as_built(self) -> None:
+        self.shipdiff("build", self.tree("old", {"a": b"one\n"}), self.tree("new", {"a": b"two\n"}),
+                      "-o", "patch")
+        self.start("show", "patch")
+        self.see("3 Plan")
+        self.press("Enter", "Space")
+        self.see("No bytes on the old side", "+ two", "read-only")
+
     def test_bad_pictures_fall_back_to_hex(self) -> None:
         self.inspect({**SPRITES[0], "b.png": SPRITES[0]["a.png"]},
                      {"a.png": png(5000, 5000, []), "b.png": SPRITES[1]["a.png"][:45]})
@@ -100,7 +125,8 @@ class InspectTest(ScreenTest):
     def test_details(self) -> None:
         self.inspect({"a": b"one"}, {"a": b"three"})
         self.press("i")
-        self.see("Old 3 bytes", "New 5 bytes", "B to the patch", f"Old SHA-256 {hashlib.sha256(b'one').hexdigest()}",
+        self.see("Old 3 bytes", "New 5 bytes", "B to the patch",
+                 f"Old SHA-256 {hashlib.sha256(b'one').hexdigest()}",
                  f"New SHA-256 {hashlib.sha256(b'three').hexdigest()}")
 
     def test_the_diff_tool_gets_copies(self) -> None:

@@ -117,4 +117,6 @@ void picture_view_summarise(const PictureDiff *diff, Buffer *out)
         buffer_append_text(out, "the same pixels");
     else
         buffer_printf(out, "%" PRIu64 " of %" PRIu64 " pixels changed", diff->changed, diff->total);
+    if (diff->first_frame)
+        buffer_append_text(out, " in the first frame");
 }
