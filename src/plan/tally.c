@@ -46,8 +46,9 @@ static uint64_t cost_of_package(const Plan *plan, EntryId id, const Tally *membe
     if (whole == 0 || !entry->both_open || entry->indivisible || entry->member ||
         entry->decision != DECISION_INCLUDE)
         return entry->composed && !entry->both_open ? MIN(whole, members->cost) : whole;
-    const uint64_t by_members = ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
-                                (uint64_t)LAYOUT_BYTES_PER_LINE * members->lines;
+    const uint64_t by_members =
+        ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
+        (uint64_t)LAYOUT_BYTES_PER_LINE * (members->counted - members->held);
     return !plan->finished && whole + PLAN_WHOLE_PACKAGE_SAVING <= by_members ? whole : by_members;
 }
 
@@ -57,6 +58,9 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     Tally tally = {0};
     if (!entry->listed)
         return tally;
+    /* Both ends of a held move are lines, but it counts once, as it does when it ships. */
+    if (entry->change == CHANGE_DELETE && entry->partner != NO_ENTRY)
+        return (Tally){.lines = 1};
     tally.shipped[plan_action(plan, id)] = plan_ships(plan, id);
     tally.held = entry->decision == DECISION_EXCLUDE;
     tally.forced = entry->decision == DECISION_FORCE;

@@ -109,7 +109,7 @@ class DecideTest(ScreenTest):
         self.assertNotIn("a.ogg", self.screen())
         self.find("sound/voice")
         self.press("3", "Space")
-        self.see("[ ] move {audio/vo → sound/voice}/", "6 held")
+        self.see("[ ] move {audio/vo → sound/voice}/", "3 held")
         self.press("l", "j", "Space")
         self.see("[~] move {audio/vo → sound/voice}/", "[x] move {audio/vo → sound/voice}/a.ogg")
 

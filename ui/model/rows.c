@@ -107,7 +107,7 @@ size_t rows_seek(const Rows *rows, const RowList *list, EntryId entry)
     size_t low = 0, high = list->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (walk_order(rows->plan, list->items[middle], entry) < 0)
+        if (plan_order(rows->plan, list->items[middle], entry) < 0)
             low = middle + 1;
         else
             high = middle;

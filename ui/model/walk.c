@@ -22,22 +22,6 @@ bool walk_is_within(const Plan *plan, EntryId entry, EntryId top)
     return entry == top;
 }
 
-int walk_order(const Plan *plan, EntryId left, EntryId right)
-{
-    const int deeper = walk_depth(plan, left) - walk_depth(plan, right);
-    for (int i = 0; i < deeper; i++)
-        left = parent_of(plan, left);
-    for (int i = 0; i > deeper; i--)
-        right = parent_of(plan, right);
-    if (left == right)
-        return ORDER_OF(deeper, 0);
-    while (parent_of(plan, left) != parent_of(plan, right)) {
-        left = parent_of(plan, left);
-        right = parent_of(plan, right);
-    }
-    return ORDER_OF(left, right);
-}
-
 EntryId walk_previous(const Plan *plan, EntryId entry)
 {
     if (entry != ROOT_ENTRY) {

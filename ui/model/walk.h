@@ -10,8 +10,6 @@ typedef ARRAY(EntryId) RowList;
 int walk_depth(const Plan *plan, EntryId entry);
 /* Whether `entry` is `top` or lies beneath it. */
 bool walk_is_within(const Plan *plan, EntryId entry, EntryId top);
-/* Compares in path order. */
-int walk_order(const Plan *plan, EntryId left, EntryId right);
 /* The entry before this one in path order; before the root comes the last of all. */
 EntryId walk_previous(const Plan *plan, EntryId entry);
 /* As plan_next, but NO_ENTRY once the walk leaves `top`. */

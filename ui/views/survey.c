@@ -48,7 +48,7 @@ static size_t next_warning(const Desk *desk)
         return (desk->warning + 1) % warnings->count;
     for (size_t i = 0; i < warnings->count; i++)
         if (warnings->items[i].entry != NO_ENTRY &&
-            walk_order(desk->plan, warnings->items[i].entry, desk->current) > 0)
+            plan_order(desk->plan, warnings->items[i].entry, desk->current) > 0)
             return i;
     return 0;
 }
