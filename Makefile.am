@@ -26,6 +26,7 @@ include src/apply/local.am
 include src/build/local.am
 include src/report/local.am
 include src/releases/local.am
+include src/bundles/local.am
 include src/cli/local.am
 include ui/local.am
 include man/local.am

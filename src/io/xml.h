@@ -26,6 +26,9 @@ typedef bool XmlVisitor(void *context, const XmlElement *element, Error *error);
  */
 MUST_CHECK bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error);
 
+/* Whether the bytes begin as XML with this root element. What follows may still be damaged. */
+bool xml_has_root(Source *source, const char *name);
+
 /* Names match in any letter case. */
 bool xml_is(const XmlElement *element, const char *name);
 /* NULL if the element lacks it. */

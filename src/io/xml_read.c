@@ -142,6 +142,26 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
     return !input.failed && (status == 0 || error_format(error, "%s: malformed XML", source->name));
 }
 
+typedef struct {
+    const char *name;
+    bool found;
+} RootSearch;
+
+static bool stop_at_root(void *context, const XmlElement *root, Error *error)
+{
+    RootSearch *search = context;
+    search->found = xml_is(root, search->name);
+    return error_format(error, "only the root is read");
+}
+
+bool xml_has_root(Source *source, const char *name)
+{
+    RootSearch search = {.name = name};
+    Error stopped;
+    (void)!xml_read(source, stop_at_root, &search, &stopped);
+    return search.found;
+}
+
 bool xml_is(const XmlElement *element, const char *name)
 {
     return xmlStrcasecmp((const xmlChar *)element->name, (const xmlChar *)name) == 0;

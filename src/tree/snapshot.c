@@ -16,12 +16,6 @@ typedef struct {
     ARRAY(TreeItem) items;
 } Reader;
 
-static bool stop_at_root(void *context, const XmlElement *root, Error *error)
-{
-    *(bool *)context = xml_is(root, SNAPSHOT_ROOT_ELEMENT);
-    return error_format(error, "only the root is read");
-}
-
 /* The parser reads ahead, so damage near the start can keep it from showing the root. */
 static bool names_root_early(Source *source)
 {
@@ -34,10 +28,7 @@ static bool names_root_early(Source *source)
 
 bool snapshot_recognise(Source *source)
 {
-    bool is_snapshot = false;
-    Error stopped;
-    (void)!xml_read(source, stop_at_root, &is_snapshot, &stopped);
-    return is_snapshot || names_root_early(source);
+    return xml_has_root(source, SNAPSHOT_ROOT_ELEMENT) || names_root_early(source);
 }
 
 /* A mistyped attribute would otherwise pass for an absent one. `known` ends with NULL. */

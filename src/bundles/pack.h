@@ -1,0 +1,18 @@
+/* The two steps that write bundles. Their caller holds the lock on `folder`, which exists. */
+#ifndef SHIPDIFF_BUNDLES_PACK_H
+#define SHIPDIFF_BUNDLES_PACK_H
+
+#include "bundles/bundles.h"
+
+/* Refuses a job whose Unity version, or whose resources if it has any, cannot be used. */
+MUST_CHECK bool pack_check_job(const BundleJob *job, Error *error);
+
+/* Writes a bundle for each resource whose bundle is missing or would have other bytes. */
+MUST_CHECK bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Work *work,
+                               Error *error);
+
+/* Appends the bundle that holds `numbers`, the bytes of VersionNum.xml, as the TextAsset
+ * VersionNum. */
+MUST_CHECK bool pack_seal(const BundleJob *job, Source *numbers, Buffer *bundle, Error *error);
+
+#endif
