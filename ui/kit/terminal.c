@@ -20,7 +20,8 @@ enum {
 };
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGQUIT};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE,  SIGILL,  SIGQUIT,
+                                    SIGTRAP, SIGSYS, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
 
 struct Terminal {
     SCREEN *curses;
@@ -29,6 +30,7 @@ struct Terminal {
     sigset_t earlier_mask;
     struct sigaction earlier_actions[NSIG];
     /* What a handler needs to restore the terminal without calling curses. */
+    pid_t owner; /* a forked child inherits the handlers, but not the terminal */
     struct termios shell_mode;
     Buffer farewell;
 };
@@ -44,9 +46,12 @@ static void note_ending(int number)
 static void restore_and_die(int number)
 {
     const Terminal *terminal = open_terminal;
-    const ssize_t sent = write(STDOUT_FILENO, terminal->farewell.bytes, terminal->farewell.size);
-    (void)sent;
-    tcsetattr(STDIN_FILENO, TCSANOW, &terminal->shell_mode);
+    if (getpid() == terminal->owner) {
+        const ssize_t sent =
+            write(STDOUT_FILENO, terminal->farewell.bytes, terminal->farewell.size);
+        (void)sent;
+        tcsetattr(STDIN_FILENO, TCSANOW, &terminal->shell_mode);
+    }
     sigaction(number, &terminal->earlier_actions[number], NULL);
     raise(number);
 }
@@ -142,6 +147,7 @@ Terminal *terminal_open(Error *error)
     }
     setlocale(LC_CTYPE, "");
     Terminal *terminal = memory_zeroed(1, sizeof *terminal);
+    terminal->owner = getpid();
     terminal->shell_mode = mode;
     terminal->caret = -1;
     open_terminal = terminal;
