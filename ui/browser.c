@@ -81,8 +81,7 @@ static bool scan_and_review(Screen *screen, const BrowserOptions *options, Sessi
     review(screen, session, &outcome->notes);
     for (size_t i = 0; i < session->written.count; i++)
         notes_add(&outcome->notes, "%s", session->written.items[i]);
-    if (!session_save(session, error))
-        notes_add(&outcome->notes, "%s", error->message);
+    session_save_last(session, &outcome->notes);
     notes_free(&outcome->replay);
     if (session->read_only)
         conclude_patch(session, &outcome->notes);

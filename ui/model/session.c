@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/file.h"
 #include "io/path.h"
 #include "patch/to_plan.h"
 #include "plan/review.h"
@@ -95,8 +94,7 @@ bool session_open(Session *session, const BrowserOptions *options, Error *error)
     session->read_only = options->patch_path != NULL;
     if (!locate_review(session, options, error))
         return false;
-    const bool absent = access(session->review_path, F_OK) != 0 && errno == ENOENT;
-    if (!absent && !review_load(session->review_path, &session->rules, error))
+    if (!store_load(&session->store, session->review_path, &session->rules, error))
         return false;
     session->resumed = session->rules.list.count;
     return !options->flag_rules || append_flag_rules(session, &options->flag_rules->list, error);
@@ -185,9 +183,20 @@ void session_free(Session *session)
     forget_steps(&session->redo);
     rules_free(&session->rules);
     free(session->review_path);
+    notes_free(&session->forks);
     notes_free(&session->written);
     notes_free(&session->mismatches);
     arena_free(&session->strings);
+}
+
+static void follow_fork(Session *session, char *fork)
+{
+    notes_add(
+        &session->forks,
+        "%s was changed from outside, and is left as it is. The decisions made here are in %s",
+        session->review_path, fork);
+    free(session->review_path);
+    session->review_path = fork;
 }
 
 bool session_save(Session *session, Error *error)
@@ -196,14 +205,30 @@ bool session_save(Session *session, Error *error)
         return true;
     const char *path = session->review_path;
     char *folder = string_copy_bytes(path, (size_t)(path_leaf(path) - path));
-    Buffer text = {0};
-    review_render(&session->rules, &text);
+    char *fork = NULL;
     const bool ok = (!session->default_review || path_make_folders(folder, error)) &&
-                    file_replace_with_bytes(path, text.bytes, text.size, error);
-    buffer_free(&text);
+                    store_save(&session->store, path, &session->rules, &fork, error);
+    if (fork)
+        follow_fork(session, fork);
     free(folder);
     session->unsaved = !ok;
     return ok || error_prefix(error, "decisions are not saved");
+}
+
+void session_save_last(Session *session, Notes *notes)
+{
+    if (session->review_path && store_is_outdated(&session->store, session->review_path)) {
+        /* What was saved earlier may be gone from the file. */
+        session->unsaved |= session->store.written;
+        if (!session->unsaved)
+            notes_add(notes, "%s was changed from outside: its rules are not those that were shown",
+                      session->review_path);
+    }
+    Error error;
+    if (!session_save(session, &error))
+        notes_add(notes, "%s", error.message);
+    for (size_t i = 0; i < session->forks.count; i++)
+        notes_add(notes, "%s", session->forks.items[i]);
 }
 
 void session_begin_step(Session *session, EntryId entry)

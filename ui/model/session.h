@@ -4,6 +4,7 @@
 #define SHIPDIFF_UI_MODEL_SESSION_H
 
 #include "ui/browser.h"
+#include "ui/model/store.h"
 
 /* The rules as they were, and the entry on which they were then changed. */
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
     Rules rules;
     Steps undo, redo;
     char *review_path;
+    Store store;
+    Notes forks;         /* why `review_path` is no longer the one that was asked for */
     bool default_review; /* its folder is ours to make */
     size_t resumed;      /* rules that the review file held at the start */
     bool unsaved;        /* the rules differ from the review file */
@@ -45,6 +48,8 @@ void session_free(Session *session);
 
 /* Does nothing unless `unsaved`. */
 MUST_CHECK bool session_save(Session *session, Error *error);
+/* Saves before the end, and notes whatever the operator must know about the review file. */
+void session_save_last(Session *session, Notes *notes);
 
 /* Makes whatever is next done to the rules one undo step. */
 void session_begin_step(Session *session, EntryId entry);

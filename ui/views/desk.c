@@ -15,8 +15,11 @@ void desk_report(Desk *desk, const Error *error)
 void desk_save(Desk *desk)
 {
     Error error;
+    const Notes *forks = &desk->session->forks;
     if (!session_save(desk->session, &error))
         desk_report(desk, &error);
+    else if (forks->count > 0)
+        screen_say(desk->screen, STYLE_WARNING, "%s", forks->items[forks->count - 1]);
 }
 
 /* A reviewed mark renews a stale decision only once it has its stamp. */
