@@ -7,7 +7,7 @@
 /* One line, "shipdiff: ...", with any names in it made safe for the terminal. */
 PRINTF_LIKE(1, 2) void console_say(const char *format, ...);
 void console_say_notes(const Notes *notes);
-/* Says what went wrong, and returns STATUS_TROUBLE. */
+/* Says what went wrong, and gives the exit status for it. */
 ExitStatus console_fail(const Error *error);
 
 /* Standard output, unbuffered. */

@@ -18,6 +18,10 @@ static void append_synopsis(const Command *command, Buffer *out)
 /* Frees `term`. */
 static void append_row(Buffer *term, const char *meaning, Buffer *out)
 {
+    if (term->size >= SYNOPSIS_COLUMNS) {
+        buffer_printf(out, "  %s\n", buffer_text(term));
+        buffer_truncate(term, 0);
+    }
     buffer_printf(out, "  %-*s %s\n", SYNOPSIS_COLUMNS - 1, buffer_text(term), meaning);
     buffer_free(term);
 }

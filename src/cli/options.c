@@ -29,6 +29,13 @@ static bool add_rule(const Option *option, const char *value, Request *request, 
     return true;
 }
 
+static bool add_platform(const Option *option, const char *value, Request *request, Error *error)
+{
+    (void)option, (void)error;
+    array_push(&request->platforms, value);
+    return true;
+}
+
 static bool set_format(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)value;
@@ -51,8 +58,8 @@ static bool set_jobs(const Option *option, const char *value, Request *request, 
 const Option options[] = {
     {"--review", NULL, "FILE", OPTIONS_RULES | OPTIONS_SHOW, set_text, FIELD(review_path),
      "the file of rules, reasons and reviewed marks"},
-    {"--exclude", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_EXCLUDE,
-     "hold back the changes that match"},
+    {"--exclude", NULL, "PATTERN", OPTIONS_RULES | OPTIONS_PACK, add_rule, RULE_EXCLUDE,
+     "hold back, or skip, what matches"},
     {"--include", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_INCLUDE,
      "cancel earlier rules; the last match wins"},
     {"--force", NULL, "PATTERN", OPTIONS_RULES, add_rule, RULE_FORCE,
@@ -95,6 +102,13 @@ const Option options[] = {
      "refuse a patch that this minisign key did not sign"},
     {"--keep-backup", NULL, NULL, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
      "keep the old files for `shipdiff rollback`"},
+
+    {"--platform", NULL, "NAME", OPTIONS_PLATFORM, add_platform, 0,
+     "such as Android or Windows64; may be repeated"},
+    {"--from", NULL, "RESOURCES", OPTIONS_PACK, set_text, FIELD(resources),
+     "the folder of files to pack"},
+    {"--unity", NULL, "VERSION", OPTIONS_UNITY, set_text, FIELD(unity),
+     "the game's Unity version (default: 2019.4)"},
 
     {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0,
      "use N threads (default: one for each processor)"},

@@ -13,6 +13,9 @@ typedef enum {
     OPTIONS_APPLY = 1 << 3,
     OPTIONS_SNAPSHOT = 1 << 4,
     OPTIONS_SHOW = 1 << 8,
+    OPTIONS_PLATFORM = 1 << 8,
+    OPTIONS_PACK = 1 << 9,
+    OPTIONS_UNITY = 1 << 10,
 } OptionGroup;
 
 typedef struct Option Option;

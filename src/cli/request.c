@@ -21,6 +21,44 @@ static const Command *find_command(const char *name)
     return NULL;
 }
 
+/* The rest of a two-word command's name, if its first word is `group`; else NULL. */
+static const char *name_in_group(const Command *command, const char *group)
+{
+    const size_t size = strlen(group);
+    return strncmp(command->name, group, size) == 0 && command->name[size] == ' '
+               ? command->name + size + 1
+               : NULL;
+}
+
+static bool is_group(const char *word)
+{
+    for (const Command *command = commands; command->name; command++)
+        if (name_in_group(command, word))
+            return true;
+    return false;
+}
+
+/* `word` is NULL if none followed. */
+static bool choose_in_group(Request *request, const char *word, Error *error)
+{
+    Buffer choices = {0};
+    for (const Command *command = commands; command->name; command++) {
+        const char *name = name_in_group(command, request->group);
+        if (name)
+            buffer_printf(&choices, "%s%s", choices.size > 0 ? ", " : "", name);
+        if (name && word && strcmp(name, word) == 0) {
+            request->command = command;
+            request->command_named = true;
+        }
+    }
+    const bool ok =
+        request->command_named ||
+        error_set(error, "%s%s%s must be followed by one of: %s", word ? word : "",
+                  word ? ": no such command; " : "", request->group, buffer_text(&choices));
+    buffer_free(&choices);
+    return ok;
+}
+
 /* `*attached` is the value of "--name=value" or "-ovalue", else NULL. */
 static const Option *find_option(const char *word, const char **attached)
 {
@@ -86,7 +124,12 @@ static bool parse_words(Parser *parser, Error *error)
         const char *word = *parser->next++;
         const bool first = !request->command_named && request->operands.count == 0;
         const Command *command = first && !only_operands ? find_command(word) : NULL;
-        if (command) {
+        if (first && request->group && word[0] != '-') {
+            if (!choose_in_group(request, word, error))
+                return false;
+        } else if (first && !only_operands && is_group(word)) {
+            request->group = word;
+        } else if (command) {
             request->command = command;
             request->command_named = true;
         } else if (only_operands || word[0] != '-' || word[1] == '\0') {
@@ -109,8 +152,10 @@ static size_t count_operands(const Command *command)
 }
 
 /* A first word that is neither a command nor a path may be a slip for either. */
-static bool check_implied_command(const Request *request, Error *error)
+static bool check_implied_command(Request *request, Error *error)
 {
+    if (request->group)
+        return choose_in_group(request, NULL, error);
     if (request->operands.count == 0)
         return error_set(error, "give two trees to browse, or a command; see shipdiff --help");
     const char *word = request->operands.items[0];
@@ -181,4 +226,5 @@ void request_free(Request *request)
 {
     array_free(&request->operands);
     array_free(&request->flag_rules);
+    array_free(&request->platforms);
 }

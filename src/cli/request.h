@@ -17,11 +17,14 @@ typedef struct {
 typedef struct {
     const Command *command;
     bool command_named; /* false where the browser is implied */
+    const char *group;  /* the first word of a two-word command, or NULL */
     ARRAY(const char *) operands;
     const char *review_path;
     const char *old_path;
     ARRAY(FlagRule) flag_rules;
     const char *secret_key_path;
+    ARRAY(const char *) platforms;
+    const char *resources, *unity;
     BuildOptions build;
     ApplyOptions apply;
     ReportFormat format;
