@@ -168,4 +168,5 @@ void draft_free(Draft *draft)
 {
     script_free(&draft->script);
     free(draft->entry_of);
+    array_free(&draft->beyond_zip);
 }

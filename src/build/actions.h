@@ -10,7 +10,8 @@ typedef struct {
     const Plan *plan;
     const BuildOptions *options;
     Script script;
-    EntryId *entry_of; /* by action */
+    EntryId *entry_of;        /* by action */
+    ARRAY(size_t) beyond_zip; /* the PackageActions on packages of another format */
 } Draft;
 
 /*

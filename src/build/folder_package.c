@@ -3,6 +3,7 @@
 #include "build/folder_form.h"
 #include "build/target.h"
 #include "io/file.h"
+#include "package/format.h"
 #include "package/layout.h"
 
 typedef struct {
@@ -131,6 +132,9 @@ static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *pay
 
 static bool ship_members(Patching *patching, Action *action, Payloads *payloads, Error *error)
 {
+    Draft *draft = patching->draft;
+    if (patching->target->format != &zip_format)
+        array_push(&draft->beyond_zip, (size_t)(action - draft->script.actions.items));
     action->kind = ACTION_PACKAGE;
     action->first_member = (uint32_t)patching->draft->script.members.count;
     action->member_count = (uint32_t)patching->edits.count;

@@ -8,6 +8,7 @@ typedef enum {
     NEED_MODES,
     NEED_KEEP,
     NEED_ENCODING,
+    NEED_FORMATS,
     NEED_COUNT
 } Need;
 
@@ -37,6 +38,8 @@ static void count_uses(const Draft *draft, Use uses[NEED_COUNT])
         count_use(&uses[NEED_KEEP], action->kind == ACTION_KEEP, action);
         count_use(&uses[NEED_ENCODING], text_needs_encoding(action->path), action);
     }
+    for (size_t i = 0; i < draft->beyond_zip.count; i++)
+        count_use(&uses[NEED_FORMATS], true, &script->actions.items[draft->beyond_zip.items[i]]);
     for (size_t i = 0; i < script->members.count; i++)
         count_use(&uses[NEED_ENCODING], text_needs_encoding(script->members.items[i].path),
                   &script->members.items[i]);
@@ -50,6 +53,7 @@ void draft_note_vocabulary(const Draft *draft, Notes *notes)
         [NEED_MODES] = "Executable or Mode, for the executable bit",
         [NEED_KEEP] = "Keep, for player-owned files",
         [NEED_ENCODING] = "Encoded, for names that XML cannot carry",
+        [NEED_FORMATS] = "PackageActions on a format other than zip",
     };
     Use uses[NEED_COUNT] = {0};
     count_uses(draft, uses);

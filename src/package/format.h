@@ -32,6 +32,8 @@ struct PackageFormat {
                     Sink sink, Work *work, Error *error);
 };
 
+extern const PackageFormat pak_format;
+extern const PackageFormat pck_format;
 extern const PackageFormat zip_format;
 
 /* Checks `member`, whose name has `name_size` bytes and is copied, and charges it to `budget`. */
