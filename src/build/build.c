@@ -130,6 +130,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
          (!options->shipped || destination_publish(&shipped, error)) &&
          destination_publish(&patch, error);
     if (ok) {
+        plan_note_uncovered(plan, &report->notes);
         note_forced_members(&draft, &report->notes);
         note_held_changes(&draft, &report->notes);
     } else {

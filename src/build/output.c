@@ -7,6 +7,7 @@
 
 #include "build/folder_form.h"
 #include "io/path.h"
+#include "tree/md5_list.h"
 #include "tree/snapshot.h"
 
 static bool check_outside(const char *real_output, const char *name, const char *tree, Error *error)
@@ -67,11 +68,11 @@ static bool check_has_bytes(const char *new_path, Error *error)
     Source *file = NULL;
     Error no_file;
     const bool is_snapshot = source_open(new_path, &file, &no_file) && snapshot_recognise(file);
+    const bool is_list = file && md5_list_recognise(file);
     source_release(file);
-    return !is_snapshot ||
-           error_set(error,
-                     "%s: a snapshot holds no bytes to ship; NEW must be a folder or a package",
-                     new_path);
+    return (!is_snapshot && !is_list) ||
+           error_set(error, "%s: %s holds no bytes to ship; NEW must be a folder or a package",
+                     new_path, is_list ? "an MD5 list" : "a snapshot");
 }
 
 bool build_check_outputs(const char *old_path, const char *new_path, const BuildOptions *options,

@@ -58,6 +58,10 @@ static void list_items(const Tree *tree, NodeId folder, SnapshotItems *items)
 static bool record_tree(Tree *tree, const char *output, RecordReport *report, Work *work,
                         Error *error)
 {
+    if (tree->is_md5_list)
+        return error_set(error,
+                         "%s: an MD5 list has no bytes to record; give a folder or a package",
+                         tree->path);
     if (tree_is_listed(tree))
         return error_set(error, "%s: is a snapshot already; give a folder or a package",
                          tree->path);

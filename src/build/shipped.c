@@ -91,6 +91,9 @@ static bool add_item(const Plan *plan, EntryId id, SnapshotItems *items, Work *w
     Side side = plan_target_side(plan, id);
     if (entry->node[side] == NO_NODE) /* a folder that only the other side has */
         side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+    const bool by_md5 = plan->tree[SIDE_OLD]->is_md5_list;
+    if (by_md5 && entry->kind == NODE_FILE) /* check_recordable has let only its equal through */
+        side = SIDE_NEW;
     SnapshotItem item = {.tree = plan->tree[side],
                          .node = entry->node[side],
                          .size = plan_node(plan, id, side)->size};
@@ -101,7 +104,7 @@ static bool add_item(const Plan *plan, EntryId id, SnapshotItems *items, Work *w
              digest_of_source(DIGEST_SHA256, content, &item.digest, work, error);
         item.size = ok ? content->size : 0;
         source_release(content);
-    } else if (entry->kind == NODE_FILE && entry->change == CHANGE_NONE) {
+    } else if (entry->kind == NODE_FILE && entry->change == CHANGE_NONE && !by_md5) {
         ok = tree_digest(plan->tree[SIDE_OLD], entry->node[SIDE_OLD], &item.digest, work, error);
     }
     array_push(items, item);
@@ -125,13 +128,33 @@ static bool list_target(const Plan *plan, EntryId folder, SnapshotItems *items, 
     return ok;
 }
 
+/* A snapshot needs the size and SHA-256 of what stays as it was, and an MD5 list tells neither. */
+static bool check_recordable(const Plan *plan, Error *error)
+{
+    for (EntryId id = 0; plan->tree[SIDE_OLD]->is_md5_list && id < plan->entries.count; id++) {
+        const Entry *entry = plan_entry(plan, id);
+        if (entry->kind == NODE_FOLDER || entry->change == CHANGE_NONE ||
+            plan_target_side(plan, id) == SIDE_NEW ||
+            (entry->node[SIDE_OLD] == NO_NODE && !entry->uncovered))
+            continue;
+        char *path = plan_path_text(plan, id);
+        error_set(error,
+                  "%s stays as it was, and an MD5 list tells too little of it for a snapshot; "
+                  "leave out --shipped, and apply the patch to a copy of the old folder",
+                  path);
+        free(path);
+        return false;
+    }
+    return true;
+}
+
 bool target_write_snapshot(const Plan *plan, const char *path, const char *label, Work *work,
                            Error *error)
 {
     SnapshotItems items = {0};
-    const bool ok = list_target(plan, ROOT_ENTRY, &items, work, error) &&
-                    snapshot_hash(&items, work, error) &&
-                    snapshot_write(path, label, &items, error);
+    const bool ok =
+        check_recordable(plan, error) && list_target(plan, ROOT_ENTRY, &items, work, error) &&
+        snapshot_hash(&items, work, error) && snapshot_write(path, label, &items, error);
     array_free(&items);
     return ok;
 }

@@ -21,6 +21,12 @@ static void say_plan_notes(const Plan *plan)
         console_say("%s: %s", path, plan->notes.items[i].text);
         free(path);
     }
+    Notes unchecked = {0};
+    if (plan->only_checks)
+        plan_note_uncovered(plan, &unchecked);
+    for (size_t i = 0; i < unchecked.count; i++)
+        console_say("%s", unchecked.items[i]);
+    notes_free(&unchecked);
 }
 
 bool comparison_run(Comparison *comparison, const Request *request, Error *error)
@@ -33,10 +39,16 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
     Task task;
     task_start(&task, request);
     bool ok = plan_compare(request->operands.items[0], request->operands.items[1],
-                           &comparison->plan, &task.work, error) &&
-              (!has_rules || (plan_decide(comparison->plan, rules, &task.work, error) &&
-                              plan_find_stale(comparison->plan, rules, &task.work, error))) &&
-              warnings_find(comparison->plan, &comparison->warnings, &task.work, error);
+                           &comparison->plan, &task.work, error);
+    const bool checks_list =
+        ok && comparison->only_checks && comparison->plan->tree[SIDE_OLD]->is_md5_list;
+    if (checks_list)
+        comparison->plan->only_checks = true;
+    ok = ok &&
+         ((!has_rules && !checks_list) ||
+          (plan_decide(comparison->plan, rules, &task.work, error) &&
+           plan_find_stale(comparison->plan, rules, &task.work, error))) &&
+         warnings_find(comparison->plan, &comparison->warnings, &task.work, error);
     task_finish(&task);
     /* A signal that came after the engine's last look must still stop the command. */
     ok = ok && work_advance(&task.work, 0, 0, error);

@@ -10,6 +10,7 @@ typedef struct {
     Rules rules;
     Plan *plan;
     Warnings warnings;
+    bool only_checks; /* set by the caller; as in Plan */
 } Comparison;
 
 /* Appends the rules of --exclude and its like, in their order. */

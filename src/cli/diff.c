@@ -24,7 +24,7 @@ static size_t warn_of_conflicts(const Plan *plan)
 ExitStatus command_diff(const Request *request)
 {
     Error error;
-    Comparison comparison = {0};
+    Comparison comparison = {.only_checks = true};
     ExitStatus status;
     if (comparison_run(&comparison, request, &error) &&
         report_write(comparison.plan, request->format, text_locale_charset(), console_sink(),

@@ -5,6 +5,7 @@
 #include "package/package.h"
 #include "plan/stages.h"
 #include "tree/disk.h"
+#include "tree/md5_list.h"
 #include "tree/snapshot.h"
 
 static bool read_file_side(Tree *tree, Work *work, Error *error)
@@ -20,8 +21,11 @@ static bool read_file_side(Tree *tree, Work *work, Error *error)
         ok = members_open_side(tree, file, work, error);
     else if (ok && snapshot_recognise(file))
         ok = snapshot_read(file, tree, error);
+    else if (ok && md5_list_recognise(file))
+        ok = md5_list_read(file, tree, error);
     else if (ok)
-        ok = error_set(error, "%s: neither a folder nor a package nor a snapshot", tree->path);
+        ok = error_set(error, "%s: neither a folder nor a package nor a snapshot nor an MD5 list",
+                       tree->path);
     source_release(file);
     return ok;
 }
@@ -68,14 +72,27 @@ static bool open_changed_packages(Plan *plan, EntryRange range, Work *work, Erro
     return true;
 }
 
+static bool check_comparable(const Tree *old, const Tree *new, Error *error)
+{
+    if (new->is_md5_list && !old->is_md5_list)
+        return error_set(error, "%s: an MD5 list can only be OLD, or be compared with another one",
+                         new->path);
+    if (old->is_md5_list && !new->is_md5_list && tree_is_listed(new))
+        return error_set(error, "%s: a snapshot has no MD5s to compare with those in %s", new->path,
+                         old->path);
+    return true;
+}
+
 static bool compare_sides(Plan *plan, Work *work, Error *error)
 {
     static const Rules no_rules;
     work_begin(work, "scanning", 0, 0);
     if (!read_side(plan->tree[SIDE_OLD], work, error) ||
-        !read_side(plan->tree[SIDE_NEW], work, error))
+        !read_side(plan->tree[SIDE_NEW], work, error) ||
+        !check_comparable(plan->tree[SIDE_OLD], plan->tree[SIDE_NEW], error))
         return false;
     const EntryRange range = merge_trees(plan);
+    uncovered_mark(plan, range);
     if (!files_compare(plan, range, work, error) ||
         !open_changed_packages(plan, range, work, error))
         return false;

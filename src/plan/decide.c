@@ -49,6 +49,13 @@ static void restore_given(Entry *entry, const Cover *cover)
     entry->decision = (uint8_t)given;
 }
 
+/* Nothing tells what an install holds at such a path, so no check of it could be right. */
+static void force_uncovered(const Plan *plan, Entry *entry)
+{
+    if (entry->uncovered && entry->decision == DECISION_INCLUDE && !plan->only_checks)
+        entry->decision = DECISION_FORCE;
+}
+
 static bool is_stale(const Plan *plan, uint32_t place)
 {
     return place > 0 && plan->rules->list.items[place - 1]->stale;
@@ -106,6 +113,7 @@ static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cove
         return inside;
     if (is_package)
         settle_package(entry, inside);
+    force_uncovered(plan, entry);
     const bool changed = entry->change != CHANGE_NONE;
     const bool held = entry->decision == DECISION_EXCLUDE || entry->all_held;
     return (Outcome){

@@ -69,7 +69,7 @@ static void settle_change(Plan *plan, EntryId id, bool equal)
         new->executable = old->executable;
     if (!equal)
         entry->change = CHANGE_REPLACE;
-    else if (old->executable != new->executable)
+    else if (old->executable != new->executable && !plan->tree[SIDE_OLD]->is_md5_list)
         entry->change = CHANGE_MODE;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const Plan *plan;
     const Containers *containers;
     Work *work;
+    bool by_md5; /* the deleted files are known by nothing else, not even by size */
     ARRAY(Candidate) candidates;
 } Search;
 
@@ -65,13 +66,25 @@ static bool hash_candidate(void *context, size_t index, unsigned thread, Error *
     if (!tree_has_bytes(tree, node))
         return plan_fingerprint(search->plan, candidate->entry, &candidate->digest, search->work,
                                 error);
-    if (!search->containers)
+    if (!search->containers && !search->by_md5)
         return tree_digest(tree, node, &candidate->digest, search->work, error);
-    Source *content = tree_open_member(tree, node, search->containers->side[side]);
-    const bool ok =
-        digest_of_source(DIGEST_SHA256, content, &candidate->digest, search->work, error);
+    Source *content =
+        search->containers ? tree_open_member(tree, node, search->containers->side[side]) : NULL;
+    const bool ok = (content || tree_open_content(tree, node, &content, error)) &&
+                    digest_of_source(search->by_md5 ? DIGEST_MD5 : DIGEST_SHA256, content,
+                                     &candidate->digest, search->work, error);
     source_release(content);
     return ok;
+}
+
+static bool is_empty(const Search *search, EntryId id, Side side)
+{
+    const Tree *tree = search->plan->tree[side];
+    const NodeId node = plan_entry(search->plan, id)->node[side];
+    if (!tree->is_md5_list)
+        return tree_node(tree, node)->size == 0;
+    const Digest of_nothing = digest_of_bytes(DIGEST_MD5, "", 0);
+    return digest_equal(&tree_listed(tree, node)->digest, &of_nothing);
 }
 
 static void gather_candidates(Search *search, EntryRange range)
@@ -79,13 +92,14 @@ static void gather_candidates(Search *search, EntryRange range)
     size_t added = 0;
     for (EntryId id = range.first; id < range.end; id++) {
         const Entry *entry = plan_entry(search->plan, id);
-        if (entry->kind != NODE_FILE ||
+        if (entry->kind != NODE_FILE || entry->uncovered ||
             (entry->change != CHANGE_ADD && entry->change != CHANGE_DELETE))
             continue;
         const bool is_add = entry->change == CHANGE_ADD;
-        const uint64_t size = plan_node(search->plan, id, is_add ? SIDE_NEW : SIDE_OLD)->size;
-        if (size == 0)
+        const Side side = is_add ? SIDE_NEW : SIDE_OLD;
+        if (is_empty(search, id, side))
             continue;
+        const uint64_t size = search->by_md5 ? 0 : plan_node(search->plan, id, side)->size;
         array_push(&search->candidates, (Candidate){.size = size,
                                                     .name = plan_name(search->plan, id),
                                                     .entry = id,
@@ -99,7 +113,10 @@ static void gather_candidates(Search *search, EntryRange range)
 bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers, Work *work,
                       Error *error)
 {
-    Search search = {.plan = plan, .containers = containers, .work = work};
+    Search search = {.plan = plan,
+                     .containers = containers,
+                     .work = work,
+                     .by_md5 = !containers && plan->tree[SIDE_OLD]->is_md5_list};
     gather_candidates(&search, range);
     keep_matched(&search);
     const bool ok = work_each(work, search.candidates.count, hash_candidate, &search, error);

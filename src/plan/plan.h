@@ -61,6 +61,7 @@ typedef struct {
     bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
     bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
     bool sealed : 1;    /* a member of an unchanged package: a rule must spell the package's path */
+    bool uncovered : 1; /* an add of a kind that the old side, an MD5 list, leaves out */
     unsigned given : 2; /* in a finished plan, its Decision */
 
     /* The rest is set by plan_decide. */
@@ -111,6 +112,8 @@ typedef struct {
     ARRAY(Twin) twins;      /* by group, and within one by file name */
     const Rules *rules;     /* borrowed from plan_decide */
     bool *rule_matched;     /* for each rule, whether it matches any entry */
+    /* No patch will be written: what is uncovered is not forced, and no line. Decide after it. */
+    bool only_checks;
 
     /* The plan of a patch that exists: its trees are partial, and rules only mark and explain. */
     bool finished;
@@ -147,6 +150,9 @@ MUST_CHECK bool plan_open_package(Plan *plan, EntryId entry, Work *work, Error *
 
 /* Adds a line for each decision that cannot be honoured. With any, no patch can be written. */
 void plan_find_conflicts(const Plan *plan, Notes *conflicts);
+
+/* Adds a line on what became of the uncovered entries, if there are any. */
+void plan_note_uncovered(const Plan *plan, Notes *notes);
 
 static inline const Entry *plan_entry(const Plan *plan, EntryId entry)
 {

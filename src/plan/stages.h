@@ -29,6 +29,9 @@ EntryRange merge_descendants(Plan *plan, EntryId entry);
 /* The same for the root, which it makes. */
 EntryRange merge_trees(Plan *plan);
 
+/* Sets `uncovered` beneath the root. */
+void uncovered_mark(Plan *plan, EntryRange range);
+
 /* Measures and compares the files and links beneath the root, and recognises changed packages. */
 MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error);
 

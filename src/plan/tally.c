@@ -74,6 +74,8 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
 
 static bool is_line(const Entry *entry)
 {
+    if (entry->uncovered && entry->decision == DECISION_INCLUDE)
+        return false;
     if (entry->change == CHANGE_DELETE)
         return entry->partner == NO_ENTRY || entry->decision != DECISION_INCLUDE;
     if (entry->change != CHANGE_NONE)

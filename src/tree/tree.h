@@ -60,11 +60,12 @@ typedef struct {
 } Supplier;
 
 typedef struct {
-    char *path;      /* as the user gave it */
-    char *real_path; /* absolute, without symlinks */
-    char *label;     /* the name that a snapshot records, else NULL */
-    int folder;      /* the root of a tree on disk, else -1 */
-    Source *package; /* the root of a tree that is a package, else NULL */
+    char *path;       /* as the user gave it */
+    char *real_path;  /* absolute, without symlinks */
+    char *label;      /* the name that a snapshot records, else NULL */
+    int folder;       /* the root of a tree on disk, else -1 */
+    Source *package;  /* the root of a tree that is a package, else NULL */
+    bool is_md5_list; /* see tree/md5_list.h */
     ARRAY(Node) nodes;
     ARRAY(Stored) stored;
     ARRAY(Listed) listed;
