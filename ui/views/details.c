@@ -20,6 +20,8 @@ static Verdict judge(const Plan *plan, EntryId entry)
     const Entry *found = plan_entry(plan, entry);
     if (found->look_only)
         return (Verdict){"goes with its deleted package", ""};
+    if (found->decision == DECISION_FORCE && found->uncovered)
+        return (Verdict){"is forced, as the MD5 list leaves it out", "Space holds it back."};
     if (found->decision == DECISION_FORCE)
         return (Verdict){"is forced",
                          found->member ? "Its package is still checked." : "f takes that back."};
