@@ -11,6 +11,7 @@ enum {
     LIMIT_XML_MIB = 512,
     LIMIT_REVIEW_MIB = 256,
     LIMIT_JOBS = 1024,
+    LIMIT_TEXT_ASSET_MIB = 2047, /* Unity counts its bytes in a signed 32-bit field */
     LIMIT_PACKAGE_NESTING = 8,
     LIMIT_PACKAGE_FRAME_MIB = 128, /* all that is not a member's stored bytes */
     /* These three count a package together with every package inside it. */
