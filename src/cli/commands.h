@@ -37,5 +37,10 @@ ExitStatus command_apply(const Request *request);
 ExitStatus command_recover(const Request *request);
 ExitStatus command_rollback(const Request *request);
 ExitStatus command_snapshot(const Request *request);
+ExitStatus command_bundles_pack(const Request *request);
+ExitStatus command_bundles_md5(const Request *request);
+ExitStatus command_bundles_number(const Request *request);
+ExitStatus command_bundles_seal(const Request *request);
+ExitStatus command_bundles_all(const Request *request);
 
 #endif

@@ -13,6 +13,8 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
+#define DRAFT_PREFIX ".shipdiff-draft-"
+
 const char *path_fault(const char *path, size_t size)
 {
     if (size == 0)
@@ -74,8 +76,13 @@ char *path_draft_beside(const char *path)
 {
     uint64_t nonce = 0;
     gcry_create_nonce(&nonce, sizeof nonce);
-    return string_format("%.*s.shipdiff-draft-%016" PRIx64, (int)(path_leaf(path) - path), path,
+    return string_format("%.*s" DRAFT_PREFIX "%016" PRIx64, (int)(path_leaf(path) - path), path,
                          nonce);
+}
+
+bool path_is_draft(const char *path)
+{
+    return strncmp(path_leaf(path), DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0;
 }
 
 bool path_sync_parent(const char *path, Error *error)

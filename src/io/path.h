@@ -28,6 +28,8 @@ MUST_CHECK char *path_resolve(const char *path, Error *error);
 /* A hidden, unused name in the same folder as `path`, to write under before renaming. */
 NEVER_NULL char *path_draft_beside(const char *path);
 
+bool path_is_draft(const char *path);
+
 /* Makes a rename to the absolute path `path` last. */
 MUST_CHECK bool path_sync_parent(const char *path, Error *error);
 
