@@ -13,7 +13,8 @@ static inline void notes_free(Notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
         free(notes->items[i]);
-    array_free(notes);
+    free(notes->items);
+    *notes = (Notes){0};
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "patch/to_plan.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "patch/base_tree.h"
@@ -215,7 +216,9 @@ static void lend_payloads(Listing *listing)
             bsearch(&wanted, lenders.items, lenders.count, sizeof(Action *), order_by_new_hash);
         if (!lender)
             continue;
-        listing->contents->side[SIDE_OLD].supplies.items[node->listed] = (Supply){*lender, NO_NODE};
+        Supply *supplies = listing->contents->side[SIDE_OLD].supplies.items;
+        assert(supplies); /* each listed node has one */
+        supplies[node->listed] = (Supply){*lender, NO_NODE};
         node->size = (*lender)->new_size;
         listed->size_unknown = false;
         listed->supplied = true;

@@ -8,10 +8,10 @@
 void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text);
 
 /* The next entry in path order that a decision can bear on: a line, or part of a new package. */
-EntryId warn_next(const Plan *plan, EntryId entry);
+EntryId warn_next(const Plan *plan, EntryId id);
 
 /* Whether the patch brings this file, link or empty folder as the new tree has it. */
-bool warn_arrives(const Plan *plan, EntryId entry);
+bool warn_arrives(const Plan *plan, EntryId id);
 
 /* Junk, and names that other systems cannot hold. */
 void warn_of_names(const Plan *plan, Warnings *warnings);

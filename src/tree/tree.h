@@ -118,7 +118,7 @@ NodeId tree_append(Tree *tree, NodeId parent, const char *name, size_t name_size
 Node tree_list(Tree *tree, NodeKind kind, Listed listed);
 Node tree_list_link(Tree *tree, const char *target);
 /* NULL for a folder, and for a node of another origin. */
-const Listed *tree_listed(const Tree *tree, NodeId node);
+const Listed *tree_listed(const Tree *tree, NodeId id);
 
 typedef struct {
     const char *path; /* a folder's ends in a slash */

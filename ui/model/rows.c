@@ -203,8 +203,7 @@ static bool mark_unfolded(Rows *rows, EntryId entry, bool unfolded)
 void rows_follow_growth(Rows *rows)
 {
     const size_t known = rows->marks.count, added = rows->plan->entries.count - known;
-    if (added == 0)
-        return;
+
     array_reserve(&rows->marks, added);
     memset(rows->marks.items + known, 0, added);
     rows->marks.count += added;
