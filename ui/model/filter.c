@@ -60,7 +60,7 @@ void filter_free(Filter *filter)
 {
     free(filter->typed);
     notes_free(&filter->texts);
-    *filter = (Filter){0};
+    memset(filter, 0, sizeof *filter);
 }
 
 static bool path_matches(const Filter *filter, const Plan *plan, EntryId entry)
