@@ -27,6 +27,7 @@ SHIPDIFF_NEED([LZ4], [liblz4], [liblz4-dev])
 SHIPDIFF_NEED([LZMA], [liblzma], [liblzma-dev])
 SHIPDIFF_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_NEED([UTF8PROC], [libutf8proc], [libutf8proc-dev])
+SHIPDIFF_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
 SHIPDIFF_NEED([STB], [stb], [libstb-dev])
 dnl glibc keeps its base64 functions in libresolv.
 AC_SEARCH_LIBS([__b64_pton], [resolv])

@@ -18,6 +18,16 @@ void apply_report_free(ApplyReport *report)
     notes_free(&report->notes);
 }
 
+void update_free(Update *update)
+{
+    for (size_t item = 0; item < update->index.count; item++)
+        free(update->steps[item].mismatch);
+    free(update->steps);
+    notes_free(&update->cleared);
+    beneath_free_all(update->beneath);
+    array_free(&update->index);
+}
+
 static bool has_files_to_stage(const Update *update)
 {
     for (size_t item = 0; item < update->index.count; item++)
@@ -66,12 +76,7 @@ static bool apply_to_install(const Patch *patch, const Install *install,
                                             update_make_journal(&update, &journal, report, error)
                                       : carry_out(&update, &journal, report, error));
     journal_free(&journal);
-    for (size_t item = 0; item < update.index.count; item++)
-        free(update.steps[item].mismatch);
-    free(update.steps);
-    notes_free(&update.cleared);
-    beneath_free_all(update.beneath);
-    array_free(&update.index);
+    update_free(&update);
     return ok;
 }
 

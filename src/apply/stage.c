@@ -1,6 +1,7 @@
 /* Staging: every new file is written under .shipdiff, from the patch and the untouched install. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -20,6 +21,11 @@ typedef struct {
     const char *path;
     unsigned thread;
 } BaseCopy;
+
+typedef struct {
+    Source *content;
+    Work *work;
+} GivenCopy;
 
 static uint64_t staged_size(const Update *update, size_t item)
 {
@@ -191,5 +197,35 @@ bool update_stage(Update *update, int staged, Error *error)
         work_each(update->work, update->index.count, stage_without_payload, &staging, error);
     free(wanted);
     free(staging.item_of);
+    return ok;
+}
+
+static bool produce_given(void *context, Sink sink, Error *error)
+{
+    const GivenCopy *copy = context;
+    return source_copy(copy->content, sink, copy->work, error);
+}
+
+bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content, Error *error)
+{
+    GivenCopy copy = {content, update->work};
+    const Output output = {update->index.items[item].creation, content->name, produce_given, &copy};
+    return stage_file(&(Staging){update, staged, NULL}, item, &output, error);
+}
+
+bool update_stage_move(Update *update, int staged, uint32_t item, int folder, const char *name,
+                       const Digest *sha256, Error *error)
+{
+    Step *step = &update->steps[item];
+    char *path = string_format("%s/%s", update->install->path, update->index.items[item].path);
+    FileWriter file = {openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), path};
+    const bool ok =
+        file.descriptor >= 0 && renameat(folder, name, staged, slot_name(item).text) == 0
+            ? set_attributes(update->install, step, &file, error)
+            : error_system(error, errno, "%s: cannot stage", path);
+    if (file.descriptor >= 0)
+        close(file.descriptor);
+    step->digest = *sha256;
+    free(path);
     return ok;
 }

@@ -34,6 +34,8 @@ typedef struct {
     Notes cleared;    /* the folders in and at each path that is to be cleared */
 } Update;
 
+void update_free(Update *update);
+
 /* Fills in the steps. Every wrong path gets a line in `mismatches`, and ERROR_MISMATCH follows. */
 MUST_CHECK bool update_check(Update *update, Notes *mismatches, Error *error);
 
@@ -42,6 +44,13 @@ MUST_CHECK bool update_check(Update *update, Notes *mismatches, Error *error);
  * only decodes it. A step that turns out to change nothing is dropped.
  */
 MUST_CHECK bool update_stage(Update *update, int staged, Error *error);
+
+/* These stage one step's file from elsewhere than the patch: a copy, or `name` in `folder` itself.
+ */
+MUST_CHECK bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content,
+                                  Error *error);
+MUST_CHECK bool update_stage_move(Update *update, int staged, uint32_t item, int folder,
+                                  const char *name, const Digest *sha256, Error *error);
 
 /* The renames and folders of the steps as they now are. Counts them into `report`. */
 MUST_CHECK bool update_make_journal(const Update *update, Journal *journal, ApplyReport *report,

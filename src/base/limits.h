@@ -10,6 +10,9 @@ enum {
     LIMIT_SCRIPT_FOLDERS_MIB = 64, /* the full paths of all folders that a script implies */
     LIMIT_XML_MIB = 512,
     LIMIT_REVIEW_MIB = 256,
+    LIMIT_FETCHED_LIST_MIB = 64,
+    LIMIT_RETRIES = 1000,
+    LIMIT_STALL_SECONDS = 86400,
     LIMIT_JOBS = 1024,
     LIMIT_TEXT_ASSET_MIB = 2047, /* Unity counts its bytes in a signed 32-bit field */
     LIMIT_PACKAGE_NESTING = 8,

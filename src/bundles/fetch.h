@@ -4,13 +4,24 @@
 
 #include "apply/apply.h"
 
+typedef struct {
+    unsigned retries;       /* for each file, and for a server that changes meanwhile */
+    unsigned stall_seconds; /* how long a try may bring no byte */
+} FetchOptions;
+
+#define FETCH_USUAL ((FetchOptions){.retries = 5, .stall_seconds = 30})
+
 /* Starts zeroed. */
 typedef struct {
     ApplyReport applied;
-    uint64_t downloaded_files, downloaded_bytes;
+    _Atomic uint64_t downloaded_files, downloaded_bytes; /* of bundles */
 } FetchReport;
 
-MUST_CHECK bool fetch_bundles(const char *url, const char *folder, FetchReport *report, Work *work,
-                              Error *error);
+/*
+ * The folder ends wholly as the server has it, or as it was. Each thread of `work` downloads one
+ * bundle at a time; cancelling it stops the fetch up to the commit point.
+ */
+MUST_CHECK bool fetch_bundles(const char *url, const char *folder, FetchOptions options,
+                              FetchReport *report, Work *work, Error *error);
 
 #endif

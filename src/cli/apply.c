@@ -3,12 +3,6 @@
 #include "cli/console.h"
 #include "cli/task.h"
 
-static const char *const settled_words[] = {
-    [SETTLED_DISCARDED] = "Discarded",
-    [SETTLED_FINISHED] = "Finished",
-    [SETTLED_UNDONE] = "Rolled back",
-};
-
 typedef bool Summary(const Request *request, const char *install, const ApplyReport *report,
                      Error *error);
 
@@ -25,8 +19,8 @@ static bool print_applied(const Request *request, const char *install, const App
                           Error *error)
 {
     if (report->settled != SETTLED_NOTHING &&
-        !console_print_line(error, "%s an earlier update of %s", settled_words[report->settled],
-                            install))
+        !console_print_line(error, "%s an earlier update of %s",
+                            console_settled_word(report->settled), install))
         return false;
     char *versions = describe_versions(report);
     const bool ok = report->written == 0 && report->removed == 0
@@ -46,7 +40,7 @@ static bool print_settled(const Request *request, const char *install, const App
         return console_print_line(error, "%s has no interrupted update", install);
     char *versions = describe_versions(report);
     const bool ok = console_print_line(error, "%s the update of %s%s",
-                                       settled_words[report->settled], install, versions);
+                                       console_settled_word(report->settled), install, versions);
     free(versions);
     return ok;
 }

@@ -147,5 +147,16 @@ const Command commands[] = {
                    "that the Unity editor built.",
         .example = "shipdiff bundles all cdn --platform Android --from Assets/Resources",
     },
+    {
+        .name = "bundles fetch",
+        .operands = {"URL", "DIR"},
+        .option_groups = OPTIONS_FETCH,
+        .run = command_fetch,
+        .summary = "Update a folder of bundles from a web server",
+        .details = "Downloads what DIR lacks from the platform folder at URL, four bundles at a\n"
+                   "time unless --jobs says otherwise. Checks each MD5, and changes DIR all at\n"
+                   "once or not at all. The next fetch resumes what an interrupted one had begun.",
+        .example = "shipdiff bundles fetch https://example.com/bundles/Android bundles",
+    },
     {0},
 };

@@ -69,3 +69,13 @@ bool console_print_line(Error *error, const char *format, ...)
     buffer_free(&line);
     return ok;
 }
+
+const char *console_settled_word(Settled settled)
+{
+    static const char *const words[] = {
+        [SETTLED_DISCARDED] = "Discarded",
+        [SETTLED_FINISHED] = "Finished",
+        [SETTLED_UNDONE] = "Rolled back",
+    };
+    return words[settled];
+}

@@ -17,4 +17,7 @@ MUST_CHECK bool console_print(const Buffer *text, Error *error);
 /* Prints one line, with any names in it made safe. */
 PRINTF_LIKE(2, 3) MUST_CHECK bool console_print_line(Error *error, const char *format, ...);
 
+/* "Finished", "Rolled back", ...: how a line about an interrupted update begins. */
+const char *console_settled_word(Settled settled);
+
 #endif

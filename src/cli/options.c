@@ -45,14 +45,32 @@ static bool set_format(const Option *option, const char *value, Request *request
     return true;
 }
 
+static bool read_number(const Option *option, const char *value, unsigned least, unsigned most,
+                        unsigned *number, Error *error)
+{
+    const unsigned long read = strtoul(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] != '\0' || read < least || read > most)
+        return error_set(error, "%s takes a number from %u to %u, not \"%s\"", option->name, least,
+                         most, value);
+    *number = (unsigned)read;
+    return true;
+}
+
 static bool set_jobs(const Option *option, const char *value, Request *request, Error *error)
 {
-    const unsigned long jobs = strtoul(value, NULL, 10);
-    if (value[strspn(value, "0123456789")] != '\0' || jobs < 1 || jobs > LIMIT_JOBS)
-        return error_set(error, "%s takes a number from 1 to %d, not \"%s\"", option->name,
-                         LIMIT_JOBS, value);
-    request->jobs = (unsigned)jobs;
-    return true;
+    return read_number(option, value, 1, LIMIT_JOBS, &request->jobs, error);
+}
+
+static bool set_retries(const Option *option, const char *value, Request *request, Error *error)
+{
+    request->retries.given = true;
+    return read_number(option, value, 0, LIMIT_RETRIES, &request->retries.value, error);
+}
+
+static bool set_stall(const Option *option, const char *value, Request *request, Error *error)
+{
+    request->stall.given = true;
+    return read_number(option, value, 1, LIMIT_STALL_SECONDS, &request->stall.value, error);
 }
 
 const Option options[] = {
@@ -109,6 +127,11 @@ const Option options[] = {
      "the folder of files to pack"},
     {"--unity", NULL, "VERSION", OPTIONS_UNITY, set_text, FIELD(unity),
      "the game's Unity version (default: 2019.4)"},
+
+    {"--retries", NULL, "N", OPTIONS_FETCH, set_retries, 0,
+     "try a file up to N more times (default: 5)"},
+    {"--stall", NULL, "SECONDS", OPTIONS_FETCH, set_stall, 0,
+     "give up a try after such a silence (default: 30)"},
 
     {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0,
      "use N threads (default: one for each processor)"},

@@ -16,6 +16,7 @@ typedef enum {
     OPTIONS_PLATFORM = 1 << 8,
     OPTIONS_PACK = 1 << 9,
     OPTIONS_UNITY = 1 << 10,
+    OPTIONS_FETCH = 1 << 14,
 } OptionGroup;
 
 typedef struct Option Option;

@@ -13,6 +13,11 @@ typedef struct {
     const char *pattern;
 } FlagRule;
 
+typedef struct {
+    bool given;
+    unsigned value;
+} FlagNumber;
+
 /* Starts zeroed. The strings are those of argv. */
 typedef struct {
     const Command *command;
@@ -28,6 +33,7 @@ typedef struct {
     BuildOptions build;
     ApplyOptions apply;
     ReportFormat format;
+    FlagNumber retries, stall;
     unsigned jobs;
     bool quiet, help, version;
 } Request;

@@ -1,0 +1,138 @@
+"""Web servers on 127.0.0.1 for the tests of fetch: nginx, and one that misbehaves on demand."""
+import http.server
+import shutil
+import socket
+import subprocess
+import threading
+import time
+import unittest
+import urllib.parse
+from pathlib import Path
+from typing import Callable, Optional
+
+from support import TIMEOUT_SECONDS
+
+NGINX_SETTINGS = """
+daemon off;
+master_process off; # one process, which keeps the user who started it
+pid nginx.pid;
+events {}
+http {
+    log_format short '$status $body_bytes_sent $uri';
+    access_log access.log short;
+    client_body_temp_path scratch; proxy_temp_path scratch; fastcgi_temp_path scratch;
+    uwsgi_temp_path scratch; scgi_temp_path scratch;
+    server { listen 127.0.0.1:%d; root www; }
+}
+"""
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(condition)
+        time.sleep(0.01)
+
+
+def start_nginx(test: unittest.TestCase, prefix: Path) -> str:
+    """Serves prefix/www until the test ends, and gives its URL."""
+    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+    if not program:
+        raise unittest.SkipTest("nginx is not installed")
+    port = free_port()
+    (prefix / "nginx.conf").write_text(NGINX_SETTINGS % port)
+    nginx = subprocess.Popen([program, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"])
+    test.addCleanup(nginx.wait)
+    test.addCleanup(nginx.kill)
+    # It writes this file once it listens.
+    wait_for(lambda: (prefix / "nginx.pid").exists() or nginx.poll() is not None)
+    test.assertIsNone(nginx.poll())
+    return f"http://127.0.0.1:{port}"
+
+
+class Reply(http.server.BaseHTTPRequestHandler):
+    """The methods without arguments are faults, or the want of one."""
+    server: "FaultyServer"
+
+    def do_GET(self) -> None:
+        self.name = urllib.parse.unquote(urllib.parse.urlsplit(self.path).path[1:])
+        self.offset = int(self.headers.get("Range", "bytes=0-")[len("bytes="):-1])
+        self.server.requests.append((self.name, self.offset))
+        faults = self.server.faults.get(self.name)
+        try:
+            (faults.pop(0) if faults else Reply.honest)(self)
+        except ConnectionError:
+            pass
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+    def send(self, status: int, body: bytes = b"", length: Optional[int] = None,
+             **headers: str) -> None:
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body) if length is None else length))
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def honest(self) -> None:
+        data = self.server.files.get(self.name)
+        if data is None:
+            self.send(404, b"not found")
+        elif self.offset == 0:
+            self.send(200, data)
+        elif self.offset >= len(data):
+            self.send(416, b"bad range")
+        else:
+            self.send(206, data[self.offset:],
+                      Content_Range=f"bytes {self.offset}-{len(data) - 1}/{len(data)}")
+
+    def cut(self) -> None:
+        data = self.server.files[self.name]
+        self.send(200, data[:len(data) // 2], len(data))
+
+    def ignore_range(self) -> None:
+        self.send(200, self.server.files[self.name])
+
+    def wrong_bytes(self) -> None:
+        self.send(200, self.server.files[self.name][::-1])
+
+    def silence(self) -> None:
+        self.server.closing.wait()
+
+    def fall_silent(self) -> None:
+        self.cut()
+        self.silence()
+
+    def endless(self) -> None:
+        self.send_response(200)
+        self.end_headers()
+        while True:
+            self.wfile.write(b" " * 2**20)
+
+
+class FaultyServer(http.server.ThreadingHTTPServer):
+    """Serves `files`. Each request for a name uses up one of its `faults`."""
+
+    def __init__(self, test: unittest.TestCase) -> None:
+        super().__init__(("127.0.0.1", 0), Reply)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.files: dict[str, bytes] = {}
+        self.faults: dict[str, list[Callable[[Reply], None]]] = {}
+        self.requests: list[tuple[str, int]] = []
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+        test.addCleanup(self.server_close)
+        test.addCleanup(self.shutdown)
+        test.addCleanup(self.closing.set)
+
+    def offsets(self, name: str) -> list[int]:
+        return [offset for asked, offset in self.requests if asked == name]
