@@ -50,7 +50,7 @@ class ReleasesTest(ScreenTest):
             self.tree(folder, {"version": folder.encode()})
         self.tree("all", {"1.10": Link("../elsewhere")})
         self.open_newest()
-        self.see("1.9 → 1.10", "version is ")
+        self.see("1.9 → 1.10", "version is ", "q back")
         self.press("Space")
         self.see("1 held")
         self.press("q")

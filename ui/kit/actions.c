@@ -88,7 +88,8 @@ static const Binding bindings[] = {
     {"Finish", DECIDE, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
     {"Finish", LISTS, {KEYS_CONTROL('l')}, ACTION_REDRAW, NULL, "draw the screen again"},
     {"Finish", PANES | PICKER | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
-    {"Finish", PANES, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},
+    {"Finish", KEYMAP_QUITS, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},
+    {"Finish", KEYMAP_RETURNS, {'q'}, ACTION_BACK, "back", "back to the list of versions"},
     {"Finish", PICKER, {'q'}, ACTION_BACK, "quit", "quit"},
     {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
 

@@ -76,6 +76,9 @@ typedef enum {
     KEYMAP_HISTORY = 1 << 15,
     KEYMAP_SHOWN = 1 << 16, /* the panes, read-only */
     KEYMAP_INSPECT_SHOWN = 1 << 17,
+    /* The panes add one of these, for where q leads. */
+    KEYMAP_QUITS = 1 << 18,
+    KEYMAP_RETURNS = 1 << 19,
 } Keymap;
 
 enum {

@@ -175,7 +175,13 @@ static void draw_status(void *state, Pen pen)
 
 void panes_open(Desk *desk)
 {
-    static const ViewType type = {KEYMAP_PANES, draw, draw_status, .act = act};
-    static const ViewType shown = {KEYMAP_SHOWN, draw, draw_status, .act = act};
-    screen_push(desk->screen, desk->session->read_only ? &shown : &type, desk);
+    static const ViewType alone = {KEYMAP_PANES | KEYMAP_QUITS, draw, draw_status, .act = act};
+    static const ViewType picked = {KEYMAP_PANES | KEYMAP_RETURNS, draw, draw_status, .act = act};
+    static const ViewType shown = {KEYMAP_SHOWN | KEYMAP_QUITS, draw, draw_status, .act = act};
+    const Session *session = desk->session;
+    screen_push(desk->screen,
+                session->read_only ? &shown
+                : session->picker  ? &picked
+                                   : &alone,
+                desk);
 }
