@@ -234,8 +234,17 @@ class EndingTest(PtyTest):
         self.assertRegex(pty.event(), "exit [02]")
 
 
+class WideTest(ScreenTest):
+    def test_short_names_stay_whole_in_the_trees(self) -> None:
+        self.tree("old", {"data/config/items/weapons.xml": b"1" * 2000})
+        self.tree("new", {"data/config/items/weapons.xml": b"2" * 2000})
+        self.start("old", "new", size=(132, 36))
+        self.see("3 Plan", "q quit")
+        self.assertRegex(self.screen(), r" weapons\.xml [^│\n]*│[^│\n]* weapons\.xml ")
+
+
 class SlowLinkTest(PtyTest):
-    FIRST_SCREEN = 4096
+    FIRST_SCREEN, CURSOR_MOVE, SCROLL = 4096, 600, 900
 
     def setUp(self) -> None:
         super().setUp()
@@ -261,6 +270,27 @@ class SlowLinkTest(PtyTest):
 
     def test_first_screen(self) -> None:
         self.assertLessEqual(len(self.browse().sent), self.FIRST_SCREEN)
+
+    @staticmethod
+    def rows_in_sight(pty: Pty) -> str:
+        """What the panes list, less the cursors and their positions."""
+        panes = re.match(r".*\[[x ~]\]", pty.screen())[0]
+        return re.sub(r"\d+ of \d+|[> ─]", "", panes)
+
+    def test_moving_and_scrolling_in_each_pane(self) -> None:
+        pty = self.browse()
+        for pane in "321":
+            pty.press(pane + "g")
+            for key in "jk":
+                moves, scrolls = [], []
+                rows = self.rows_in_sight(pty)
+                while answer := pty.press(key):
+                    earlier, rows = rows, self.rows_in_sight(pty)
+                    (moves if rows == earlier else scrolls).append(len(answer))
+                with self.subTest(pane=pane, key=key):
+                    self.assertGreater(len(moves + scrolls), 60)
+                    self.assertLessEqual(max(moves), self.CURSOR_MOVE)
+                    self.assertLessEqual(max(scrolls), self.SCROLL)
 
     def test_an_idle_browser_neither_sends_nor_wakes(self) -> None:
         pty = self.browse()

@@ -47,7 +47,7 @@ bool list_act(List *list, Action action)
 
 static void follow_cursor(List *list)
 {
-    const size_t margin = MIN(MARGIN, less(list->height, 1) / 2);
+    const size_t margin = list->led ? 0 : MIN(MARGIN, less(list->height, 1) / 2);
     const bool far =
         list->cursor + list->height < list->top || list->cursor >= list->top + 2 * list->height;
     if (far)

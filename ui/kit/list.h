@@ -8,6 +8,7 @@ typedef struct {
     size_t count, cursor, top;
     size_t height; /* as last drawn */
     bool pager;    /* it has no cursor: the keys scroll it */
+    bool led;      /* its cursor follows another list's, so it scrolls as little as it can */
 } List;
 
 typedef void ListRow(void *context, size_t row, Pen pen);

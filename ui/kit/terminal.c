@@ -13,10 +13,11 @@
 
 enum {
     ESCAPE_MILLISECONDS = 100,
+    SHORT_GAP = 14, /* blanks that cost less than a change of style and back */
     PALETTE_COLOURS = 256,
     /* Pictures leave out the first 16, which themes change. With a pair for any two of the rest,
      * none is ever reused. */
-    PAINTING_PAIRS = INK_COUNT + 240 * 240
+    PAINTING_PAIRS = 1 + INK_COUNT + 240 * 240
 };
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -107,8 +108,9 @@ static bool start_colours(void)
     if ((refusal && *refusal) || !has_colors() || start_color() == ERR ||
         use_default_colors() == ERR)
         return false;
-    for (int ink = 1; ink < INK_COUNT; ink++)
-        init_pair((short)ink, colours[ink], -1);
+    /* Even the default ink has a pair: on each return to pair 0, curses resets every attribute. */
+    for (int ink = 0; ink < INK_COUNT; ink++)
+        init_pair((short)(1 + ink), colours[ink], -1);
     return true;
 }
 
@@ -188,32 +190,55 @@ bool terminal_fits(const Terminal *terminal, const Canvas *canvas)
     return canvas->width == COLS && canvas->height == LINES;
 }
 
-static void put_cell(const Terminal *terminal, const Cell *cell, int x, int y)
+static void put_cell(const Terminal *terminal, const Cell *cell, Style style, int x, int y)
 {
     wchar_t points[CELL_POINTS + 1] = {0};
     for (size_t i = 0; i < CELL_POINTS; i++)
         points[i] = (wchar_t)cell->points[i];
-    const Style style = cell->style;
     const attr_t attributes = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
                               (style.reverse ? A_REVERSE : 0) | (style.underline ? A_UNDERLINE : 0);
-    int pair = style.back ? alloc_pair(style.fore, style.back) : terminal->colour ? style.ink : 0;
+    int pair = style.back         ? alloc_pair(style.fore, style.back)
+               : terminal->colour ? 1 + style.ink
+                                  : 0;
     cchar_t character;
     setcchar(&character, points, attributes, 0, &pair);
     mvadd_wch(y, x, &character);
+}
+
+static bool shows_on_blanks(Style style)
+{
+    return style.reverse || style.underline || style.back;
+}
+
+static bool looks_empty(const Cell *cell)
+{
+    return cell->points[0] == ' ' && !cell->points[1] && !shows_on_blanks(cell->style);
+}
+
+/* A short gap goes on in the style before it. A long one is plain, so that curses can skip it. */
+static void put_line(const Terminal *terminal, const Cell *cells, int width, int y)
+{
+    for (int x = 0; x < width;) {
+        int end = x;
+        while (end < width && looks_empty(&cells[end]))
+            end++;
+        if (x > 0 && end < width && end - x <= SHORT_GAP && !shows_on_blanks(cells[x - 1].style))
+            for (int gap = x; gap < end; gap++)
+                put_cell(terminal, &cells[gap], cells[x - 1].style, gap, y);
+        if (end < width && cells[end].points[0])
+            put_cell(terminal, &cells[end], cells[end].style, end, y);
+        x = end + 1;
+    }
 }
 
 void terminal_show(Terminal *terminal, const Canvas *canvas)
 {
     erase();
     for (int y = 0; y < canvas->height; y++)
-        for (int x = 0; x < canvas->width; x++) {
-            const Cell *cell = &canvas->cells[y * canvas->width + x];
-            if (cell->points[0])
-                put_cell(terminal, cell, x, y);
-        }
+        put_line(terminal, &canvas->cells[(ptrdiff_t)y * canvas->width], canvas->width, y);
     const int caret = canvas->caret_y >= 0;
     if (caret != terminal->caret)
-        curs_set(caret);
+        leaveok(stdscr, curs_set(caret) != ERR && !caret);
     terminal->caret = caret;
     move(caret ? canvas->caret_y : canvas->height - 1, caret ? canvas->caret_x : 0);
     refresh();

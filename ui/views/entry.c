@@ -9,6 +9,7 @@ enum {
     SIZE_COLUMNS = 9,
     ACTION_WIDTH = 8,
     HEAVY_PERCENT = 20,
+    SHORT_NAME = 14,
     NOTE_WIDTH = 19,
     WIDTH_FOR_SIZES = 25,
     WIDTH_FOR_NOTES = 66,
@@ -80,16 +81,15 @@ static void draw_size(Pen *pen, SizeText size)
     pen_text_right(&column, STYLE_PLAIN, size.text);
 }
 
-/* What a folder adds to the patch, and its share of the whole. */
-static void draw_share(const Plan *plan, EntryId folder, Pen *pen)
+/* What a folder adds to the patch, and its share of the whole. NULL if nothing. */
+static char *describe_share(const Plan *plan, EntryId folder, Style *style)
 {
     const uint64_t cost = plan_tally(plan, folder).cost, all = plan_tally(plan, ROOT_ENTRY).cost;
     if (cost == 0 || cost > all)
-        return;
+        return NULL;
     const unsigned percent = (unsigned)(100.0 * (double)cost / (double)all);
-    char *text = string_format(" %u%% %s", percent, text_size(cost).text);
-    pen_text_right(pen, percent >= HEAVY_PERCENT ? STYLE_BOLD : STYLE_DIM, text);
-    free(text);
+    *style = percent >= HEAVY_PERCENT ? STYLE_BOLD : STYLE_DIM;
+    return string_format(" %u%% %s", percent, text_size(cost).text);
 }
 
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
@@ -131,47 +131,59 @@ static void indent(const Plan *plan, EntryId entry, Pen *pen)
     pen_skip(pen, MIN(columns, room / 2));
 }
 
-static Pen draw_other_end(const Plan *plan, EntryId entry, Side side, Pen pen)
+static void draw_other_end(const Plan *plan, EntryId entry, Side side, Pen pen)
 {
     const EntryId partner = plan_entry(plan, entry)->partner;
     pen_skip(&pen, 2);
     indent(plan, entry, &pen);
     if (partner != NO_ENTRY) {
         char *path = plan_path_text(plan, partner);
-        pen_text(&pen, STYLE_DIM, side == SIDE_OLD ? "  from " : "  to ");
-        pen_text_tail(&pen, STYLE_DIM, path);
+        pen_text(&pen, entry_change_style(CHANGE_MOVE), side == SIDE_OLD ? "  from " : "  to ");
+        pen_text_tail(&pen, entry_change_style(CHANGE_MOVE), path);
         free(path);
     }
-    return pen_take_right(&pen, 0);
 }
 
-Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
+/* Draws a file's size or a folder's share, unless that would leave too little of the name. */
+static void draw_weight(const Plan *plan, EntryId entry, Side side, int name_width, Pen *pen)
+{
+    const Node *node = plan_node(plan, entry, side);
+    char *text = NULL;
+    Style style = STYLE_PLAIN;
+    if (plan_entry(plan, entry)->kind != NODE_FOLDER)
+        text = string_format(" %s",
+                             plan_knows_size(plan, side, node) ? text_size(node->size).text : "?");
+    else if (side == SIDE_NEW)
+        text = describe_share(plan, entry, &style);
+    if (text && canvas_measure(pen->canvas, text) + MIN(name_width, SHORT_NAME) <= pen_room(pen))
+        pen_text_right(pen, style, text);
+    free(text);
+}
+
+void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
 {
     const Plan *plan = rows->plan;
     const Entry *found = plan_entry(plan, entry);
-    const Node *node = plan_node(plan, entry, side);
-    if (!node)
-        return draw_other_end(plan, entry, side, pen);
+    if (!plan_node(plan, entry, side)) {
+        draw_other_end(plan, entry, side, pen);
+        return;
+    }
     Style style = draw_margin(plan, entry, side, &pen);
-    if (found->kind != NODE_FOLDER && pen_room(&pen) >= WIDTH_FOR_SIZES)
-        draw_size(&pen,
-                  plan_knows_size(plan, side, node) ? text_size(node->size) : (SizeText){"?"});
-    else if (found->kind == NODE_FOLDER && side == SIDE_NEW && pen_room(&pen) >= WIDTH_FOR_SIZES)
-        draw_share(plan, entry, &pen);
+    const bool weighed = pen_room(&pen) >= WIDTH_FOR_SIZES;
+    indent(plan, entry, &pen);
+    Pen fold = pen;
+    if (found->child_count > 0 || found->package == PACKAGE_CLOSED)
+        pen_glyph(&fold, style, rows_is_unfolded(rows, entry) ? GLYPH_UNFOLDED : GLYPH_FOLDED);
+    pen_skip(&pen, 2);
+    const char *suffix = found->kind == NODE_FOLDER ? "/" : found->kind == NODE_LINK ? "@" : "";
+    char *name = string_format("%s%s", plan_name(plan, entry), suffix);
+    if (weighed)
+        draw_weight(plan, entry, side, canvas_measure(pen.canvas, name), &pen);
     if (side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW))
         draw_marks(rows, entry, &pen);
-    indent(plan, entry, &pen);
-    Pen name = pen;
-    if (found->child_count > 0 || found->package == PACKAGE_CLOSED)
-        pen_glyph(&pen, STYLE_PLAIN, rows_is_unfolded(rows, entry) ? GLYPH_UNFOLDED : GLYPH_FOLDED);
-    name.left = pen.x = name.x + 2;
     style.bold = found->kind == NODE_FOLDER;
-    const char *suffix = found->kind == NODE_FOLDER ? "/" : found->kind == NODE_LINK ? "@" : "";
-    char *text = string_format("%s%s", plan_name(plan, entry), suffix);
-    pen_text_tail(&pen, style, text);
-    free(text);
-    name.right = MIN(pen.x, pen.right);
-    return name;
+    pen_text_tail(&pen, style, name);
+    free(name);
 }
 
 /* "sound/{vo → voice}/a.ogg" */

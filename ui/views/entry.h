@@ -6,8 +6,8 @@
 #include "ui/model/hashes.h"
 #include "ui/model/rows.h"
 
-/* One side of a row of the trees. Gives the part of the line that the name takes. */
-Pen entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen);
+/* One side of a row of the trees. */
+void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen);
 /* A line of the plan. Among `rows`, a member stands beneath its package; NULL gives full paths. */
 void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen);
 /* One sentence: whether the entry ships, and which key changes that. */

@@ -11,7 +11,7 @@ enum {
     TINY_HEIGHT = 10,
     HEIGHT_FOR_HEADER = 4,
     HEIGHT_FOR_PREVIEW = 18,
-    TREE_PERCENT = 22,
+    TREE_PERCENT = 24,
     PREVIEW_WIDTH_PERCENT = 57,
     PREVIEW_PERCENT = 36,
 };
@@ -23,12 +23,12 @@ typedef struct {
 } PaneRows;
 
 /* The focused pane has a bar; the others only point, which costs the terminal little. */
-static void draw_cursor(const PaneRows *rows, Pen line, Pen name)
+static void draw_cursor(const PaneRows *rows, Pen line)
 {
-    const bool focused = rows->desk->focus == rows->pane;
     Pen pointer = line;
-    pen_text(&pointer, STYLE_PLAIN, ">");
-    pen_restyle(focused ? line : name, focused ? STYLE_CURSOR : (Style){.bold = true});
+    pen_text(&pointer, STYLE_CURSOR, ">");
+    if (rows->desk->focus == rows->pane)
+        pen_restyle(line, STYLE_CURSOR);
 }
 
 static void draw_range(const PaneRows *rows, size_t row, Pen line)
@@ -52,10 +52,10 @@ static void draw_tree_row(void *context, size_t row, Pen pen)
     const PaneRows *rows = context;
     const Desk *desk = rows->desk;
     const EntryId entry = desk->rows.tree.items[row];
-    const Pen name = entry_draw_tree_row(&desk->rows, entry, (Side)rows->pane, inside_margins(pen));
+    entry_draw_tree_row(&desk->rows, entry, (Side)rows->pane, inside_margins(pen));
     draw_range(rows, row, pen);
     if (entry == desk->current)
-        draw_cursor(rows, pen, name);
+        draw_cursor(rows, pen);
 }
 
 static void draw_plan_row(void *context, size_t row, Pen pen)
@@ -66,7 +66,7 @@ static void draw_plan_row(void *context, size_t row, Pen pen)
     entry_draw_line(desk->plan, entry, &desk->rows, inside_margins(pen));
     draw_range(rows, row, pen);
     if (entry == walk_line_of(desk->plan, desk->current))
-        draw_cursor(rows, pen, (Pen){0});
+        draw_cursor(rows, pen);
 }
 
 static void draw_title(const Desk *desk, Pane pane, Pen pen)
@@ -102,7 +102,7 @@ static void draw_pane(Desk *desk, Pane pane, Area area)
                  : desk->plan->finished  ? " The patch changes nothing."
                                          : " The two trees are the same.");
     }
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
+    area_fill(title, STYLE_PLAIN, GLYPH_ACROSS);
     draw_title(desk, pane, area_pen(title, 0));
 }
 
@@ -111,8 +111,8 @@ static Area take_column(Area *area, int width, Glyph top)
 {
     const Area column = area_take_left(area, width);
     Area line = area_take_left(area, 1);
-    area_fill(area_take_top(&line, 1), STYLE_DIM, top);
-    area_fill(line, STYLE_DIM, GLYPH_DOWN);
+    area_fill(area_take_top(&line, 1), STYLE_PLAIN, top);
+    area_fill(line, STYLE_PLAIN, GLYPH_DOWN);
     return column;
 }
 
@@ -121,13 +121,13 @@ static void join_from_above(Area area, int x, Glyph joint)
 {
     area_take_left(&area, x);
     Area cell = area_take_left(&area, 1);
-    area_fill(area_take_top(&cell, 1), STYLE_DIM, joint);
+    area_fill(area_take_top(&cell, 1), STYLE_PLAIN, joint);
 }
 
 static void draw_titled(Area *area, const char *title)
 {
     const Area line = area_take_top(area, 1);
-    area_fill(line, STYLE_DIM, GLYPH_ACROSS);
+    area_fill(line, STYLE_PLAIN, GLYPH_ACROSS);
     Pen pen = area_pen(line, 0);
     pen_skip(&pen, 1);
     pen_printf(&pen, STYLE_PLAIN, " %s ", title);
@@ -216,6 +216,8 @@ void panes_draw(Desk *desk, Area area)
     const bool tiny = area.width < TINY_WIDTH || area.height < TINY_HEIGHT;
     if (area.height >= HEIGHT_FOR_HEADER)
         draw_header(desk, area_pen(area_take_top(&area, 1), 0));
+    desk->tree_list.led = desk->focus == PANE_PLAN;
+    desk->plan_list.led = !desk->tree_list.led;
     if (tiny)
         draw_pane(desk, desk->focus, area);
     else if (area.width >= WIDE_WIDTH)
