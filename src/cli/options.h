@@ -12,7 +12,7 @@ typedef enum {
     OPTIONS_BUILD = 1 << 2,
     OPTIONS_APPLY = 1 << 3,
     OPTIONS_SNAPSHOT = 1 << 4,
-    OPTIONS_SHOW = 1 << 8,
+    OPTIONS_SHOW = 1 << 7,
     OPTIONS_PLATFORM = 1 << 8,
     OPTIONS_PACK = 1 << 9,
     OPTIONS_UNITY = 1 << 10,
