@@ -1,8 +1,5 @@
 #include "ui/browser.h"
 
-#include <signal.h>
-#include <string.h>
-
 #include "ui/kit/wait.h"
 #include "ui/views/panes.h"
 #include "ui/views/picker.h"
@@ -90,19 +87,12 @@ static bool scan_and_review(Screen *screen, const BrowserOptions *options, Sessi
     return true;
 }
 
-static bool check_ending(const Screen *screen, Error *error)
-{
-    const int ending = terminal_ending(screen->terminal);
-    return ending == 0 || ending == SIGINT ||
-           error_set(error, "the browser was stopped: %s", strsignal(ending));
-}
-
 static bool browse(const BrowserOptions *options, Session *session, BrowserOutcome *outcome,
                    Error *error)
 {
     Screen *screen = screen_open(options->jobs, error);
     const bool ok = screen && scan_and_review(screen, options, session, outcome, error) &&
-                    check_ending(screen, error);
+                    screen_check_ending(screen, error);
     screen_close(screen);
     return ok;
 }
@@ -153,7 +143,7 @@ bool browser_run_releases(const Releases *releases, const BrowserOptions *option
     Picker picker = picker_start(screen, releases);
     while (picker_run(&picker))
         browse_picked(&picker, *options, outcome);
-    const bool ok = check_ending(screen, error);
+    const bool ok = screen_check_ending(screen, error);
     screen_close(screen);
     return ok;
 }

@@ -148,6 +148,16 @@ const Command commands[] = {
         .example = "shipdiff bundles all cdn --platform Android --from Assets/Resources",
     },
     {
+        .name = "bundles browse",
+        .operands = {"ROOT"},
+        .option_groups = OPTIONS_PACK | OPTIONS_UNITY,
+        .run = command_bundles_browse,
+        .summary = "See what would be bumped, and run the steps",
+        .details = "Shows each platform's bundles and the steps that are due. p, m, n and s run\n"
+                   "pack, md5, number and seal, a runs them all, and ? lists every key.",
+        .example = "shipdiff bundles browse cdn --from Assets/Resources",
+    },
+    {
         .name = "bundles fetch",
         .operands = {"URL", "DIR"},
         .option_groups = OPTIONS_FETCH,

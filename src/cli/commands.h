@@ -42,6 +42,7 @@ ExitStatus command_bundles_md5(const Request *request);
 ExitStatus command_bundles_number(const Request *request);
 ExitStatus command_bundles_seal(const Request *request);
 ExitStatus command_bundles_all(const Request *request);
+ExitStatus command_bundles_browse(const Request *request);
 ExitStatus command_fetch(const Request *request);
 
 #endif

@@ -7,8 +7,9 @@ enum {
     INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN,
     WRITE = KEYMAP_WRITE,
     PICKER = KEYMAP_PICKER,
-    PAGES = KEYMAP_HISTORY | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
-    LISTS = PANES | PICKER | PAGES | KEYMAP_HELP,
+    PLATFORMS = KEYMAP_PLATFORMS,
+    PAGES = KEYMAP_HISTORY | KEYMAP_STEPS | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
+    LISTS = PANES | PICKER | PLATFORMS | PAGES | KEYMAP_HELP,
 };
 
 /* The key bar and the help keep this order. */
@@ -42,6 +43,15 @@ static const Binding bindings[] = {
     {"Pick", PICKER, {'o', '1'}, ACTION_PICK_OLD, "old", "take this version as old"},
     {"Pick", PICKER, {'n', '2'}, ACTION_PICK_NEW, "new", "take this version as new"},
     {"Pick", PICKER, {' '}, ACTION_PICK_STEP, "this and previous", "take it and the one before"},
+
+    {"Steps", PLATFORMS, {'p'}, ACTION_PACK, "pack", "pack: a bundle for each resource"},
+    {"Steps", PLATFORMS, {'m'}, ACTION_MD5, "md5", "md5: list the bundles"},
+    {"Steps", PLATFORMS, {'n'}, ACTION_NUMBER, "number", "number: bump what changed"},
+    {"Steps", PLATFORMS, {'s'}, ACTION_SEAL, "seal", "seal: bundle the numbers"},
+    {"Steps", PLATFORMS, {'a'}, ACTION_ALL_STEPS, "all", "all of them, in that order"},
+    {"Steps", PLATFORMS, {'f'}, ACTION_EDIT_RESOURCES, NULL, "change the folder to pack from"},
+    {"Look", PLATFORMS, {KEYS_TAB}, ACTION_NEXT_PANE, "pane", "the other pane"},
+    {"Look", PLATFORMS, {'R'}, ACTION_RESCAN, NULL, "read the platforms again"},
 
     {"Decide", KEYMAP_INSPECT, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
     {"Decide", KEYMAP_INSPECT, {'f'}, ACTION_FORCE, NULL, "force: ship whole, even unchanged"},
@@ -87,10 +97,10 @@ static const Binding bindings[] = {
 
     {"Finish", DECIDE, {'w'}, ACTION_WRITE_SCREEN, "write", "check and write the patch"},
     {"Finish", LISTS, {KEYS_CONTROL('l')}, ACTION_REDRAW, NULL, "draw the screen again"},
-    {"Finish", PANES | PICKER | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
+    {"Finish", PANES | PICKER | PLATFORMS | PAGES, {'?'}, ACTION_HELP, "help", "this help"},
     {"Finish", KEYMAP_QUITS, {'q'}, ACTION_BACK, "quit", "quit; decisions are saved"},
     {"Finish", KEYMAP_RETURNS, {'q'}, ACTION_BACK, "back", "back to the list of versions"},
-    {"Finish", PICKER, {'q'}, ACTION_BACK, "quit", "quit"},
+    {"Finish", PICKER | PLATFORMS, {'q'}, ACTION_BACK, "quit", "quit"},
     {"Finish", PAGES, {'q', KEYS_ESCAPE}, ACTION_BACK, "back", "back"},
 
     {NULL, SHOWN, {' ', 'f', 'p'}, ACTION_TOGGLE, NULL, NULL}, /* to be refused */

@@ -1,5 +1,6 @@
 #include "ui/kit/screen.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "ui/kit/help.h"
@@ -138,4 +139,11 @@ void screen_run(Screen *screen)
     }
     while (screen->views.count > 0)
         screen_pop(screen);
+}
+
+bool screen_check_ending(const Screen *screen, Error *error)
+{
+    const int ending = terminal_ending(screen->terminal);
+    return ending == 0 || ending == SIGINT ||
+           error_set(error, "the browser was stopped: %s", strsignal(ending));
 }

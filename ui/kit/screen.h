@@ -45,6 +45,8 @@ void screen_pop(Screen *screen);
 void screen_retype(Screen *screen, const ViewType *type);
 /* Runs until the last view is popped or a signal asks for the end, and leaves no view. */
 void screen_run(Screen *screen);
+/* Fails if a signal other than Ctrl-C's ended the run. */
+MUST_CHECK bool screen_check_ending(const Screen *screen, Error *error);
 
 /* Takes over `text`. */
 void screen_tell(Screen *screen, Style style, char *text);

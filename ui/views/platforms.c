@@ -1,0 +1,276 @@
+#include "ui/views/platforms.h"
+
+#include <sys/param.h>
+
+#include "ui/kit/list.h"
+#include "ui/kit/prompt.h"
+#include "ui/model/stock.h"
+#include "ui/views/steps.h"
+
+enum {
+    HEIGHT_FOR_BOTH = 8, /* lower screens show only the focused pane */
+    CHANGES_COLUMNS = 42,
+    NUMBERS_COLUMNS = 13,
+    SIZE_COLUMNS = 10
+};
+
+typedef struct {
+    Screen *screen;
+    Stock stock;
+    char *resources; /* or NULL */
+    Notes *done;
+    List platforms, bundles;
+    bool in_bundles; /* which list has the focus */
+} Board;
+
+static const struct {
+    const char *mark, *word;
+    Ink ink;
+} changes[] = {
+    [BUNDLE_SAME] = {" ", "same", INK_DEFAULT},
+    [BUNDLE_ADDED] = {"+", "new", INK_GREEN},
+    [BUNDLE_BUMPED] = {"~", "bump", INK_YELLOW},
+    [BUNDLE_REMOVED] = {"-", "gone", INK_RED},
+};
+
+static Holding *current(const Board *board)
+{
+    return &board->stock.holdings.items[board->platforms.cursor];
+}
+
+static Pen take_column(Pen *pen, int width)
+{
+    Pen column = *pen;
+    pen_take_right(&column, MAX(pen_room(pen) - width, 0));
+    pen_skip(pen, width);
+    return column;
+}
+
+static void draw_counts(const Holding *holding, Pen pen)
+{
+    const size_t *counts = holding->counts;
+    const size_t present = holding->preview.bundles.count - counts[BUNDLE_REMOVED];
+    pen_printf(&pen, STYLE_PLAIN, "%5zu bundle%-1s", present, text_plural(present));
+    if (counts[BUNDLE_ADDED] > 0)
+        pen_printf(&pen, STYLE_GOOD, "  %zu new", counts[BUNDLE_ADDED]);
+    if (counts[BUNDLE_BUMPED] > 0)
+        pen_printf(&pen, STYLE_WARNING, "  %zu to bump", counts[BUNDLE_BUMPED]);
+}
+
+static void draw_due(const BundlePreview *preview, Pen *pen)
+{
+    bool any = false;
+    for (BundleStep step = BUNDLES_MD5; step <= BUNDLES_SEAL; step++)
+        if (preview->due[step]) {
+            pen_printf(pen, STYLE_WARNING, "%s %s", any ? "," : "due:", step_name(step));
+            any = true;
+        }
+    if (!any)
+        pen_text(pen, STYLE_GOOD, "sealed");
+}
+
+static void draw_platform(void *context, size_t row, Pen pen)
+{
+    const Board *board = context;
+    const Holding *holding = &board->stock.holdings.items[row];
+    const bool at_cursor = row == board->platforms.cursor;
+    const Pen whole = pen;
+    pen_printf(&pen, holding->state == HOLDING_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
+               at_cursor ? ">" : " ", holding->platform->name);
+    if (holding->state == HOLDING_KNOWN) {
+        draw_counts(holding, take_column(&pen, CHANGES_COLUMNS));
+        draw_due(&holding->preview, &pen);
+    } else if (holding->state == HOLDING_TROUBLE) {
+        pen_text(&pen, STYLE_ERROR, "    cannot be read");
+    } else {
+        pen_text(&pen, STYLE_DIM,
+                 holding->state == HOLDING_ABSENT ? "    no folder" : "    reading");
+    }
+    if (at_cursor && !board->in_bundles)
+        pen_restyle(whole, STYLE_CURSOR);
+}
+
+static void draw_numbers(const BundleState *bundle, Style style, Pen pen)
+{
+    if (bundle->change == BUNDLE_BUMPED) {
+        pen_printf(&pen, style, "%u ", bundle->number);
+        pen_glyph(&pen, style, GLYPH_TO);
+        pen_skip(&pen, 1);
+    }
+    pen_printf(&pen, style, "%u", bundle->next_number);
+}
+
+static void draw_bundle(void *context, size_t row, Pen pen)
+{
+    const Board *board = context;
+    const BundleState *bundle = &current(board)->preview.bundles.items[row];
+    const Style style = {.ink = (uint8_t)changes[bundle->change].ink};
+    const bool at_cursor = board->in_bundles && row == board->bundles.cursor;
+    const Pen whole = pen;
+    pen_printf(&pen, style, "%s %s %-5s", at_cursor ? ">" : " ", changes[bundle->change].mark,
+               changes[bundle->change].word);
+    draw_numbers(bundle, style, take_column(&pen, NUMBERS_COLUMNS));
+    Pen size = pen_take_right(&pen, SIZE_COLUMNS);
+    pen_text_tail(&pen, STYLE_PLAIN, bundle->name);
+    if (bundle->change != BUNDLE_REMOVED)
+        pen_printf(&size, STYLE_DIM, "%*s", SIZE_COLUMNS - 1, text_size(bundle->size).text);
+    if (at_cursor)
+        pen_restyle(whole, STYLE_CURSOR);
+}
+
+static void draw_title(Area title, const List *list, const char *label, const char *name)
+{
+    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
+    Pen pen = area_pen(title, 0);
+    if (list->count > 0)
+        list_draw_position(list, &pen);
+    pen_skip(&pen, 1);
+    pen_printf(&pen, STYLE_BOLD, " %s ", label);
+    pen_text_tail(&pen, STYLE_BOLD, name);
+    pen_text(&pen, STYLE_BOLD, " ");
+}
+
+static void draw_paragraph(Area area, Style style, const char *text)
+{
+    Notes lines = {0};
+    canvas_wrap(area.canvas, text, area.width - 3, &lines);
+    for (int row = 0; row < area.height && (size_t)row < lines.count; row++) {
+        Pen pen = area_pen(area, row);
+        pen_skip(&pen, 2);
+        pen_text(&pen, style, lines.items[row]);
+    }
+    notes_free(&lines);
+}
+
+static void draw_platforms(Board *board, Area area)
+{
+    const Area title = area_take_top(&area, area.height > 1);
+    list_draw(&board->platforms, board->stock.holdings.count, area, draw_platform, board);
+    draw_title(title, &board->platforms, "Platforms in", board->stock.request.root);
+}
+
+static void draw_bundles(Board *board, Area area)
+{
+    const Holding *holding = current(board);
+    const Area title = area_take_top(&area, area.height > 1);
+    list_draw(&board->bundles, holding->preview.bundles.count, area, draw_bundle, board);
+    draw_title(title, &board->bundles, "Bundles of", holding->platform->name);
+    if (holding->state == HOLDING_TROUBLE)
+        draw_paragraph(area, STYLE_ERROR, holding->trouble);
+    else if (holding->state == HOLDING_ABSENT)
+        draw_paragraph(area, STYLE_PLAIN, "None yet. p packs the resources into a new folder.");
+}
+
+static void draw(void *state, Area area)
+{
+    Board *board = state;
+    if (area.height < HEIGHT_FOR_BOTH) {
+        (board->in_bundles ? draw_bundles : draw_platforms)(board, area);
+        return;
+    }
+    const int height = MIN((int)board->stock.holdings.count + 1, area.height / 2);
+    draw_platforms(board, area_take_top(&area, height));
+    draw_bundles(board, area);
+}
+
+static void draw_status(void *state, Pen pen)
+{
+    const Board *board = state;
+    if (!board->resources) {
+        pen_text(&pen, STYLE_PLAIN,
+                 " No resources to pack: a starts at md5. f names their folder.");
+        return;
+    }
+    pen_text(&pen, STYLE_PLAIN, " Edits show here once packed. Resources: ");
+    pen_text_tail(&pen, STYLE_PLAIN, board->resources);
+}
+
+static void run(Board *board, BundleStep first, BundleStep last)
+{
+    Holding *holding = current(board);
+    BundleJob job = board->stock.request;
+    job.platform = holding->platform;
+    job.resources = first == BUNDLES_PACK ? board->resources : NULL;
+    stock_pause(&board->stock);
+    steps_run(board->screen, &job, first, last, board->done);
+    stock_refresh(&board->stock, holding);
+}
+
+static void set_resources(void *context, const char *text)
+{
+    Board *board = context;
+    free(board->resources);
+    board->resources = *text ? string_copy(text) : NULL;
+}
+
+static void pack_from(void *context, const char *text)
+{
+    set_resources(context, text);
+    if (*text)
+        run(context, BUNDLES_PACK, BUNDLES_PACK);
+}
+
+static void move(Board *board, Action action)
+{
+    const size_t before = board->platforms.cursor;
+    list_act(board->in_bundles ? &board->bundles : &board->platforms, action);
+    if (board->platforms.cursor != before)
+        board->bundles = (List){0};
+}
+
+static void act(void *state, Action action)
+{
+    Board *board = state;
+    switch (action) {
+    case ACTION_PACK:
+        if (board->resources)
+            run(board, BUNDLES_PACK, BUNDLES_PACK);
+        else
+            prompt_open(board->screen, "Pack from:", "", pack_from, board);
+        break;
+    case ACTION_MD5:
+        run(board, BUNDLES_MD5, BUNDLES_MD5);
+        break;
+    case ACTION_NUMBER:
+        run(board, BUNDLES_NUMBER, BUNDLES_NUMBER);
+        break;
+    case ACTION_SEAL:
+        run(board, BUNDLES_SEAL, BUNDLES_SEAL);
+        break;
+    case ACTION_ALL_STEPS:
+        run(board, board->resources ? BUNDLES_PACK : BUNDLES_MD5, BUNDLES_SEAL);
+        break;
+    case ACTION_EDIT_RESOURCES:
+        prompt_open(board->screen, "Resources:", board->resources ? board->resources : "",
+                    set_resources, board);
+        break;
+    case ACTION_RESCAN:
+        stock_refresh(&board->stock, NULL);
+        break;
+    case ACTION_NEXT_PANE:
+        board->in_bundles = !board->in_bundles;
+        break;
+    default:
+        move(board, action);
+    }
+}
+
+static void destroy(void *state)
+{
+    Board *board = state;
+    stock_free(&board->stock);
+    free(board->resources);
+    free(board);
+}
+
+void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
+{
+    static const ViewType type = {KEYMAP_PLATFORMS, draw, draw_status, .act = act,
+                                  .destroy = destroy};
+    Board *board = memory_alloc(sizeof *board);
+    *board = (Board){.screen = screen, .done = done};
+    set_resources(board, job->resources ? job->resources : "");
+    stock_start(&board->stock, &screen->jobs, job);
+    board->platforms.count = board->stock.holdings.count;
+    screen_push(screen, &type, board);
+}
