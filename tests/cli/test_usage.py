@@ -21,6 +21,17 @@ class Usage(ProgramTest):
                 self.assertIn(f"Fl {option}", manual)
             self.assertRegex(self.shipdiff(command, "--version").stdout, r"\Ashipdiff \d[\d.]+\n\Z")
 
+    def test_the_bundles_manual_has_every_option(self) -> None:
+        manual = (SOURCE / "man/shipdiff-bundles.1").read_text()
+        commands = re.findall(r"\n  bundles (\w+) ", self.shipdiff("--help").stdout)
+        self.assertIn("browse", commands)
+        for command in commands:
+            text = self.shipdiff("bundles", command, "--help").stdout
+            self.assertIn(f"\n.It Cm {command}\n", manual)
+            self.assertLess(max(map(len, text.splitlines())), 80)
+            for option in re.findall(r" -(-[a-z-]+)", text):
+                self.assertRegex(manual, rf"\n\..*Fl (.* , )?{option}\b")
+
     def test_options_stand_anywhere_in_either_form(self) -> None:
         for line in ("diff old new --exclude a", "diff --exclude=a old new",
                      "--jobs 2 diff old --exclude a -j1 -- new"):
