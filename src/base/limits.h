@@ -17,6 +17,7 @@ enum {
     LIMIT_TEXT_ASSET_MIB = 2047, /* Unity counts its bytes in a signed 32-bit field */
     LIMIT_PACKAGE_NESTING = 8,
     LIMIT_PACKAGE_FRAME_MIB = 128, /* all that is not a member's stored bytes */
+    LIMIT_BUNDLE_BLOCK_MIB = 256,  /* an LZ4 block or an LZMA dictionary in a Unity bundle */
     /* These three count a package together with every package inside it. */
     LIMIT_PACKAGE_MEMBERS = 1000000,
     LIMIT_EXPANSION_FREE_MIB = 512,

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t crc;
     bool has_crc;
     uint8_t codec; /* Codec */
+    bool wrapped;  /* the container is not the package's file, but a stream decoded from it */
 } Stored;
 
 /*

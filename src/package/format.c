@@ -3,7 +3,8 @@
 #include <sys/param.h>
 
 /* Zip stays last: it also claims any file that merely ends in an archive. */
-static const PackageFormat *const formats[] = {&pak_format, &pck_format, &zip_format};
+static const PackageFormat *const formats[] = {&pak_format, &pck_format, &unity_format,
+                                               &zip_format};
 
 bool package_recognise(Source *source, const PackageFormat **format, Error *error)
 {

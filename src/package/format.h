@@ -30,15 +30,29 @@ struct PackageFormat {
      */
     bool (*compose)(const Package *model, const Pick *picks, size_t count, ContentOpener contents,
                     Sink sink, Work *work, Error *error);
+
+    /*
+     * For a format whose members are `wrapped`, else NULL. Its read_directory puts the decoded
+     * stream in the place of `package->source`, and this opens that again from the seekable file.
+     */
+    Unwrap *unwrap;
+
+    /* Members refer to each other, so the package is decided and shipped as one entry. */
+    bool linked_members;
 };
 
 extern const PackageFormat pak_format;
 extern const PackageFormat pck_format;
+extern const PackageFormat unity_format;
 extern const PackageFormat zip_format;
 
 /* Checks `member`, whose name has `name_size` bytes and is copied, and charges it to `budget`. */
 MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
                             PackageBudget *budget, Error *error);
+
+/* Refuses content that `budget` has no room for. */
+MUST_CHECK bool package_check_content_size(uint64_t size, const PackageBudget *budget,
+                                           Error *error);
 
 /* Refuses a frame, or a part of one, that is past the limit. */
 MUST_CHECK bool package_check_frame_size(uint64_t size, Error *error);

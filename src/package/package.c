@@ -28,6 +28,13 @@ static bool check_name(const char *name, size_t size, Error *error)
     return !fault || error_format(error, "the member name \"%.*s\" %s", shown, name, fault);
 }
 
+bool package_check_content_size(uint64_t size, const PackageBudget *budget, Error *error)
+{
+    return size <= budget->content_bytes ||
+           error_format(error, "unpacks past the limit of %d MiB plus %d times the file's size",
+                        LIMIT_EXPANSION_FREE_MIB, LIMIT_EXPANSION_RATIO);
+}
+
 bool package_add(Package *package, Member member, size_t name_size, PackageBudget *budget,
                  Error *error)
 {
@@ -35,9 +42,8 @@ bool package_add(Package *package, Member member, size_t name_size, PackageBudge
         return false;
     if (budget->members == 0)
         return error_format(error, "more members than the limit of %d", LIMIT_PACKAGE_MEMBERS);
-    if (member.stored.size > budget->content_bytes)
-        return error_format(error, "unpacks past the limit of %d MiB plus %d times the file's size",
-                            LIMIT_EXPANSION_FREE_MIB, LIMIT_EXPANSION_RATIO);
+    if (!package_check_content_size(member.stored.size, budget, error))
+        return false;
     member.name = arena_copy_bytes(&package->names, member.name, name_size);
     const Stored *stored = &member.stored;
     const uint64_t end = package->source->size;
@@ -204,8 +210,23 @@ Source *package_open_member(const Package *package, uint32_t member)
     return package_open_member_through(package, member, package->source);
 }
 
+static bool unwrap_any(Source *file, Source **stream, Error *error)
+{
+    const PackageFormat *format = NULL;
+    Source *seekable = NULL;
+    const bool ok = package_recognise(file, &format, error) &&
+                    ((format && format->unwrap) ||
+                     error_set(error, "%s: changed while it was being read", file->name)) &&
+                    file_make_seekable(file, &seekable, NULL, error) &&
+                    format->unwrap(seekable, stream, error);
+    source_release(seekable);
+    return ok;
+}
+
 bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error)
 {
+    if (package->format->unwrap && !tree->streams)
+        tree->streams = streams_new(unwrap_any);
     const size_t count = package->members.count, stored_before = tree->stored.count;
     TreeItem *items = memory_zeroed(count + 1, sizeof *items);
     for (size_t i = 0; i < count; i++) {

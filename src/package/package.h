@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const PackageFormat *format;
-    Source *source;
+    Source *source;        /* what the members lie in: the file, or its decoded stream */
     ARRAY(Member) members; /* in the order of the package's directory */
     uint32_t *by_name;     /* the members' indices, sorted by name */
     uint32_t *by_offset;   /* and in the order of their stored bytes, which never overlap */

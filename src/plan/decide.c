@@ -76,6 +76,11 @@ static void settle_package(Entry *package, Outcome inside)
     package->curated = inside.differs;
     if (package->decision == DECISION_KEEP || package->change == CHANGE_DELETE)
         return;
+    if (package->bundle) {
+        package->all_held = package->decision == DECISION_EXCLUDE;
+        package->composed = inside.forced || (package->all_held ? inside.included : inside.held);
+        return;
+    }
     const bool any_change = inside.held || inside.included;
     package->composed = inside.held && inside.included;
     package->all_held = any_change ? !inside.included : package->decision == DECISION_EXCLUDE;

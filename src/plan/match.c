@@ -91,7 +91,7 @@ static bool walk_any_depth(Walk *walk, EntryId id, size_t next_segment)
         if (segment_matches(&walk->pattern->segments.items[next_segment], plan_name(plan, child)))
             ok = walk_from(walk, child, next_segment + 1, false);
         if (plan_entry(plan, child)->kind == NODE_FOLDER ||
-            entry_brings_content(plan_entry(plan, child)))
+            (entry_brings_content(plan_entry(plan, child)) && !plan_entry(plan, child)->bundle))
             ok = ok && walk_any_depth(walk, child, next_segment);
     }
     return ok;
@@ -121,6 +121,8 @@ static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
     const Entry *entry = plan_entry(matcher->plan, id);
     if (entry->kind != NODE_FOLDER && !entry_brings_content(entry) &&
         (!spelled || entry->change == CHANGE_DELETE))
+        return true;
+    if (entry->bundle && !spelled)
         return true;
     if (entry->package == PACKAGE_UNKNOWN) {
         if (!members_open(matcher->plan, id, matcher->work, matcher->error))
@@ -209,7 +211,8 @@ static bool try_every_name(Matcher *matcher)
     const Plan *plan = matcher->plan;
     bool ok = true;
     for (EntryId id = ROOT_ENTRY + 1; ok && id < plan->entries.count; id++) {
-        if (plan_entry(plan, id)->sealed || plan_entry(plan, id)->look_only)
+        const Entry *entry = plan_entry(plan, id);
+        if (entry->sealed || entry->look_only || entry->object)
             continue;
         const char *name = plan_name(plan, id);
         const size_t size = strlen(name);

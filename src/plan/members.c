@@ -1,6 +1,6 @@
 /* Opening packages in a plan, and comparing their members by content. */
 #include "base/limits.h"
-#include "package/package.h"
+#include "package/format.h"
 #include "plan/stages.h"
 
 typedef struct {
@@ -70,6 +70,8 @@ static bool inspect_changed_member(const MemberComparison *comparison, EntryId i
             !stored_verify(comparison->containers.side[side], stored_of(plan, id, side),
                            plan_name(plan, id), comparison->opening->work, error))
             return false;
+    if (plan_entry(plan, id)->object)
+        return true;
     const PackageFormat *format = NULL;
     Source *content = open_member(plan, id, &comparison->containers, SIDE_NEW);
     const bool ok =
@@ -148,7 +150,7 @@ static void forget_members(Plan *plan, EntryId id, size_t entries_before)
     plan->entries.count = entries_before;
     Entry *entry = plan_edit(plan, id);
     entry->child_count = 0;
-    entry->both_open = false;
+    entry->both_open = entry->bundle = false;
     entry->package = PACKAGE_NO;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (entry->node[side] != NO_NODE)
@@ -177,8 +179,10 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
                              Error *error)
 {
     Plan *plan = opening->plan;
+    plan_edit(plan, id)->bundle = (new ? new : old)->format->linked_members;
     const EntryRange range = merge_descendants(plan, id);
     Entry *entry = plan_edit(plan, id);
+    entry->indivisible |= entry->bundle;
     entry->package = PACKAGE_OPEN;
     entry->both_open = old && new;
     if (!entry_brings_content(entry))
@@ -190,6 +194,8 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
     entry->repacked = entry->both_open;
     for (EntryId member = range.first; member < range.end; member++)
         entry->repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
+    if (entry->bundle)
+        return true;
     return moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
            open_nested(opening, range, &comparison.containers, error);
 }

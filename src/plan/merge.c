@@ -43,7 +43,7 @@ static void add_child(Plan *plan, Entry child)
     entry->kind =
         tree_node(plan->tree[new ? SIDE_NEW : SIDE_OLD], child.node[new ? SIDE_NEW : SIDE_OLD])
             ->kind;
-    entry->package = entry->kind == NODE_FILE ? PACKAGE_UNKNOWN : PACKAGE_NO;
+    entry->package = entry->kind == NODE_FILE && !entry->object ? PACKAGE_UNKNOWN : PACKAGE_NO;
     if (!old || !new)
         entry->change = new ? CHANGE_ADD : CHANGE_DELETE;
     if (entry->kind == NODE_FOLDER && (old || new))
@@ -58,6 +58,7 @@ static void merge_children(Plan *plan, EntryId id)
         .parent = id,
         .partner = NO_ENTRY,
         .member = parent.member || is_package,
+        .object = parent.object || parent.bundle,
         .look_only = parent.look_only || (is_package && parent.change == CHANGE_DELETE),
         .sealed = parent.sealed || (is_package && !entry_brings_content(&parent)),
     };

@@ -136,6 +136,11 @@ EntryId plan_find(const Plan *plan, const char *path)
     return find_beneath(plan, ROOT_ENTRY, path);
 }
 
+EntryId plan_decided_entry(const Plan *plan, EntryId entry)
+{
+    return plan_entry(plan, entry)->object ? plan_container(plan, entry) : entry;
+}
+
 EntryId plan_container(const Plan *plan, EntryId entry)
 {
     if (!plan_entry(plan, entry)->member)

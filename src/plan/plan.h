@@ -62,6 +62,8 @@ typedef struct {
     bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
     bool sealed : 1;    /* a member of an unchanged package: a rule must spell the package's path */
     bool uncovered : 1; /* an add of a kind that the old side, an MD5 list, leaves out */
+    bool bundle : 1; /* an indivisible package whose members refer to each other: it counts once */
+    bool object : 1; /* inside a bundle: it follows that, unless a rule spells the bundle's path */
     unsigned given : 2; /* in a finished plan, its Decision */
 
     /* The rest is set by plan_decide. */
@@ -187,6 +189,9 @@ EntryId plan_find(const Plan *plan, const char *path);
 EntryId plan_find_named(const Plan *plan, const Pattern *pattern);
 /* The innermost package that holds a member; NO_ENTRY for any other entry. */
 EntryId plan_container(const Plan *plan, EntryId entry);
+
+/* What a decision on the entry is made on: for an object its bundle, else the entry itself. */
+EntryId plan_decided_entry(const Plan *plan, EntryId entry);
 
 /* Compares in path order. */
 int plan_order(const Plan *plan, EntryId left, EntryId right);

@@ -96,8 +96,11 @@ static void add_package_line(Plan *plan, EntryId id, Tally *tally)
     Entry *entry = plan_edit(plan, id);
     const Tally members = *tally;
     entry->listed |= members.lines > 0;
-    if (members.lines == 0) {
+    if (members.lines == 0 || entry->bundle) {
         *tally = tally_of_line(plan, id);
+        tally->lines += members.lines;
+        /* A bundle that a rule would split cannot ship as it is. */
+        tally->held |= entry->bundle && entry->composed;
     } else {
         tally->lines++;
         tally->stale += entry->stale && members.stale == 0;

@@ -69,6 +69,18 @@ static void check_type_change(const Plan *plan, EntryId id, Notes *conflicts)
     free(staying);
 }
 
+/* What a rule asks for the member that its whole package does not do, or NULL. */
+static const char *wish_apart(const Entry *package, const Entry *member)
+{
+    if (member->object && member->kind == NODE_FILE && member->decision == DECISION_FORCE)
+        return "be forced alone";
+    if (member->change == CHANGE_NONE)
+        return NULL;
+    if (package->bundle && package->all_held)
+        return member->decision == DECISION_INCLUDE ? "ship alone" : NULL;
+    return member->decision == DECISION_EXCLUDE ? "be held back" : NULL;
+}
+
 static void check_whole_package(const Plan *plan, EntryId id, Notes *conflicts)
 {
     const Entry *entry = plan_entry(plan, id);
@@ -78,11 +90,11 @@ static void check_whole_package(const Plan *plan, EntryId id, Notes *conflicts)
     const EntryId end = plan_next(plan, id, false);
     for (EntryId member = plan_next(plan, id, true); member != end;
          member = plan_next(plan, member, true)) {
-        const Entry *held = plan_entry(plan, member);
-        if (held->change == CHANGE_NONE || held->decision != DECISION_EXCLUDE)
+        const char *wish = wish_apart(entry, plan_entry(plan, member));
+        if (!wish)
             continue;
         char *path = plan_path_text(plan, member);
-        notes_add(conflicts, "%s cannot be held back: %s %s whole or not at all", path,
+        notes_add(conflicts, "%s cannot %s: %s %s whole or not at all", path, wish,
                   plan_name(plan, id), kept ? "is player-owned, and ships" : "ships");
         free(path);
     }

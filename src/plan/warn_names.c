@@ -170,7 +170,7 @@ void warn_of_names(const Plan *plan, Warnings *warnings)
         const char *fault = entry->member ? NULL : windows_fault(name);
         if (fault && is_new_name(plan, id))
             warn_at(plan, id, warnings, string_format("Windows forbids %s", fault));
-        if (entry->child_count > 0 && !minds_case(plan, id))
+        if (entry->child_count > 0 && !entry->bundle && !minds_case(plan, id))
             warn_of_clashes(plan, entry, warnings);
         id = warn_next(plan, id);
     }

@@ -19,7 +19,8 @@ EntryId warn_next(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     const bool is_new = entry->node[SIDE_OLD] == NO_NODE;
     return plan_next(plan, id,
-                     entry->child_count > 0 && (is_new || plan_tally(plan, id).lines > 0) &&
+                     entry->child_count > 0 && !entry->bundle &&
+                         (is_new || plan_tally(plan, id).lines > 0) &&
                          (entry->kind == NODE_FOLDER || entry->change != CHANGE_DELETE));
 }
 

@@ -49,6 +49,19 @@ static bool open_listed(const Tree *tree, NodeId id, const Listed *listed, Sourc
     return node->kind == NODE_LINK;
 }
 
+/* The file is opened even if its stream is at hand, to find out whether it has changed. */
+static bool open_container(const Tree *tree, NodeId member, Source **container, Error *error)
+{
+    const NodeId package = tree_container(tree, member);
+    if (!tree->stored.items[tree_node(tree, member)->stored].wrapped)
+        return tree_open_content(tree, package, container, error);
+    Source *file = NULL;
+    const bool ok = tree_open_content(tree, package, &file, error) &&
+                    streams_open(tree->streams, package, file, container, error);
+    source_release(file);
+    return ok;
+}
+
 bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *error)
 {
     if (node == ROOT_NODE && tree->package) {
@@ -61,7 +74,7 @@ bool tree_open_content(const Tree *tree, NodeId node, Source **content, Error *e
     if (listed)
         return open_listed(tree, node, listed, content, error);
     Source *container = NULL;
-    if (!tree_open_content(tree, tree_container(tree, node), &container, error))
+    if (!open_container(tree, node, &container, error))
         return false;
     *content = tree_open_member(tree, node, container);
     source_release(container);

@@ -32,6 +32,7 @@ void tree_free(Tree *tree)
     if (tree->folder >= 0)
         close(tree->folder);
     source_release(tree->package);
+    streams_free(tree->streams);
     array_free(&tree->nodes);
     array_free(&tree->stored);
     array_free(&tree->listed);

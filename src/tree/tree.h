@@ -11,6 +11,7 @@
 #include "base/array.h"
 #include "io/codec.h"
 #include "io/digest.h"
+#include "tree/streams.h"
 
 typedef uint32_t NodeId;
 #define ROOT_NODE ((NodeId)0)
@@ -70,6 +71,7 @@ typedef struct {
     ARRAY(Stored) stored;
     ARRAY(Listed) listed;
     Supplier supplier;
+    Streams *streams; /* NULL until it has members that are `wrapped` */
     Buffer names;
 } Tree;
 
@@ -145,7 +147,7 @@ MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work 
 /* Appends a link's target to the empty `target`. */
 MUST_CHECK bool tree_read_link(const Tree *tree, NodeId node, Buffer *target, Error *error);
 
-/* For an ORIGIN_PACKAGE node: the node of its package, and its content given that package's. */
+/* For an ORIGIN_PACKAGE node: the node of its package, and its content given what it lies in. */
 NodeId tree_container(const Tree *tree, NodeId node);
 NEVER_NULL Source *tree_open_member(const Tree *tree, NodeId node, Source *container);
 

@@ -214,7 +214,8 @@ static void mark_reviewed(Session *session, EntryId top)
     const Plan *plan = session->plan;
     for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
         const Entry *found = plan_entry(plan, at);
-        if (found->stale || (found->listed && !found->reviewed && !walk_is_group(plan, at)))
+        const bool counts = found->bundle || (!found->object && !walk_is_group(plan, at));
+        if (found->stale || (found->listed && !found->reviewed && counts))
             add_rule(session, RULE_REVIEWED, at);
     }
 }
@@ -273,7 +274,7 @@ static bool give_reason(Session *session, EntryId top, const char *reason, Error
     for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, descend)) {
         const Entry *found = plan_entry(plan, at);
         const bool owned = own_rule(session, at) != NULL;
-        descend = !owned && walk_is_group(plan, at);
+        descend = !owned && !found->bundle && walk_is_group(plan, at);
         if (owned) {
             Rule *copy = copy_rule(&session->rules, plan_rule(plan, at), error);
             if (!copy)
@@ -301,8 +302,8 @@ static size_t count_decided_by(const Plan *plan, const Rule *rule)
     size_t count = 0;
     bool counts = false;
     for (EntryId at = ROOT_ENTRY; at != NO_ENTRY; at = plan_next(plan, at, !counts)) {
-        counts =
-            plan_rule(plan, at) == rule && walk_is_decidable(plan, at) && !walk_is_group(plan, at);
+        counts = plan_rule(plan, at) == rule && walk_is_decidable(plan, at) &&
+                 (plan_entry(plan, at)->bundle || !walk_is_group(plan, at));
         const EntryId line = walk_line_of(plan, at);
         count += counts && (line == at || plan_rule(plan, line) != rule);
     }

@@ -22,6 +22,10 @@ static Verdict judge(const Plan *plan, EntryId entry)
         return (Verdict){"goes with its deleted package", ""};
     if (found->decision == DECISION_FORCE && found->uncovered)
         return (Verdict){"is forced, as the MD5 list leaves it out", "Space holds it back."};
+    if (found->object)
+        return (Verdict){"goes with its bundle", "Space decides the bundle."};
+    if (found->bundle && found->composed)
+        return (Verdict){"cannot be split as a rule asks", "Space decides all of it."};
     if (found->decision == DECISION_FORCE)
         return (Verdict){"is forced",
                          found->member ? "Its package is still checked." : "f takes that back."};

@@ -5,7 +5,7 @@
 #include "ui/kit/prompt.h"
 
 /* A row that is unfolded stands for its own rows, so it counts only with all of them. */
-static RowList collect_targets(const Desk *desk)
+static RowList collect_rows(const Desk *desk)
 {
     RowList targets = {0};
     const RowSpan span = desk_range(desk);
@@ -24,6 +24,22 @@ static RowList collect_targets(const Desk *desk)
         taken = entry;
         rows_add_targets(&desk->rows, entry, &targets);
     }
+    return targets;
+}
+
+/* An object stands for its bundle. Those of one bundle are neighbours. */
+static RowList collect_targets(const Desk *desk)
+{
+    RowList targets = collect_rows(desk);
+    size_t kept = 0;
+    for (size_t i = 0; i < targets.count; i++) {
+        const EntryId row = targets.items[i];
+        const EntryId target =
+            plan_entry(desk->plan, row)->look_only ? row : plan_decided_entry(desk->plan, row);
+        if (kept == 0 || targets.items[kept - 1] != target)
+            targets.items[kept++] = target;
+    }
+    targets.count = kept;
     return targets;
 }
 
