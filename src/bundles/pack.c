@@ -11,6 +11,7 @@
 #include "bundles/text_bundle.h"
 #include "io/file.h"
 #include "io/path.h"
+#include "package/unity_objects.h"
 
 #define SEAL_PROJECT_PATH "Assets/VersionNum/VersionNum.xml"
 #define SEAL_NAME "VersionNum" BUNDLE_EXTENSION
@@ -117,15 +118,44 @@ static bool survey_folder(Packer *packer, Error *error)
     return ok;
 }
 
+/*
+ * Compares what the blocks decode to. That is far quicker than compressing again, and a new liblz4
+ * then makes no player download anything.
+ */
+static bool holds_same_file(const TextBundle *bundle, Source *existing, bool *same, Work *work,
+                            Error *error)
+{
+    UnityArchive archive = {0};
+    Source *wanted = NULL, *stream = NULL;
+    bool ok = text_bundle_serialize(bundle, &wanted, error) &&
+              unity_archive_read(existing, &archive, error);
+    if (ok && archive.version == bundle->profile->layout.archive_version &&
+        archive.nodes.count == 1 && archive.plain_size == wanted->size)
+        ok = unity_archive_decode(&archive, &stream, work, error) &&
+             source_equal(wanted, stream, same, work, error);
+    source_release(stream);
+    source_release(wanted);
+    unity_archive_free(&archive);
+    return ok;
+}
+
+/* Fails unless the bundle is the same, or holds nothing that replacing it would lose. */
 static bool compare_existing(const TextBundle *bundle, Source *existing, bool *same, Work *work,
                              Error *error)
 {
-    Buffer bytes = {0};
-    bool ok = text_bundle_write(bundle, sink_to_buffer(&bytes), work, error);
-    Source *fresh = source_from_buffer(&bytes, bundle->name);
-    ok = ok && source_equal(fresh, existing, same, NULL, error);
-    source_release(fresh);
-    return ok && (*same || error_set(error, "%s: cannot tell what it holds", existing->name));
+    size_t texts = 0, others = 0;
+    if (!holds_same_file(bundle, existing, same, work, error) ||
+        (!*same && !unity_count_assets(existing, &texts, &others, work, error)))
+        return error->kind == ERROR_FORMAT &&
+               error_prefix(error,
+                            "%s is not understood, so it is not overwritten (remove it, or "
+                            "exclude %s)",
+                            existing->name, bundle->assets[0].content->name);
+    return (texts <= 1 && others == 0) ||
+           error_set(error,
+                     "%s holds more than a TextAsset, so it is not overwritten; remove it, or "
+                     "exclude %s",
+                     existing->name, bundle->assets[0].content->name);
 }
 
 static bool decide_outcome(void *context, size_t index, unsigned thread, Error *error)

@@ -195,9 +195,6 @@ static bool check_bundle_name(const Resource *resource, Error *error)
     if (text_needs_encoding(resource->bundle))
         return error_set(error, "%s: the ledger's XML cannot carry this name; rename or exclude it",
                          resource->file);
-    if (strchr(resource->bundle, '\\'))
-        return error_set(error, "%s: clients take a backslash for a folder; rename or exclude it",
-                         resource->file);
     if (strlen(resource->bundle) > NAME_MAX)
         return error_set(error, "%s: its bundle's name would be longer than %d bytes",
                          resource->file, NAME_MAX);

@@ -14,6 +14,7 @@ typedef struct {
     const char *path; /* within the project, in lower case */
     int64_t id;       /* its own, and neither 0 nor BUNDLE_OBJECT_ID */
     Source *content;
+    size_t preload_index; /* its own, and below the count of assets */
 } TextAsset;
 
 typedef struct {
@@ -21,9 +22,11 @@ typedef struct {
     int32_t build_target;
     const char *name;        /* in lower case; a client holds only one bundle of a name at a time */
     const char *object_name; /* of the AssetBundle object; NULL for `name` */
+    const char *node_name;   /* of the SerializedFile; NULL to derive it from `name` */
     const TextAsset *assets; /* sorted by path */
     size_t asset_count;
-    bool has_main_asset; /* the first one */
+    bool has_main_asset;  /* the first one */
+    bool explicit_layout; /* as the scriptable build pipeline marks its bundles */
     bool uncompressed;
 } TextBundle;
 

@@ -95,7 +95,6 @@ static void append_node_name(Buffer *out, const char *bundle_name)
     buffer_append_text(out, "CAB-");
     for (size_t i = 0; i < sizeof hash; i++)
         buffer_printf(out, "%02x", hash[i]);
-    buffer_append_byte(out, 0);
 }
 
 static void append_directory(Buffer *out, const Archive *archive)
@@ -108,7 +107,11 @@ static void append_directory(Buffer *out, const Archive *archive)
     text_bundle_append_be(out, 8, 0); /* at the start */
     text_bundle_append_be(out, 8, archive->file->size);
     text_bundle_append_be(out, 4, NODE_SERIALIZED_FILE);
-    append_node_name(out, archive->bundle->name);
+    if (archive->bundle->node_name)
+        buffer_append_text(out, archive->bundle->node_name);
+    else
+        append_node_name(out, archive->bundle->name);
+    buffer_append_byte(out, 0);
 }
 
 /* All that comes before the blocks. Its length does not depend on `total_size`. */

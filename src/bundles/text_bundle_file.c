@@ -89,19 +89,21 @@ static Object make_bundle_object(const TextBundle *bundle)
     Buffer *out = &object.fields;
     append_string(out, bundle->object_name ? bundle->object_name : bundle->name);
     binary_append_le(out, 4, bundle->asset_count); /* m_PreloadTable */
-    for (size_t i = 0; i < bundle->asset_count; i++)
-        append_pointer(out, bundle->assets[i].id);
+    for (size_t place = 0; place < bundle->asset_count; place++)
+        for (size_t i = 0; i < bundle->asset_count; i++)
+            if (bundle->assets[i].preload_index == place)
+                append_pointer(out, bundle->assets[i].id);
     binary_append_le(out, 4, bundle->asset_count); /* m_Container */
     for (size_t i = 0; i < bundle->asset_count; i++) {
         append_string(out, bundle->assets[i].path);
-        append_asset_info(out, i, bundle->assets[i].id);
+        append_asset_info(out, bundle->assets[i].preload_index, bundle->assets[i].id);
     }
     append_asset_info(out, 0, bundle->has_main_asset ? bundle->assets[0].id : 0);
     binary_append_le(out, 4, 1); /* m_RuntimeCompatibility */
     append_string(out, bundle->name);
     binary_append_le(out, 4, 0); /* m_Dependencies */
     binary_append_le(out, 4, 0); /* m_IsStreamedSceneAssetBundle */
-    binary_append_le(out, 4, 0); /* m_ExplicitDataLayout */
+    binary_append_le(out, 4, bundle->explicit_layout);
     binary_append_le(out, 4, bundle->profile->layout.path_flags);
     binary_append_le(out, 4, 0); /* m_SceneHashes */
     object.size = out->size;
