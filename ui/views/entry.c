@@ -238,12 +238,16 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
     if (found->kind == NODE_FOLDER && tally.lines > 1)
         return string_format("%u files", tally.counted);
+    if (found->composed && found->bundle)
+        return string_copy("cannot be split");
     if (found->composed)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.counted);
     if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
     if (found->repacked)
         return string_copy("repacked");
+    if (found->bundle && tally.lines > 1)
+        return string_format("%u object%s", tally.lines - 1, text_plural(tally.lines - 1));
     if (found->child_count > 0 && found->change == CHANGE_REPLACE)
         return string_format("%u change%s", tally.counted, text_plural(tally.counted));
     if (found->change == CHANGE_NONE && found->child_count == 0)
