@@ -17,8 +17,10 @@ EXTRA_DIST =
 
 include src/base/local.am
 include src/io/local.am
+include src/delta/local.am
 include src/tree/local.am
 include src/package/local.am
+include src/expand/local.am
 include src/plan/local.am
 include src/inspect/local.am
 include src/patch/local.am

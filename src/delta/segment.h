@@ -1,0 +1,42 @@
+/* A stretch of the target, as literal bytes and as matches in the base that are nearly equal. */
+#ifndef SHIPDIFF_DELTA_SEGMENT_H
+#define SHIPDIFF_DELTA_SEGMENT_H
+
+#include "base/array.h"
+#include "io/source.h"
+
+/* These bound what a decoder holds in memory. */
+enum {
+    SEGMENT_MOST_BYTES = 64 << 20,
+    SEGMENT_MOST_LITERALS = 16 << 20,
+    SEGMENT_MOST_MATCHES = 1 << 19,
+    SEGMENT_MOST_EDITS = 1 << 21,
+};
+
+/* Matches are in the target's order and do not overlap. What lies between them is literal. */
+typedef struct {
+    uint64_t base;   /* offset in the base */
+    uint32_t target; /* offset in the segment */
+    uint32_t size;
+    bool has_edits; /* false promises that it has none */
+} Match;
+
+/* A byte within a match that differs from the base's. */
+typedef struct {
+    uint32_t target;    /* offset in the segment */
+    uint8_t difference; /* the target's byte minus the base's; never 0 */
+} Edit;
+
+typedef ARRAY(Match) Matches;
+typedef ARRAY(Edit) Edits;
+
+typedef struct {
+    uint32_t size;
+    Matches matches;
+    Edits edits; /* in order */
+    Buffer literals;
+} Segment;
+
+void segment_free(Segment *segment);
+
+#endif
