@@ -199,8 +199,9 @@ static bool compress_content(Source *content, DeflateRecipe recipe, bool is_tria
                              Work *work, Error *error)
 {
     z_stream stream = {0};
-    if (deflateInit2(&stream, recipe.level, Z_DEFLATED, RAW_WINDOW_BITS, recipe.memory_level,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+    const int window = recipe.window_bits ? -MAX(recipe.window_bits, 9) : RAW_WINDOW_BITS;
+    if (deflateInit2(&stream, recipe.level, Z_DEFLATED, window, recipe.memory_level,
+                     recipe.strategy) != Z_OK)
         return error_set(error, "%s: cannot start zlib", content->name);
     uint8_t input[CHUNK_BYTES];
     uint64_t done = 0;
@@ -247,27 +248,83 @@ bool deflate_try_recipe(Source *content, Source *compressed, DeflateRecipe recip
     return finished || matcher.differs;
 }
 
-bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe, bool *found,
-                         Work *work, Error *error)
+typedef struct {
+    Source *content, *compressed;
+    DeflateRecipe guess, recipe;
+    bool found;
+    Work *work;
+} Search;
+
+/* Does nothing once a recipe is found, or for the guess, which was tried first. */
+static bool search_try(Search *search, DeflateRecipe recipe, Error *error)
 {
-    static const DeflateRecipe likely_first[] = {
+    if (search->found || memcmp(&recipe, &search->guess, sizeof recipe) == 0)
+        return true;
+    search->recipe = recipe;
+    return deflate_try_recipe(search->content, search->compressed, recipe, &search->found,
+                              search->work, error);
+}
+
+static bool search_strategy(Search *search, DeflateStrategy strategy, Error *error)
+{
+    static const struct {
+        uint8_t level, memory_level;
+    } likely_first[] = {
         {6, 8}, {9, 8}, {6, 9}, {9, 9}, {1, 8}, {5, 8}, {1, 9}, {5, 9}, {7, 8}, {8, 8},
         {4, 8}, {3, 8}, {2, 8}, {7, 9}, {8, 9}, {4, 9}, {3, 9}, {2, 9}, {0, 8},
     };
-    const DeflateRecipe guess = *recipe;
-    *found = false;
-    /* A zeroed recipe is no guess. */
-    if (guess.memory_level > 0 &&
-        !deflate_try_recipe(content, compressed, guess, found, work, error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(likely_first) && !*found; i++) {
-        const DeflateRecipe next = likely_first[i];
-        if (next.level == guess.level && next.memory_level == guess.memory_level)
-            continue;
-        if (!deflate_try_recipe(content, compressed, next, found, work, error))
+    for (size_t i = 0; i < COUNT_OF(likely_first); i++) {
+        const DeflateRecipe next = {.level = likely_first[i].level,
+                                    .memory_level = likely_first[i].memory_level,
+                                    .strategy = (uint8_t)strategy,
+                                    .window_bits = search->guess.window_bits};
+        /* Filtering changes nothing below level 4, and the later strategies ignore the level. */
+        const bool is_distinct =
+            strategy == STRATEGY_DEFAULT ||
+            (strategy == STRATEGY_FILTERED ? next.level >= 4 : next.level == 6);
+        if (is_distinct && !search_try(search, next, error))
             return false;
-        if (*found)
-            *recipe = next;
     }
     return true;
+}
+
+bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe, bool *found,
+                         Work *work, Error *error)
+{
+    static const DeflateStrategy strategies[] = {STRATEGY_FILTERED, STRATEGY_DEFAULT, STRATEGY_RLE,
+                                                 STRATEGY_HUFFMAN_ONLY};
+    Search search = {.content = content,
+                     .compressed = compressed,
+                     .guess = *recipe,
+                     .recipe = *recipe,
+                     .work = work};
+    /* A zeroed recipe is no guess. */
+    bool ok = recipe->memory_level == 0 ||
+              deflate_try_recipe(content, compressed, *recipe, &search.found, work, error);
+    for (size_t i = 0; ok && i < COUNT_OF(strategies); i++)
+        if (strategies[i] == STRATEGY_DEFAULT || recipe->strategy != STRATEGY_DEFAULT)
+            ok = search_strategy(&search, strategies[i], error);
+    *found = ok && search.found;
+    if (*found)
+        *recipe = search.recipe;
+    return ok;
+}
+
+void deflate_recipe_write(DeflateRecipe recipe, Buffer *out)
+{
+    buffer_append_byte(out, (uint8_t)(recipe.level | recipe.strategy << 4 | recipe.flavour << 6));
+    buffer_append_byte(out, (uint8_t)(recipe.memory_level | recipe.window_bits << 4));
+}
+
+bool deflate_recipe_read(Cursor *cursor, DeflateRecipe *recipe)
+{
+    const uint64_t bits = cursor_le(cursor, 2);
+    *recipe = (DeflateRecipe){.level = bits & 15,
+                              .strategy = bits >> 4 & 3,
+                              .flavour = bits >> 6 & 3,
+                              .memory_level = bits >> 8 & 15,
+                              .window_bits = bits >> 12 & 15};
+    return !cursor->overrun && recipe->level <= 9 && recipe->memory_level >= 1 &&
+           recipe->memory_level <= 9 && (recipe->window_bits == 0 || recipe->window_bits >= 8) &&
+           recipe->flavour == FLAVOUR_ZLIB;
 }

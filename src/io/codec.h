@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_IO_CODEC_H
 #define SHIPDIFF_IO_CODEC_H
 
+#include "base/binary.h"
 #include "io/source.h"
 
 typedef enum {
@@ -37,11 +38,31 @@ typedef struct {
 
 Sink crc_start(CrcCounter *counter, Sink next);
 
+/* Whose compressor it is. These numbers and the strategies' are stored in patches. */
+typedef enum {
+    FLAVOUR_ZLIB,
+} DeflateFlavour;
+
+/* As zlib numbers them. */
+typedef enum {
+    STRATEGY_DEFAULT,
+    STRATEGY_FILTERED,
+    STRATEGY_HUFFMAN_ONLY,
+    STRATEGY_RLE
+} DeflateStrategy;
+
 /* The settings that decide which bytes a compressor makes. */
 typedef struct {
     uint8_t level;        /* 0 to 9 */
     uint8_t memory_level; /* 1 to 9 */
+    uint8_t flavour;      /* DeflateFlavour */
+    uint8_t strategy;     /* DeflateStrategy */
+    uint8_t window_bits;  /* 8 to 15, or 0 for 15; as in a zlib stream, 8 acts as 9 */
 } DeflateRecipe;
+
+/* A stored recipe takes two bytes. Reading fails if they are missing or name no recipe. */
+void deflate_recipe_write(DeflateRecipe recipe, Buffer *out);
+MUST_CHECK bool deflate_recipe_read(Cursor *cursor, DeflateRecipe *recipe);
 
 /* What zlib does unless it is told otherwise. */
 #define DEFLATE_USUAL ((DeflateRecipe){.level = 6, .memory_level = 8})
@@ -55,7 +76,8 @@ MUST_CHECK bool deflate_try_recipe(Source *content, Source *compressed, DeflateR
 
 /*
  * Looks for a recipe that turns `content` into exactly the bytes of `compressed`. `*recipe` comes
- * in as the first guess, which should be the last one found.
+ * in as the first guess, which should be the last one found. Its window is kept, and strategies
+ * other than the default are tried only if it has one.
  */
 MUST_CHECK bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe,
                                     bool *found, Work *work, Error *error);

@@ -140,8 +140,7 @@ void recipe_write(const Step *steps, size_t count, Buffer *out)
         binary_append_signed(out, step->index - *next);
         *next = (int64_t)step->index + 1;
         if (step_compresses(step)) {
-            buffer_append_byte(out, step->deflate.level);
-            buffer_append_byte(out, step->deflate.memory_level);
+            deflate_recipe_write(step->deflate, out);
             binary_append_le(out, 4, step->crc);
         }
     }
@@ -149,11 +148,9 @@ void recipe_write(const Step *steps, size_t count, Buffer *out)
 
 static bool read_compression(Cursor *cursor, Step *step)
 {
-    DeflateRecipe *deflate = &step->deflate;
-    deflate->level = (uint8_t)cursor_le(cursor, 1);
-    deflate->memory_level = (uint8_t)cursor_le(cursor, 1);
+    const bool is_recipe = deflate_recipe_read(cursor, &step->deflate);
     step->crc = (uint32_t)cursor_le(cursor, 4);
-    return deflate->level <= 9 && deflate->memory_level >= 1 && deflate->memory_level <= 9;
+    return is_recipe;
 }
 
 bool recipe_read(Cursor *cursor, Step *steps, size_t count)
