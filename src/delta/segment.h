@@ -19,6 +19,7 @@ typedef struct {
     uint32_t target; /* offset in the segment */
     uint32_t size;
     bool has_edits; /* false promises that it has none */
+    bool relocated; /* at DELTA_FAST: its edits are what is left after delta/relocate.h */
 } Match;
 
 /* A byte within a match that differs from the base's. */
@@ -38,5 +39,10 @@ typedef struct {
 } Segment;
 
 void segment_free(Segment *segment);
+
+/* Appends a match, or lengthens the last one if this one continues it. */
+void matches_add(Matches *matches, uint64_t base, uint32_t target, uint32_t size);
+/* Adds the matches of each list in turn, and frees the lists and their array. */
+void matches_join(Matches *matches, Matches *lists, size_t count);
 
 #endif

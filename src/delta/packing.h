@@ -1,0 +1,18 @@
+/* A segment as bytes. */
+#ifndef SHIPDIFF_DELTA_PACKING_H
+#define SHIPDIFF_DELTA_PACKING_H
+
+#include "delta/delta.h"
+#include "delta/segment.h"
+
+/* More than a segment within its limits can take. */
+#define PACKED_SEGMENT_MOST_BYTES (40 << 20)
+
+MUST_CHECK bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *out,
+                             Work *work, Error *error);
+
+/* `segment` is zeroed but for its size. What this accepts is safe to carry out. */
+MUST_CHECK bool segment_unpack(const Buffer *packed, Source *base, Segment *segment, Work *work,
+                               Error *error);
+
+#endif
