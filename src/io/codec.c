@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "io/infozip.h"
 
 /* At level 0 zlib's output depends on this size, so it is part of the Layout format. */
 #define CHUNK_BYTES KIB(32)
@@ -198,6 +199,8 @@ static bool drain_deflater(z_stream *stream, int flush, Sink sink, Error *error)
 static bool compress_content(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink,
                              Work *work, Error *error)
 {
+    if (recipe.flavour != FLAVOUR_ZLIB)
+        return infozip_write(content, recipe, is_trial, sink, work, error);
     z_stream stream = {0};
     const int window = recipe.window_bits ? -MAX(recipe.window_bits, 9) : RAW_WINDOW_BITS;
     if (deflateInit2(&stream, recipe.level, Z_DEFLATED, window, recipe.memory_level,
@@ -225,16 +228,19 @@ bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work,
     return compress_content(content, recipe, false, sink, work, error);
 }
 
-/* `size` is at most CHUNK_BYTES. A difference fails without touching `error`. */
+/* A difference fails without touching `error`. */
 static bool write_matching(void *state, const void *bytes, size_t size, Error *error)
 {
     Matcher *matcher = state;
     uint8_t expected[CHUNK_BYTES];
-    const bool fits = size <= matcher->expected->size - matcher->matched;
-    if (fits && !source_read(matcher->expected, matcher->matched, expected, size, error))
-        return false;
-    matcher->matched += size;
-    matcher->differs = !fits || memcmp(expected, bytes, size) != 0;
+    matcher->differs = size > matcher->expected->size - matcher->matched;
+    for (size_t done = 0; done < size && !matcher->differs; done += CHUNK_BYTES) {
+        const size_t step = MIN(size - done, CHUNK_BYTES);
+        if (!source_read(matcher->expected, matcher->matched, expected, step, error))
+            return false;
+        matcher->matched += step;
+        matcher->differs = memcmp(expected, (const uint8_t *)bytes + done, step) != 0;
+    }
     return !matcher->differs;
 }
 
@@ -288,6 +294,29 @@ static bool search_strategy(Search *search, DeflateStrategy strategy, Error *err
     return true;
 }
 
+static bool suits_any_flavour(DeflateRecipe recipe)
+{
+    return recipe.strategy == STRATEGY_DEFAULT &&
+           (recipe.window_bits == 0 || recipe.window_bits == MAX_WBITS);
+}
+
+static bool search_flavours(Search *search, Error *error)
+{
+    static const uint8_t likely_first[] = {6, 9, 1, 5, 7, 8, 4, 3, 2};
+    unsigned levels = 0;
+    bool ok = infozip_likely_levels(search->content, search->compressed, &levels, error);
+    for (size_t i = 0; ok && i < COUNT_OF(likely_first); i++) {
+        DeflateRecipe next = DEFLATE_USUAL;
+        next.level = likely_first[i];
+        next.window_bits = search->guess.window_bits;
+        if (!(levels >> next.level & 1))
+            continue;
+        for (next.flavour = FLAVOUR_INFO_ZIP; ok && next.flavour <= FLAVOUR_GZIP; next.flavour++)
+            ok = search_try(search, next, error);
+    }
+    return ok;
+}
+
 bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe, bool *found,
                          Work *work, Error *error)
 {
@@ -304,6 +333,8 @@ bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *rec
     for (size_t i = 0; ok && i < COUNT_OF(strategies); i++)
         if (strategies[i] == STRATEGY_DEFAULT || recipe->strategy != STRATEGY_DEFAULT)
             ok = search_strategy(&search, strategies[i], error);
+    if (ok && !search.found && suits_any_flavour(*recipe))
+        ok = search_flavours(&search, error);
     *found = ok && search.found;
     if (*found)
         *recipe = search.recipe;
@@ -326,5 +357,6 @@ bool deflate_recipe_read(Cursor *cursor, DeflateRecipe *recipe)
                               .window_bits = bits >> 12 & 15};
     return !cursor->overrun && recipe->level <= 9 && recipe->memory_level >= 1 &&
            recipe->memory_level <= 9 && (recipe->window_bits == 0 || recipe->window_bits >= 8) &&
-           recipe->flavour == FLAVOUR_ZLIB;
+           (recipe->flavour == FLAVOUR_ZLIB ||
+            (recipe->flavour <= FLAVOUR_GZIP && recipe->level >= 1 && suits_any_flavour(*recipe)));
 }

@@ -41,6 +41,9 @@ Sink crc_start(CrcCounter *counter, Sink next);
 /* Whose compressor it is. These numbers and the strategies' are stored in patches. */
 typedef enum {
     FLAVOUR_ZLIB,
+    /* These have levels 1 to 9 and the full window, and no other setting. */
+    FLAVOUR_INFO_ZIP,
+    FLAVOUR_GZIP /* GNU's, which differs from Info-ZIP only near the end of the content */
 } DeflateFlavour;
 
 /* As zlib numbers them. */
@@ -77,7 +80,7 @@ MUST_CHECK bool deflate_try_recipe(Source *content, Source *compressed, DeflateR
 /*
  * Looks for a recipe that turns `content` into exactly the bytes of `compressed`. `*recipe` comes
  * in as the first guess, which should be the last one found. Its window is kept, and strategies
- * other than the default are tried only if it has one.
+ * other than the default are tried only if it has one; other flavours than zlib, only if not.
  */
 MUST_CHECK bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe,
                                     bool *found, Work *work, Error *error);
