@@ -119,6 +119,126 @@ static void finds_no_recipe_for_a_foreign_compressor(void **state)
     fixture_free(&fixture);
 }
 
+/* Letters with long runs, then noise, then a small alphabet: each ends blocks in its own way. */
+static Source *make_varied(size_t size)
+{
+    Buffer bytes = {0};
+    for (uint32_t seed = 1; bytes.size < size;) {
+        seed = seed * 1664525 + 1013904223;
+        const uint8_t high = (uint8_t)(seed >> 24), low = (uint8_t)(seed >> 16);
+        const size_t part = bytes.size / 70000, run = part == 0 && low % 8 == 0 ? 25 : 1;
+        const int byte = part == 0 ? '@' + high % 16 : part == 1 ? high : high & low & 3;
+        memset(buffer_extend(&bytes, run), byte, run);
+    }
+    buffer_truncate(&bytes, size);
+    return source_from_buffer(&bytes, "varied");
+}
+
+static void assert_recipe_is_found(Source *content, Buffer *bytes, DeflateRecipe guess)
+{
+    Source *compressed = source_from_buffer(bytes, "compressed");
+    DeflateRecipe recipe = guess;
+    bool found = false, same = false;
+    Error error;
+    assert_ok(deflate_find_recipe(content, compressed, &recipe, &found, NULL, &error), error);
+    assert_true(found);
+    assert_int_equal(recipe.window_bits, guess.window_bits);
+    assert_ok(deflate_try_recipe(content, compressed, recipe, &same, NULL, &error), error);
+    assert_true(same);
+    source_release(compressed);
+}
+
+static void makes_and_finds_the_bytes_of_zip_and_gzip(void **state)
+{
+    (void)state;
+    /* The size and CRC of what Zip 3.0 and gzip 1.12 make of make_varied(size). */
+    static const struct {
+        uint8_t flavour, level;
+        uint32_t size, compressed_size, crc;
+    } cases[] = {
+        {FLAVOUR_INFO_ZIP, 1, 200000, 109630, 0xcdf35f5e},
+        {FLAVOUR_INFO_ZIP, 3, 200000, 103063, 0xeb5200fa},
+        {FLAVOUR_INFO_ZIP, 4, 200000, 103043, 0xc1e07990},
+        {FLAVOUR_INFO_ZIP, 6, 200000, 100653, 0x275f3403},
+        {FLAVOUR_INFO_ZIP, 9, 150000, 86814, 0x4be1602f},
+        {FLAVOUR_INFO_ZIP, 6, 65500, 12375, 0x39b1a6f4},
+        {FLAVOUR_GZIP, 2, 200000, 108684, 0x4f8f9b30},
+        {FLAVOUR_GZIP, 6, 65500, 12461, 0xe18d326b},
+        {FLAVOUR_GZIP, 9, 150000, 86814, 0x4be1602f},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const DeflateRecipe recipe = {
+            .level = cases[i].level, .memory_level = 8, .flavour = cases[i].flavour};
+        Source *content = make_varied(cases[i].size);
+        Buffer bytes = {0};
+        Error error;
+        assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+        assert_int_equal(bytes.size, cases[i].compressed_size);
+        assert_int_equal(crc32_z(0, bytes.bytes, bytes.size), cases[i].crc);
+        assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+        source_release(content);
+    }
+}
+
+static void every_flavour_compresses_the_shortest_contents(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < 6; size++) {
+        for (uint8_t flavour = FLAVOUR_ZLIB; flavour <= FLAVOUR_GZIP; flavour++) {
+            const DeflateRecipe recipe = {.level = 6, .memory_level = 8, .flavour = flavour};
+            Source *content = source_from_copy("aaaaa", size, "content");
+            Buffer bytes = {0};
+            Error error;
+            assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+            assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+            source_release(content);
+        }
+    }
+}
+
+static void finds_other_strategies_in_the_guessed_window(void **state)
+{
+    (void)state;
+    Source *content = make_varied(20000);
+    for (uint8_t strategy = STRATEGY_DEFAULT; strategy <= STRATEGY_RLE; strategy++) {
+        const DeflateRecipe recipe = {
+            .level = 9, .memory_level = 9, .strategy = strategy, .window_bits = 10};
+        Buffer bytes = {0};
+        Error error;
+        assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+        assert_recipe_is_found(
+            content, &bytes,
+            (DeflateRecipe){
+                .level = 6, .memory_level = 8, .strategy = STRATEGY_FILTERED, .window_bits = 10});
+    }
+    source_release(content);
+}
+
+static void reads_only_recipes_that_it_can_follow(void **state)
+{
+    (void)state;
+    Source *content = source_from_copy("a", 1, "content");
+    unsigned accepted = 0;
+    for (unsigned number = 0; number <= UINT16_MAX; number++) {
+        const uint8_t bytes[] = {(uint8_t)number, (uint8_t)(number >> 8)};
+        Cursor cursor = {.bytes = bytes, .size = sizeof bytes};
+        DeflateRecipe recipe;
+        if (!deflate_recipe_read(&cursor, &recipe))
+            continue;
+        Buffer again = {0};
+        Error error;
+        deflate_recipe_write(recipe, &again);
+        assert_int_equal(again.size, sizeof bytes);
+        assert_memory_equal(again.bytes, bytes, sizeof bytes);
+        assert_ok(deflate_write(content, recipe, sink_to_nowhere(), NULL, &error), error);
+        buffer_free(&again);
+        accepted++;
+    }
+    /* Levels, memory levels and windows, by zlib's strategies and by the other flavours. */
+    assert_int_equal(accepted, 10 * 9 * 9 * 4 + 9 * 9 * 2 * 2);
+    source_release(content);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +246,10 @@ int main(void)
         cmocka_unit_test(names_each_kind_of_damage),
         cmocka_unit_test(finds_a_recipe_for_each_level),
         cmocka_unit_test(finds_no_recipe_for_a_foreign_compressor),
+        cmocka_unit_test(makes_and_finds_the_bytes_of_zip_and_gzip),
+        cmocka_unit_test(every_flavour_compresses_the_shortest_contents),
+        cmocka_unit_test(finds_other_strategies_in_the_guessed_window),
+        cmocka_unit_test(reads_only_recipes_that_it_can_follow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
