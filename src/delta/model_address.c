@@ -1,0 +1,186 @@
+#include "delta/model_address.h"
+
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "delta/model_coder.h"
+
+enum {
+    FARTHEST_TARGET = 1 << 27,
+    SHORTEST_MOVE = 16, /* a shorter match says little about where things went */
+    FINE_BITS = 6,      /* two addresses are near if they differ in only so many low bits */
+    COARSE_BITS = 11,
+};
+
+/* A stretch of the base, and how far a match moved it. */
+typedef struct {
+    uint64_t start;
+    uint32_t size, shift;
+} Move;
+
+/* The change last seen for a key. */
+typedef struct {
+    uint32_t change;
+    uint16_t check;
+    uint8_t trust;
+} Memo;
+
+typedef enum {
+    KEY_TARGET,
+    KEY_VALUE
+} KeyKind;
+
+struct AddressModel {
+    ARRAY(Move) moves; /* by start; none lies within another */
+    Memo *memos;
+    unsigned memo_bits;
+    uint32_t last, earlier; /* the two latest changes that differ */
+    uint8_t last_trust;
+};
+
+static int compare_moves(const void *left_item, const void *right_item)
+{
+    const Move *left = left_item, *right = right_item;
+    if (left->start != right->start)
+        return ORDER_OF(left->start, right->start);
+    if (left->size != right->size)
+        return ORDER_OF(right->size, left->size);
+    return ORDER_OF(left->shift, right->shift);
+}
+
+AddressModel *address_model_new(const Matches *matches, uint64_t bytes)
+{
+    AddressModel *model = memory_zeroed(1, sizeof *model);
+    model->memo_bits = table_bits(bytes / 4, 19);
+    model->memos = memory_zeroed((size_t)1 << model->memo_bits, sizeof *model->memos);
+    for (size_t i = 0; i < matches->count; i++) {
+        const Match *match = &matches->items[i];
+        if (match->size >= SHORTEST_MOVE)
+            array_push(&model->moves,
+                       (Move){match->base, match->size, match->target - (uint32_t)match->base});
+    }
+    array_sort(&model->moves, compare_moves);
+    size_t kept = 0;
+    uint64_t end = 0;
+    for (size_t i = 0; i < model->moves.count; i++) {
+        const Move move = model->moves.items[i];
+        if (move.start + move.size > end) {
+            end = move.start + move.size;
+            model->moves.items[kept++] = move;
+        }
+    }
+    model->moves.count = kept;
+    return model;
+}
+
+void address_model_free(AddressModel *model)
+{
+    if (!model)
+        return;
+    array_free(&model->moves);
+    free(model->memos);
+    free(model);
+}
+
+/* The last move that starts at or before `offset`, or NULL. */
+static const Move *find_move(const AddressModel *model, uint64_t offset)
+{
+    const Move *move = model->moves.items;
+    size_t count = model->moves.count;
+    if (count == 0 || offset < move->start)
+        return NULL;
+    for (; count > 1; count -= count / 2)
+        move += move[count / 2].start <= offset ? count / 2 : 0;
+    return move;
+}
+
+static bool may_be_relative(const Field *field)
+{
+    return field->old + FARTHEST_TARGET < 2U * FARTHEST_TARGET;
+}
+
+static uint64_t target_of(const Field *field)
+{
+    return field->base + 4 + (uint64_t)(int64_t)(int32_t)field->old;
+}
+
+static uint32_t key_hash(KeyKind kind, uint32_t key, unsigned low_bits)
+{
+    return hash_pair(low_bits * 2 + kind + 1, key >> low_bits);
+}
+
+static Memo recall(const AddressModel *model, KeyKind kind, uint32_t key, unsigned low_bits)
+{
+    const uint32_t hash = key_hash(kind, key, low_bits);
+    const Memo memo = model->memos[hash >> (32 - model->memo_bits)];
+    return memo.check == (uint16_t)hash ? memo : (Memo){0};
+}
+
+static Memo recall_near(const AddressModel *model, KeyKind kind, uint32_t key)
+{
+    Memo memo = recall(model, kind, key, FINE_BITS);
+    if (memo.trust > 0) {
+        memo.trust = memo.trust > 1 ? 3 : 2;
+        return memo;
+    }
+    memo = recall(model, kind, key, COARSE_BITS);
+    memo.trust = MIN(memo.trust, 1);
+    return memo;
+}
+
+static void offer(FieldGuesses *guesses, AddressKind kind, uint32_t from, Memo memo)
+{
+    guesses->values[kind] = from + memo.change;
+    guesses->trusts[kind] = memo.trust;
+}
+
+void address_guess(const AddressModel *model, const Field *field, FieldGuesses *guesses)
+{
+    *guesses = (FieldGuesses){0};
+    if (may_be_relative(field)) {
+        const uint64_t target = target_of(field);
+        const uint32_t unmoved = field->old - field->shift;
+        const Move *move = find_move(model, target);
+        if (move) {
+            const uint8_t trust = target - move->start >= move->size ? 1 : move->size < 256 ? 2 : 3;
+            offer(guesses, ADDRESS_MATCHED, unmoved, (Memo){.change = move->shift, .trust = trust});
+        }
+        offer(guesses, ADDRESS_SAME_TARGET, unmoved,
+              recall(model, KEY_TARGET, (uint32_t)target, 0));
+        offer(guesses, ADDRESS_NEAR_TARGET, unmoved,
+              recall_near(model, KEY_TARGET, (uint32_t)target));
+    }
+    offer(guesses, ADDRESS_SAME_VALUE, field->old, recall(model, KEY_VALUE, field->old, 0));
+    offer(guesses, ADDRESS_NEAR_VALUE, field->old, recall_near(model, KEY_VALUE, field->old));
+    offer(guesses, ADDRESS_LAST, field->old,
+          (Memo){.change = model->last, .trust = model->last_trust});
+    offer(guesses, ADDRESS_EARLIER, field->old, (Memo){.change = model->earlier, .trust = 1});
+}
+
+static uint8_t next_trust(uint8_t trust, bool was_right)
+{
+    return was_right ? (uint8_t)MIN(trust + 1, 3) : 1;
+}
+
+static void remember(AddressModel *model, KeyKind kind, uint32_t key, uint32_t change)
+{
+    static const unsigned low_bits[] = {0, FINE_BITS, COARSE_BITS};
+    for (size_t i = 0; i < COUNT_OF(low_bits); i++) {
+        const uint32_t hash = key_hash(kind, key, low_bits[i]);
+        Memo *memo = &model->memos[hash >> (32 - model->memo_bits)];
+        const bool was_right = memo->check == (uint16_t)hash && memo->change == change;
+        *memo = (Memo){change, (uint16_t)hash, next_trust(memo->trust, was_right)};
+    }
+}
+
+void address_learn(AddressModel *model, const Field *field, uint32_t value)
+{
+    const uint32_t change = value - field->old;
+    if (may_be_relative(field))
+        remember(model, KEY_TARGET, (uint32_t)target_of(field), change + field->shift);
+    remember(model, KEY_VALUE, field->old, change);
+    model->last_trust = next_trust(model->last_trust, change == model->last);
+    if (change != model->last)
+        model->earlier = model->last;
+    model->last = change;
+}
