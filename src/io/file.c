@@ -117,18 +117,25 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error)
     return ok;
 }
 
-static bool move_spool_to_disk(Spool *spool, Error *error)
+bool file_create_scratch(FileWriter *writer, Error *error)
 {
     const char *folder = getenv("TMPDIR");
-    spool->file.name = folder && *folder ? folder : "/tmp";
-    char *path = string_format("%s/shipdiff-XXXXXX", spool->file.name);
-    spool->file.descriptor = mkostemp(path, O_CLOEXEC);
-    const bool ok = spool->file.descriptor >= 0
-                        ? write_file(&spool->file, spool->memory.bytes, spool->memory.size, error)
-                        : error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)",
-                                       spool->file.name);
-    unlink(path);
+    writer->name = folder && *folder ? folder : "/tmp";
+    char *path = string_format("%s/shipdiff-XXXXXX", writer->name);
+    writer->descriptor = mkostemp(path, O_CLOEXEC);
+    const bool ok =
+        writer->descriptor >= 0 ||
+        error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)", writer->name);
+    if (ok)
+        unlink(path);
     free(path);
+    return ok;
+}
+
+static bool move_spool_to_disk(Spool *spool, Error *error)
+{
+    const bool ok = file_create_scratch(&spool->file, error) &&
+                    write_file(&spool->file, spool->memory.bytes, spool->memory.size, error);
     buffer_free(&spool->memory);
     return ok;
 }

@@ -13,6 +13,8 @@ typedef struct {
 /* Creates `path` in `folder`; it must not exist. The umask applies to `mode`. */
 MUST_CHECK bool file_create(FileWriter *writer, int folder, const char *path, mode_t mode,
                             const char *name, Error *error);
+/* Creates a nameless file in $TMPDIR, which can also be read. */
+MUST_CHECK bool file_create_scratch(FileWriter *writer, Error *error);
 Sink file_sink(FileWriter *writer);
 /* Closes the file. Returns `ok`, unless closing shows that a write had failed. */
 MUST_CHECK bool file_close(FileWriter *writer, bool ok, Error *error);
