@@ -1,0 +1,70 @@
+#include "expand/kinds.h"
+
+#include <sys/param.h>
+
+static bool add_to_frame(Split *split, Source *file, uint64_t until, Error *error)
+{
+    const Span *last = split->spans.count > 0 ? &split->spans.items[split->spans.count - 1] : NULL;
+    const uint64_t from = last ? last->offset + last->stored_size : 0;
+    if (until < from || until - from > FRAME_LIMIT_BYTES - split->frame.bytes.size)
+        return error_format(error, "%s: its spans overlap or lie too far apart", file->name);
+    return source_append(file, from, until - from, &split->frame.bytes, error);
+}
+
+bool split_add(Split *split, Source *file, Span span, Error *error)
+{
+    const uint32_t start = (uint32_t)split->frame.bytes.size;
+    if (!add_to_frame(split, file, span.offset, error))
+        return false;
+    array_push(&split->spans, span);
+    array_push(&split->frame.gaps, (Gap){.start = start,
+                                         .end = (uint32_t)split->frame.bytes.size,
+                                         .stored_size = span.stored_size});
+    return true;
+}
+
+bool split_end(Split *split, Source *file, Error *error)
+{
+    return add_to_frame(split, file, file->size, error);
+}
+
+bool split_any(Source *file, Split *split, Work *work, Error *error)
+{
+    static Splitter *const splitters[] = {png_split, gzip_split, unity_split, package_split};
+    uint8_t peek[KIND_PEEK_BYTES] = {0};
+    if (!source_read(file, 0, peek, MIN(file->size, sizeof peek), error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(splitters) && split->spans.count == 0; i++) {
+        if (!splitters[i](file, peek, split, work, error)) {
+            split_free(split);
+            return error->kind == ERROR_FORMAT;
+        }
+    }
+    return true;
+}
+
+void split_free(Split *split)
+{
+    array_free(&split->spans);
+    frame_free(&split->frame);
+}
+
+static bool encode_stored(Source *content, Recipe recipe, const Buffer *detail, Sink sink,
+                          Work *work, Error *error)
+{
+    (void)recipe;
+    (void)detail;
+    return source_copy(content, sink, work, error);
+}
+
+const Coder *coder_for(uint8_t tag)
+{
+    static const Coder stored_coder = {.encode = encode_stored, .holds_files = true};
+    static const Coder *const coders[] = {
+        [TAG_STORED] = &stored_coder,
+        [TAG_DEFLATE] = &deflate_coder,
+        [TAG_IDAT] = &idat_coder,
+        [TAG_LZ4] = &lz4_coder,
+    };
+    return tag < COUNT_OF(coders) ? coders[tag] : NULL;
+}
