@@ -13,16 +13,14 @@
 
 enum {
     /* What a switch costs: to anywhere, to a diagonal nearby, and back to a recent one. */
-    FAR_COST = 18,
+    FAR_COST = 20,
     NEAR_COST = 9,
     RECENT_COST = 7,
     HORIZON = 32, /* bytes past an equal run by which a diagonal is also judged */
     NEAR_BYTES = 24,
-    BREAK_LOSS = 12, /* a match ends where it has lost this much */
-    LEAST_VALUE = 7,
-    NEIGHBOURS = 2, /* suffixes tried on either side */
-    MISS = 2,
-    HIT = 2,
+    BREAK_LOSS = 8,   /* a match ends where it has lost this much */
+    LEAST_VALUE = 10, /* of a match that is kept */
+    NEIGHBOURS = 2,   /* suffixes tried on either side */
     RECENT_DIAGONALS = 4,
     LONGEST_COMPARED = 1024,
     LOST_AFTER_BYTES = 256, /* of literals, after which nearby diagonals are no longer tried */
@@ -92,7 +90,7 @@ static int value_of(const Walk *walk, int64_t diagonal, uint32_t at, size_t size
     const size_t equal =
         compared == 0 ? 0
                       : bytes_count_equal(old_at(walk, diagonal, at), walk->target + at, compared);
-    return MAX(0, (HIT * (int)equal - MISS * (int)(size - equal)) / 2);
+    return MAX(0, 2 * (int)equal - (int)size);
 }
 
 static void consider(const Walk *walk, int64_t diagonal, uint32_t at, int cost, Choice *best)
@@ -100,7 +98,7 @@ static void consider(const Walk *walk, int64_t diagonal, uint32_t at, int cost, 
     const size_t run = equal_run(walk, diagonal, at, LONGEST_COMPARED);
     if (run < 2 || diagonal == walk->diagonal)
         return;
-    const size_t reach = MIN(run + (size_t)HORIZON, walk->end - at);
+    const size_t reach = MIN(run + HORIZON, walk->end - at);
     const int exactly = (int)run - value_of(walk, walk->diagonal, at, run);
     const int roughly =
         value_of(walk, diagonal, at, reach) - value_of(walk, walk->diagonal, at, reach);
@@ -145,17 +143,17 @@ static void close_diagonal(Walk *walk, uint32_t end)
         const uint32_t first = at;
         uint32_t best_end = at;
         int64_t value = 0, best = 0;
-        while (at < end && value >= 0 && best - value <= 2 * BREAK_LOSS) {
+        while (at < end && value >= 0 && best - value <= BREAK_LOSS) {
             const uint32_t run = (uint32_t)equal_run(walk, walk->diagonal, at, end - at);
-            value += run > 0 ? (int64_t)run * HIT : -MISS;
+            value += run > 0 ? (int64_t)run : -1;
             at += MAX(run, 1);
             if (value > best) {
                 best = value;
                 best_end = at;
             }
         }
-        /* What touches an anchor's end costs no match of its own. */
-        if (best >= 2 * LEAST_VALUE || best_end == walk->end)
+        /* What runs on into an anchor costs no match of its own. */
+        if (best >= LEAST_VALUE || best_end == walk->end)
             pool_add_match(walk->pool, walk->matches, (uint32_t)(walk->diagonal + first), first,
                            best_end - first);
     }
@@ -186,7 +184,7 @@ static void switch_diagonal(Walk *walk, int64_t diagonal, uint32_t at)
 static Choice choose(const Walk *walk, uint32_t at, uint32_t unmatched)
 {
     Choice best = {NO_DIAGONAL, 0};
-    if (value_of(walk, walk->diagonal, at, (size_t)HORIZON) < HORIZON - RECENT_COST) {
+    if (value_of(walk, walk->diagonal, at, HORIZON) < HORIZON - RECENT_COST) {
         for (size_t i = 0; i < RECENT_DIAGONALS; i++)
             consider(walk, walk->recent[i], at, RECENT_COST, &best);
         if (walk->diagonal != NO_DIAGONAL && unmatched < LOST_AFTER_BYTES)

@@ -19,6 +19,14 @@ typedef enum {
     STREAM_COUNT
 } StreamKind;
 
+/* A match's byte of flags. */
+enum {
+    HAS_EDITS = 1,
+    IS_RELOCATED = 2,
+    HAS_OFFSET = 4,
+    REFERENCE_SHIFT = 3,
+};
+
 enum {
     RECENT_MATCHES = 16,
     NEARBY_BYTES = 1 << 12,
@@ -80,8 +88,10 @@ static void write_matches(const Matches *matches, Buffer plain[STREAM_COUNT])
         binary_append_varint(&plain[STREAM_GAPS], match->target - end);
         binary_append_varint(&plain[STREAM_SIZES], match->size);
         buffer_append_byte(&plain[STREAM_REFERENCES],
-                           (uint8_t)(reference << 3 | (offset != 0) << 2 | match->relocated << 1 |
-                                     match->has_edits));
+                           (uint8_t)(reference << REFERENCE_SHIFT |
+                                     (offset != 0 ? HAS_OFFSET : 0U) |
+                                     (match->relocated ? IS_RELOCATED : 0U) |
+                                     (match->has_edits ? HAS_EDITS : 0U)));
         if (offset != 0)
             binary_append_signed(&plain[STREAM_OFFSETS], offset);
         remember(&places, reference, offset, *match);
@@ -104,17 +114,17 @@ static uint64_t read_matches(const Buffer plain[STREAM_COUNT], uint64_t base_siz
     for (size_t i = 0; i < plain[STREAM_REFERENCES].size; i++) {
         const unsigned flags = plain[STREAM_REFERENCES].bytes[i];
         const uint64_t gap = cursor_varint(&gaps), size = cursor_varint(&sizes);
-        const int64_t offset = flags & 4 ? cursor_signed(&offsets) : 0;
+        const int64_t offset = flags & HAS_OFFSET ? cursor_signed(&offsets) : 0;
         if (i == SEGMENT_MOST_MATCHES || gap > segment->size - end || size == 0 ||
             size > segment->size - end - gap)
             return UINT64_MAX;
         const uint32_t target = end + (uint32_t)gap;
-        const Match match = {place_by(&places, flags >> 3, target) + (uint64_t)offset, target,
-                             (uint32_t)size, flags & 1, flags & 2};
+        const Match match = {place_by(&places, flags >> REFERENCE_SHIFT, target) + (uint64_t)offset,
+                             target, (uint32_t)size, flags & HAS_EDITS, flags & IS_RELOCATED};
         if (match.base > base_size || size > base_size - match.base)
             return UINT64_MAX;
         array_push(&segment->matches, match);
-        remember(&places, flags >> 3, offset, match);
+        remember(&places, flags >> REFERENCE_SHIFT, offset, match);
         end = target + match.size;
         literals -= match.size;
     }
@@ -216,13 +226,6 @@ bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer
     buffer_append_byte(out, (uint8_t)level);
     for (size_t kind = 0; kind < streams_of(level); kind++)
         buffer_append(out, streams.packed[kind].bytes, streams.packed[kind].size);
-#ifdef DELTA_STATS
-    fprintf(stderr, "[m %zu e %zu l %zu:", segment->matches.count, segment->edits.count,
-            segment->literals.size);
-    for (size_t kind = 0; kind < STREAM_COUNT; kind++)
-        fprintf(stderr, " %zu", streams.packed[kind].size);
-    fprintf(stderr, "] ");
-#endif
     free_streams(&streams);
     return ok && (level == DELTA_FAST || model_encode(segment, base, out, work, error));
 }

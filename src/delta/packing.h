@@ -6,7 +6,7 @@
 #include "delta/segment.h"
 
 /* More than a segment within its limits can take. */
-#define PACKED_SEGMENT_MOST_BYTES (40 << 20)
+#define PACKED_SEGMENT_MOST_BYTES (UINT64_C(40) << 20)
 
 MUST_CHECK bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *out,
                              Work *work, Error *error);

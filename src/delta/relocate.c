@@ -7,6 +7,7 @@
 enum {
     ADDRESS_BYTES = 4,
     SHORTEST_SPAN = 24,
+    BEYOND_SPANS_BYTES = 4 << 20, /* room for a program's zeroed data, which no file holds */
     GOAL_BITS = 17,
     PAGE_SLOTS = 1 << 14,
     PAGE_BITS = 12,
@@ -97,9 +98,12 @@ static uint32_t load_address(const uint8_t *bytes)
     return le32toh(address);
 }
 
-static uint32_t shift_by_spans(const Relocator *relocator, uint64_t goal)
+/* What points far outside every span is most likely no address, and so stays as it is. */
+static uint32_t shift_by_spans(const Relocator *relocator, uint64_t goal, uint32_t here)
 {
     const Span *span = relocator->spans.items;
+    if (goal > span[relocator->spans.count - 1].end + BEYOND_SPANS_BYTES)
+        return here;
     for (size_t count = relocator->spans.count; count > 1; count -= count / 2)
         span += span[count / 2].start <= goal ? count / 2 : 0;
     return span->shift;
@@ -122,7 +126,7 @@ static Prediction predict(const Relocator *relocator, const Piece *piece, uint32
                         .here = piece->target - (uint32_t)piece->base};
     const KnownGoal *slot = slot_of(relocator, guess.goal);
     guess.known = slot->goal == (uint32_t)guess.goal;
-    guess.mapped = guess.known ? 0 : shift_by_spans(relocator, guess.goal);
+    guess.mapped = guess.known ? 0 : shift_by_spans(relocator, guess.goal, guess.here);
     guess.change =
         (guess.known ? slot->shift : guess.mapped + *page_of(relocator, guess.goal)) - guess.here;
     return guess;

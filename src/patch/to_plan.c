@@ -200,10 +200,12 @@ static void lend_payloads(Listing *listing)
 {
     const Actions *actions = &listing->contents->patch->script.actions;
     ARRAY(const Action *) lenders = {0};
-    for (const Action *action = actions->items; action != actions->items + actions->count; action++)
+    for (size_t i = 0; i < actions->count; i++) {
+        const Action *action = &actions->items[i];
         if (action->new_hash.kind != DIGEST_NONE &&
             contents_can_open(listing->contents, (Supply){action, NO_NODE}))
             array_push(&lenders, action);
+    }
     array_sort(&lenders, order_by_new_hash);
     Tree *old = listing->plan->tree[SIDE_OLD];
     for (NodeId id = ROOT_NODE; lenders.count > 0 && id < old->nodes.count; id++) {

@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -116,9 +117,12 @@ static bool start_colours(void)
 
 static bool start_curses(Terminal *terminal, Error *error)
 {
-    terminal->curses = newterm(NULL, stdout, stdin);
-    if (!terminal->curses)
-        terminal->curses = newterm("xterm-256color", stdout, stdin);
+    /* Asked first, since a newterm that fails leaves memory behind. */
+    int found = 0;
+    const bool known = setupterm(NULL, STDOUT_FILENO, &found) == OK;
+    if (known)
+        del_curterm(cur_term);
+    terminal->curses = newterm(known ? NULL : "xterm-256color", stdout, stdin);
     if (!terminal->curses)
         return error_set(error, "the terminal's type is unknown, and so is xterm-256color: "
                                 "set TERM, or install ncurses-base");

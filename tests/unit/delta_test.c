@@ -1,0 +1,127 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/binary.h"
+#include "base/memory.h"
+#include "delta/delta.h"
+#include "delta/segment.h"
+
+static uint32_t next_random(uint64_t *state)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(*state >> 33);
+}
+
+static void append_noise(Buffer *out, size_t size, uint64_t *state)
+{
+    uint8_t *bytes = buffer_extend(out, size);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)next_random(state);
+}
+
+/* Frees both, and gives the delta's size. The target is also read again from its middle. */
+static size_t round_trip(Buffer *old, Buffer *new, DeltaLevel level)
+{
+    Error error;
+    Work work = {.jobs = 2};
+    Buffer coded = {0};
+    bool equal = false;
+    Source *base = source_from_buffer(old, "old"), *target = source_from_buffer(new, "new");
+    assert_true(delta_encode(base, target, level, sink_to_buffer(&coded), &work, &error));
+    const size_t size = coded.size;
+    const uint64_t half = target->size / 2;
+    Source *delta = source_from_buffer(&coded, "delta");
+    Source *decoded = delta_open(base, delta, target->size, &work);
+    assert_true(source_equal(decoded, target, &equal, NULL, &error) && equal);
+    assert_true(source_ranges_equal(decoded, half, target, half, half, &equal, NULL, &error) &&
+                equal);
+    source_release(decoded);
+    source_release(delta);
+    source_release(target);
+    source_release(base);
+    return size;
+}
+
+static void random_edits_come_back(void **unused)
+{
+    (void)unused;
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        uint64_t state = seed;
+        Buffer old = {0}, new = {0};
+        append_noise(&old, seed % 6 == 0 ? seed / 6 : next_random(&state) % 30000, &state);
+        for (uint32_t part = next_random(&state) % 12; part > 0; part--) {
+            const size_t from = next_random(&state) % (old.size + 1);
+            buffer_append(&new, buffer_text(&old) + from,
+                          next_random(&state) % (old.size - from + 1));
+            append_noise(&new, next_random(&state) % 40, &state);
+        }
+        for (size_t edit = new.size / (seed + 3); edit > 0; edit--)
+            new.bytes[next_random(&state) % new.size]++;
+        round_trip(&old, &new, seed % 4 == 3 ? DELTA_MAX : DELTA_FAST);
+    }
+}
+
+static void a_long_nearly_equal_run_stays_small(void **unused)
+{
+    (void)unused;
+    Buffer old = {0}, new = {0};
+    memset(buffer_extend(&old, MIB(2)), 'a', MIB(2));
+    memset(buffer_extend(&new, MIB(3)), 'a', MIB(3));
+    for (size_t at = 0; at < new.size; at += 400)
+        new.bytes[at] = 'b';
+    assert_in_range(round_trip(&old, &new, DELTA_FAST), 1, 4000);
+}
+
+static void more_edits_than_a_segment_holds(void **unused)
+{
+    (void)unused;
+    uint64_t state = 1;
+    Buffer old = {0}, new = {0};
+    const size_t block = KIB(64), edits_in_block = 3 * block / 12;
+    append_noise(&old, block, &state);
+    for (size_t edits = 0; edits <= SEGMENT_MOST_EDITS + block; edits += edits_in_block) {
+        uint8_t *copy = memcpy(buffer_extend(&new, block), old.bytes, block);
+        for (size_t at = 64; at < block; at += 4)
+            copy[at]++;
+    }
+    assert_in_range(round_trip(&old, &new, DELTA_FAST), 1, 20000);
+}
+
+/* Code that calls functions all over itself, with `padding` new bytes in its middle. */
+static Buffer make_program(size_t padding)
+{
+    const uint32_t calls = 4000, stride = 24, middle = calls / 2 * stride;
+    uint64_t state = 7, other = 8;
+    Buffer code = {0};
+    for (uint32_t call = 0; call < calls; call++) {
+        append_noise(&code, call == calls / 2 ? padding : 0, &other);
+        append_noise(&code, stride - 5, &state);
+        const size_t goal = (size_t)(next_random(&state) % calls) * stride;
+        buffer_append_byte(&code, 0xe8);
+        binary_append_le(&code, 4, goal + (goal >= middle ? padding : 0) - code.size - 4);
+    }
+    return code;
+}
+
+static void addresses_that_moved_cost_nothing(void **unused)
+{
+    (void)unused;
+    Buffer old = make_program(0), new = make_program(100);
+    assert_in_range(round_trip(&old, &new, DELTA_FAST), 100, 500);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_edits_come_back),
+        cmocka_unit_test(a_long_nearly_equal_run_stays_small),
+        cmocka_unit_test(more_edits_than_a_segment_holds),
+        cmocka_unit_test(addresses_that_moved_cost_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
