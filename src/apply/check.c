@@ -133,7 +133,7 @@ static bool holds_new(const Check *check)
     const Step *step = check->step;
     if (!creation || step->seen.kind != SEEN_FILE)
         return creation && holds_link_to(step, creation->target);
-    return digest_equal(&step->digest, &creation->new_hash) ||
+    return digest_matches(&step->digest, &creation->new_hash) ||
            (creation->kind == ACTION_MODE &&
             (creation->forced || creation->new_hash.kind == DIGEST_NONE));
 }
@@ -146,7 +146,7 @@ static bool holds_old(const Check *check, const Action *action, bool *holds, Err
         !install_digest(check->update->install, check->beneath, check->named->path, SEEN_FILE,
                         DIGEST_MD5, &digest, check->update->work, error))
         return false;
-    *holds = step->seen.kind == SEEN_FILE ? digest_equal(&digest, &action->old_hash)
+    *holds = step->seen.kind == SEEN_FILE ? digest_matches(&digest, &action->old_hash)
                                           : holds_link_to(step, action->old_target);
     return true;
 }
@@ -243,14 +243,15 @@ bool update_check(Update *update, Notes *mismatches, Error *error)
 {
     work_begin(update->work, "checking the install", update->index.count, 0);
     bool ok = work_each(update->work, update->index.count, check_path, update, error);
-    size_t wrong = 0;
+    const size_t before = mismatches->count;
     for (size_t item = 0; ok && item < update->index.count; item++) {
         ok = !update->steps[item].clear || check_cleared_folder(update, item, error);
-        if (update->steps[item].mismatch) {
+        if (update->steps[item].mismatch)
             notes_add(mismatches, "%s", update->steps[item].mismatch);
-            wrong++;
-        }
     }
+    if (ok && mismatches->count == before && update->patch->compact)
+        ok = update_check_compact(update, mismatches, error);
+    const size_t wrong = mismatches->count - before;
     const char *version = update->patch->script.old_version;
     return ok &&
            (wrong == 0 ||

@@ -194,7 +194,8 @@ bool update_stage(Update *update, int staged, Error *error)
         check_space(update, error) &&
         patch_decode(update->patch, &(Decoding){wanted, open_base, store_output, &staging},
                      update->work, error) &&
-        work_each(update->work, update->index.count, stage_without_payload, &staging, error);
+        work_each(update->work, update->index.count, stage_without_payload, &staging, error) &&
+        update_check_staged(update, error);
     free(wanted);
     free(staging.item_of);
     return ok;

@@ -40,6 +40,14 @@ void update_free(Update *update);
 MUST_CHECK bool update_check(Update *update, Notes *mismatches, Error *error);
 
 /*
+ * The part of that check that only a compact patch needs. A base that is needed and wrong gets a
+ * line in `mismatches`, which is no failure yet.
+ */
+MUST_CHECK bool update_check_compact(const Update *update, Notes *mismatches, Error *error);
+/* The last part of staging: the full hashes, where the script has only short ones. */
+MUST_CHECK bool update_check_staged(const Update *update, Error *error);
+
+/*
  * Writes each step's file or link into the folder `staged`, under the step's number, or with -1
  * only decodes it. A step that turns out to change nothing is dropped.
  */

@@ -1,6 +1,7 @@
 #include "build/build.h"
 
 #include "base/text.h"
+#include "build/compact_form.h"
 #include "build/folder_form.h"
 #include "build/output.h"
 #include "build/target.h"
@@ -16,7 +17,7 @@ static bool open_old_file(void *context, const char *path, unsigned thread, Sour
                           Error *error)
 {
     (void)thread;
-    const Tree *old = context;
+    const Tree *old = ((const Draft *)context)->plan->tree[SIDE_OLD];
     const NodeId node = tree_find(old, path);
     if (node == NO_NODE || tree_node(old, node)->kind != NODE_FILE)
         return error_set(error, "%s: has no file %s", old->path, path);
@@ -25,15 +26,20 @@ static bool open_old_file(void *context, const char *path, unsigned thread, Sour
 
 static bool check_output(void *context, size_t action, const Output *output, Error *error)
 {
-    (void)context, (void)action;
+    const Action *meant = &((const Draft *)context)->script.actions.items[action];
+    Output in_full = *output;
+    if (output->action->new_hash.kind == DIGEST_SHORT)
+        in_full.action = meant;
     Digest digest;
-    return output_write(output, sink_to_nowhere(), &digest, error);
+    return output_write(&in_full, sink_to_nowhere(), &digest, error) &&
+           (digest_matches(&digest, &output->action->new_hash) ||
+            error_format(error, "it lists a wrong hash for %s", output->action->path));
 }
 
 /* Reads the patch back as an updater would, and decodes all of it against the old tree. */
-static bool prove(const Draft *draft, const char *path, Work *work, Error *error)
+static bool prove(Draft *draft, const char *path, Work *work, Error *error)
 {
-    const Decoding decoding = {NULL, open_old_file, check_output, draft->plan->tree[SIDE_OLD]};
+    const Decoding decoding = {NULL, open_old_file, check_output, draft};
     const Signer *signer = draft->options->signer;
     const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;
@@ -94,9 +100,11 @@ static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
 static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, Work *work,
                         Error *error)
 {
-    return destination_start(patch, draft->options->output, true, error) &&
+    const bool as_folder = draft->options->form == FORM_FOLDER;
+    return destination_start(patch, draft->options->output, as_folder, error) &&
            draft_list_actions(draft, work, error) &&
-           folder_form_write(draft, patch->folder, report, work, error) &&
+           (as_folder ? folder_form_write(draft, patch->folder, report, work, error)
+                      : compact_form_write(draft, patch->draft, report, work, error)) &&
            prove(draft, patch->draft, work, error);
 }
 
@@ -128,7 +136,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
               (!options->shipped || write_shipped(&draft, &shipped, work, error));
     ok = check_trees_unchanged(plan, ok, work, error) &&
          (!options->shipped || destination_publish(&shipped, error)) &&
-         destination_publish(&patch, error);
+         destination_publish_patch(&patch, error);
     if (ok) {
         plan_note_uncovered(plan, &report->notes);
         note_forced_members(&draft, &report->notes);

@@ -5,13 +5,21 @@
 #include "patch/signature.h"
 #include "plan/plan.h"
 
+typedef enum {
+    FORM_FOLDER,
+    FORM_COMPACT,
+    FORM_COMPACT_MAX,
+    FORM_COUNT
+} PatchForm;
+
 /* All but `output` may be left zero. */
 typedef struct {
     const char *output;
     const char *old_version, *new_version;
     const char *shipped;  /* where to write the target as well */
     const Signer *signer; /* unlocked */
-    bool members;         /* use member actions even where the whole package is smaller */
+    PatchForm form;
+    bool members; /* use member actions even where the whole package is smaller */
     bool no_recompress;
     bool strict; /* for the front ends, which then write nothing while there is a warning */
     bool overwrite;

@@ -7,6 +7,7 @@
 
 #include "build/folder_form.h"
 #include "io/path.h"
+#include "patch/compact.h"
 #include "tree/md5_list.h"
 #include "tree/snapshot.h"
 
@@ -33,7 +34,7 @@ static bool check_patch_place(const char *real, const BuildOptions *options, Err
 {
     if (is_free(real))
         return true;
-    if (!folder_form_is_only_content(real))
+    if (!compact_recognise(real) && !folder_form_is_only_content(real))
         return error_set(
             error, "%s: already exists, and is not a patch, or not only one; choose another path",
             options->output);
@@ -121,6 +122,23 @@ bool destination_publish(Destination *destination, Error *error)
     return true;
 }
 
+bool destination_publish_patch(Destination *destination, Error *error)
+{
+    char *drafted = string_format("%s" SIGNATURE_SUFFIX, destination->draft);
+    char *signature = string_format("%s" SIGNATURE_SUFFIX, destination->path);
+    const bool is_signed = access(drafted, F_OK) == 0;
+    const bool outdates_signature = !is_signed && compact_recognise(destination->path);
+    const bool ok =
+        (!is_signed || rename(drafted, signature) == 0 ||
+         error_system(error, errno, "%s" SIGNATURE_SUFFIX ": cannot write", destination->name)) &&
+        destination_publish(destination, error);
+    if (ok && outdates_signature)
+        unlink(signature);
+    free(signature);
+    free(drafted);
+    return ok;
+}
+
 void destination_free(Destination *destination)
 {
     if (!destination->path)
@@ -129,6 +147,9 @@ void destination_free(Destination *destination)
     if (destination->folder >= 0)
         close(destination->folder);
     (void)!path_remove_tree(AT_FDCWD, destination->draft, &ignored);
+    char *signature = string_format("%s" SIGNATURE_SUFFIX, destination->draft);
+    unlink(signature);
+    free(signature);
     free(destination->draft);
     free(destination->path);
 }

@@ -15,6 +15,8 @@ MUST_CHECK bool destination_start(Destination *destination, const char *name, bo
                                   Error *error);
 /* Replaces what is there: build_check_outputs has said that it may. */
 MUST_CHECK bool destination_publish(Destination *destination, Error *error);
+/* The same, with the signature beside a compact patch. That of a replaced one goes. */
+MUST_CHECK bool destination_publish_patch(Destination *destination, Error *error);
 /* Removes the draft if it is still there. */
 void destination_free(Destination *destination);
 

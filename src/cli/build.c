@@ -66,14 +66,14 @@ ExitStatus command_build(const Request *request)
     Comparison comparison = {0};
     BuildOptions build = request->build;
     Signer signer;
-    const bool ok =
-        (request->build.output || error_set(&error, "build needs -o PATCH, the folder to write")) &&
-        build_check_outputs(request->operands.items[0], request->operands.items[1], &request->build,
-                            &error) &&
-        signing_prepare(request, &signer, &build, &error) &&
-        comparison_run(&comparison, request, &error) &&
-        check_warnings(&comparison, request, &error) &&
-        write_patch(comparison.plan, request, &build, &error);
+    const bool ok = (request->build.output ||
+                     error_set(&error, "build needs -o PATCH, the folder or file to write")) &&
+                    build_check_outputs(request->operands.items[0], request->operands.items[1],
+                                        &request->build, &error) &&
+                    signing_prepare(request, &signer, &build, &error) &&
+                    comparison_run(&comparison, request, &error) &&
+                    check_warnings(&comparison, request, &error) &&
+                    write_patch(comparison.plan, request, &build, &error);
     signer_wipe(&signer);
     comparison_free(&comparison);
     return ok ? STATUS_DONE : console_fail(&error);

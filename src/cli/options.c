@@ -45,6 +45,14 @@ static bool set_format(const Option *option, const char *value, Request *request
     return true;
 }
 
+static bool set_compact(const Option *option, const char *value, Request *request, Error *error)
+{
+    if (value && strcmp(value, "max") != 0)
+        return error_set(error, "%s takes no value or =max, not \"%s\"", option->name, value);
+    request->build.form = value ? FORM_COMPACT_MAX : FORM_COMPACT;
+    return true;
+}
+
 static bool read_number(const Option *option, const char *value, unsigned least, unsigned most,
                         unsigned *number, Error *error)
 {
@@ -105,6 +113,8 @@ const Option options[] = {
      "the new version (default: the name of NEW)"},
     {"--shipped", NULL, "PATH", OPTIONS_BUILD, set_text, FIELD(build.shipped),
      "also write what players will have, as a new folder"},
+    {"--compact", NULL, "[=max]", OPTIONS_BUILD, set_compact, 0,
+     "write one file of deltas; max is smaller and slower"},
     {"--members", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.members),
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, OPTIONS_BUILD, set_switch, FIELD(build.no_recompress),
@@ -141,6 +151,11 @@ const Option options[] = {
     {"--version", NULL, NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(version), "show the version"},
     {0},
 };
+
+bool option_needs_value(const Option *option)
+{
+    return option->value_name && option->value_name[0] != '[';
+}
 
 bool option_applies(const Option *option, const Command *command)
 {

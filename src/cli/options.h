@@ -27,7 +27,7 @@ typedef bool OptionSetter(const Option *option, const char *value, Request *requ
 struct Option {
     const char *name;       /* with its dashes */
     const char *short_name; /* may be NULL */
-    const char *value_name; /* NULL if it takes no value */
+    const char *value_name; /* NULL if it takes no value; in brackets if it need not have one */
     unsigned groups;        /* OptionGroup bits */
     OptionSetter *set;
     size_t target; /* for `set`: a field's offset in Request, or a constant */
@@ -37,6 +37,8 @@ struct Option {
 /* Ends with a row without a name. */
 extern const Option options[];
 
+/* Only such an option takes the next word as its value. */
+bool option_needs_value(const Option *option);
 bool option_applies(const Option *option, const Command *command);
 
 #endif

@@ -106,10 +106,10 @@ static bool parse_option(Parser *parser, const char *word, Error *error)
         return refuse_option(word, error);
     if (value && !option->value_name)
         return error_set(error, "%s takes no value", option->name);
-    if (!value && option->value_name && parser->next < parser->end &&
+    if (!value && option_needs_value(option) && parser->next < parser->end &&
         !find_option(*parser->next, &unused))
         value = *parser->next++;
-    if (option->value_name && (!value || !*value))
+    if (option_needs_value(option) && (!value || !*value))
         return error_set(error, "%s needs a value: %s %s", option->name, option->name,
                          option->value_name);
     array_push(&parser->given, option);

@@ -10,8 +10,10 @@ static int algorithm_of(DigestKind kind)
     return kind == DIGEST_MD5 ? GCRY_MD_MD5 : GCRY_MD_SHA256;
 }
 
-static size_t size_of(DigestKind kind)
+size_t digest_size(DigestKind kind)
 {
+    if (kind == DIGEST_SHORT)
+        return DIGEST_SHORT_BYTES;
     return kind == DIGEST_NONE ? 0 : gcry_md_get_algo_dlen(algorithm_of(kind));
 }
 
@@ -25,11 +27,28 @@ bool digest_equal(const Digest *left, const Digest *right)
     return digest_order(left, right) == 0;
 }
 
+Digest digest_shorten(const Digest *digest)
+{
+    if (digest->kind != DIGEST_SHA256)
+        return *digest;
+    Digest start = {.kind = DIGEST_SHORT};
+    memcpy(start.bytes, digest->bytes, DIGEST_SHORT_BYTES);
+    return start;
+}
+
+bool digest_matches(const Digest *left, const Digest *right)
+{
+    if (left->kind == right->kind)
+        return digest_equal(left, right);
+    const Digest left_start = digest_shorten(left), right_start = digest_shorten(right);
+    return digest_equal(&left_start, &right_start);
+}
+
 DigestText digest_hex(const Digest *digest)
 {
     static const char digits[] = "0123456789abcdef";
     DigestText hex = {0};
-    const size_t size = size_of(digest->kind);
+    const size_t size = digest_size(digest->kind);
     for (size_t i = 0; i < size; i++) {
         hex.text[2 * i] = digits[digest->bytes[i] >> 4];
         hex.text[2 * i + 1] = digits[digest->bytes[i] & 15];
@@ -40,7 +59,7 @@ DigestText digest_hex(const Digest *digest)
 bool digest_parse(DigestKind kind, const char *hex, Digest *digest)
 {
     Digest parsed = {.kind = (uint8_t)kind};
-    const size_t size = size_of(kind);
+    const size_t size = digest_size(kind);
     for (size_t i = 0; i < size; i++, hex += 2) {
         const int byte = text_hex_byte(hex);
         if (byte < 0)
@@ -57,6 +76,7 @@ Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size)
 {
     Digest digest = {.kind = (uint8_t)kind};
     gcry_md_hash_buffer(algorithm_of(kind), digest.bytes, bytes, size);
+    memset(digest.bytes + digest_size(kind), 0, DIGEST_BYTES - digest_size(kind));
     return digest;
 }
 
@@ -88,7 +108,7 @@ Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next)
 Digest hasher_finish(Hasher *hasher)
 {
     Digest digest = {.kind = (uint8_t)hasher->kind};
-    memcpy(digest.bytes, gcry_md_read(hasher->handle, 0), size_of(hasher->kind));
+    memcpy(digest.bytes, gcry_md_read(hasher->handle, 0), digest_size(hasher->kind));
     gcry_md_close(hasher->handle);
     hasher->handle = NULL;
     return digest;

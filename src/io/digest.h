@@ -7,11 +7,13 @@
 typedef enum {
     DIGEST_NONE,
     DIGEST_SHA256,
-    DIGEST_MD5 /* only where a Unity ledger dictates it */
+    DIGEST_MD5,  /* only where a Unity ledger dictates it */
+    DIGEST_SHORT /* the start of a SHA-256: it tells files apart, but proves nothing */
 } DigestKind;
 
 enum {
-    DIGEST_BYTES = 32
+    DIGEST_BYTES = 32,
+    DIGEST_SHORT_BYTES = 4
 };
 
 /* A zeroed Digest is "none". A shorter hash is followed by zeros. */
@@ -26,6 +28,11 @@ typedef struct {
 
 int digest_order(const Digest *left, const Digest *right);
 bool digest_equal(const Digest *left, const Digest *right);
+/* Like digest_equal, but a short digest also matches a SHA-256 that begins with it. */
+bool digest_matches(const Digest *left, const Digest *right);
+/* Leaves all but a SHA-256 as it is. */
+Digest digest_shorten(const Digest *digest);
+size_t digest_size(DigestKind kind);
 DigestText digest_hex(const Digest *digest);
 /* Reads hex in either letter case. */
 MUST_CHECK bool digest_parse(DigestKind kind, const char *hex, Digest *digest);

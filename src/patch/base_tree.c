@@ -43,7 +43,7 @@ static bool has_hash(const Tree *tree, NodeId node, const Digest *hash, bool *sa
                               digest_of_source(hash->kind, content, &found, work, error)
                         : tree_digest(tree, node, &found, work, error);
     source_release(content);
-    *same = digest_equal(&found, hash);
+    *same = digest_matches(&found, hash);
     return ok;
 }
 

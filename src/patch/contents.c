@@ -79,8 +79,16 @@ static bool is_stored_whole(const Action *action)
     return action && action->payload && action->kind != ACTION_PACKAGE;
 }
 
+static size_t index_of(const PatchContents *contents, const Action *action)
+{
+    return (size_t)(action - contents->patch->script.actions.items);
+}
+
 bool contents_can_open(const PatchContents *contents, Supply supply)
 {
+    if (contents->patch->compact && supply.action)
+        return contents->outputs.present &&
+               contents->outputs.present[index_of(contents, supply.action)];
     return is_stored_whole(supply.action) ||
            (supply.base != NO_NODE && tree_has_bytes(contents->base, supply.base));
 }
@@ -136,6 +144,13 @@ bool contents_open(void *side, NodeId node, Source **content, Error *error)
 {
     const SideContents *self = side;
     const Supply supply = self->supplies.items[tree_node(self->tree, node)->listed];
+    const CompactOutputs *outputs = &self->contents->outputs;
+    if (outputs->all && supply.action) {
+        *content =
+            source_slice(outputs->all, outputs->offsets[index_of(self->contents, supply.action)],
+                         supply.action->new_size, supply.action->path);
+        return true;
+    }
     if (is_stored_whole(supply.action))
         return open_checked_payload(self->contents->patch, supply.action, content, error);
     if (supply.action)
@@ -150,6 +165,7 @@ void contents_free(void *contents)
         return;
     for (Side side = 0; side < SIDE_COUNT; side++)
         array_free(&self->side[side].supplies);
+    compact_outputs_free(&self->outputs);
     tree_free(self->base);
     patch_free(self->patch);
     free(self);

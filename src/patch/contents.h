@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_PATCH_CONTENTS_H
 #define SHIPDIFF_PATCH_CONTENTS_H
 
-#include "patch/patch.h"
+#include "patch/compact_outputs.h"
 #include "plan/plan.h"
 
 /* Where a listed file's bytes come from: what an action makes, else a file of the base tree. */
@@ -21,7 +21,8 @@ typedef struct {
 
 struct PatchContents {
     Patch *patch;
-    Tree *base; /* may be NULL */
+    Tree *base;             /* may be NULL */
+    CompactOutputs outputs; /* of a compact patch, given a base */
     SideContents side[SIDE_COUNT];
 };
 

@@ -1,7 +1,7 @@
 /* Decoding the folder form: whole payloads, and packages from their members. */
 #include "io/beneath.h"
 #include "package/layout.h"
-#include "patch/patch.h"
+#include "patch/compact.h"
 
 typedef struct {
     const Patch *patch;
@@ -33,8 +33,9 @@ bool output_write(const Output *output, Sink sink, Digest *digest, Error *error)
     const bool ok =
         output->produce(output->context, hasher_start(&hasher, DIGEST_SHA256, sink), error);
     *digest = hasher_finish(&hasher);
-    return ok && (action->new_hash.kind == DIGEST_NONE || digest_equal(digest, &action->new_hash) ||
-                  report_wrong_hash(output->origin, action, error));
+    return ok &&
+           (action->new_hash.kind == DIGEST_NONE || digest_matches(digest, &action->new_hash) ||
+            report_wrong_hash(output->origin, action, error));
 }
 
 static bool produce_payload(void *context, Sink sink, Error *error)
@@ -185,6 +186,8 @@ static bool decode_action(void *context, size_t index, unsigned thread, Error *e
 
 bool patch_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
 {
+    if (patch->compact)
+        return compact_decode(patch, decoding, work, error);
     Decoder decoder = {patch, decoding, beneath_for_threads(patch->resources, work), work};
     const bool ok = work_each(work, patch->script.actions.count, decode_action, &decoder, error);
     beneath_free_all(decoder.payloads);

@@ -1,4 +1,4 @@
-/* Opening the folder form. */
+/* Opening a patch, and all that this takes in the folder form. */
 #include "patch/patch.h"
 
 #include <dirent.h>
@@ -12,6 +12,7 @@
 #include "io/beneath.h"
 #include "io/path.h"
 #include "package/layout.h"
+#include "patch/compact.h"
 
 typedef struct {
     Patch *patch;
@@ -195,8 +196,8 @@ bool patch_open(const char *path, Patch **patch, Work *work, Error *error)
     return patch_open_signed(path, NULL, patch, work, error);
 }
 
-bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Work *work,
-                       Error *error)
+static bool open_folder_form(const char *path, const PublicKey *key, Patch *opened, Work *work,
+                             Error *error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -208,9 +209,6 @@ bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Wo
             : string_copy_bytes(path, script_name ? (size_t)(script_name - path) : strlen(path));
     for (size_t size = strlen(folder_path); size > 1 && folder_path[size - 1] == '/'; size--)
         folder_path[size - 1] = '\0';
-    Patch *opened = memory_zeroed(1, sizeof *opened);
-    opened->resources = -1;
-    work_begin(work, key ? "verifying the patch" : "reading the patch", 0, 0);
     const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const bool ok = (folder >= 0 || error_system(error, errno, "%s: cannot read", folder_path)) &&
                     read_script(opened, folder, folder_path, script_name, key, work, error) &&
@@ -219,6 +217,17 @@ bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Wo
     if (folder >= 0)
         close(folder);
     free(folder_path);
+    return ok;
+}
+
+bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Work *work,
+                       Error *error)
+{
+    Patch *opened = memory_zeroed(1, sizeof *opened);
+    opened->resources = -1;
+    work_begin(work, key ? "verifying the patch" : "reading the patch", 0, 0);
+    const bool ok = compact_recognise(path) ? compact_open(path, key, opened, work, error)
+                                            : open_folder_form(path, key, opened, work, error);
     if (ok)
         *patch = opened;
     else
@@ -232,6 +241,8 @@ void patch_free(Patch *patch)
         return;
     if (patch->resources >= 0)
         close(patch->resources);
+    compact_clear(patch->compact);
+    free(patch->compact);
     script_free(&patch->script);
     free(patch->script_path);
     free(patch->resources_path);

@@ -9,14 +9,17 @@
 #define PATCH_SCRIPT_NAME "update.xml"
 #define PATCH_RESOURCES_NAME "Resource"
 
+typedef struct Compact Compact;
+
 typedef struct {
     Script script; /* with `new_size` known wherever there is a payload */
     char *script_path;
     char *resources_path; /* for messages */
     int resources;        /* the payloads' folder, or -1 if the script needs none */
+    Compact *compact;     /* NULL in the folder form */
 } Patch;
 
-/* Opens a patch folder, or a script by its own path. Reads all of it, and finds every payload. */
+/* Opens a patch folder, a script by its own path, or a compact patch, and finds every payload. */
 MUST_CHECK bool patch_open(const char *path, Patch **patch, Work *work, Error *error);
 /*
  * The same, but unless `key` is NULL it refuses a patch that is not, in every byte of its script

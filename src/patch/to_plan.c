@@ -203,7 +203,8 @@ static void lend_payloads(Listing *listing)
     for (size_t i = 0; i < actions->count; i++) {
         const Action *action = &actions->items[i];
         if (action->new_hash.kind != DIGEST_NONE &&
-            contents_can_open(listing->contents, (Supply){action, NO_NODE}))
+            (listing->contents->patch->compact ||
+             contents_can_open(listing->contents, (Supply){action, NO_NODE})))
             array_push(&lenders, action);
     }
     array_sort(&lenders, order_by_new_hash);
@@ -223,7 +224,7 @@ static void lend_payloads(Listing *listing)
         supplies[node->listed] = (Supply){*lender, NO_NODE};
         node->size = (*lender)->new_size;
         listed->size_unknown = false;
-        listed->supplied = true;
+        listed->supplied = contents_can_open(listing->contents, supplies[node->listed]);
     }
     array_free(&lenders);
 }
@@ -271,6 +272,9 @@ bool patch_to_plan(const char *path, const char *old_path, Plan **plan, Notes *m
     const bool ok = patch_open(path, &contents->patch, work, error) &&
                     (!old_path || plan_read_tree(old_path, &contents->base, work, error)) &&
                     contents_check(contents, &made->patch_bytes, work, error) &&
+                    (!old_path || !contents->patch->compact ||
+                     compact_outputs_decode(contents->patch, contents->base, &contents->outputs,
+                                            mismatches, work, error)) &&
                     list_script(&listing, path, error) &&
                     plan_take_changes(made, &listing.changes, work, error);
     array_free(&listing.changes);

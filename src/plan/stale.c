@@ -26,7 +26,7 @@ static bool has_content(const Plan *plan, EntryId entry, const Digest *content, 
     if (plan_entry(plan, entry)->kind != NODE_FOLDER &&
         !plan_fingerprint(plan, entry, &digest, work, error) && error->kind != ERROR_FORMAT)
         return false;
-    *same = digest_equal(&digest, content);
+    *same = digest_matches(&digest, content);
     return true;
 }
 

@@ -73,6 +73,7 @@ static const Binding bindings[] = {
     {"Write", WRITE, {'1'}, ACTION_EDIT_OLD_VERSION, NULL, "change the old version's label"},
     {"Write", WRITE, {'2'}, ACTION_EDIT_NEW_VERSION, NULL, "change the new version's label"},
     {"Write", WRITE, {'t'}, ACTION_EDIT_SHIPPED, NULL, "also write what players will have"},
+    {"Write", WRITE, {'c'}, ACTION_NEXT_FORM, NULL, "folder, compact or compact at max"},
 
     {"Move", LISTS, {'j', KEYS_DOWN}, ACTION_DOWN, NULL, "down"},
     {"Move", LISTS, {'k', KEYS_UP}, ACTION_UP, NULL, "up"},

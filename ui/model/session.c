@@ -305,6 +305,8 @@ void session_replay(const Session *session, Notes *words)
         add_option(words, "new-version", build->new_version);
     if (build->shipped)
         add_option(words, "shipped", build->shipped);
+    if (build->form != FORM_FOLDER)
+        add_option(words, build->form == FORM_COMPACT_MAX ? "compact=max" : "compact", NULL);
     if (build->members)
         add_option(words, "members", NULL);
     if (build->no_recompress)

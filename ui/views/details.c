@@ -119,7 +119,9 @@ static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
             continue;
         const Digest digest = ready ? hashes->digests[side] : (Digest){0};
         char *label = string_format("%s %s", side == SIDE_OLD ? "Old" : "New",
-                                    digest.kind == DIGEST_MD5 ? "MD5" : "SHA-256");
+                                    digest.kind == DIGEST_MD5     ? "MD5"
+                                    : digest.kind == DIGEST_SHORT ? "check"
+                                                                  : "SHA-256");
         const DigestText hex = digest_hex(&digest);
         draw_field(area, label,
                    digest.kind != DIGEST_NONE ? hex.text

@@ -107,6 +107,8 @@ static void draw_list(Writer *writer, const Tally *tally, Area area)
 
 static void draw(void *state, Area area)
 {
+    static const char *const forms[FORM_COUNT] = {
+        [FORM_FOLDER] = "folder", [FORM_COMPACT] = "compact", [FORM_COMPACT_MAX] = "compact, max"};
     Writer *writer = state;
     const BuildOptions *build = &writer->session->build;
     const Tally tally = plan_tally(writer->session->plan, ROOT_ENTRY);
@@ -118,6 +120,7 @@ static void draw(void *state, Area area)
     draw_option(writer, &area, "1", "Old version", build->old_version);
     draw_option(writer, &area, "2", "New version", build->new_version);
     draw_option(writer, &area, "t", "Target tree", build->shipped);
+    draw_option(writer, &area, "c", "Form", forms[build->form]);
     if (build->signer)
         draw_option(writer, &area, "", "Signed with", build->signer->path);
     area_take_top(&area, spacing);
@@ -125,6 +128,8 @@ static void draw(void *state, Area area)
     Pen pen = start_field(&area, "", "Size");
     pen_printf(&pen, STYLE_PLAIN, "%s%s", writer->written ? "" : "about ",
                text_size(writer->written ? writer->report.patch_bytes : tally.cost).text);
+    if (!writer->written && build->form != FORM_FOLDER)
+        pen_text(&pen, STYLE_DIM, " as a folder; the compact size is known once written");
     area_take_top(&area, spacing);
     draw_list(writer, &tally, area);
 }
@@ -249,6 +254,8 @@ static void act(void *state, Action action)
         edit(writer, "New version:", &build->new_version);
     else if (action == ACTION_EDIT_SHIPPED)
         edit(writer, "New folder for the target:", &build->shipped);
+    else if (action == ACTION_NEXT_FORM)
+        build->form = (build->form + 1) % FORM_COUNT;
     else
         list_act(&writer->list, action);
 }
