@@ -99,7 +99,7 @@ static bool take_span_count(Reader *reader, uint8_t tag, uint64_t *count, Error 
     if (tag != TAG_FRAME || reader->depth == LIMIT_PACKAGE_NESTING)
         return expansion_damaged(error);
     return take_varint(reader, count, error) &&
-           (*count <= FRAME_LIMIT_SPANS || expansion_damaged(error));
+           (*count <= FRAME_LIMIT_SPANS >> reader->depth || expansion_damaged(error));
 }
 
 static bool write_content(void *context, Sink sink, Error *error);
@@ -203,7 +203,7 @@ static bool write_content(void *context, Sink sink, Error *error)
     Buffer bytes = {0};
     Frame frame = {0};
     bool ok = take_span_count(reader, content->tag, &count, error) &&
-              take_sized(reader, FRAME_LIMIT_BYTES, &bytes, error) &&
+              take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, &bytes, error) &&
               (frame_read(&(Cursor){.bytes = bytes.bytes, .size = bytes.size}, count, &frame) ||
                expansion_damaged(error));
     buffer_free(&bytes);
@@ -237,7 +237,7 @@ static bool skip_content(Reader *reader, uint8_t tag, Error *error)
         return take_sized(reader, UINT64_MAX, NULL, error);
     uint64_t count = 0;
     bool ok = take_span_count(reader, tag, &count, error) &&
-              take_sized(reader, FRAME_LIMIT_BYTES, NULL, error);
+              take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, NULL, error);
     reader->depth++;
     for (uint64_t i = 0; ok && i < count; i++)
         ok = take(reader, &tag, 1, error) &&

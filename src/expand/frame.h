@@ -6,7 +6,10 @@
 #include "base/binary.h"
 #include "base/memory.h"
 
-/* A container with more than this, table included, stays plain. It bounds a collapse's memory. */
+/*
+ * A container with more than this, table included, stays plain. Both limits halve with each level
+ * of nesting, which bounds the memory of a collapse.
+ */
 #define FRAME_LIMIT_BYTES MIB(16)
 #define FRAME_LIMIT_SPANS KIB(128)
 

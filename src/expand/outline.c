@@ -106,12 +106,14 @@ static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
     Store *store = wave->outline->store;
     Source *source = NULL;
     Buffer frame = {0};
+    const unsigned depth = wave->outline->depth;
     bool ok = store_open(store, part->bytes, &source, error) &&
               split_any(source, split, wave->work, error);
     if (ok && split->spans.count > 0) {
         frame_shift_offsets(&split->frame, false);
         frame_write(&split->frame, &frame);
-        if (frame.size <= FRAME_LIMIT_BYTES && split->spans.count <= FRAME_LIMIT_SPANS)
+        if (frame.size <= FRAME_LIMIT_BYTES >> depth &&
+            split->spans.count <= FRAME_LIMIT_SPANS >> depth)
             ok = store_add(store, &frame, &part->frame, error);
         else
             array_free(&split->spans);
