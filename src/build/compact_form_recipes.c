@@ -75,7 +75,7 @@ static bool gather_holders(const Draft *draft, Recipe *recipes, Holders *holders
             array_push(holders, (Holder){action->old_hash, HOLDER_OLD_FILE, i});
         if (!action_has_output(action))
             continue;
-        const bool baseless = !has_bases || action->forced || action->kept;
+        const bool baseless = !has_bases || compact_stands_alone(action);
         array_push(holders, (Holder){action->new_hash,
                                      baseless ? HOLDER_BASELESS_OUTPUT : HOLDER_OUTPUT, i});
         if (!baseless && action->new_size >= UNCHANGED_LEAST_BYTES)

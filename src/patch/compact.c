@@ -140,12 +140,16 @@ void compact_clear(Compact *compact)
     free(compact->recipes);
 }
 
-/* What a player's own file holds is unknown, so it has a full hash instead. */
+bool compact_stands_alone(const Action *action)
+{
+    return action->forced || action->kept;
+}
+
 const Digest *compact_sealed_hash(const Action *action, Seal seal)
 {
     const Digest *hash = seal == SEAL_OLD ? &action->old_hash : &action->new_hash;
-    return !action->kept && (hash->kind == DIGEST_SHA256 || hash->kind == DIGEST_SHORT) ? hash
-                                                                                        : NULL;
+    const bool shortens = hash->kind == DIGEST_SHA256 || hash->kind == DIGEST_SHORT;
+    return shortens && !compact_stands_alone(action) ? hash : NULL;
 }
 
 Digest compact_seal(const Script *script, Seal seal, const Digest *found)

@@ -71,6 +71,8 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
 MUST_CHECK bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact,
                                       Error *error);
 
+/* A file that is forced or kept may hold anything, so it needs no base, and has a whole hash. */
+bool compact_stands_alone(const Action *action);
 /* The hash that an action has on that side if the seal covers it, else NULL. */
 const Digest *compact_sealed_hash(const Action *action, Seal seal);
 /* One hash over the full ones that the seal covers: `found`, by action, or the script's own. */

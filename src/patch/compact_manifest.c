@@ -62,7 +62,7 @@ static DigestKind stored_new_hash(const Action *action, const Recipe *recipe)
 {
     if (!has_new_content(action))
         return DIGEST_NONE;
-    if (action->kept)
+    if (compact_stands_alone(action))
         return DIGEST_SHA256;
     return refers_to_action(recipe) ? DIGEST_NONE : DIGEST_SHORT;
 }
@@ -208,7 +208,7 @@ static Digest take_hash(Reader *reader, DigestKind kind)
     return digest;
 }
 
-/* Whether a script could say the same, and nothing that is forced or kept depends on a base. */
+/* Whether a script could say the same, and no forced or kept file is a base. */
 static bool is_coherent(const Action *action, const Recipe *recipe)
 {
     const bool is_link = action->kind == ACTION_LINK, is_delete = action->kind == ACTION_DELETE;
@@ -263,10 +263,10 @@ static bool resolve_reference(Action *actions, Recipe *recipes, size_t index)
     if (recipe->from == FROM_OLD_FILE) {
         recipe->path = other->path;
         action->new_hash = other->old_hash;
-        return !action->kept && other->old_hash.kind == DIGEST_SHORT;
+        return !compact_stands_alone(action) && other->old_hash.kind == DIGEST_SHORT;
     }
     action->new_size = other->new_size;
-    if (!action->kept)
+    if (!compact_stands_alone(action))
         action->new_hash = digest_shorten(&other->new_hash);
     return recipes[recipe->action].from < COMPACT_DELTAS;
 }
