@@ -10,6 +10,7 @@ enum {
     SHORTEST_MOVE = 16, /* a shorter match says little about where things went */
     FINE_BITS = 6,      /* two addresses are near if they differ in only so many low bits */
     COARSE_BITS = 11,
+    MOST_MEMO_BITS = 16, /* a larger table keeps stale changes, from other files */
 };
 
 /* A stretch of the base, and how far a match moved it. */
@@ -51,7 +52,7 @@ static int compare_moves(const void *left_item, const void *right_item)
 AddressModel *address_model_new(const Matches *matches, uint64_t bytes)
 {
     AddressModel *model = memory_zeroed(1, sizeof *model);
-    model->memo_bits = table_bits(bytes / 4, 19);
+    model->memo_bits = table_bits(bytes / 4, MOST_MEMO_BITS);
     model->memos = memory_zeroed((size_t)1 << model->memo_bits, sizeof *model->memos);
     for (size_t i = 0; i < matches->count; i++) {
         const Match *match = &matches->items[i];

@@ -6,6 +6,8 @@
 #ifndef SHIPDIFF_DELTA_MODEL_CODER_H
 #define SHIPDIFF_DELTA_MODEL_CODER_H
 
+#include <stdlib.h>
+
 #include "base/binary.h"
 
 enum {
@@ -14,7 +16,9 @@ enum {
     LOGIT_STEP = 64,
     LOGIT_POINTS = 2 * (LOGIT_MOST + 1) / LOGIT_STEP + 1,
     COUNTER_MOST = 1023,
-    MIXER_INPUTS = 13,
+    FORESEEN = 64, /* a bit whose chance was this near to certain teaches little */
+    HASH_SPREAD = 0x3d4d51cb,
+    MIXER_INPUTS = 12,
     MIXER_TRUSTS = 4,
 };
 
@@ -39,6 +43,7 @@ typedef struct {
 typedef struct {
     unsigned count_limit; /* a counter moves by no less than about one part in this */
     int rate;
+    int eager; /* how many of the first counters learn even from a bit that was foreseen */
 } Pace;
 
 extern const uint16_t coder_chances[LOGIT_POINTS];
@@ -96,6 +101,12 @@ static inline void counter_learn(const Coder *coder, Counter *counter, bool bit,
     *counter += ((uint32_t)step << 10) + (count < limit);
 }
 
+/* Whether one outcome has a chance below `doubt`, so that mixing would gain next to nothing. */
+static inline bool counter_is_sure(Counter counter, uint32_t doubt)
+{
+    return counter_chance(counter) - doubt >= CHANCE_ONE - 2 * doubt;
+}
+
 /* Codes a bit by one counter alone. */
 static inline bool coder_counted(Coder *coder, Counter *counter, bool bit)
 {
@@ -142,7 +153,13 @@ static inline __attribute__((always_inline)) void mixture_learn(const Mixture *m
                                                                 Counter *const *counters, int count,
                                                                 Pace pace, bool bit)
 {
-    const int miss = (((bit ? CHANCE_ONE : 0) - mixture->chance) * pace.rate) / 16;
+    const int shortfall = (bit ? CHANCE_ONE : 0) - mixture->chance;
+    if (abs(shortfall) < FORESEEN) {
+        for (int i = 0; i < pace.eager; i++)
+            counter_learn(coder, counters[i], bit, pace.count_limit);
+        return;
+    }
+    const int miss = shortfall * pace.rate / 16;
 #pragma GCC unroll 16
     for (int i = 0; i < count; i++) {
         /* The sum is unsigned because damaged input could drive a weight to wrap. */

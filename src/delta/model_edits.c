@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "delta/model_address.h"
+#include "delta/model_bucket.h"
 #include "delta/model_lane.h"
 #include "delta/model_word.h"
 
@@ -14,7 +15,8 @@ enum {
     BLOCK_BYTES = 512,
     MARGIN = WORD_MOST_BYTES, /* of the base, on both sides of a block */
     FIELD_BYTES = 4,
-    QUIET_CHANCE = CHANCE_ONE / 400, /* below this, a byte is not worth the mixer's time */
+    QUIET_CHANCE = CHANCE_ONE / 200, /* below this, a byte is not worth the mixer's time */
+    SURE_DOUBT = CHANCE_ONE / 320,   /* the same, once the guesses are known */
     /* Guesses, in the order that they are tried; those of the address model are in the middle. */
     GUESS_WORD = 0,
     GUESS_ADDRESS,
@@ -29,6 +31,7 @@ typedef struct {
     size_t next_edit; /* to encode */
     AddressModel *addresses;
     WordModel words;
+    BucketTable buckets;
     Counter *counters, *gates;
     uint8_t *replacements; /* the last difference, by the bytes around it */
     unsigned counter_bits, gate_bits;
@@ -67,8 +70,14 @@ static uint32_t load(const uint8_t *bytes)
 static Counter *counter_for(const EditModel *model, uint32_t purpose, uint32_t first,
                             uint32_t second)
 {
-    const uint32_t hash = hash_pair(first + purpose * 0x3d4d51cbU, second);
+    const uint32_t hash = hash_pair(first + purpose * HASH_SPREAD, second);
     return &model->counters[hash >> (32 - model->counter_bits)];
+}
+
+/* The counters that are consulted most often have a table small enough to stay in the cache. */
+static Counter *gate_counter(const EditModel *model, uint32_t first, uint32_t second)
+{
+    return &model->gates[hash_pair(first, second) >> (32 - model->gate_bits)];
 }
 
 /* Whether the bytes around are ASCII, with no zeros among them. */
@@ -100,10 +109,9 @@ static Counter *gate_for(const EditModel *model, const Site *site)
 {
     const uint8_t *old = site->old;
     const uint32_t busy = (model->changes & 3) | (unsigned)((model->changes & 0xfc) != 0) << 2;
-    const uint32_t hash =
-        site->is_text ? hash_pair(busy + 8, site->word_state ? site->word_state << 8 : old[0])
-                      : hash_pair(busy, (model->recent & 0xffff) | field_shape(old) << 16);
-    return &model->gates[hash >> (32 - model->gate_bits)];
+    if (site->is_text)
+        return gate_counter(model, busy + 8, site->word_state ? site->word_state << 8 : old[0]);
+    return gate_counter(model, busy, (model->recent & 0x3fff) | field_shape(old) << 16);
 }
 
 static void offer(Site *site, unsigned guess, uint8_t byte, bool offered)
@@ -121,7 +129,7 @@ static void gather_guesses(EditModel *model, Site *site)
     offer(site, GUESS_EARLIER_WORD, (uint8_t)(*old + word_difference(words, words->memo.earlier)),
           known);
     const uint32_t around = hash_pair(model->recent & 0xffff, load(old) & 0xffff);
-    site->replacement = &model->replacements[around >> (32 - model->counter_bits)];
+    site->replacement = &model->replacements[around >> (32 - model->gate_bits)];
     offer(site, GUESS_SURROUNDINGS, (uint8_t)(*old + *site->replacement), *site->replacement != 0);
     if (site->is_text && model->field_at == 0)
         return;
@@ -152,9 +160,19 @@ static bool code_differs(EditModel *model, const Site *site, Counter *gate, bool
     const uint32_t leading = (against & 0xf) | model->field_at << 4;
     const uint32_t word = site->word_state, changes = model->changes, recent = model->recent;
     const bool text = site->is_text;
+    Counter *first =
+        gate_counter(model, votes + (1U << 28),
+                     text ? word | (words->outcomes & 3) << 16
+                          : (site->trusts & 0x3f) | (changes & 7) << 8 |
+                                (unsigned)(counter_chance(*gate) < CHANCE_ONE / 32) << 12);
+    if (counter_is_sure(*first, SURE_DOUBT)) {
+        differs = coder_counted(&model->lane->coder, first, differs);
+        counter_learn(&model->lane->coder, gate, differs, COUNTER_MOST);
+        return differs;
+    }
     Counter *const counters[] = {
         gate,
-        counter_for(model, 1, votes, text ? word : site->trusts & 0x3ff),
+        first,
         counter_for(model, 2, leading, changes),
         counter_for(model, 3, leading, (recent & 0xffffff) | (uint32_t)*old << 24),
         counter_for(model, 4, leading | (changes & 1) << 8, load(old)),
@@ -167,7 +185,7 @@ static bool code_differs(EditModel *model, const Site *site, Counter *gate, bool
     };
     return coder_mixed(&model->lane->coder, counters, COUNT_OF(counters),
                        &model->differs_weights[text][model->field_at][against & 1],
-                       (Pace){.count_limit = COUNTER_MOST, .rate = 3}, differs);
+                       (Pace){.count_limit = 127, .rate = 12, .eager = 2}, differs);
 }
 
 static bool code_is_guess(EditModel *model, const Site *site, unsigned guess, uint32_t open,
@@ -177,8 +195,12 @@ static bool code_is_guess(EditModel *model, const Site *site, unsigned guess, ui
     const uint8_t byte = site->guesses[guess], difference = (uint8_t)(byte - *site->old);
     const uint32_t votes = votes_for(site, byte) | model->field_at << GUESSES;
     const bool text = site->is_text;
+    Counter *first = gate_counter(model, votes | open << 16 | 1U << 29,
+                                  text ? site->word_state : site->trusts & 0xff);
+    if (counter_is_sure(*first, SURE_DOUBT / 2))
+        return coder_counted(&model->lane->coder, first, right);
     Counter *const counters[] = {
-        counter_for(model, 11, votes | open << 16, text ? site->word_state : site->trusts),
+        first,
         counter_for(model, 12, votes, model->recent & 0xffff),
         text ? counter_for(model, 13, votes | words->age << 16,
                            (words->outcomes & 0x3f) | site->word_state << 8)
@@ -188,8 +210,8 @@ static bool code_is_guess(EditModel *model, const Site *site, unsigned guess, ui
         counter_for(model, 17, votes | model->agreed << 16, model->changes & 0xffff),
     };
     return coder_mixed(&model->lane->coder, counters, COUNT_OF(counters),
-                       &model->guess_weights[text][guess], (Pace){.count_limit = 255, .rate = 3},
-                       right);
+                       &model->guess_weights[text][guess],
+                       (Pace){.count_limit = 60, .rate = 8, .eager = 1}, right);
 }
 
 /* Text is spelled as it is, and anything else as its difference. */
@@ -197,32 +219,40 @@ static uint8_t code_unguessed(EditModel *model, const Site *site, uint8_t byte)
 {
     const uint8_t *old = site->old;
     const bool text = site->is_text;
-    const uint32_t recent = model->recent, at = text ? site->word_state & 0x3f : model->field_at;
+    const uint32_t recent = model->recent, place = text ? site->word_state & 0x3f : model->field_at;
     const uint8_t origin = text ? 0 : *old;
     const uint8_t rival = text ? site->guesses[GUESS_WORD]
                                : (uint8_t)(site->guesses[GUESS_ADDRESS + ADDRESS_MATCHED] - origin);
     const uint32_t contexts[] = {
-        at,
-        *old | at << 8,
+        place,
+        *old | place << 8,
         model->last_difference | (model->changes & 0xf) << 8,
-        text ? model->last_unguessed | at << 8 : model->last_unguessed_difference | at << 8,
+        text ? model->last_unguessed | place << 8 : model->last_unguessed_difference | place << 8,
         (recent & 0xff) | (uint32_t)origin << 8,
         text ? recent & 0xffffff : (recent & 0xffff) | (uint32_t)origin << 16,
-        rival | at << 8,
+        rival | place << 8,
         text ? (uint8_t)(*old + model->last_unguessed_difference) : load(old) & 0xffff,
     };
     const unsigned symbol = (uint8_t)(byte - origin);
-    uint32_t node = 1;
-    for (int bit = 7; bit >= 0; bit--) {
+    uint32_t node = 1, half = 1;
+    Bucket *buckets[COUNT_OF(contexts)];
+    for (int at = 7; at >= 0; at--) {
+        if (at % 4 == 3) {
+            bucket_table_find(&model->buckets, contexts, COUNT_OF(contexts),
+                              node | (unsigned)text << 5, buckets);
+            half = 1;
+        }
         Counter *counters[COUNT_OF(contexts)];
         for (uint32_t i = 0; i < COUNT_OF(contexts); i++)
-            counters[i] = counter_for(model, 32 + 2 * i + text, node, contexts[i]);
-        node = node << 1 | coder_mixed(&model->lane->coder, counters, COUNT_OF(counters),
-                                       &model->byte_weights[text][text ? at >> 3 & 3 : at],
-                                       (Pace){.count_limit = 255, .rate = 3}, symbol >> bit & 1);
+            counters[i] = &buckets[i]->nodes[half - 1];
+        const bool bit = coder_mixed(&model->lane->coder, counters, COUNT_OF(counters),
+                                     &model->byte_weights[text][text ? place >> 3 & 3 : place],
+                                     (Pace){.count_limit = 10, .rate = 8}, symbol >> at & 1);
+        node = node << 1 | bit;
+        half = half << 1 | bit;
     }
     byte = (uint8_t)(node + origin);
-    if (!text || (at >> 3 & 3) == 0) {
+    if (!text || (place >> 3 & 3) == 0) {
         model->last_unguessed = byte;
         model->last_unguessed_difference = (uint8_t)(byte - *old);
     }
@@ -287,7 +317,7 @@ static void advance_field(EditModel *model, uint8_t byte)
 /* `place` has the byte's offset in the base, and its match's shift. */
 static uint8_t code_byte(EditModel *model, const uint8_t *old, Field place, uint8_t byte)
 {
-    if (!word_is_open(&model->words) && is_word_byte(*old))
+    if (!word_is_open(&model->words) && is_word_byte(*old) && is_text(old))
         word_start(&model->words, old);
     Site site = {.old = old, .is_text = is_text(old), .word_state = word_state(&model->words)};
     Counter *gate = gate_for(model, &site);
@@ -302,7 +332,7 @@ static uint8_t code_byte(EditModel *model, const uint8_t *old, Field place, uint
     }
     gather_guesses(model, &site);
     if (in_field)
-        gate = counter_for(model, 0, model->field_at, model->changes & 0xff);
+        gate = gate_counter(model, model->field_at | 1U << 30, model->changes & 0xff);
     byte = quiet || code_differs(model, &site, gate, byte != *old)
                ? code_replacement(model, &site, byte)
                : *old;
@@ -385,11 +415,13 @@ bool lane_code_edits(Lane *lane, Edits *decoded, Error *error)
                        .decoded = decoded,
                        .addresses = address_model_new(matches, bytes),
                        .counter_bits = table_bits(bytes * 16, 21),
-                       .gate_bits = table_bits(bytes * 2, 18)};
+                       .buckets =
+                           bucket_table_new(table_bits(MIN(bytes, 1 << 14) + bytes / 64, 16)),
+                       .gate_bits = table_bits(bytes * 4, 18)};
     word_model_init(&model.words, bytes);
     model.counters = memory_zeroed((size_t)1 << model.counter_bits, sizeof *model.counters);
     model.gates = memory_zeroed((size_t)1 << model.gate_bits, sizeof *model.gates);
-    model.replacements = memory_zeroed((size_t)1 << model.counter_bits, 1);
+    model.replacements = memory_zeroed((size_t)1 << model.gate_bits, 1);
     bool ok = true;
     for (size_t i = 0; ok && i < matches->count; i++)
         ok = !matches->items[i].has_edits || code_match(&model, &matches->items[i], error);
@@ -397,6 +429,7 @@ bool lane_code_edits(Lane *lane, Edits *decoded, Error *error)
     word_model_free(&model.words);
     free(model.counters);
     free(model.gates);
+    bucket_table_free(&model.buckets);
     free(model.replacements);
     return ok;
 }
