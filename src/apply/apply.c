@@ -56,6 +56,24 @@ static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Err
     return ok;
 }
 
+/* An action that checks nothing goes ahead without its file, but that is most likely a typo. */
+static void note_absent_paths(const Update *update, Notes *notes)
+{
+    for (size_t item = 0; item < update->index.count; item++) {
+        const PathActions *named = &update->index.items[item];
+        const Action *action = named->creation ? named->creation : named->removal;
+        const SeenKind seen = update->steps[item].seen.kind;
+        if ((seen != SEEN_NOTHING && seen != SEEN_BLOCKED) || action->forced ||
+            action->old_hash.kind != DIGEST_NONE || action->old_target)
+            continue;
+        if (action->kind == ACTION_REPLACE)
+            notes_add(notes, "line %u: there is no %s to replace, so it is added", action->line,
+                      action->path);
+        else if (action->kind == ACTION_DELETE)
+            notes_add(notes, "line %u: there is no %s to delete", action->line, action->path);
+    }
+}
+
 static bool apply_to_install(const Patch *patch, const Install *install,
                              const ApplyOptions *options, ApplyReport *report, Work *work,
                              Error *error)
@@ -75,6 +93,8 @@ static bool apply_to_install(const Patch *patch, const Install *install,
                     (options->dry_run ? update_stage(&update, -1, error) &&
                                             update_make_journal(&update, &journal, report, error)
                                       : carry_out(&update, &journal, report, error));
+    if (ok && !patch->compact && report->written + report->removed > 0)
+        note_absent_paths(&update, &report->notes);
     journal_free(&journal);
     update_free(&update);
     return ok;

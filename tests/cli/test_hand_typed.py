@@ -100,6 +100,16 @@ class HandTypedTest(PatchTest):
         self.type_script(ADD("there") + '<Replace From="0.dat" ToReplace="absent"/><Delete Where="no"/>')
         self.assertEqual(self.apply({"there": b"other"}), {"there": b"new", "absent": b"new"})
 
+    def test_a_path_that_is_not_there_earns_a_note(self) -> None:
+        self.type_script('<Replace From="0.dat" ToReplace="gmae"/>\n<Delete Where="odl"/>\n'
+                         '<Delete Where="forced" Force="true"/><Delete Where="old"/>' + ADD("new"))
+        self.fresh("install", {"game": b"old", "old": b"old"})
+        for options in ["--dry-run"], []:
+            self.assertEqual(self.shipdiff("apply", "patch", "install", *options).stderr,
+                             "shipdiff: line 3: there is no gmae to replace, so it is added\n"
+                             "shipdiff: line 4: there is no odl to delete\n")
+        self.assertEqual(self.shipdiff("apply", "patch", "install").stderr, "")
+
     def test_files_and_folders_swap(self) -> None:
         self.type_script(ADD("a/b") + '<Delete Where="a"/>' + ADD("c") + '<Delete Where="c/d"/>')
         self.assertEqual(self.apply({"a": b"old", "c/d": b"old"}), {"a/b": b"new", "c": b"new"})
