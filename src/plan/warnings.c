@@ -73,6 +73,8 @@ static void warn_of_stale(const Plan *plan, Warnings *warnings)
         const Rule *rule = plan_rule(plan, id);
         if (!plan_entry(plan, id)->stale)
             continue;
+        if (plan_entry(plan, id)->object && plan_entry(plan, plan_decided_entry(plan, id))->stale)
+            continue; /* its bundle has the warning */
         if (rule && rule->stale)
             warn_at(plan, id, warnings,
                     string_format("stale: it changed after \"%s\" was decided, which still holds",

@@ -144,6 +144,11 @@ class Decisions(UnityTest):
             self.assertEqual(self.changes("--exclude", pattern), CHANGES, pattern)
         self.assertEqual(self.changes("--exclude", "x", "--include", "a"), [])
 
+    def test_a_stale_decision_is_one_warning_however_many_objects_changed(self) -> None:
+        (self.dir / "review").write_text(f"exclude /x\tsha256={'0' * 64}\n")
+        result = self.shipdiff("diff", "old", "new", "--review", "review", "--strict", status=3)
+        self.assertRegex(result.stderr, r"\Ashipdiff: warning: x: stale: .*\n\Z")
+
     def test_a_rule_that_would_split_it_stops_the_write(self) -> None:
         for *rules, wish in [("--exclude", "/x/TextAsset/a", "be held back"),
                              ("--exclude", "/x/TextAsset", "be held back"),
