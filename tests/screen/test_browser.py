@@ -72,6 +72,18 @@ class BrowserTest(ScreenTest):
         self.shipdiff(*shlex.split(replay)[1:])
         self.assert_tree("my patch", written)
 
+    def test_replay_has_the_build_options_that_were_given(self):
+        self.browse("--strict", "--members", "--no-recompress", "--overwrite", "-o", "out",
+                    "--shipped", "target", "--old-version", "a", "--new-version", "b")
+        self.quit()
+        self.see("shipdiff build old new -o out --old-version a --new-version b --shipped target "
+                 "--members --no-recompress --strict --overwrite")
+
+    def test_a_package_that_ships_does_not_cite_the_rule_that_was_overruled(self):
+        self.browse("--exclude", "*", "--include", "*.xml", "--include", "*.lua")
+        self.see("[ ] add bin/game.pdb exclude *", "[x] package packs/ui.pk3")
+        self.assertRegex(self.screen(), r"\[x\] package packs/ui.pk3 .* 2 changes")
+
     def test_rules_do_not_pile_up_and_undo_retraces_them(self):
         self.browse("--exclude", "*.pdb")
         self.find("voice/a.ogg")

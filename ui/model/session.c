@@ -313,6 +313,8 @@ void session_replay(const Session *session, Notes *words)
         add_option(words, "no-recompress", NULL);
     if (build->signer)
         add_option(words, "sign", build->signer->path);
+    if (build->strict)
+        add_option(words, "strict", NULL);
     if (build->overwrite || session->written.count > 0)
         add_option(words, "overwrite", NULL);
 }

@@ -242,7 +242,9 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return string_copy("cannot be split");
     if (found->composed)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.counted);
-    if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact)
+    /* Later rules may have put all the members of an excluded package back in. */
+    const bool overruled = rule && rule->kind == RULE_EXCLUDE && entry_shipped_lines(&tally) > 0;
+    if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact && !overruled)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
     if (found->repacked)
         return string_copy("repacked");
