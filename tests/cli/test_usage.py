@@ -32,6 +32,26 @@ class Usage(ProgramTest):
             for option in re.findall(r" -(-[a-z-]+)", text):
                 self.assertRegex(manual, rf"\n\..*Fl (.* , )?{option}\b")
 
+    def test_each_group_of_options_goes_to_its_own_commands(self) -> None:
+        commands = re.findall(r"\n  ((?:bundles )?\w+) [A-Z]", self.shipdiff("--help").stdout)
+        helps = {name: self.shipdiff(*name.split(), "--help").stdout for name in commands}
+        for option, takers in {
+            "--include": "browse, diff, build",
+            "--json": "diff, show",
+            "--members": "browse, build",
+            "--output": "browse, build, snapshot",
+            "--dry-run": "apply",
+            "--old": "show",
+            "--platform": "bundles pack, bundles md5, bundles number, bundles seal, bundles all",
+            "--from": "bundles pack, bundles all, bundles browse",
+            "--unity": "bundles pack, bundles seal, bundles all, bundles browse",
+            "--retries": "bundles fetch",
+        }.items():
+            with self.subTest(option):
+                self.assertCountEqual([name for name, text in helps.items()
+                                       if re.search(rf"\n +(-\w, )?{option} ", text)],
+                                      takers.split(", "))
+
     def test_options_stand_anywhere_in_either_form(self) -> None:
         for line in ("diff old new --exclude a", "diff --exclude=a old new",
                      "--jobs 2 diff old --exclude a -j1 -- new"):
