@@ -77,10 +77,7 @@ static void draw(void *state, Area area)
     help->rows = (help->lines.count + columns - 1) / columns;
     help->rows = MIN(MAX(help->rows, (size_t)area.height), help->lines.count);
     list_draw(&help->list, help->rows, area, draw_row, help);
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(title, 0);
-    list_draw_position(&help->list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(&help->list, title);
     pen_text(&pen, STYLE_BOLD, " Keys ");
 }
 

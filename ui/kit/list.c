@@ -79,3 +79,13 @@ void list_draw_position(const List *list, Pen *pen)
     pen_text_right(pen, STYLE_PLAIN, text);
     free(text);
 }
+
+Pen list_draw_rule(const List *list, Area line)
+{
+    area_fill(line, STYLE_DIM, GLYPH_ACROSS);
+    Pen pen = area_pen(line, 0);
+    if (list)
+        list_draw_position(list, &pen);
+    pen_skip(&pen, 1);
+    return pen;
+}

@@ -109,10 +109,7 @@ static void draw(void *state, Area area)
     const Area title = area_take_top(&area, area.height > 1);
     history->name_width = picker_name_width(history->picker->releases, area);
     list_draw(&history->list, history->count, area, draw_row, history);
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(title, 0);
-    list_draw_position(&history->list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(&history->list, title);
     pen_text(&pen, STYLE_BOLD, " History of ");
     pen_text_tail(&pen, STYLE_BOLD, history->path);
     pen_text(&pen, STYLE_BOLD, " ");

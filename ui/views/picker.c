@@ -55,10 +55,7 @@ static void draw(void *state, Area area)
     const Area title = area_take_top(&area, area.height > 1);
     list_draw(&picker->list, picker->releases->versions.count, area, draw_row,
               &(Drawing){picker, picker_name_width(picker->releases, area)});
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(title, 0);
-    list_draw_position(&picker->list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(&picker->list, title);
     pen_text(&pen, STYLE_BOLD, " Versions in ");
     pen_text_tail(&pen, STYLE_BOLD, picker->releases->path);
     pen_text(&pen, STYLE_BOLD, " ");

@@ -120,11 +120,7 @@ static void draw_bundle(void *context, size_t row, Pen pen)
 
 static void draw_title(Area title, const List *list, const char *label, const char *name)
 {
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(title, 0);
-    if (list->count > 0)
-        list_draw_position(list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(list->count > 0 ? list : NULL, title);
     pen_printf(&pen, STYLE_BOLD, " %s ", label);
     pen_text_tail(&pen, STYLE_BOLD, name);
     pen_text(&pen, STYLE_BOLD, " ");

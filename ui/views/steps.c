@@ -51,10 +51,7 @@ static void draw(void *state, Area area)
     if (page->width != area.width)
         wrap(page, area);
     list_draw(&page->list, page->lines.count, area, draw_line, page);
-    area_fill(title, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(title, 0);
-    list_draw_position(&page->list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(&page->list, title);
     pen_printf(&pen, STYLE_BOLD, " %s ", page->title);
 }
 
