@@ -24,7 +24,7 @@ typedef struct {
     const Action *action;
     Source *content;
     Sink sink;
-    uint64_t left;
+    uint64_t made;
 } Job;
 
 static bool is_wanted(const Decoder *decoder, size_t action)
@@ -62,14 +62,15 @@ static bool refuse_size(Error *error)
     return error_format(error, "damaged: it does not have the size that the patch lists");
 }
 
-/* The check for free space went by the listed size, so no more than that is written. */
+/*
+ * The check for free space went by the listed size, so no more than that is written. The excess is
+ * refused only at the end, since the collapse may find its cause: a compressor that differs.
+ */
 static bool write_within_size(void *state, const void *bytes, size_t size, Error *error)
 {
     Job *job = state;
-    if (size > job->left)
-        return refuse_size(error);
-    job->left -= size;
-    return sink_write(job->sink, bytes, size, error);
+    job->made += size;
+    return job->made > job->action->new_size || sink_write(job->sink, bytes, size, error);
 }
 
 static bool produce(void *context, Sink sink, Error *error)
@@ -78,11 +79,11 @@ static bool produce(void *context, Sink sink, Error *error)
     Decoder *decoder = job->decoder;
     const Sink bounded = {write_within_size, job};
     job->sink = sink;
-    job->left = job->action->new_size;
+    job->made = 0;
     const bool ok = (job->content ? source_copy(job->content, bounded, decoder->work, error)
                                   : expand_collapse(decoder->stream, &decoder->offset, bounded,
                                                     decoder->work, error)) &&
-                    (job->left == 0 || refuse_size(error));
+                    (job->made == job->action->new_size || refuse_size(error));
     return ok || (error->kind == ERROR_FORMAT &&
                   error_prefix(error, "%s: %s", decoder->patch->script_path, job->action->path));
 }
