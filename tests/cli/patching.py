@@ -9,6 +9,18 @@ from typing import Any, Optional
 from support import SOURCE, TIMEOUT_SECONDS, Content, ProgramTest, Tree, read_tree
 
 PATH_ATTRIBUTES = ("To", "ToReplace", "Where")
+OTHER_ZLIB = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+typedef int Init(void *, int, int, int, int, int, const char *, int);
+int deflateInit2_(void *stream, int level, int method, int bits, int memory, int strategy,
+                  const char *version, int size)
+{
+    const int huffman_only = 2;
+    Init *real = (Init *)dlsym(RTLD_NEXT, "deflateInit2_");
+    return real(stream, level, method, bits, memory, huffman_only, version, size);
+}
+"""
 
 
 def noise(size: int, seed: int = 0) -> bytes:
@@ -51,6 +63,15 @@ class PatchTest(ProgramTest):
         result = self.shipdiff("apply", "patch", "install", status=1)
         self.assert_tree("install", install)
         return result.stderr
+
+    def with_other_zlib(self) -> dict[str, str]:
+        """The environment of a player whose zlib makes other bytes."""
+        if not shutil.which("cc"):
+            self.skipTest("no C compiler")
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "other.so", "-ldl"],
+                       input=OTHER_ZLIB, text=True, cwd=self.dir, check=True)
+        return {**self.env, "LD_PRELOAD": str(self.dir / "other.so"),
+                "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
 
     def plain_update(self, install: Tree) -> dict[str, Content]:
         self.fresh("install", install)

@@ -11,19 +11,6 @@ from typing import Any
 from patching import PatchTest, noise
 from support import EMPTY_FOLDER, Executable, Link, make_zip, read_tree
 
-OTHER_ZLIB = """
-#define _GNU_SOURCE
-#include <dlfcn.h>
-typedef int Init(void *, int, int, int, int, int, const char *, int);
-int deflateInit2_(void *stream, int level, int method, int bits, int memory, int strategy,
-                  const char *version, int size)
-{
-    const int huffman_only = 2;
-    Init *real = (Init *)dlsym(RTLD_NEXT, "deflateInit2_");
-    return real(stream, level, method, bits, memory, huffman_only, version, size);
-}
-"""
-
 
 class Unseekable(io.BytesIO):
     """zipfile writes data descriptors where it cannot go back to the header."""
@@ -130,12 +117,7 @@ class PitfallTest(PatchTest):
                 self.assertEqual(self.element("Replace").attrib["ToReplace"], "m")
 
     def test_the_players_zlib_compresses_differently(self) -> None:
-        if not shutil.which("cc"):
-            self.skipTest("no C compiler")
-        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "other.so", "-ldl"],
-                       input=OTHER_ZLIB, text=True, cwd=self.dir, check=True)
-        player = {**self.env, "LD_PRELOAD": str(self.dir / "other.so"),
-                  "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+        player = self.with_other_zlib()
         old, new = ({"a": text, "p.zip": make_zip({"m": text * 999})} for text in (b"old", b"new"))
         self.build(old, new, "--members")
         self.tree("install", old)

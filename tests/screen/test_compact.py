@@ -1,0 +1,48 @@
+"""Writing a compact patch from the browser, and looking at one."""
+import shlex
+
+from screen.tmux import ScreenTest
+
+OLD = {"game": b"one" * 99, "game.ini": b"host=live\n", "audio/a.ogg": b"a sound"}
+NEW = {"game": b"two" * 99, "game.ini": b"host=staging\n", "sound/a.ogg": b"a sound"}
+
+
+class CompactTest(ScreenTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.tree("old", OLD)
+        self.tree("new", NEW)
+
+    def test_the_write_screen_writes_what_its_replay_command_does(self) -> None:
+        for level, name, keys, form in (("--compact", "fast", (), "compact"),
+                                        ("--compact=max", "small", ("c",), "compact, max")):
+            patch = self.dir / name
+            self.start("old", "new", "--review", f"{name}.review", "--compact", "-o", name)
+            self.see("3 Plan", "q quit")
+            self.find("game.ini")
+            self.press("Space", "w", *keys)
+            self.see("[ ] replace game.ini", f"Form {form} ")
+            self.press("Enter")
+            self.see("The patch is written")
+            self.press("q")
+            self.quit()
+
+            written = patch.read_bytes()
+            patch.unlink()
+            replay = shlex.split(next(line for line in self.screen().splitlines()
+                                      if line.startswith("shipdiff build")))
+            self.assertIn(level, replay)
+            self.shipdiff(*replay[1:])
+            self.assertEqual(patch.read_bytes(), written)
+            install = self.tree(f"{name}-install", OLD)
+            self.shipdiff("apply", patch, install)
+            self.assert_tree(install, {**NEW, "game.ini": OLD["game.ini"]})
+
+    def test_show_decodes_a_file_to_compare_it(self) -> None:
+        self.shipdiff("build", "old", "new", "-o", "patch", "--compact")
+        self.start("show", "patch", "--old", "old")
+        self.see("q quit")
+        self.press("/")
+        self.enter("game.ini")
+        self.press("Enter")
+        self.see("host=live", "host=staging")
