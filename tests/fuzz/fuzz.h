@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "io/libraries.h"
 #include "io/source.h"
@@ -24,6 +25,16 @@ static inline bool buffers_equal(const Buffer *left, const Buffer *right)
 {
     return left->size == right->size &&
            memcmp(buffer_text(left), buffer_text(right), left->size) == 0;
+}
+
+/* XORs the input onto good bytes, so that a small input reaches deep into a format. */
+static inline Buffer overlay(const Buffer *good, const uint8_t *bytes, size_t size)
+{
+    Buffer mixed = {0};
+    for (size_t i = 0; i < MAX(good->size, size); i++)
+        buffer_append_byte(&mixed,
+                           (i < good->size ? good->bytes[i] : 0) ^ (i < size ? bytes[i] : 0));
+    return mixed;
 }
 
 #endif

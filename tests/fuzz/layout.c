@@ -2,8 +2,6 @@
  * Layout. Its checksum would stop random bytes at once, so the input is XORed onto a good one:
  * onto the description before that is packed or, if the first byte is odd, onto the whole file.
  */
-#include <sys/param.h>
-
 #include "package/layout.h"
 #include "package/prefixed.h"
 #include "package/skeleton.h"
@@ -69,15 +67,6 @@ static void make_sample(Sample *sample)
     array_free(&edits);
     package_free(target);
     package_free(empty);
-}
-
-static Buffer overlay(const Buffer *good, const uint8_t *bytes, size_t size)
-{
-    Buffer mixed = {0};
-    for (size_t i = 0; i < MAX(good->size, size); i++)
-        buffer_append_byte(&mixed,
-                           (i < good->size ? good->bytes[i] : 0) ^ (i < size ? bytes[i] : 0));
-    return mixed;
 }
 
 /* The input starts with eight bytes for the target's size. */
