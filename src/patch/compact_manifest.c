@@ -215,7 +215,8 @@ static bool is_coherent(const Action *action, const Recipe *recipe)
     const bool has_old_file = action->kind == ACTION_REPLACE || (is_delete && !action->old_target);
     return action->kind < ACTION_PACKAGE && recipe->from <= FROM_NOWHERE &&
            action_has_output(action) == (recipe->from != FROM_NOWHERE) &&
-           (is_link || action->kept == (action->kind == ACTION_KEEP)) &&
+           (is_link || action->kind == ACTION_FOLDER ||
+            action->kept == (action->kind == ACTION_KEEP)) &&
            !(action->forced && (action->kept || action->kind == ACTION_MODE)) &&
            (is_link || is_delete || !action->old_target) &&
            (action->old_hash.kind != DIGEST_NONE) == (has_old_file && !action->forced) &&
