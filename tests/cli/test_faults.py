@@ -13,7 +13,9 @@ from faults import (HOOKED_PROGRAM, STATE, STOPPED, Call, FaultTest, copy_instal
 from support import PROGRAM, TIMEOUT_SECONDS
 
 # The build options of each form of patch. Each gets its own copy of the tests in `EveryForm`.
-FORMS = {"Folder": ("--members",)}
+FORMS = {"Folder": ("--members",), "Compact": ("--compact",), "CompactMax": ("--compact=max",)}
+# The two levels differ in decoding, not in how they write, so each is struck at every other call.
+SHARES = {"Compact": slice(0, None, 2), "CompactMax": slice(1, None, 2)}
 
 APPLY = ("apply", "patch")
 APPLY_AND_KEEP = (*APPLY, "--keep-backup")
@@ -29,6 +31,8 @@ Check = Callable[[Path, "subprocess.CompletedProcess[str]", int], None]
 
 
 class SweepTest(FaultTest):
+    share = slice(None)
+
     def sweep(self, start: Path, command: tuple[str, ...], fault: str, check: Check) -> None:
         """Strikes each of the command's calls in turn, each time on a new copy of `start`."""
         calls = self.trace(start, *command)
@@ -47,7 +51,7 @@ class SweepTest(FaultTest):
 
         with tempfile.TemporaryDirectory(prefix="shipdiff-test-", dir=SCRATCH) as scratch, \
                 ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            list(pool.map(attempt, range(1, len(calls) + 1)))
+            list(pool.map(attempt, range(1, len(calls) + 1)[self.share]))
 
     def recover(self, install: Path) -> None:
         if (install / STATE).exists():
@@ -99,7 +103,8 @@ class EveryForm:
 
 for form, options in FORMS.items():
     globals()[f"{form}FormTest"] = type(f"{form}FormTest", (EveryForm, SweepTest),
-                                        {"build_options": options})
+                                        {"build_options": options,
+                                         "share": SHARES.get(form, SweepTest.share)})
 
 
 class BackupTest(SweepTest):

@@ -7,6 +7,7 @@ import random
 import shutil
 from typing import Any
 
+from compacting import LEVELS
 from model import Composed, Conflict, Model, Rule, Zip, describe, folders, pack_tree
 from support import EMPTY_FOLDER, Executable, Link, ProgramTest, read_tree
 
@@ -154,6 +155,8 @@ class PropertyTest(ProgramTest):
             self.assertEqual(sorted(os.listdir(self.dir)), ["new", "old", "review"])
         else:
             self.check_patch(build, pack_tree(old), target)
+            for level in LEVELS.values():
+                self.check_compact([*build, level], pack_tree(old))
         self.assert_tree("old", pack_tree(old))
         self.assert_tree("new", pack_tree(new))
 
@@ -170,3 +173,13 @@ class PropertyTest(ProgramTest):
         for _ in range(2):
             self.shipdiff("apply", "patch", "install")
             self.assert_tree("install", shipped)
+
+    def check_compact(self, build: list[Any], old: dict[str, Any]) -> None:
+        """It must give what the folder form shipped."""
+        self.shipdiff(*build, "-o", "compact", "--jobs", 4)
+        shutil.rmtree(self.dir / "install")
+        self.tree("install", old)
+        for _ in range(2):
+            self.shipdiff("apply", "compact", "install")
+            self.assert_tree("install", read_tree(self.dir / "shipped"))
+        (self.dir / "compact").unlink()
