@@ -105,7 +105,7 @@ static bool grow_run(const Search *search, Match *run, uint32_t floor, uint32_t 
     }
     for (equal = step = 0;
          equal == step && run->size > 0 && run->target > floor && run->base > 0;) {
-        step = MIN(2 * SHORTEST_ANCHOR, MIN(run->target - floor, run->base));
+        step = MIN(SHORTEST_ANCHOR, MIN(run->target - floor, run->base));
         if (!source_read(base, run->base - step, bytes, step, error))
             return false;
         for (equal = 0; equal < step && bytes[step - 1 - equal] == target[run->target - 1 - equal];)

@@ -100,7 +100,9 @@ static void draw_list(Writer *writer, const Tally *tally, Area area)
               writer);
     char *title = writer->exceptions.count == 0
                       ? string_copy("Nothing is held back or forced")
-                      : string_format("%u held back, %u forced", tally->held, tally->forced);
+                      : string_format(tally->kept > 0 ? "%u held back, %u forced, %u player-owned"
+                                                      : "%u held back, %u forced",
+                                      tally->held, tally->forced, tally->kept);
     draw_rule(line, title, &writer->list);
     free(title);
 }
