@@ -184,7 +184,7 @@ static void every_flavour_compresses_the_shortest_contents(void **state)
 {
     (void)state;
     for (size_t size = 0; size < 6; size++) {
-        for (uint8_t flavour = FLAVOUR_ZLIB; flavour <= FLAVOUR_GZIP; flavour++) {
+        for (unsigned flavour = FLAVOUR_ZLIB; flavour <= FLAVOUR_GZIP; flavour++) {
             const DeflateRecipe recipe = {.level = 6, .memory_level = 8, .flavour = flavour};
             Source *content = source_from_copy("aaaaa", size, "content");
             Buffer bytes = {0};
@@ -200,7 +200,7 @@ static void finds_other_strategies_in_the_guessed_window(void **state)
 {
     (void)state;
     Source *content = make_varied(20000);
-    for (uint8_t strategy = STRATEGY_DEFAULT; strategy <= STRATEGY_RLE; strategy++) {
+    for (unsigned strategy = STRATEGY_DEFAULT; strategy <= STRATEGY_RLE; strategy++) {
         const DeflateRecipe recipe = {
             .level = 9, .memory_level = 9, .strategy = strategy, .window_bits = 10};
         Buffer bytes = {0};

@@ -74,11 +74,7 @@ static void draw_counts(const Tally *tally, Area *area)
 
 static void draw_rule(Area line, const char *title, const List *list)
 {
-    area_fill(line, STYLE_DIM, GLYPH_ACROSS);
-    Pen pen = area_pen(line, 0);
-    if (list)
-        list_draw_position(list, &pen);
-    pen_skip(&pen, 1);
+    Pen pen = list_draw_rule(list, line);
     pen_printf(&pen, STYLE_BOLD, " %s ", title);
 }
 
