@@ -185,7 +185,8 @@ static void every_flavour_compresses_the_shortest_contents(void **state)
     (void)state;
     for (size_t size = 0; size < 6; size++) {
         for (unsigned flavour = FLAVOUR_ZLIB; flavour <= FLAVOUR_GZIP; flavour++) {
-            const DeflateRecipe recipe = {.level = 6, .memory_level = 8, .flavour = flavour};
+            const DeflateRecipe recipe = {
+                .level = 6, .memory_level = 8, .flavour = (uint8_t)flavour};
             Source *content = source_from_copy("aaaaa", size, "content");
             Buffer bytes = {0};
             Error error;
@@ -202,7 +203,7 @@ static void finds_other_strategies_in_the_guessed_window(void **state)
     Source *content = make_varied(20000);
     for (unsigned strategy = STRATEGY_DEFAULT; strategy <= STRATEGY_RLE; strategy++) {
         const DeflateRecipe recipe = {
-            .level = 9, .memory_level = 9, .strategy = strategy, .window_bits = 10};
+            .level = 9, .memory_level = 9, .strategy = (uint8_t)strategy, .window_bits = 10};
         Buffer bytes = {0};
         Error error;
         assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
