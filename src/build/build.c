@@ -119,21 +119,10 @@ static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, 
            target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
 }
 
-/* A bundle's objects are no files that an install could hold. */
-static bool check_side_is_files(const Tree *tree, Error *error)
-{
-    const bool is_bundle = tree->package && tree->stored.count > 0 && tree->stored.items[0].wrapped;
-    return !is_bundle ||
-           error_set(error, "%s: a Unity bundle ships whole; give the folder that holds it",
-                     tree->path);
-}
-
 bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
                  Error *error)
 {
-    if (!check_side_is_files(plan->tree[SIDE_OLD], error) ||
-        !check_side_is_files(plan->tree[SIDE_NEW], error) ||
-        !check_conflicts(plan, &report->notes, error) ||
+    if (!check_conflicts(plan, &report->notes, error) ||
         !build_check_outputs(plan->tree[SIDE_OLD]->path, plan->tree[SIDE_NEW]->path, options,
                              error))
         return false;

@@ -164,14 +164,3 @@ class PackTest(ProgramTest):
             self.assert_refused(bundle("b"), "not overwritten")
         self.tree("out/Android", {bundle("b"): (real / "u2019.3-lz4hc-text.bundle").read_bytes()})
         self.assertIn(f"rewrote {bundle('b')}", self.pack().stdout)
-
-
-class BundleAsSideTest(ProgramTest):
-    def test_diff_looks_inside_and_build_refuses(self) -> None:
-        for side in "old", "new":
-            self.tree(f"{side}/R", {"a.txt": side.encode()})
-            self.shipdiff("bundles", "pack", side, "--platform", "Mac", "--from", f"{side}/R")
-        sides = "old/Mac/R.a.assetbundle", "new/Mac/R.a.assetbundle"
-        self.assertEqual(self.shipdiff("diff", *sides, status=1).stdout, "M\tTextAsset/a\n")
-        self.assertIn("ships whole", self.shipdiff("build", *sides, "-o", "patch", status=2).stderr)
-        self.assertFalse((self.dir / "patch").exists())
