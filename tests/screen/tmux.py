@@ -1,8 +1,11 @@
 """Drives the real program in a tmux server of the test's own. It waits for text, never for time."""
+import contextlib
+import os
 import shutil
 import subprocess
 import time
 import unittest
+from pathlib import Path
 from typing import Any, Callable
 
 from support import PROGRAM, ProgramTest
@@ -11,6 +14,15 @@ PATIENCE_SECONDS = 20
 # The shell outlives the program, to show how it ended and what it left of the terminal.
 WRAPPER = ('trap : INT; before=$(stty -g); "$@"; status=$?; '
            '[ "$before" = "$(stty -g)" ] && mode=restored; echo "[exit $status $mode]"; exec cat')
+
+
+def session_is_alive(leader: int) -> bool:
+    for status in (Path("/proc", name, "stat") for name in os.listdir("/proc") if name.isdigit()):
+        with contextlib.suppress(OSError, ValueError):
+            state, _, _, session = status.read_bytes().rpartition(b")")[2].split()[:4]
+            if int(session) == leader and state != b"Z":
+                return True
+    return False
 
 
 @unittest.skipUnless(shutil.which("tmux"), "tmux is not installed")
@@ -32,9 +44,11 @@ class ScreenTest(ProgramTest):
 
     def start_command(self, *command: Any, size: tuple[int, int], **variables: str) -> None:
         self.servers += 1
-        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", WRAPPER, "sh",
-                  "env", *(f"{name}={value}" for name, value in variables.items()),
-                  *command)
+        pane = self.tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", size[0], "-y", size[1],
+                         "sh", "-c", WRAPPER, "sh",
+                         "env", *(f"{name}={value}" for name, value in variables.items()), *command)
+        # A browser that loses its terminal still saves, into the folder that is about to go.
+        self.addCleanup(self.wait_until, lambda: not session_is_alive(int(pane)), "the program's end")
         self.addCleanup(subprocess.run, ["tmux", "-S", self.dir / f"tmux{self.servers}",
                                          "kill-server"], check=False, stderr=subprocess.DEVNULL)
 
