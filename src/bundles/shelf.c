@@ -102,9 +102,9 @@ bool shelf_read_ledger(Shelf *shelf, Error *error)
     shelf->has_numbers = shelf_has(shelf, LEDGER_NUMBERS_PATH);
     if (!shelf->has_numbers && shelf_has(shelf, LEDGER_SEAL_PATH))
         return error_set(error,
-                         "%s/" LEDGER_NUMBERS_PATH ": is missing, though it was sealed; starting "
-                                                   "again at 1 would reuse numbers, so restore it",
-                         shelf->folder);
+                         "%s/%s: is missing, though it was sealed; starting again at 1 would "
+                         "reuse numbers, so restore it",
+                         shelf->folder, LEDGER_NUMBERS_PATH);
     return read_list(shelf, LEDGER_MD5_PATH, &shelf->listed, error) &&
            read_list(shelf, LEDGER_OLD_MD5_PATH, &shelf->earlier, error) &&
            read_list(shelf, LEDGER_NUMBERS_PATH, &shelf->numbers, error);

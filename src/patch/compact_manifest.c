@@ -221,7 +221,8 @@ static bool is_coherent(const Action *action, const Recipe *recipe)
            (is_link || is_delete || !action->old_target) &&
            (action->old_hash.kind != DIGEST_NONE) == (has_old_file && !action->forced) &&
            (!recipe->is_base || action->old_hash.kind == DIGEST_SHORT) &&
-           (!recipe->path || !path_fault(recipe->path, strlen(recipe->path)));
+           (!recipe->path || (!path_fault(recipe->path, strlen(recipe->path)) &&
+                              !path_is_within(recipe->path, PATH_STATE_FOLDER)));
 }
 
 static Action take_action(Reader *reader, Recipe *recipe)
