@@ -25,7 +25,7 @@ static Buffer make_table(uint32_t version)
     for (uint32_t i = 0; i < RECORDS; i++) {
         uint8_t record[RECORD_BYTES];
         binary_store_le(record, 8, (i + 1) * UINT64_C(0x9e3779b97f4a7c15));
-        binary_store_le(record + 8, 4, (i * 7 % RECORDS + version) * RECORD_BYTES);
+        binary_store_le(record + 8, 4, (uint64_t)(i * 7 % RECORDS + version) * RECORD_BYTES);
         if (i / 10 % 20 != version)
             buffer_append(&table, record, sizeof record);
     }
