@@ -1,4 +1,5 @@
 """What a benchmark case is given: generated data that is kept, and timing beside peers."""
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional, Sequence, Union
 
+SCALE = float(os.environ.get("BENCH_SCALE") or 1)
+
+
+def scaled(amount: int) -> int:
+    return max(1, round(amount * SCALE))
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -15,6 +22,7 @@ class Contender:
     command: Sequence[Union[str, Path]]
     status: int = 0
     prepare: Optional[Callable[[], None]] = None  # before each run, not timed
+    check: Optional[Callable[[bytes], bool]] = None  # of its output, in place of the race's
 
 
 @dataclass(frozen=True)
@@ -47,32 +55,39 @@ class Bench:
 
     def dataset(self, generate: Callable[[Path], None]) -> Path:
         """A folder named after `generate`, which fills it the first time only."""
-        folder = self.data / generate.__name__
+        folder = (self.data if SCALE == 1 else self.data / f"scale-{SCALE}") / generate.__name__
         if not folder.exists():
             print(f"generating {folder}", file=sys.stderr)
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir(parents=True)
             generate(partial)
+            os.sync()  # or writing back would compete with the timed runs
             partial.rename(folder)
         return folder
 
     def race(self, title: str, contenders: Sequence[Contender],
-             check: Callable[[bytes], bool]) -> None:
+             check: Callable[[bytes], bool], warm_up: bool = True) -> None:
         """Prints each contender's best time and highest peak, with ratios to the last one.
 
-        An untimed round warms the cache, and `check` sees each one's output from it. Then they take
-        turns, so that a busy moment does not fall on one alone.
+        `check` sees each one's output from the first round, which with `warm_up` is not timed. They
+        take turns, so that a busy moment does not fall on one alone.
         """
-        for contender in contenders:
-            if not check(run_once(contender).output):
+        def checked(contender: Contender) -> Sample:
+            sample = run_once(contender)
+            if not (contender.check or check)(sample.output):
                 sys.exit(f"{contender.label} gave a wrong answer")
-        rounds = [[run_once(contender) for contender in contenders] for _ in range(self.runs)]
+            return sample
+
+        first = [checked(contender) for contender in contenders]
+        rounds = [] if warm_up else [first]
+        while len(rounds) < self.runs:
+            rounds.append([run_once(contender) for contender in contenders])
         peer_seconds = min(samples[-1].seconds for samples in rounds)
 
         print(f"\n{title}\n\n| command | time | ratio | peak memory |\n|---|--:|--:|--:|")
         for contender, samples in zip(contenders, zip(*rounds)):
             seconds = min(sample.seconds for sample in samples)
             peak_mib = max(sample.peak_kib for sample in samples) / 1024
-            print(f"| `{contender.label}` | {seconds:.2f} s | {seconds / peer_seconds:.2f} "
-                  f"| {peak_mib:.1f} MiB |")
+            print(f"| `{contender.label}` | {seconds:.3f} s | {seconds / peer_seconds:.2f} "
+                  f"| {peak_mib:.1f} MiB |", flush=True)

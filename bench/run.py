@@ -27,7 +27,7 @@ def main() -> None:
 
     bench = Bench(arguments.program.resolve(), arguments.data.resolve(), arguments.runs)
     cores = len(os.sched_getaffinity(0))
-    print(f"{platform.machine()}, {cores} cores, warm cache, best of {bench.runs}")
+    print(f"{platform.machine()}, {cores} cores, warm cache unless stated, best of {bench.runs}")
     for name in arguments.names or cases:
         importlib.import_module(f"case_{name}").run(bench)
 
