@@ -92,6 +92,46 @@ static size_t group_end(const Items *items, size_t first)
     return end;
 }
 
+static int order_item_groups(const void *left, const void *right)
+{
+    return order_groups(left, right);
+}
+
+/* Drops what is like none of the rarer sort, held or not. A long sort could not be cancelled. */
+static void drop_unmixed(Items *items)
+{
+    size_t held = 0, kept = 0;
+    for (size_t i = 0; i < items->count; i++)
+        held += items->items[i].held;
+    Items rare = {0};
+    for (size_t i = 0; i < items->count; i++)
+        if (items->items[i].held == (held < items->count / 2))
+            array_push(&rare, items->items[i]);
+    array_sort(&rare, order_item_groups);
+    for (size_t i = 0; rare.count > 0 && i < items->count; i++)
+        if (bsearch(&items->items[i], rare.items, rare.count, sizeof(Item), order_item_groups))
+            items->items[kept++] = items->items[i];
+    items->count = kept;
+    array_free(&rare);
+}
+
+/* Sorts the items, and keeps the groups in which one is held and one is not. */
+static void keep_mixed_groups(Items *items)
+{
+    size_t kept = 0;
+    drop_unmixed(items);
+    array_sort(items, order_items);
+    for (size_t first = 0, end = 0; first < items->count; first = end) {
+        size_t held = 0;
+        end = group_end(items, first);
+        for (size_t i = first; i < end; i++)
+            held += items->items[i].held;
+        for (size_t i = first; held > 0 && held < end - first && i < end; i++)
+            items->items[kept++] = items->items[i];
+    }
+    items->count = kept;
+}
+
 /* The path with each run of digits as one zero; NULL if it has none. */
 static const char *key_without_digits(const Plan *plan, EntryId id, Buffer *path, Arena *keys)
 {
@@ -109,20 +149,26 @@ static const char *key_without_digits(const Plan *plan, EntryId id, Buffer *path
 }
 
 /* Such as lib-1.2.jar and lib-1.3.jar. Among many, one that ships beside the held one will do. */
-static void warn_of_half_pairs(Checker *checker)
+static bool warn_of_half_pairs(Checker *checker, Error *error)
 {
     const Plan *plan = checker->plan;
     Arena keys = {0};
     Buffer path = {0};
-    for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
+    bool ok = true;
+    for (EntryId id = ROOT_ENTRY; ok && (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
         const bool is_end = (entry->change == CHANGE_ADD || entry->change == CHANGE_DELETE) &&
                             entry->partner == NO_ENTRY;
         const char *key = is_end ? key_without_digits(plan, id, &path, &keys) : NULL;
         if (key)
-            array_push(&checker->items, (Item){.key = key, .entry = id});
+            array_push(
+                &checker->items,
+                (Item){.key = key, .entry = id, .held = entry->decision == DECISION_EXCLUDE});
+        ok = work_advance(checker->work, 0, 0, error);
     }
-    array_sort(&checker->items, order_items);
+    if (!ok)
+        checker->items.count = 0;
+    keep_mixed_groups(&checker->items);
     for (size_t first = 0, end = 0; first < checker->items.count; first = end) {
         Ends ends = no_ends;
         end = group_end(&checker->items, first);
@@ -138,22 +184,7 @@ static void warn_of_half_pairs(Checker *checker)
     checker->items.count = 0;
     buffer_free(&path);
     arena_free(&keys);
-}
-
-/* Sorts the items, and keeps the groups in which one is held and one is not. */
-static void keep_mixed_groups(Items *items)
-{
-    size_t kept = 0;
-    array_sort(items, order_items);
-    for (size_t first = 0, end = 0; first < items->count; first = end) {
-        size_t held = 0;
-        end = group_end(items, first);
-        for (size_t i = first; i < end; i++)
-            held += items->items[i].held;
-        for (size_t i = first; held > 0 && held < end - first && i < end; i++)
-            items->items[kept++] = items->items[i];
-    }
-    items->count = kept;
+    return ok;
 }
 
 /* Content that cannot be read is like no other. */
@@ -183,6 +214,8 @@ static bool warn_of_leaks(Checker *checker, Error *error)
     Items *items = &checker->items;
     for (EntryId id = ROOT_ENTRY; (id = warn_next(plan, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
+        if (entry->child_count > 0 && !work_advance(checker->work, 0, 0, error))
+            return false;
         const bool held = is_held_for_itself(plan, id);
         if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) && !entry->composed &&
             entry->partner == NO_ENTRY && plan_node(plan, id, SIDE_NEW)->size > 0)
@@ -265,8 +298,8 @@ bool warn_of_holds(const Plan *plan, Warnings *warnings, Work *work, Error *erro
                        .work = work,
                        .in_half_move = memory_zeroed(plan->entries.count, sizeof(bool))};
     warn_of_half_moves(&checker);
-    warn_of_half_pairs(&checker);
-    const bool ok = warn_of_leaks(&checker, error) && warn_of_signatures(&checker, error);
+    const bool ok = warn_of_half_pairs(&checker, error) && warn_of_leaks(&checker, error) &&
+                    warn_of_signatures(&checker, error);
     array_free(&checker.items);
     free(checker.in_half_move);
     return ok;

@@ -153,7 +153,7 @@ static bool minds_case(const Plan *plan, EntryId id)
     return ends_with(name, ".jar") || ends_with(name, ".apk") || ends_with(name, ".aab");
 }
 
-void warn_of_names(const Plan *plan, Warnings *warnings)
+bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error)
 {
     for (EntryId id = ROOT_ENTRY; id != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
@@ -162,6 +162,8 @@ void warn_of_names(const Plan *plan, Warnings *warnings)
             id = plan_next(plan, id, false);
             continue;
         }
+        if (entry->child_count > 0 && !work_advance(work, 0, 0, error))
+            return false;
         if (is_junk(name) && brings_anything(plan, id)) {
             warn_at(plan, id, warnings, string_copy("ships, but is likely junk"));
             id = plan_next(plan, id, false);
@@ -174,4 +176,5 @@ void warn_of_names(const Plan *plan, Warnings *warnings)
             warn_of_clashes(plan, entry, warnings);
         id = warn_next(plan, id);
     }
+    return true;
 }

@@ -14,7 +14,7 @@ EntryId warn_next(const Plan *plan, EntryId id);
 bool warn_arrives(const Plan *plan, EntryId id);
 
 /* Junk, and names that other systems cannot hold. */
-void warn_of_names(const Plan *plan, Warnings *warnings);
+MUST_CHECK bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 
 /* What holding back some changes and not others may break. */
 MUST_CHECK bool warn_of_holds(const Plan *plan, Warnings *warnings, Work *work, Error *error);

@@ -43,13 +43,15 @@ static void warn_of_idle_rules(const Plan *plan, Warnings *warnings)
     }
 }
 
-static void warn_of_mass_delete(const Plan *plan, Warnings *warnings)
+static bool warn_of_mass_delete(const Plan *plan, Warnings *warnings, Work *work, Error *error)
 {
     size_t files = 0, deleted = 0;
     if (plan_tally(plan, ROOT_ENTRY).shipped[CHANGE_DELETE] < FEWEST_DELETES_TO_WARN)
-        return;
+        return true;
     for (EntryId id = ROOT_ENTRY; id < plan->entries.count; id++) {
         const Entry *entry = plan_entry(plan, id);
+        if (entry->child_count > 0 && !work_advance(work, 0, 0, error))
+            return false;
         if (entry->member || entry->kind == NODE_FOLDER || entry->node[SIDE_OLD] == NO_NODE)
             continue;
         files++;
@@ -63,6 +65,7 @@ static void warn_of_mass_delete(const Plan *plan, Warnings *warnings)
                 string_format(
                     "most of the tree is deleted, %zu of its %zu files; is the new build complete?",
                     deleted, files)});
+    return true;
 }
 
 static void warn_of_stale(const Plan *plan, Warnings *warnings)
@@ -96,14 +99,15 @@ bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *erro
     /* These two need whole trees. */
     if (!plan->finished) {
         warn_of_idle_rules(plan, warnings);
-        warn_of_mass_delete(plan, warnings);
+        if (!warn_of_mass_delete(plan, warnings, work, error))
+            return false;
     }
     const size_t general = warnings->count;
     warn_of_stale(plan, warnings);
-    warn_of_names(plan, warnings);
     const bool ok =
-        plan_tally(plan, ROOT_ENTRY).held == 0 || warn_of_holds(plan, warnings, work, error);
-    if (warnings->count > general)
+        warn_of_names(plan, warnings, work, error) &&
+        (plan_tally(plan, ROOT_ENTRY).held == 0 || warn_of_holds(plan, warnings, work, error));
+    if (ok && warnings->count > general)
         qsort_r(warnings->items + general, warnings->count - general, sizeof(Warning),
                 order_warnings, (void *)plan);
     return ok;
