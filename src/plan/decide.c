@@ -129,16 +129,42 @@ static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cove
     };
 }
 
+/* What the folders down to this one hand on. They keep their own decisions. */
+static Cover cover_within(Plan *plan, const Matches *matches, EntryId folder)
+{
+    if (folder == NO_ENTRY)
+        return (Cover){0};
+    Entry copy = *plan_entry(plan, folder);
+    Cover cover = cover_within(plan, matches, copy.parent);
+    apply_rules(plan, &copy, matches->items[folder], &cover);
+    apply_marks(plan, &copy, matches->items[folder], &cover);
+    return cover;
+}
+
+void decide_beneath(Plan *plan, const Matches *matches, EntryId top)
+{
+    decide_entry(plan, matches, top, cover_within(plan, matches, plan_entry(plan, top)->parent));
+}
+
+void decide_note_rules(Plan *plan, bool succeeded)
+{
+    plan->revisable = succeeded;
+    plan->decided_by.count = 0;
+    for (size_t i = 0; i < plan->rules->list.count; i++)
+        array_push(&plan->decided_by, plan->rules->list.items[i]);
+}
+
 bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error)
 {
     Matches matches = {0};
     plan->rules = rules;
-    const bool ok = match_rules(plan, &matches, work, error);
+    const bool ok = match_rules(plan, NULL, &matches, work, error);
     /* Even after a failure, no entry may point into the earlier rules. */
-    decide_entry(plan, &matches, ROOT_ENTRY, (Cover){0});
+    decide_beneath(plan, &matches, ROOT_ENTRY);
     array_free(&matches);
-    moves_pair(plan);
+    moves_pair(plan, 0, plan->twins.count);
     tally_lines(plan);
+    decide_note_rules(plan, ok);
     return ok;
 }
 

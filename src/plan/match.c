@@ -206,24 +206,44 @@ static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char
 }
 
 /* Nothing is spelled on these walks, so no package opens and the names stay in place. */
-static bool try_every_name(Matcher *matcher)
+static bool try_name(Matcher *matcher, EntryId id)
 {
-    const Plan *plan = matcher->plan;
+    const Entry *entry = plan_entry(matcher->plan, id);
+    if (id == ROOT_ENTRY || entry->sealed || entry->look_only || entry->object)
+        return true;
+    const char *name = plan_name(matcher->plan, id);
+    const size_t size = strlen(name);
+    bool ok = try_bucket(matcher, EVERY_NAME, id, name);
+    for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
+        ok = try_bucket(matcher, bucket_of(name + at), id, name);
+    return ok;
+}
+
+static bool try_names_beneath(Matcher *matcher, EntryId top)
+{
+    const Entry *entry = plan_entry(matcher->plan, top);
     bool ok = true;
-    for (EntryId id = ROOT_ENTRY + 1; ok && id < plan->entries.count; id++) {
-        const Entry *entry = plan_entry(plan, id);
-        if (entry->sealed || entry->look_only || entry->object)
-            continue;
-        const char *name = plan_name(plan, id);
-        const size_t size = strlen(name);
-        ok = try_bucket(matcher, EVERY_NAME, id, name);
-        for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
-            ok = try_bucket(matcher, bucket_of(name + at), id, name);
+    for (EntryId child = entry->first_child; ok && child < entry->first_child + entry->child_count;
+         child++)
+        ok = try_name(matcher, child) && try_names_beneath(matcher, child);
+    return ok;
+}
+
+static bool try_names(Matcher *matcher, const EntryList *tops)
+{
+    if (!tops)
+        return try_names_beneath(matcher, ROOT_ENTRY);
+    bool ok = true;
+    for (size_t i = 0; ok && i < tops->count; i++) {
+        ok = try_names_beneath(matcher, tops->items[i]);
+        for (EntryId id = tops->items[i]; ok && id != NO_ENTRY;
+             id = plan_entry(matcher->plan, id)->parent)
+            ok = try_name(matcher, id);
     }
     return ok;
 }
 
-bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error)
+bool match_rules(Plan *plan, const EntryList *tops, Matches *matches, Work *work, Error *error)
 {
     const size_t count = plan->rules->list.count;
     Matcher matcher = {plan,
@@ -234,7 +254,9 @@ bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error)
                        memory_zeroed(count, sizeof(uint32_t))};
     free(plan->rule_matched);
     plan->rule_matched = memory_zeroed(count, sizeof(bool));
-    cover_entries(&matcher);
+    /* Pages that no rule touches then cost nothing. */
+    matches->count = matches->capacity = plan->entries.count;
+    matches->items = memory_zeroed(matches->count, sizeof(Match));
     bool ok = true, any_filed = false;
     for (uint32_t place = 1; ok && place <= count; place++) {
         if (starts_anywhere(pattern_at(&matcher, place))) {
@@ -244,7 +266,7 @@ bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error)
             ok = walk_rule(&matcher, place, ROOT_ENTRY, 0);
         }
     }
-    ok = ok && (!any_filed || try_every_name(&matcher));
+    ok = ok && (!any_filed || try_names(&matcher, tops));
     free(matcher.buckets);
     free(matcher.earlier);
     return ok;

@@ -19,8 +19,6 @@ typedef struct {
     ARRAY(Candidate) candidates;
 } Search;
 
-typedef ARRAY(EntryId) EntryList;
-
 static int order_contents(const Candidate *left, const Candidate *right)
 {
     return left->size != right->size ? ORDER_OF(left->size, right->size)
@@ -156,14 +154,23 @@ static void pair_lists(Plan *plan, const EntryList *deletes, const EntryList *ad
     }
 }
 
-void moves_pair(Plan *plan)
+size_t moves_group_end(const Plan *plan, size_t twin)
+{
+    size_t end = twin + 1;
+    while (end < plan->twins.count && plan->twins.items[end].group == plan->twins.items[twin].group)
+        end++;
+    return end;
+}
+
+void moves_pair(Plan *plan, size_t from, size_t to)
 {
     static const Decision pairable[] = {DECISION_INCLUDE, DECISION_EXCLUDE};
     const Twin *twins = plan->twins.items;
     EntryList deletes = {0}, adds = {0};
-    for (size_t first = 0, end = 0; first < plan->twins.count; first = end) {
-        for (; end < plan->twins.count && twins[end].group == twins[first].group; end++)
-            plan_edit(plan, twins[end].entry)->partner = NO_ENTRY;
+    for (size_t first = from, end = from; first < to; first = end) {
+        end = moves_group_end(plan, first);
+        for (size_t i = first; i < end; i++)
+            plan_edit(plan, twins[i].entry)->partner = NO_ENTRY;
         for (size_t d = 0; d < COUNT_OF(pairable); d++) {
             deletes.count = adds.count = 0;
             for (size_t i = first; i < end; i++) {

@@ -13,6 +13,7 @@ void plan_free(Plan *plan)
     array_free(&plan->entries);
     array_free(&plan->tallies);
     array_free(&plan->twins);
+    array_free(&plan->decided_by);
     free(plan->rule_matched);
     tree_free(plan->tree[SIDE_OLD]);
     tree_free(plan->tree[SIDE_NEW]);

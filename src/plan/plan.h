@@ -17,6 +17,8 @@ typedef uint32_t EntryId;
 #define ROOT_ENTRY ((EntryId)0)
 #define NO_ENTRY ((EntryId)UINT32_MAX)
 
+typedef ARRAY(EntryId) EntryList;
+
 typedef enum {
     SIDE_OLD,
     SIDE_NEW,
@@ -103,7 +105,7 @@ typedef struct {
 /* An add or delete whose content is also deleted or added elsewhere in the same container. */
 typedef struct {
     EntryId entry;
-    uint32_t group;
+    uint32_t group; /* the place of its first twin */
 } Twin;
 
 typedef struct {
@@ -114,6 +116,8 @@ typedef struct {
     ARRAY(Twin) twins;      /* by group, and within one by file name */
     const Rules *rules;     /* borrowed from plan_decide */
     bool *rule_matched;     /* for each rule, whether it matches any entry */
+    RuleList decided_by;    /* a copy of the rules' list, for plan_revise */
+    bool revisable;         /* deciding by it succeeded */
     /* No patch will be written: what is uncovered is not forced, and no line. Decide after it. */
     bool only_checks;
 
@@ -137,6 +141,13 @@ void plan_free(Plan *plan);
  * `rules` must stay as it is until the next call.
  */
 MUST_CHECK bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error);
+
+/*
+ * Gives the result of plan_decide after the list of the plan's own rules was edited, and is quick
+ * if only a few exact rules came or went. Appends to `tops` the entries at and beneath which
+ * anything may differ; elsewhere only the tallies above them do.
+ */
+MUST_CHECK bool plan_revise(Plan *plan, EntryList *tops, Work *work, Error *error);
 
 /*
  * Hashes the entries that rules have a `content` for, sets each rule's `stale`, and decides the

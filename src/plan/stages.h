@@ -42,8 +42,10 @@ MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error
 
 MUST_CHECK bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers,
                                  Work *work, Error *error);
-/* Sets `partner` from the decisions. */
-void moves_pair(Plan *plan);
+/* The place in `twins` after the last of this twin's group. */
+size_t moves_group_end(const Plan *plan, size_t twin);
+/* Sets `partner` from the decisions, for the whole groups between these places. */
+void moves_pair(Plan *plan, size_t from, size_t to);
 
 /* The last rules that match an entry itself, each as its place in the list plus one, or 0. */
 typedef struct {
@@ -55,10 +57,21 @@ typedef struct {
 
 typedef ARRAY(Match) Matches;
 
-/* Gives a Match for each entry, and sets `rule_matched`. */
-MUST_CHECK bool match_rules(Plan *plan, Matches *matches, Work *work, Error *error);
+/*
+ * Gives a Match for each entry, and sets `rule_matched`. Given `tops`, they are complete only for
+ * those entries and what is above and beneath them.
+ */
+MUST_CHECK bool match_rules(Plan *plan, const EntryList *tops, Matches *matches, Work *work,
+                            Error *error);
+
+/* Decides an entry that is no member, and all beneath it. */
+void decide_beneath(Plan *plan, const Matches *matches, EntryId top);
+/* Sets `decided_by` and `revisable`. */
+void decide_note_rules(Plan *plan, bool succeeded);
 
 /* Sets `listed` and the tallies from the decisions. */
 void tally_lines(Plan *plan);
+/* The same, where decisions differ only at and beneath these entries, which are no members. */
+void tally_around(Plan *plan, const EntryList *tops);
 
 #endif

@@ -128,12 +128,53 @@ static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
     tally_add(sum, &tally);
 }
 
-void tally_lines(Plan *plan)
+static void keep_real_cost(Plan *plan)
 {
-    Tally total = {0};
-    tally_entry(plan, ROOT_ENTRY, true, &total);
     if (plan->finished)
         plan->tallies.items[plan_entry(plan, ROOT_ENTRY)->tally].cost = plan->patch_bytes;
+}
+
+void tally_lines(Plan *plan)
+{
+    tally_entry(plan, ROOT_ENTRY, true, &(Tally){0});
+    keep_real_cost(plan);
+}
+
+/* Takes the children's stored tallies as they are. */
+static void sum_folder(Plan *plan, EntryId id)
+{
+    const Entry *folder = plan_entry(plan, id);
+    Tally tally = tally_of_line(plan, id);
+    for (EntryId child = folder->first_child; child < folder->first_child + folder->child_count;
+         child++) {
+        if (plan_entry(plan, child)->child_count > 0)
+            tally_add(&tally, &plan->tallies.items[plan_entry(plan, child)->tally]);
+        else
+            tally_entry(plan, child, true, &tally);
+    }
+    plan->tallies.items[folder->tally] = tally;
+}
+
+static int order_last_first(const void *left, const void *right)
+{
+    return ORDER_OF(*(const EntryId *)right, *(const EntryId *)left);
+}
+
+void tally_around(Plan *plan, const EntryList *tops)
+{
+    EntryList above = {0};
+    for (size_t i = 0; i < tops->count; i++) {
+        tally_entry(plan, tops->items[i], true, &(Tally){0});
+        for (EntryId id = tops->items[i]; (id = plan_entry(plan, id)->parent) != NO_ENTRY;)
+            array_push(&above, id);
+    }
+    /* Children have larger ids than their parents, and so are summed first. */
+    array_sort(&above, order_last_first);
+    for (size_t i = 0; i < above.count; i++)
+        if (i == 0 || above.items[i] != above.items[i - 1])
+            sum_folder(plan, above.items[i]);
+    array_free(&above);
+    keep_real_cost(plan);
 }
 
 Tally plan_tally(const Plan *plan, EntryId id)

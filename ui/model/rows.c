@@ -12,6 +12,11 @@ enum {
     MARKS_OF_FOLDING = MARK_UNFOLDED | MARK_LINES_HIDDEN,
 };
 
+/* Past this many, listing all lines is quicker. */
+enum {
+    MOST_SPLICES = 16
+};
+
 static bool has_mark(const Rows *rows, EntryId entry, unsigned mark)
 {
     return rows->marks.items[entry] & mark;
@@ -135,30 +140,36 @@ static void collect_beneath(const Rows *rows, EntryId parent, RowList *out)
     }
 }
 
+/* Puts `fresh`, which it frees, in place of the rows from `start` to the last beneath `top`. */
+static void splice(const Rows *rows, RowList *list, size_t start, EntryId top, RowList *fresh)
+{
+    const EntryId after = plan_next(rows->plan, top, false);
+    const size_t end = after == NO_ENTRY ? list->count : rows_seek(rows, list, after);
+    array_reserve(list, fresh->count + 1);
+    memmove(list->items + start + fresh->count, list->items + end,
+            (list->count - end) * sizeof *list->items);
+    for (size_t i = 0; i < fresh->count; i++)
+        list->items[start + i] = fresh->items[i];
+    list->count = list->count - (end - start) + fresh->count;
+    array_free(fresh);
+}
+
 /* Lists afresh what is beneath `top`, which is the root or has a row. */
 static void splice_tree(Rows *rows, EntryId top)
 {
-    RowList *tree = &rows->tree, fresh = {0};
-    const EntryId after = plan_next(rows->plan, top, false);
-    const size_t start = top == ROOT_ENTRY ? 0 : rows_seek(rows, tree, top) + 1;
-    const size_t end = after == NO_ENTRY ? tree->count : rows_seek(rows, tree, after);
+    RowList fresh = {0};
     collect_beneath(rows, top, &fresh);
-    array_reserve(tree, fresh.count + 1);
-    memmove(tree->items + start + fresh.count, tree->items + end,
-            (tree->count - end) * sizeof *tree->items);
-    for (size_t i = 0; i < fresh.count; i++)
-        tree->items[start + i] = fresh.items[i];
-    tree->count = tree->count - (end - start) + fresh.count;
-    array_free(&fresh);
+    splice(rows, &rows->tree, top == ROOT_ENTRY ? 0 : rows_seek(rows, &rows->tree, top) + 1, top,
+           &fresh);
 }
 
 /* True if a line needs a row in the tree that it did not need before. */
-static bool list_beneath(Rows *rows, EntryId parent, bool visible, bool in_moved_folder)
+static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visible,
+                          bool in_moved_folder, RowList *out)
 {
     const Plan *plan = rows->plan;
-    const Entry *above = plan_entry(plan, parent);
     bool more_shown = false;
-    for (EntryId at = above->first_child; at < above->first_child + above->child_count; at++) {
+    for (EntryId at = first; at < first + count; at++) {
         const Entry *found = plan_entry(plan, at);
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
@@ -166,21 +177,57 @@ static bool list_beneath(Rows *rows, EntryId parent, bool visible, bool in_moved
         if (found->listed)
             more_shown |= mark_shown(rows, at);
         if (has_row && visible && rows_passes(rows, at))
-            array_push(&rows->lines, at);
+            array_push(out, at);
         if (has_lines)
-            more_shown |= list_beneath(
-                rows, at, visible && !(has_row && has_mark(rows, at, MARK_LINES_HIDDEN)),
-                in_moved_folder || moved);
+            more_shown |=
+                list_siblings(rows, found->first_child, found->child_count,
+                              visible && !(has_row && has_mark(rows, at, MARK_LINES_HIDDEN)),
+                              in_moved_folder || moved, out);
     }
     return more_shown;
 }
 
 static bool list_lines(Rows *rows)
 {
+    const Entry *root = plan_entry(rows->plan, ROOT_ENTRY);
     rows->lines.count = 0;
-    const bool more_shown = list_beneath(rows, ROOT_ENTRY, true, false);
+    const bool more_shown =
+        list_siblings(rows, root->first_child, root->child_count, true, false, &rows->lines);
     if (rows->by_cost)
         ranking_sort(&rows->ranking, rows->plan, &rows->lines);
+    return more_shown;
+}
+
+/* Starts at the outermost folder that may have a row itself: one that is new may have moved. */
+static bool splice_lines(Rows *rows, EntryId top)
+{
+    for (EntryId at = top; at != ROOT_ENTRY; at = parent_of(rows, at))
+        if (plan_entry(rows->plan, at)->listed || !plan_node(rows->plan, at, SIDE_OLD))
+            top = at;
+    RowList fresh = {0};
+    const bool more_shown = list_siblings(rows, top, 1, true, false, &fresh);
+    splice(rows, &rows->lines, rows_seek(rows, &rows->lines, top), top, &fresh);
+    return more_shown;
+}
+
+static bool follow_tops(Rows *rows, const EntryList *tops)
+{
+    bool whole = tops->count > MOST_SPLICES, more_shown = false;
+    for (size_t i = 0; i < tops->count; i++)
+        whole |= tops->items[i] == ROOT_ENTRY;
+    if (whole)
+        return list_lines(rows);
+    Buffer ranked = {0};
+    const size_t size = rows->by_cost ? rows->lines.count * sizeof(EntryId) : 0;
+    if (size > 0)
+        buffer_append(&ranked, rows->lines.items, size);
+    for (size_t i = 0; i < tops->count; i++)
+        more_shown |= splice_lines(rows, tops->items[i]);
+    /* The costs stay as they were weighed, so the same lines keep their ranking. */
+    if (rows->by_cost && (size != rows->lines.count * sizeof(EntryId) ||
+                          (size > 0 && memcmp(ranked.bytes, rows->lines.items, size) != 0)))
+        ranking_sort(&rows->ranking, rows->plan, &rows->lines);
+    buffer_free(&ranked);
     return more_shown;
 }
 
@@ -261,12 +308,12 @@ void rows_free(Rows *rows)
     array_free(&rows->marks);
 }
 
-void rows_follow_decision(Rows *rows)
+void rows_follow_decision(Rows *rows, const EntryList *tops)
 {
     rows_follow_growth(rows);
     if (rows->filter.typed)
         list_afresh(rows);
-    else if (list_lines(rows))
+    else if (follow_tops(rows, tops))
         splice_tree(rows, ROOT_ENTRY);
 }
 

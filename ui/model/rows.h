@@ -26,8 +26,8 @@ void rows_build(Rows *rows, const Plan *plan);
 void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map);
 void rows_free(Rows *rows);
 
-/* Call these after the plan was decided, and after packages were opened. */
-void rows_follow_decision(Rows *rows);
+/* Call these after plan_revise, with its tops, and after packages were opened. */
+void rows_follow_decision(Rows *rows, const EntryList *tops);
 void rows_follow_growth(Rows *rows);
 void rows_follow_warnings(Rows *rows, const Warnings *warnings);
 /* Whether a warning is about the entry, or about a folder that it is in. */

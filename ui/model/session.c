@@ -167,6 +167,7 @@ void session_adopt(Session *session, Plan *plan, const EntryId *map)
     move_steps(&session->redo, session->plan, map);
     plan_free(session->plan);
     session->plan = plan;
+    session->revised.count = 0;
 }
 
 static void forget_steps(Steps *steps)
@@ -181,6 +182,7 @@ void session_free(Session *session)
     plan_free(session->plan);
     forget_steps(&session->undo);
     forget_steps(&session->redo);
+    array_free(&session->revised);
     rules_free(&session->rules);
     free(session->review_path);
     notes_free(&session->forks);
@@ -243,7 +245,7 @@ void session_begin_step(Session *session, EntryId entry)
 
 bool session_decide(Session *session, Error *error)
 {
-    return plan_decide(session->plan, &session->rules, NULL, error);
+    return plan_revise(session->plan, &session->revised, NULL, error);
 }
 
 static EntryId take_step(Session *session, Steps *from, Steps *to)

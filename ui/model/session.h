@@ -20,6 +20,7 @@ typedef struct {
     Plan *plan;
     Rules rules;
     Steps undo, redo;
+    EntryList revised; /* plan_revise's tops, until the rows have followed them */
     char *review_path;
     Store store;
     Notes forks;         /* why `review_path` is no longer the one that was asked for */

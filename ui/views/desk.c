@@ -162,7 +162,8 @@ RowSpan desk_range(const Desk *desk)
 
 void desk_follow_rules(Desk *desk)
 {
-    rows_follow_decision(&desk->rows);
+    rows_follow_decision(&desk->rows, &desk->session->revised);
+    desk->session->revised.count = 0;
     desk_settle(desk);
     desk_save(desk);
     watch_restart(&desk->watch);
