@@ -1,7 +1,7 @@
 /*
- * Which rules match which entries. An anchored rule walks down from the root. The others, which
- * may start at any depth, are filed under four bytes that a name must hold to match them, so that
- * one pass over the names serves thousands of rules.
+ * Which rules match which entries. A rule walks down from the root for as long as it spells its
+ * way. Where it would have to search, it is filed under four bytes that a name must hold to match
+ * it, so that one pass over the names serves thousands of rules.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -25,6 +25,7 @@ typedef struct {
     Error *error;
     Bucket *buckets;
     uint32_t *earlier; /* by rule: the one before it in its bucket */
+    bool any_filed;
 } Matcher;
 
 /* One rule on its way down. */
@@ -32,6 +33,7 @@ typedef struct {
     Matcher *matcher;
     uint32_t place;
     const Pattern *pattern;
+    EntryId goal;            /* wildcards lead only towards it; NO_ENTRY lets them lead anywhere */
     ARRAY(EntryId) searched; /* by segment: the last entry beneath which two stars were tried */
 } Walk;
 
@@ -79,15 +81,26 @@ static bool was_searched(Walk *walk, size_t segment, EntryId id)
     return false;
 }
 
+static EntryRange children_to_try(const Walk *walk, EntryId id)
+{
+    const Plan *plan = walk->matcher->plan;
+    const Entry *entry = plan_entry(plan, id);
+    if (walk->goal == NO_ENTRY)
+        return (EntryRange){entry->first_child, entry->first_child + entry->child_count};
+    for (EntryId at = walk->goal; at != ROOT_ENTRY; at = plan_entry(plan, at)->parent)
+        if (plan_entry(plan, at)->parent == id)
+            return (EntryRange){at, at + 1};
+    return (EntryRange){0};
+}
+
 static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled);
 
 static bool walk_any_depth(Walk *walk, EntryId id, size_t next_segment)
 {
     const Plan *plan = walk->matcher->plan;
-    const Entry entry = *plan_entry(plan, id);
+    const EntryRange children = children_to_try(walk, id);
     bool ok = true;
-    for (EntryId child = entry.first_child; ok && child < entry.first_child + entry.child_count;
-         child++) {
+    for (EntryId child = children.first; ok && child < children.end; child++) {
         if (segment_matches(&walk->pattern->segments.items[next_segment], plan_name(plan, child)))
             ok = walk_from(walk, child, next_segment + 1, false);
         if (plan_entry(plan, child)->kind == NODE_FOLDER ||
@@ -134,9 +147,8 @@ static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
         return walk_literal(walk, id, segment, spelled);
     if (step->kind == SEGMENT_ANY_DEPTH)
         return was_searched(walk, segment, id) || walk_any_depth(walk, id, segment + 1);
-    const Entry parent = *plan_entry(matcher->plan, id);
-    for (EntryId child = parent.first_child; child < parent.first_child + parent.child_count;
-         child++)
+    const EntryRange children = children_to_try(walk, id);
+    for (EntryId child = children.first; child < children.end; child++)
         if (segment_matches(step, plan_name(matcher->plan, child)) &&
             !walk_from(walk, child, segment + 1, false))
             return false;
@@ -148,9 +160,9 @@ static const Pattern *pattern_at(const Matcher *matcher, uint32_t place)
     return &matcher->plan->rules->list.items[place - 1]->pattern;
 }
 
-static bool walk_rule(Matcher *matcher, uint32_t place, EntryId from, size_t segment)
+static bool walk_rule(Matcher *matcher, uint32_t place, EntryId from, size_t segment, EntryId goal)
 {
-    Walk walk = {.matcher = matcher, .place = place, .pattern = pattern_at(matcher, place)};
+    Walk walk = {matcher, place, pattern_at(matcher, place), .goal = goal};
     const bool ok = walk_from(&walk, from, segment, from == ROOT_ENTRY);
     array_free(&walk.searched);
     return ok;
@@ -161,10 +173,25 @@ static bool starts_anywhere(const Pattern *pattern)
     return !pattern->anchored || pattern->segments.items[0].kind == SEGMENT_ANY_DEPTH;
 }
 
-/* For a pattern that starts anywhere: the segment that a name is tried against. */
-static size_t first_named_segment(const Pattern *pattern)
+/* For a filed rule: the segment that a name is tried against. */
+static size_t filed_segment(const Pattern *pattern)
 {
+    if (!starts_anywhere(pattern))
+        return pattern->segments.count - 1;
     return pattern->anchored ? 1 : 0;
+}
+
+/* A rule that spells a file's path may reach members that the pass over the names leaves out. */
+static bool spells_file(const Plan *plan, const Pattern *pattern)
+{
+    EntryId folder = ROOT_ENTRY;
+    for (const Segment *step = pattern->segments.items;
+         folder != NO_ENTRY && step->kind == SEGMENT_LITERAL; step++) {
+        if (plan_child(plan, folder, step->text, false) != NO_ENTRY)
+            return true;
+        folder = plan_child(plan, folder, step->text, true);
+    }
+    return false;
 }
 
 static uint32_t bucket_of(const char *gram)
@@ -174,10 +201,9 @@ static uint32_t bucket_of(const char *gram)
     return (value * 0x9e3779b1U) >> (32 - GRAM_BITS);
 }
 
-static void file_rule(Matcher *matcher, uint32_t place)
+static uint32_t choose_bucket(const Matcher *matcher, const Pattern *pattern)
 {
-    const Pattern *pattern = pattern_at(matcher, place);
-    const Segment *segment = &pattern->segments.items[first_named_segment(pattern)];
+    const Segment *segment = &pattern->segments.items[filed_segment(pattern)];
     const bool literal = segment->kind == SEGMENT_LITERAL;
     const size_t plain_end = strcspn(segment->text, literal ? "" : "[\\");
     uint32_t best = EVERY_NAME;
@@ -187,9 +213,20 @@ static void file_rule(Matcher *matcher, uint32_t place)
             (best == EVERY_NAME || matcher->buckets[bucket].load < matcher->buckets[best].load))
             best = bucket;
     }
-    matcher->earlier[place - 1] = matcher->buckets[best].last;
-    matcher->buckets[best].last = place;
-    matcher->buckets[best].load++;
+    return best;
+}
+
+static bool walk_or_file(Matcher *matcher, uint32_t place)
+{
+    const Pattern *pattern = pattern_at(matcher, place);
+    const uint32_t bucket = pattern->exact ? EVERY_NAME : choose_bucket(matcher, pattern);
+    if (!starts_anywhere(pattern) && (bucket == EVERY_NAME || spells_file(matcher->plan, pattern)))
+        return walk_rule(matcher, place, ROOT_ENTRY, 0, NO_ENTRY);
+    matcher->earlier[place - 1] = matcher->buckets[bucket].last;
+    matcher->buckets[bucket].last = place;
+    matcher->buckets[bucket].load++;
+    matcher->any_filed = true;
+    return true;
 }
 
 static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char *name)
@@ -197,15 +234,17 @@ static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char
     for (uint32_t place = matcher->buckets[bucket].last; place > 0;
          place = matcher->earlier[place - 1]) {
         const Pattern *pattern = pattern_at(matcher, place);
-        const size_t segment = first_named_segment(pattern);
-        if (segment_matches(&pattern->segments.items[segment], name) &&
-            !walk_rule(matcher, place, id, segment + 1))
+        const size_t segment = filed_segment(pattern);
+        if (!segment_matches(&pattern->segments.items[segment], name))
+            continue;
+        if (!(starts_anywhere(pattern) ? walk_rule(matcher, place, id, segment + 1, NO_ENTRY)
+                                       : walk_rule(matcher, place, ROOT_ENTRY, 0, id)))
             return false;
     }
     return true;
 }
 
-/* Nothing is spelled on these walks, so no package opens and the names stay in place. */
+/* These walks spell no file, so no package opens and the names stay in place. */
 static bool try_name(Matcher *matcher, EntryId id)
 {
     const Entry *entry = plan_entry(matcher->plan, id);
@@ -250,23 +289,17 @@ bool match_rules(Plan *plan, const EntryList *tops, Matches *matches, Work *work
                        matches,
                        work,
                        error,
-                       memory_zeroed(EVERY_NAME + 1, sizeof(Bucket)),
-                       memory_zeroed(count, sizeof(uint32_t))};
+                       .buckets = memory_zeroed(EVERY_NAME + 1, sizeof(Bucket)),
+                       .earlier = memory_zeroed(count, sizeof(uint32_t))};
     free(plan->rule_matched);
     plan->rule_matched = memory_zeroed(count, sizeof(bool));
     /* Pages that no rule touches then cost nothing. */
     matches->count = matches->capacity = plan->entries.count;
     matches->items = memory_zeroed(matches->count, sizeof(Match));
-    bool ok = true, any_filed = false;
-    for (uint32_t place = 1; ok && place <= count; place++) {
-        if (starts_anywhere(pattern_at(&matcher, place))) {
-            file_rule(&matcher, place);
-            any_filed = true;
-        } else {
-            ok = walk_rule(&matcher, place, ROOT_ENTRY, 0);
-        }
-    }
-    ok = ok && (!any_filed || try_names(&matcher, tops));
+    bool ok = true;
+    for (uint32_t place = 1; ok && place <= count; place++)
+        ok = walk_or_file(&matcher, place);
+    ok = ok && (!matcher.any_filed || try_names(&matcher, tops));
     free(matcher.buckets);
     free(matcher.earlier);
     return ok;

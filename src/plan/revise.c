@@ -61,7 +61,7 @@ static bool compare_lists(Revision *revision, const RuleList *before, const Rule
     return ok;
 }
 
-/* Rules that start anywhere are tried only near the tops, so what they matched is carried over. */
+/* Rules that search are tried only near the tops, so what they matched is carried over. */
 static bool match_again(const Revision *revision, Matches *matches, Work *work, Error *error)
 {
     Plan *plan = revision->plan;

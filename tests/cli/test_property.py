@@ -111,8 +111,12 @@ class Generator:
             ("*.txt", lambda names: names[-1].endswith(".txt")),
             ("[ab]", lambda names: names[-1] in ("a", "b")),
             ("*", lambda names: True),
+            (exact + "/*.txt", lambda names: names[:-1] == at and names[-1].endswith(".txt")),
+            ("/*/*.txt", lambda names: len(names) == 2 and names[-1].endswith(".txt")),
+            (exact + "/**/*.txt",
+             lambda names: names[:-1][:len(at)] == at and names[-1].endswith(".txt")),
         ]
-        return Rule(kind, *self.rng.choices(shapes, [12, 2, 1, 1, 1, 1, 1, 1])[0])
+        return Rule(kind, *self.rng.choices(shapes, [14, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1])[0])
 
 
 class PropertyTest(ProgramTest):
