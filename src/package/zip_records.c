@@ -1,4 +1,5 @@
 /* Finds and decodes the records of a zip file. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "package/zip.h"
@@ -25,9 +26,12 @@ bool zip_find_end(Source *source, size_t most_junk, uint64_t *position, Error *e
     Buffer tail = {0};
     const bool ok = source_append(source, start, size, &tail, error);
     *position = UINT64_MAX;
-    for (size_t left = ZIP_END_BYTES; ok && left <= size; left++) {
-        const uint8_t *record = tail.bytes + size - left;
-        if (record[0] != 'P' || binary_load_le(record, 4) != ZIP_END_SIGNATURE)
+    const uint8_t *record = NULL;
+    for (size_t places = ok && size >= ZIP_END_BYTES ? size - ZIP_END_BYTES + 1 : 0;
+         places > 0 && (record = memrchr(tail.bytes, 'P', places));) {
+        places = (size_t)(record - tail.bytes);
+        const size_t left = size - places;
+        if (binary_load_le(record, 4) != ZIP_END_SIGNATURE)
             continue;
         const uint64_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE_FIELD, 2);
         /* A record that ends with the file wins over a later one, which is then in its comment. */
