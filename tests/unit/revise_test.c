@@ -1,8 +1,9 @@
-/* Revising must give what deciding afresh gives, whatever is done to the rules. */
+/* Whatever is done to the rules, revising the plan and its rows gives what starting over gives. */
 #include <fcntl.h>
 
 #include "io/file.h"
 #include "plan/plan.h"
+#include "ui/model/rows.h"
 #include "zip_maker.h"
 
 static uint32_t random_below(uint64_t *seed, size_t limit)
@@ -96,8 +97,43 @@ static void describe(const Plan *plan, Buffer *out)
         buffer_printf(out, "%d", plan->rule_matched[i]);
 }
 
+/* Two views of one plan: the first follows each revision, the second is listed afresh. */
+typedef struct {
+    Rows followed, listed;
+} Views;
+
+static void change_view(Rows *rows, uint64_t seed)
+{
+    static const char *const filters[] = {"", "", "unreviewed", "held", "stale", "move", "d/"};
+    rows_set_filter(rows, filters[random_below(&seed, COUNT_OF(filters))]);
+    rows_sort_by_cost(rows, random_below(&seed, 2));
+    rows_show_unchanged(rows, random_below(&seed, 4) == 0);
+}
+
+static void describe_rows(const Rows *rows, Buffer *out)
+{
+    for (size_t row = 0; row < rows->tree.count; row++)
+        buffer_printf(out, " %u", rows->tree.items[row]);
+    for (size_t row = 0; row < rows->lines.count; row++) {
+        assert_int_equal(rows_row_of(rows, rows_line_at(rows, row)), row);
+        buffer_printf(out, " [%u]", rows_line_at(rows, row));
+    }
+}
+
+static void follow_and_check(Views *views, const EntryList *tops)
+{
+    Buffer followed = {0}, listed = {0};
+    rows_follow_decision(&views->followed, tops);
+    rows_follow_decision(&views->listed, &(EntryList){(EntryId[]){ROOT_ENTRY}, .count = 1});
+    describe_rows(&views->followed, &followed);
+    describe_rows(&views->listed, &listed);
+    assert_string_equal(buffer_text(&followed), buffer_text(&listed));
+    buffer_free(&followed);
+    buffer_free(&listed);
+}
+
 /* True if it took the short way. */
-static bool revise_and_check(Plan *plan, const Rules *rules)
+static bool revise_and_check(Plan *plan, const Rules *rules, Views *views)
 {
     Error error;
     EntryList tops = {0};
@@ -107,6 +143,7 @@ static bool revise_and_check(Plan *plan, const Rules *rules)
     assert_ok(plan_decide(plan, rules, NULL, &error), error);
     describe(plan, &decided);
     assert_string_equal(buffer_text(&revised), buffer_text(&decided));
+    follow_and_check(views, &tops);
     const bool was_short = tops.count > 0 && tops.items[0] != ROOT_ENTRY;
     array_free(&tops);
     buffer_free(&revised);
@@ -132,7 +169,8 @@ static void revising_equals_deciding(void **state)
     (void)state;
     enum {
         PLANS = 10,
-        STEPS = 200
+        STEPS = 200,
+        STEPS_IN_VIEW = 10
     };
     size_t short_ways = 0;
     for (uint64_t round = 0; round < PLANS; round++) {
@@ -143,11 +181,20 @@ static void revising_equals_deciding(void **state)
         Rules rules = {0};
         Error error;
         assert_ok(plan_decide(plan, &rules, NULL, &error), error);
+        Views views = {0};
+        rows_build(&views.followed, plan);
+        rows_build(&views.listed, plan);
         for (size_t step = 0; step < STEPS; step++) {
+            if (step % STEPS_IN_VIEW == 0) {
+                change_view(&views.followed, seed);
+                change_view(&views.listed, seed);
+            }
             for (uint32_t edits = 1 + random_below(&seed, 3); edits > 0; edits--)
                 edit_rules(plan, &rules, &seed);
-            short_ways += revise_and_check(plan, &rules);
+            short_ways += revise_and_check(plan, &rules, &views);
         }
+        rows_free(&views.followed);
+        rows_free(&views.listed);
         plan_free(plan);
         rules_free(&rules);
         assert_ok(path_remove_tree(AT_FDCWD, folder, &error), error);

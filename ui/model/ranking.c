@@ -1,5 +1,7 @@
 #include "ui/model/ranking.h"
 
+#define GONE UINT32_MAX
+
 /* A line, with all the lines beneath it. */
 typedef struct {
     uint64_t cost;
@@ -47,6 +49,36 @@ void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines)
     array_reserve(&ranking->row_of, lines->count + 1);
     ranking->row_of.count = lines->count;
     rank_span(ranking, plan, lines, 0, (uint32_t)lines->count);
+}
+
+/* By each line's place in `before`: its place in `after`, or GONE. False if `after` has a new one.
+ */
+static bool trace_lines(const RowList *before, const RowList *after, uint32_t *places)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < before->count; i++)
+        places[i] =
+            found < after->count && after->items[found] == before->items[i] ? found++ : GONE;
+    return found == after->count;
+}
+
+void ranking_follow(Ranking *ranking, const Plan *plan, const RowList *before, const RowList *after)
+{
+    uint32_t *places = memory_zeroed(before->count, sizeof *places);
+    if (!trace_lines(before, after, places)) {
+        ranking_sort(ranking, plan, after);
+    } else if (after->count < before->count) {
+        uint32_t row = 0;
+        for (size_t i = 0; i < before->count; i++) {
+            const uint32_t line = places[ranking->line_at.items[i]];
+            if (line == GONE)
+                continue;
+            ranking->line_at.items[row] = line;
+            ranking->row_of.items[line] = row++;
+        }
+        ranking->line_at.count = ranking->row_of.count = row;
+    }
+    free(places);
 }
 
 void ranking_free(Ranking *ranking)

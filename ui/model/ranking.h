@@ -14,6 +14,9 @@ typedef struct {
 void ranking_weigh(Ranking *ranking, const Plan *plan);
 /* `lines` is in path order. */
 void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines);
+/* Takes a ranking of `before` to one of `after`. Lines that only left cost no new sort. */
+void ranking_follow(Ranking *ranking, const Plan *plan, const RowList *before,
+                    const RowList *after);
 void ranking_free(Ranking *ranking);
 
 #endif

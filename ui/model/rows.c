@@ -60,19 +60,34 @@ bool rows_is_warned(const Rows *rows, EntryId entry)
 }
 
 /* A group shows for what is in it, unless it is itself what is stale or warned of. */
-static void apply_filter(Rows *rows)
+static bool matches_filter(const Rows *rows, EntryId entry)
 {
     const Plan *plan = rows->plan;
     const bool groups = rows->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
-    clear_marks(rows, MARK_MATCHES | MARK_PASSES);
-    for (EntryId entry = ROOT_ENTRY + 1; rows->filter.typed && entry < rows->marks.count; entry++) {
-        if ((!rows->show_unchanged && !walk_is_decidable(plan, entry)) ||
-            (!groups && walk_is_group(plan, entry)) ||
-            !filter_matches(&rows->filter, plan, entry, rows_is_warned(rows, entry)))
-            continue;
-        rows->marks.items[entry] |= MARK_MATCHES;
-        mark_passing(rows, entry);
-    }
+    return entry != ROOT_ENTRY && (rows->show_unchanged || walk_is_decidable(plan, entry)) &&
+           (groups || !walk_is_group(plan, entry)) &&
+           filter_matches(&rows->filter, plan, entry, rows_is_warned(rows, entry));
+}
+
+/* Its children have their marks. True if it passes and did not, or the other way round. */
+static bool filter_entry(Rows *rows, EntryId entry)
+{
+    const Entry *found = plan_entry(rows->plan, entry);
+    const bool passed = has_mark(rows, entry, MARK_PASSES);
+    uint8_t marks = matches_filter(rows, entry) ? MARK_MATCHES | MARK_PASSES : 0;
+    for (uint32_t i = 0; marks == 0 && i < found->child_count; i++)
+        marks = rows->marks.items[found->first_child + i] & MARK_PASSES;
+    rows->marks.items[entry] &= (uint8_t) ~(MARK_MATCHES | MARK_PASSES);
+    rows->marks.items[entry] |= marks;
+    return passed != has_mark(rows, entry, MARK_PASSES);
+}
+
+static void filter_beneath(Rows *rows, EntryId top)
+{
+    const Entry *found = plan_entry(rows->plan, top);
+    for (uint32_t i = 0; i < found->child_count; i++)
+        filter_beneath(rows, found->first_child + i);
+    filter_entry(rows, top);
 }
 
 void rows_add_targets(const Rows *rows, EntryId top, RowList *targets)
@@ -198,42 +213,81 @@ static bool list_lines(Rows *rows)
     return more_shown;
 }
 
-/* Starts at the outermost folder that may have a row itself: one that is new may have moved. */
-static bool splice_lines(Rows *rows, EntryId top)
+/* The outermost folder that may have a row itself: one that is new may have moved. */
+static EntryId outermost_line(const Rows *rows, EntryId top)
 {
     for (EntryId at = top; at != ROOT_ENTRY; at = parent_of(rows, at))
         if (plan_entry(rows->plan, at)->listed || !plan_node(rows->plan, at, SIDE_OLD))
             top = at;
+    return top;
+}
+
+static bool splice_lines(Rows *rows, EntryId top)
+{
     RowList fresh = {0};
     const bool more_shown = list_siblings(rows, top, 1, true, false, &fresh);
     splice(rows, &rows->lines, rows_seek(rows, &rows->lines, top), top, &fresh);
     return more_shown;
 }
 
-static bool follow_tops(Rows *rows, const EntryList *tops)
+/* Filters again at, beneath and above `top`, which is not the root. */
+static void filter_around(Rows *rows, EntryId top)
 {
-    bool whole = tops->count > MOST_SPLICES, more_shown = false;
-    for (size_t i = 0; i < tops->count; i++)
-        whole |= tops->items[i] == ROOT_ENTRY;
-    if (whole)
-        return list_lines(rows);
-    Buffer ranked = {0};
-    const size_t size = rows->by_cost ? rows->lines.count * sizeof(EntryId) : 0;
-    if (size > 0)
-        buffer_append(&ranked, rows->lines.items, size);
-    for (size_t i = 0; i < tops->count; i++)
-        more_shown |= splice_lines(rows, tops->items[i]);
-    /* The costs stay as they were weighed, so the same lines keep their ranking. */
-    if (rows->by_cost && (size != rows->lines.count * sizeof(EntryId) ||
-                          (size > 0 && memcmp(ranked.bytes, rows->lines.items, size) != 0)))
-        ranking_sort(&rows->ranking, rows->plan, &rows->lines);
-    buffer_free(&ranked);
+    filter_beneath(rows, top);
+    EntryId steady = parent_of(rows, top); /* from here up, what passed still does */
+    for (EntryId at = steady; at != ROOT_ENTRY; at = parent_of(rows, at))
+        if (filter_entry(rows, at))
+            steady = parent_of(rows, at);
+    if (steady == ROOT_ENTRY || rows_contain(rows, &rows->tree, steady))
+        splice_tree(rows, steady);
+}
+
+/* The old end of a move passes a filter as the new end does. */
+static void add_partners(const Plan *plan, EntryId top, EntryList *tops)
+{
+    const Entry *found = plan_entry(plan, top);
+    if (found->partner != NO_ENTRY)
+        array_push(tops, found->partner);
+    for (uint32_t i = 0; i < found->child_count && tops->count <= MOST_SPLICES; i++)
+        add_partners(plan, found->first_child + i, tops);
+}
+
+/* False if it is quicker to list everything. */
+static bool find_places(const Rows *rows, const EntryList *tops, EntryList *places)
+{
+    for (size_t i = 0; i < tops->count && places->count <= MOST_SPLICES; i++) {
+        if (tops->items[i] == ROOT_ENTRY)
+            return false;
+        array_push(places, tops->items[i]);
+        if (rows->filter.typed)
+            add_partners(rows->plan, tops->items[i], places);
+    }
+    return places->count <= MOST_SPLICES;
+}
+
+static bool follow_places(Rows *rows, const EntryList *places)
+{
+    RowList ranked = {0};
+    if (rows->by_cost && rows->lines.count > 0) {
+        array_reserve(&ranked, rows->lines.count);
+        ranked.count = rows->lines.count;
+        memcpy(ranked.items, rows->lines.items, ranked.count * sizeof *ranked.items);
+    }
+    for (size_t i = 0; rows->filter.typed && i < places->count; i++)
+        filter_around(rows, outermost_line(rows, places->items[i]));
+    bool more_shown = false;
+    for (size_t i = 0; i < places->count; i++)
+        more_shown |= splice_lines(rows, outermost_line(rows, places->items[i]));
+    if (rows->by_cost)
+        ranking_follow(&rows->ranking, rows->plan, &ranked, &rows->lines);
+    array_free(&ranked);
     return more_shown;
 }
 
 static void list_afresh(Rows *rows)
 {
-    apply_filter(rows);
+    if (rows->filter.typed)
+        filter_beneath(rows, ROOT_ENTRY);
     list_lines(rows);
     splice_tree(rows, ROOT_ENTRY);
 }
@@ -311,10 +365,12 @@ void rows_free(Rows *rows)
 void rows_follow_decision(Rows *rows, const EntryList *tops)
 {
     rows_follow_growth(rows);
-    if (rows->filter.typed)
+    EntryList places = {0};
+    if (!find_places(rows, tops, &places))
         list_afresh(rows);
-    else if (follow_tops(rows, tops))
+    else if (follow_places(rows, &places))
         splice_tree(rows, ROOT_ENTRY);
+    array_free(&places);
 }
 
 void rows_follow_warnings(Rows *rows, const Warnings *warnings)
