@@ -58,7 +58,7 @@ static void review(Screen *screen, Session *session, Notes *notes)
                    session->resumed, text_plural(session->resumed),
                    session->default_review ? "the last review of these trees."
                                            : session->review_path);
-    desk_save(&desk);
+    autosave_start(&desk.autosave);
     panes_open(&desk);
     screen_run(screen);
 

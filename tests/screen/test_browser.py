@@ -24,10 +24,6 @@ class BrowserTest(ScreenTest):
         self.start("old", "new", "--review", "review", *arguments, **options)
         self.see("3 Plan", "q quit")
 
-    def rules(self):
-        lines = (self.dir / "review").read_text().splitlines()
-        return [line.split("\t")[0] for line in lines if line and line != "format 1"]
-
     def test_curated_patch_equals_that_of_build_and_repairs_an_install(self):
         self.browse("-o", "patch")
         for path, key in (("game.ini", "Space"), ("ui.pk3/cheats.lua", "Space"), ("guard.dll", "f")):
@@ -90,16 +86,16 @@ class BrowserTest(ScreenTest):
         self.press("Space")
         self.see("[ ] move {vo → voice}/a.ogg")
         held = ["exclude *.pdb", "exclude /voice/a.ogg", "exclude /vo/a.ogg"]
-        self.assertEqual(self.rules(), held)
+        self.expect_rules(*held)
         self.press("Space")
         self.see("[x] move {vo → voice}/a.ogg")
-        self.assertEqual(self.rules(), held[:1])
+        self.expect_rules(*held[:1])
         self.press("u")
         self.see("Undid", "[ ] move {vo → voice}/a.ogg")
-        self.assertEqual(self.rules(), held)
+        self.expect_rules(*held)
         self.press("C-r")
         self.see("Redid", "[x] move")
-        self.assertEqual(self.rules(), held[:1])
+        self.expect_rules(*held[:1])
 
     def test_a_folder_replaces_the_rules_beneath_it(self):
         self.browse()
@@ -107,7 +103,7 @@ class BrowserTest(ScreenTest):
         self.see("bin is partly held back")
         self.press("Space")
         self.see("bin is held back")
-        self.assertEqual(self.rules(), ["exclude /bin"])
+        self.expect_rules("exclude /bin")
 
     def test_decisions_are_stamped_and_resumed_and_flags_appended_once(self):
         self.browse("--exclude", "*.pdb")
@@ -117,7 +113,7 @@ class BrowserTest(ScreenTest):
         self.assertIn(hashlib.sha256(b"symbols").hexdigest(), (self.dir / "review").read_text())
         self.browse("--exclude", "*.pdb")
         self.see("Resumed 2 earlier decisions", "[x] add bin/game.pdb")
-        self.assertEqual(self.rules(), ["exclude *.pdb", "include /bin/game.pdb"])
+        self.expect_rules("exclude *.pdb", "include /bin/game.pdb")
 
     def test_a_failed_save_shows_and_the_replay_keeps_the_decision(self):
         self.browse()
@@ -137,7 +133,7 @@ class BrowserTest(ScreenTest):
         self.find("hidden.cfg")
         self.press("f")
         self.see("1 forced")
-        self.assertEqual(self.rules(), ["force /packs/same.pk3/deep/hidden.cfg"])
+        self.expect_rules("force /packs/same.pk3/deep/hidden.cfg")
 
     def test_unchanged_entries_folding_text_and_help(self):
         self.browse()

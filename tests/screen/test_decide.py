@@ -27,13 +27,6 @@ class DecideTest(ScreenTest):
         self.press(key)
         self.enter(text)
 
-    def expect_rules(self, *expected):
-        def rules():
-            review = self.dir / "review"
-            lines = review.read_text().splitlines() if review.exists() else []
-            return tuple(line.split("\t")[0] for line in lines if line and line != "format 1")
-        self.wait_until(lambda: rules() == expected, repr(expected))
-
     def test_a_range_is_one_undo_step(self):
         self.browse()
         self.press("v", "j")

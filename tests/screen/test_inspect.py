@@ -59,7 +59,7 @@ class InspectTest(ScreenTest):
         self.see("no file after this")
         self.press("K")
         self.see("b is held back")
-        self.assertIn("exclude /b", (self.dir / "review").read_text())
+        self.expect_rules("exclude /b")
 
     def test_hex_jumps_within_a_compressed_member(self) -> None:
         gap = bytes(0x180000)

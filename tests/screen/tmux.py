@@ -76,6 +76,14 @@ class ScreenTest(ProgramTest):
             return all(text in screen for text in texts)
         self.wait_until(shown, repr(texts))
 
+    def expect_rules(self, *expected: str) -> None:
+        """Waits until the file `review` holds just these lines, stamps aside."""
+        def rules() -> tuple[str, ...]:
+            review = self.dir / "review"
+            lines = review.read_text().splitlines() if review.exists() else []
+            return tuple(line.split("\t")[0] for line in lines if line and line != "format 1")
+        self.wait_until(lambda: rules() == expected, repr(expected))
+
     def find(self, path: str) -> None:
         self.press("/")
         self.enter(path)

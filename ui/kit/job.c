@@ -92,5 +92,6 @@ void jobs_reap(Jobs *jobs)
 void jobs_interrupt(Jobs *jobs)
 {
     for (size_t i = 0; i < jobs->active.count; i++)
-        stop(jobs->active.items[i]);
+        if (!jobs->active.items[i]->self_contained)
+            stop(jobs->active.items[i]);
 }

@@ -11,11 +11,12 @@ typedef bool JobRun(void *context, Work *work, Error *error);
 /* Runs on the main thread, and may start the job again. `error` is NULL after a success. */
 typedef void JobDone(void *context, const Error *error);
 
-/* The owner sets the first three fields, and keeps the job in place while it is active. */
+/* The owner sets the first group of fields, and keeps the job in place while it is active. */
 typedef struct {
     JobRun *run;
     JobDone *done;
     void *context;
+    bool self_contained; /* it reads nothing that the main thread changes */
 
     Work work;
     Error error;
@@ -45,8 +46,8 @@ void jobs_reap(Jobs *jobs);
 /* Cancels the job, if it is active, and waits for it. Its `done` is not called. */
 void jobs_drop(Jobs *jobs, Job *job);
 /*
- * Cancels every job and waits for them, so that what they read may be changed. The next jobs_reap
- * tells their owners, with ERROR_CANCELLED, and they start again.
+ * Cancels every job that is not self-contained and waits for them, so that what they read may be
+ * changed. The next jobs_reap tells their owners, with ERROR_CANCELLED, and they start again.
  */
 void jobs_interrupt(Jobs *jobs);
 

@@ -201,20 +201,41 @@ static void follow_fork(Session *session, char *fork)
     session->review_path = fork;
 }
 
-bool session_save(Session *session, Error *error)
+Saving session_begin_save(Session *session)
 {
-    if (!session->unsaved)
-        return true;
-    const char *path = session->review_path;
+    Saving saving = {session->review_path, session->default_review, .store = session->store};
+    review_render(&session->rules, &saving.text);
+    session->unsaved = false;
+    return saving;
+}
+
+bool saving_write(Saving *saving, Error *error)
+{
+    const char *path = saving->path;
     char *folder = string_copy_bytes(path, (size_t)(path_leaf(path) - path));
-    char *fork = NULL;
-    const bool ok = (!session->default_review || path_make_folders(folder, error)) &&
-                    store_save(&session->store, path, &session->rules, &fork, error);
-    if (fork)
-        follow_fork(session, fork);
+    const bool ok = (!saving->makes_folder || path_make_folders(folder, error)) &&
+                    store_save(&saving->store, path, &saving->text, &saving->fork, error);
     free(folder);
-    session->unsaved = !ok;
     return ok || error_prefix(error, "decisions are not saved");
+}
+
+void session_end_save(Session *session, Saving *saving, bool written)
+{
+    session->store = saving->store;
+    session->unsaved |= !written;
+    if (saving->fork)
+        follow_fork(session, saving->fork);
+    buffer_free(&saving->text);
+}
+
+static void save_now(Session *session, Notes *notes)
+{
+    Error error;
+    Saving saving = session_begin_save(session);
+    const bool written = saving_write(&saving, &error);
+    session_end_save(session, &saving, written);
+    if (!written)
+        notes_add(notes, "%s", error.message);
 }
 
 void session_save_last(Session *session, Notes *notes)
@@ -226,9 +247,8 @@ void session_save_last(Session *session, Notes *notes)
             notes_add(notes, "%s was changed from outside: its rules are not those that were shown",
                       session->review_path);
     }
-    Error error;
-    if (!session_save(session, &error))
-        notes_add(notes, "%s", error.message);
+    if (session->unsaved)
+        save_now(session, notes);
     for (size_t i = 0; i < session->forks.count; i++)
         notes_add(notes, "%s", session->forks.items[i]);
 }

@@ -26,7 +26,7 @@ typedef struct {
     Notes forks;         /* why `review_path` is no longer the one that was asked for */
     bool default_review; /* its folder is ours to make */
     size_t resumed;      /* rules that the review file held at the start */
-    bool unsaved;        /* the rules differ from the review file */
+    bool unsaved;        /* the rules differ from the last save that was begun */
     bool read_only;      /* a patch is shown: only reviewed marks and reasons can change */
     BuildOptions build;  /* with the output and both versions set */
     Notes written;       /* what the last write had to say */
@@ -35,6 +35,15 @@ typedef struct {
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;
 } Session;
+
+/* The rules of one moment, on their way to the review file. */
+typedef struct {
+    const char *path;
+    bool makes_folder;
+    Buffer text;
+    Store store;
+    char *fork; /* see store_save */
+} Saving;
 
 /* The quick part of the start: checks the paths, and reads the review file and the flags. */
 MUST_CHECK bool session_open(Session *session, const BrowserOptions *options, Error *error);
@@ -47,8 +56,10 @@ MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work,
 void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
 
-/* Does nothing unless `unsaved`. */
-MUST_CHECK bool session_save(Session *session, Error *error);
+/* One save at a time. saving_write may run on any thread while the rules go on changing. */
+Saving session_begin_save(Session *session);
+MUST_CHECK bool saving_write(Saving *saving, Error *error);
+void session_end_save(Session *session, Saving *saving, bool written);
 /* Saves before the end, and notes whatever the operator must know about the review file. */
 void session_save_last(Session *session, Notes *notes);
 

@@ -87,26 +87,23 @@ static char *free_name_beside(const char *path)
     }
 }
 
-bool store_save(Store *store, const char *path, const Rules *rules, char **fork, Error *error)
+bool store_save(Store *store, const char *path, const Buffer *text, char **fork, Error *error)
 {
-    Buffer text = {0};
-    review_render(rules, &text);
     int folder = -1;
     bool changed = false;
     bool ok = lock_folder(path, &folder, error) && compare(store, path, &changed, error);
     char *other = ok && changed ? free_name_beside(path) : NULL;
-    ok = ok && file_replace_with_bytes(other ? other : path, text.bytes, text.size, error);
+    ok = ok && file_replace_with_bytes(other ? other : path, text->bytes, text->size, error);
     if (folder >= 0) {
         /* A child that a job has forked meanwhile shares the lock, so closing is not enough. */
         flock(folder, LOCK_UN);
         close(folder);
     }
     if (ok) {
-        *store = (Store){digest_of_bytes(DIGEST_SHA256, text.bytes, text.size), .written = true};
+        *store = (Store){digest_of_bytes(DIGEST_SHA256, text->bytes, text->size), .written = true};
         *fork = other;
     } else {
         free(other);
     }
-    buffer_free(&text);
     return ok;
 }

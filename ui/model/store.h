@@ -18,7 +18,7 @@ bool store_is_outdated(const Store *store, const char *path);
  * Saves to `path`, unless that was changed from outside. Then it saves to the first free name of
  * PATH.2, PATH.3 and so on, and sets `*fork` to it: the caller frees it, and saves there from now.
  */
-MUST_CHECK bool store_save(Store *store, const char *path, const Rules *rules, char **fork,
+MUST_CHECK bool store_save(Store *store, const char *path, const Buffer *text, char **fork,
                            Error *error);
 
 #endif

@@ -12,12 +12,12 @@ void desk_report(Desk *desk, const Error *error)
         screen_say(desk->screen, STYLE_ERROR, "%s", error->message);
 }
 
-void desk_save(Desk *desk)
+static void saved(void *context, const Error *error)
 {
-    Error error;
+    Desk *desk = context;
     const Notes *forks = &desk->session->forks;
-    if (!session_save(desk->session, &error))
-        desk_report(desk, &error);
+    if (error)
+        desk_report(desk, error);
     else if (forks->count > 0)
         screen_say(desk->screen, STYLE_WARNING, "%s", forks->items[forks->count - 1]);
 }
@@ -29,7 +29,7 @@ static void stamped(void *context, const Error *error)
     if (error)
         desk_report(desk, error);
     if (plan_tally(desk->plan, ROOT_ENTRY).stale == 0) {
-        desk_save(desk);
+        autosave_start(&desk->autosave);
         return;
     }
     Error failure;
@@ -52,6 +52,7 @@ void desk_init(Desk *desk, Screen *screen, Session *session)
 {
     *desk = (Desk){screen, session, session->plan, .focus = PANE_PLAN};
     desk->stamps = (Stamps){session, &screen->jobs, stamped, .context = desk};
+    desk->autosave = (Autosave){session, &screen->jobs, saved, .context = desk};
     preview_init(&desk->preview, desk->plan, &screen->jobs);
     desk->anchor = desk->warning_cursor = NO_ENTRY;
     desk->watch = (Watch){desk->plan, &screen->jobs, warned, .context = desk};
@@ -67,6 +68,7 @@ void desk_init(Desk *desk, Screen *screen, Session *session)
 
 void desk_free(Desk *desk)
 {
+    autosave_stop(&desk->autosave);
     watch_free(&desk->watch);
     stamps_free(&desk->stamps);
     preview_free(&desk->preview);
@@ -165,7 +167,7 @@ void desk_follow_rules(Desk *desk)
     rows_follow_decision(&desk->rows, &desk->session->revised);
     desk->session->revised.count = 0;
     desk_settle(desk);
-    desk_save(desk);
+    autosave_start(&desk->autosave);
     watch_restart(&desk->watch);
 }
 

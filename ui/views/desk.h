@@ -4,6 +4,7 @@
 
 #include "ui/kit/list.h"
 #include "ui/kit/screen.h"
+#include "ui/model/autosave.h"
 #include "ui/model/decide.h"
 #include "ui/model/preview.h"
 #include "ui/model/rows.h"
@@ -22,6 +23,7 @@ typedef struct {
     Session *session;
     Plan *plan;
     Rows rows;
+    Autosave autosave;
     Stamps stamps;
     Watch watch;
     Preview preview;
@@ -65,8 +67,6 @@ void desk_follow_rules(Desk *desk);
 void desk_adopt(Desk *desk, Plan *plan);
 /* Says what went wrong, unless it was cancelled. */
 void desk_report(Desk *desk, const Error *error);
-/* A failure stays in sight until a save succeeds. */
-void desk_save(Desk *desk);
 
 void desk_find(Desk *desk, bool forwards);
 

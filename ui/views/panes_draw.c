@@ -192,7 +192,7 @@ static void draw_progress(const Desk *desk, Pen *pen)
 static void draw_header(const Desk *desk, Pen pen)
 {
     const Session *session = desk->session;
-    if (session->unsaved && !desk->stamps.job.active)
+    if (desk->autosave.failed)
         pen_text_right(&pen, STYLE_ERROR, " NOT SAVED ");
     else if (session->read_only)
         pen_text_right(&pen, STYLE_BOLD, " read-only ");

@@ -85,7 +85,7 @@ static void rescan_trees(Desk *desk)
     stamps_stop(&desk->stamps);
     if (!wait_in_line(desk->screen, "Scanning again", compare_again, &rescan, &error)) {
         stamps_resume(&desk->stamps);
-        desk_save(desk);
+        autosave_start(&desk->autosave);
         desk_report(desk, &error);
         return;
     }
