@@ -23,6 +23,7 @@ def race_cold(bench: Bench, title: str, root: Path, changed: int) -> None:
             list(pool.map(evict, [root / "old", root / "new"]))
 
     counts = (os.environ.get("BENCH_JOBS") or "1 2 4 8 16").split()
-    contenders = [*(shipdiff_diff(bench, root, "--jobs", jobs) for jobs in counts), gnu_diff(root)]
+    contenders = [*(shipdiff_diff(bench, root, "--jobs", jobs) for jobs in counts),
+                  shipdiff_diff(bench, root), gnu_diff(root)]
     bench.race(f"{title}, cold cache", [replace(each, prepare=evict_both) for each in contenders],
                check=has_lines(changed), warm_up=False)

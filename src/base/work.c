@@ -6,6 +6,11 @@
 
 #include "base/memory.h"
 
+/* Twice as many gained little more on a cold disk: see docs/performance.md. */
+enum {
+    FEWEST_READERS = 8
+};
+
 typedef struct {
     Work *work;
     WorkItem *item;
@@ -72,12 +77,12 @@ static void *run_worker(void *argument)
     return NULL;
 }
 
-bool work_each(Work *work, size_t count, WorkItem *item, void *context, Error *error)
+static bool run_batch(Work *work, unsigned allowed, size_t count, WorkItem *item, void *context,
+                      Error *error)
 {
     if (count == 0)
         return true;
     Batch batch = {.work = work, .item = item, .context = context, .count = count};
-    const unsigned allowed = work_threads(work);
     const unsigned wanted = (unsigned)MIN(allowed, count);
     Worker *workers = memory_zeroed(wanted, sizeof *workers);
     workers[0] = (Worker){.batch = &batch, .failed_index = SIZE_MAX};
@@ -100,4 +105,16 @@ bool work_each(Work *work, size_t count, WorkItem *item, void *context, Error *e
         *error = first_failure->error;
     free(workers);
     return ok;
+}
+
+bool work_each(Work *work, size_t count, WorkItem *item, void *context, Error *error)
+{
+    return run_batch(work, work_threads(work), count, item, context, error);
+}
+
+bool work_each_reading(Work *work, size_t count, WorkItem *item, void *context, Error *error)
+{
+    const unsigned threads = work_threads(work);
+    return run_batch(work, work && work->jobs == 0 ? MAX(threads, FEWEST_READERS) : threads, count,
+                     item, context, error);
 }

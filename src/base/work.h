@@ -38,5 +38,11 @@ typedef bool WorkItem(void *context, size_t index, unsigned thread, Error *error
  * is that of the lowest index, so it does not depend on the number of threads.
  */
 MUST_CHECK bool work_each(Work *work, size_t count, WorkItem *item, void *context, Error *error);
+/*
+ * The same for items that mostly wait for a disk. Unless `jobs` is set, it may use more threads
+ * than work_threads says, so `item` must not rely on `thread`.
+ */
+MUST_CHECK bool work_each_reading(Work *work, size_t count, WorkItem *item, void *context,
+                                  Error *error);
 
 #endif

@@ -143,8 +143,7 @@ const Option options[] = {
     {"--stall", NULL, "SECONDS", OPTIONS_FETCH, set_stall, 0,
      "give up a try after such a silence (default: 30)"},
 
-    {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0,
-     "use N threads (default: one for each processor)"},
+    {"--jobs", "-j", "N", OPTIONS_EVERYWHERE, set_jobs, 0, "use at most N threads at a time"},
     {"--quiet", "-q", NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(quiet),
      "show no progress, notes or summary"},
     {"--help", "-h", NULL, OPTIONS_EVERYWHERE, set_switch, FIELD(help), "show this help"},

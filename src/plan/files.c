@@ -282,9 +282,10 @@ bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error)
         first = end;
     }
     work_begin(work, "comparing", range.end - range.first, 0);
-    const bool ok = work_each(work, comparison.runs.count, compare_run, &comparison, error) &&
-                    compare_large_files(&comparison, range, error) &&
-                    hash_large_files(&comparison, range, error);
+    const bool ok =
+        work_each_reading(work, comparison.runs.count, compare_run, &comparison, error) &&
+        compare_large_files(&comparison, range, error) &&
+        hash_large_files(&comparison, range, error);
     array_free(&comparison.hashed);
     array_free(&comparison.runs);
     array_free(&comparison.large);

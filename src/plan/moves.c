@@ -117,7 +117,8 @@ bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers
                      .by_md5 = !containers && plan->tree[SIDE_OLD]->is_md5_list};
     gather_candidates(&search, range);
     keep_matched(&search);
-    const bool ok = work_each(work, search.candidates.count, hash_candidate, &search, error);
+    const bool ok =
+        work_each_reading(work, search.candidates.count, hash_candidate, &search, error);
     if (ok)
         keep_matched(&search);
     uint32_t group = 0;

@@ -143,7 +143,7 @@ bool disk_scan(Tree *tree, Work *work, Error *error)
         for (; next < tree->nodes.count && count < FOLDERS_AT_ONCE; next++)
             if (tree_node(tree, next)->kind == NODE_FOLDER)
                 listings[count++].folder = next;
-        ok = work_each(work, count, list_folder, &(Round){tree, listings, work}, error);
+        ok = work_each_reading(work, count, list_folder, &(Round){tree, listings, work}, error);
         for (size_t i = 0; i < count; i++) {
             ok = ok && add_listing(tree, &listings[i], error);
             array_free(&listings[i].items);

@@ -47,7 +47,7 @@ bool snapshot_hash(SnapshotItems *items, Work *work, Error *error)
     }
     array_sort(&hashing.queue, order_largest_first);
     work_begin(work, "hashing", hashing.queue.count, bytes);
-    const bool ok = work_each(work, hashing.queue.count, hash_item, &hashing, error);
+    const bool ok = work_each_reading(work, hashing.queue.count, hash_item, &hashing, error);
     array_free(&hashing.queue);
     return ok;
 }
