@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/binary.h"
-#include "base/limits.h"
 #include "base/memory.h"
 
 #define CURVE "(curve Ed25519)(flags eddsa)"
@@ -14,7 +13,13 @@
 
 enum {
     HALF_SIGNATURE = MINISIGN_SIGNATURE_BYTES / 2,
-    PREHASH_BYTES = 64
+    PREHASH_BYTES = 64,
+    /*
+     * An S-expression keeps each length in 16 bits, and gcry_sexp_build does not check that: the
+     * rest of a longer message would be read as the expression's own tokens, and not be verified.
+     */
+    MESSAGE_MOST_KIB = 63,
+    SHORT_COORDINATE_BITS = 192,
 };
 
 static bool copy_half(gcry_sexp_t signature, const char *name, uint8_t *half)
@@ -45,20 +50,45 @@ static bool ed25519_sign(const SecretKey *key, const Buffer *message, uint8_t *s
 }
 
 /*
- * libgcrypt 1.10 aborts on a point whose y is tiny or next to the modulus, as in a key that was
- * overwritten with zeros. One real key in 2^62 looks like that.
+ * libgcrypt 1.10 aborts on a point with a short coordinate, as in a key that was overwritten with
+ * zeros. A y next to the modulus stands for such a point. One real key in 2^61 is refused.
  */
-static bool is_degenerate(const PublicKey *key)
+static bool is_usable_point(const uint8_t encoded[MINISIGN_KEY_BYTES])
 {
-    const uint64_t top = binary_load_le(key->point + MINISIGN_KEY_BYTES - 8, 8) & INT64_MAX;
-    return top == 0 || top == INT64_MAX;
+    const uint64_t top_of_y = binary_load_le(encoded + SHORT_COORDINATE_BITS / 8, 8) & INT64_MAX;
+    gcry_ctx_t curve = NULL;
+    if (top_of_y == 0 || top_of_y == INT64_MAX || gcry_mpi_ec_new(&curve, NULL, "Ed25519") != 0)
+        return false;
+    gcry_mpi_t value = gcry_mpi_set_opaque_copy(NULL, encoded, 8 * MINISIGN_KEY_BYTES);
+    gcry_mpi_t x = gcry_mpi_new(0);
+    gcry_mpi_point_t point = gcry_mpi_point_new(0);
+    if (gcry_mpi_ec_decode_point(point, value, curve) == 0)
+        gcry_mpi_point_get(x, NULL, NULL, point);
+    const bool usable = gcry_mpi_get_nbits(x) > SHORT_COORDINATE_BITS;
+    gcry_mpi_point_release(point);
+    gcry_mpi_release(x);
+    gcry_mpi_release(value);
+    gcry_ctx_release(curve);
+    return usable;
+}
+
+/* RFC 8032 wants S below the group's order. libgcrypt would also take S plus that order. */
+static bool is_reduced(const uint8_t s[HALF_SIGNATURE])
+{
+    static const uint64_t order[] = {0x5812631a5cf5d3ed, 0x14def9dea2f79cd6, 0, 0x1000000000000000};
+    for (size_t i = COUNT_OF(order); i-- > 0;) {
+        const uint64_t word = binary_load_le(s + 8 * i, 8);
+        if (word != order[i])
+            return word < order[i];
+    }
+    return false;
 }
 
 static bool ed25519_holds(const PublicKey *key, const Buffer *message, const uint8_t *signature)
 {
     gcry_sexp_t public = NULL, data = NULL, claim = NULL;
     const bool holds =
-        !is_degenerate(key) &&
+        is_usable_point(key->point) && is_reduced(signature + HALF_SIGNATURE) &&
         gcry_sexp_build(&public, NULL, "(public-key(ecc" CURVE "(q %b)))", MINISIGN_KEY_BYTES,
                         key->point) == 0 &&
         gcry_sexp_build(&data, NULL, MESSAGE, (int)message->size, buffer_text(message)) == 0 &&
@@ -144,9 +174,11 @@ static bool append_prehash(Source *content, Buffer *message, Work *work, Error *
 /* A legacy signature is over the content itself, which libgcrypt takes only in one piece. */
 static bool append_whole(Source *content, Buffer *message, Error *error)
 {
-    if (content->size > MIB(LIMIT_XML_MIB))
-        return error_format(error, "%s: too large for a legacy signature; sign it without -l",
-                            content->name);
+    if (content->size > KIB(MESSAGE_MOST_KIB))
+        return error_format(error,
+                            "%s: larger than the limit of %d KB for a legacy signature; "
+                            "sign it without -l",
+                            content->name, MESSAGE_MOST_KIB);
     return source_append(content, 0, content->size, message, error);
 }
 

@@ -82,6 +82,26 @@ class Signatures(SigningTest):
                 self.write("patch/update.xml", self.read("patch/update.xml") + b"\n")
                 self.assert_refused("changed after signing")
 
+    def test_a_legacy_signature_is_refused_where_libgcrypt_would_not_read_all(self) -> None:
+        script = self.read("patch/update.xml")
+        self.write("patch/update.xml", script.ljust(63 * 1024))
+        self.minisign("-S", "-l", "-s", "key", "-m", "patch/update.xml")
+        self.assert_applies()
+        # Two bytes that close an S-expression, then as many as wrap a 16-bit length.
+        self.write("patch/update.xml", self.read("patch/update.xml") + b"\4\4".ljust(65536, b"\0"))
+        self.assert_refused("limit of 63 KB for a legacy signature")
+        self.write("patch/update.xml", script.ljust(65535))
+        self.minisign("-S", "-l", "-s", "key", "-m", "patch/update.xml")
+        self.assert_refused("limit of 63 KB for a legacy signature")
+
+    def test_a_signature_has_one_spelling(self) -> None:
+        order = 2**252 + 27742317777372353535851937790883648493
+        *lines, last = self.read(SIGNATURE).splitlines()
+        r, s = base64.b64decode(last)[:32], int.from_bytes(base64.b64decode(last)[32:], "little")
+        other = base64.b64encode(r + (s + order).to_bytes(32, "little"))
+        self.write(SIGNATURE, b"\n".join([*lines, other, b""]))
+        self.assert_refused("its signature was changed")
+
     def test_labels_cannot_break_the_comment(self) -> None:
         self.build(OLD, NEW, "--sign", "key", "--old-version", "a\n\x1b\udcff %",
                    "--new-version", "\t" * 9000)
@@ -93,7 +113,8 @@ class Signatures(SigningTest):
         self.minisign("-G", "-W", "-p", "other", "-s", "other.key")
         self.assert_refused("signed with another key", key="other")
         ours, other = (base64.b64decode(self.read(name).split()[-1]) for name in ("pub", "other"))
-        for point in (other[10:], bytes(32), b"\xff" * 32):
+        x_is_2 = bytes.fromhex("3126711e11ef574692935381d2cd2bbab5dd113c4010f91fd7c4dd7b12bf431a")
+        for point in (other[10:], bytes(32), b"\xff" * 32, x_is_2):
             self.write_key("same-id", ours[:10] + point)
             self.assert_refused("not this key's", key="same-id")
         self.shipdiff("build", "old", "new", "-o", "patch", "--overwrite")
@@ -124,6 +145,8 @@ class Signatures(SigningTest):
         for filler in (b"\0", b"\xff"):
             self.write(SIGNATURE, b"\n".join([*lines[:3], base64.b64encode(filler * 64), b""]))
             self.assert_refused("its signature was changed")
+        self.write(SIGNATURE, bytes(20_000))
+        self.assert_refused("too large to be a minisign signature")
 
     def test_every_byte_of_the_signature_counts(self) -> None:
         data = self.read(SIGNATURE)
@@ -152,7 +175,12 @@ class Keys(SigningTest):
         record = self.secret_record()
         self.write_key("damaged", record[:70] + bytes([record[70] ^ 1]) + record[71:])
         self.write_key("greedy", b"EdScB2" + b"\xff" * 152)
+        self.write_key("blank", record[:94] + bytes(64))
+        self.write_key("foreign", b"Xx" + record[2:])
+        self.write("signature", self.read(SIGNATURE))
         for name, cause in (("pub", "it is a public key"), ("damaged", "do not match"),
+                            ("blank", "do not match"), ("foreign", "unknown algorithm"),
+                            ("signature", "it is a signature"),
                             ("greedy", "more work or memory"), ("absent", "absent")):
             self.assertIn(cause, self.build(OLD, NEW, "--sign", name, status=2).stderr)
             self.assertFalse((self.dir / "patch").exists())
