@@ -6,15 +6,23 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
 
-AC_PROG_CC
-AM_PROG_AR
-AC_PROG_RANLIB
-PKG_PROG_PKG_CONFIG
+m4_ifndef([PKG_CHECK_MODULES],
+  [m4_fatal([pkg.m4 is missing; on Debian and Ubuntu, install pkg-config])])
 
-dnl SHIPDIFF_NEED(VARIABLE, pkg-config module, Debian package)
+dnl SHIPDIFF_LACK(what, Debian package)
+AC_DEFUN([SHIPDIFF_LACK], [missing="${missing:+$missing, }$1" packages="$packages $2"])
+missing= packages=
+
+dnl AC_PROG_CC would stop here by itself, and name no package.
+AC_CHECK_TOOLS([CC], [gcc cc clang])
+AS_IF([test -z "$CC"], [SHIPDIFF_LACK([a C compiler], [gcc libc6-dev])])
+AS_IF([! command -v ${MAKE-make} >/dev/null], [SHIPDIFF_LACK([make], [make])])
+PKG_PROG_PKG_CONFIG([], [:])
+AS_IF([test -z "$PKG_CONFIG"], [SHIPDIFF_LACK([pkg-config], [pkg-config])])
+
+dnl SHIPDIFF_NEED(VARIABLE, pkg-config module, Debian package); scripts/setup reads these lines too.
 AC_DEFUN([SHIPDIFF_NEED],
-  [PKG_CHECK_MODULES([$1], [$2], [],
-    [AC_MSG_ERROR([$2 is missing; on Debian and Ubuntu, install $3])])
+  [PKG_CHECK_MODULES([$1], [$2], [], [SHIPDIFF_LACK([$2], [$3])])
    DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $[]$1_CFLAGS"
    DEPENDENCY_LIBS="$DEPENDENCY_LIBS $[]$1_LIBS"])
 
@@ -30,13 +38,30 @@ SHIPDIFF_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_NEED([UTF8PROC], [libutf8proc], [libutf8proc-dev])
 SHIPDIFF_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
 SHIPDIFF_NEED([STB], [stb], [libstb-dev])
-dnl glibc keeps its base64 functions in libresolv.
-AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
-  [AC_MSG_WARN([make check needs cmocka; on Debian and Ubuntu, install libcmocka-dev])])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing or too old: $missing
+On Debian and Ubuntu, run: apt-get install$packages])])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+dnl glibc keeps its base64 functions in libresolv.
+AC_SEARCH_LIBS([__b64_pton], [resolv])
+
+dnl A library's own prefix may hold GNU libiconv, whose header then hides that of libc.
+given_cppflags=$CPPFLAGS
+CPPFLAGS="$DEPENDENCY_CFLAGS $CPPFLAGS"
+AC_CHECK_DECL([libiconv_open], [LIBS="$LIBS -liconv"], [], [[#include <iconv.h>]])
+CPPFLAGS=$given_cppflags
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [SHIPDIFF_LACK([cmocka], [libcmocka-dev])])
+AS_IF([! command -v python3 >/dev/null], [SHIPDIFF_LACK([python3], [python3])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AS_IF([test -n "$missing"], [AC_MSG_WARN([missing for make check: $missing
+On Debian and Ubuntu, run: apt-get install$packages])])
