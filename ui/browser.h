@@ -2,17 +2,8 @@
 #ifndef SHIPDIFF_UI_BROWSER_H
 #define SHIPDIFF_UI_BROWSER_H
 
-#include "build/build.h"
 #include "releases/releases.h"
-
-typedef struct {
-    const char *old_path, *new_path;
-    const char *patch_path;  /* to show read-only; then `old_path` may be NULL, and `new_path` is */
-    const char *review_path; /* NULL for the default place; the file need not exist yet */
-    const Rules *flag_rules; /* appended to the review file once, at the start */
-    BuildOptions build;      /* what the write screen starts with; `output` may be NULL */
-    unsigned jobs;
-} BrowserOptions;
+#include "ui/model/options.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef SHIPDIFF_UI_MODEL_SESSION_H
 #define SHIPDIFF_UI_MODEL_SESSION_H
 
-#include "ui/browser.h"
+#include "ui/model/options.h"
 #include "ui/model/store.h"
 
 /* The rules as they were, and the entry on which they were then changed. */

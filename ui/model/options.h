@@ -1,0 +1,16 @@
+/* What the command line asks of the browser. */
+#ifndef SHIPDIFF_UI_MODEL_OPTIONS_H
+#define SHIPDIFF_UI_MODEL_OPTIONS_H
+
+#include "build/build.h"
+
+typedef struct {
+    const char *old_path, *new_path;
+    const char *patch_path;  /* to show read-only; then `old_path` may be NULL, and `new_path` is */
+    const char *review_path; /* NULL for the default place; the file need not exist yet */
+    const Rules *flag_rules; /* appended to the review file once, at the start */
+    BuildOptions build;      /* what the write screen starts with; `output` may be NULL */
+    unsigned jobs;
+} BrowserOptions;
+
+#endif
