@@ -15,6 +15,7 @@ check_PROGRAMS =
 TESTS =
 EXTRA_DIST =
 
+# Includes run one way: a folder may use only those above it, except that src/cli also uses ui.
 include src/base/local.am
 include src/io/local.am
 include src/delta/local.am
@@ -35,3 +36,4 @@ include man/local.am
 include tests/local.am
 include bench/local.am
 include scripts/local.am
+include docs/local.am

@@ -1,0 +1,61 @@
+"""The shape of the source: includes run one way, and the tarball misses no file."""
+import re
+import unittest
+from pathlib import Path, PurePath
+from typing import Iterator
+
+from support import SOURCE
+
+UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
+
+
+def layers() -> list[str]:
+    """The folders of code, lowest first: the engine's as Makefile.am lists them."""
+    engine = re.findall(r"^include (src/\w+)/local\.am$", (SOURCE / "Makefile.am").read_text(), re.M)
+    engine.remove("src/cli")
+    return [*engine, *UI_LAYERS, "src/cli"]
+
+
+def files(folders: str, suffixes: str) -> list[Path]:
+    """Both arguments are lists of words. The paths start at the top of the source."""
+    return sorted(path.relative_to(SOURCE) for folder in folders.split()
+                  for path in (SOURCE / folder).rglob("*") if path.suffix in suffixes.split())
+
+
+def includes() -> Iterator[tuple[Path, str]]:
+    """Each file of code with each header that it includes, in its quotes or brackets."""
+    for file in files("src ui", ".c .h"):
+        for header in re.findall(r'^\s*#\s*include\s*([<"].*?[>"])',
+                                 (SOURCE / file).read_text("utf-8"), re.M):
+            yield file, header
+
+
+def folder_of(header: str) -> str:
+    folder = str(PurePath(header.strip('"')).parent)
+    return folder if folder in UI_LAYERS else f"src/{folder}"
+
+
+class LayersTest(unittest.TestCase):
+    maxDiff = None
+
+    def test_a_folder_includes_only_from_those_before_it(self) -> None:
+        order = layers()
+        wrong = [f"{file} includes {header}" for file, header in includes()
+                 if header.startswith('"') and header != '"config.h"'
+                 and folder_of(header) not in order[:order.index(str(file.parent)) + 1]]
+        self.assertEqual(wrong, [])
+
+    def test_one_file_knows_curses(self) -> None:
+        users = {str(file) for file, header in includes()
+                 if re.search(r"curses|\bterm\.h", header)}
+        self.assertEqual(users, {"ui/kit/terminal.c"})
+
+    def test_every_file_is_listed_in_a_local_am(self) -> None:
+        folders = "src ui tests bench man docs"
+        listed = {word for file in files(folders, ".am")
+                  for word in (SOURCE / file).read_text("utf-8").split()}
+        # A program that is built from the C file of its name, and a folder that is listed whole.
+        listed |= {f"{word}.c" for word in listed if word.startswith("tests/")}
+        unlisted = [str(file) for file in files(folders, ".c .h .py .md .svg .1 .5")
+                    if listed.isdisjoint(map(str, [file, *file.parents]))]
+        self.assertEqual(unlisted, [])
