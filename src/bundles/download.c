@@ -28,7 +28,7 @@ struct Server {
     CURLU *url;
     char *path; /* escaped, with a slash at its end */
     char *name;
-    struct curl_slist *uncached;
+    struct curl_slist *headers, *uncached_headers;
     ARRAY(CURL *) handles; /* by thread; each is made on first use */
 };
 
@@ -61,12 +61,14 @@ static char *url_part(CURLU *url, CURLUPart part)
 
 static bool read_url(Server *server, const char *url, Error *error)
 {
+    /* Messages end up in logs, and a password or a token must not. */
+    const char *shown = strpbrk(url, "@?") ? "the server's address" : url;
     if (strncasecmp(url, "http://", strlen("http://")) != 0 &&
         strncasecmp(url, "https://", strlen("https://")) != 0)
-        return error_set(error, "%s: the URL must begin with http:// or https://", url);
+        return error_set(error, "%s: the URL must begin with http:// or https://", shown);
     const CURLUcode code = curl_url_set(server->url, CURLUPART_URL, url, 0);
     if (code != CURLUE_OK)
-        return error_set(error, "%s: not a URL: %s", url, curl_url_strerror(code));
+        return error_set(error, "%s: not a URL: %s", shown, curl_url_strerror(code));
     char *scheme = url_part(server->url, CURLUPART_SCHEME);
     char *host = url_part(server->url, CURLUPART_HOST);
     char *port = url_part(server->url, CURLUPART_PORT);
@@ -81,15 +83,28 @@ static bool read_url(Server *server, const char *url, Error *error)
     return true;
 }
 
+bool fetch_start_library(Error *error)
+{
+    const CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
+    return code == CURLE_OK ||
+           error_set(error, "libcurl cannot start: %s", curl_easy_strerror(code));
+}
+
+/* MD5s and ranges are of the stored bytes. Unless it is told so, a server may compress them. */
+static struct curl_slist *usual_headers(void)
+{
+    return curl_slist_append(NULL, "Accept-Encoding: identity");
+}
+
 bool server_open(const char *url, FetchOptions options, Work *work, Server **opened, Error *error)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        return error_set(error, "libcurl cannot start");
     Server *server = memory_alloc(sizeof *server);
-    *server = (Server){.options = options,
-                       .work = work,
-                       .url = curl_url(),
-                       .uncached = curl_slist_append(NULL, "Cache-Control: no-cache")};
+    *server =
+        (Server){.options = options,
+                 .work = work,
+                 .url = curl_url(),
+                 .headers = usual_headers(),
+                 .uncached_headers = curl_slist_append(usual_headers(), "Cache-Control: no-cache")};
     for (unsigned thread = work_threads(work); thread > 0; thread--)
         array_push(&server->handles, NULL);
     if (!read_url(server, url, error)) {
@@ -107,12 +122,12 @@ void server_close(Server *server)
     for (size_t thread = 0; thread < server->handles.count; thread++)
         curl_easy_cleanup(server->handles.items[thread]);
     array_free(&server->handles);
-    curl_slist_free_all(server->uncached);
+    curl_slist_free_all(server->headers);
+    curl_slist_free_all(server->uncached_headers);
     curl_url_cleanup(server->url);
     free(server->path);
     free(server->name);
     free(server);
-    curl_global_cleanup();
 }
 
 const char *server_name(const Server *server)
@@ -177,7 +192,7 @@ static size_t receive(char *bytes, size_t one, size_t size, void *context)
     return transfer->stopped ? 0 : size;
 }
 
-/* libcurl calls this at least once a second. Its own limit on speed averages over several. */
+/* libcurl calls this about once a second. Its own limit on speed averages over several. */
 static int watch(void *context, curl_off_t total, curl_off_t got, curl_off_t to_send,
                  curl_off_t sent)
 {
@@ -204,17 +219,18 @@ static bool limit_protocols(const Server *server, CURL *handle)
 
 static CURLcode perform(Transfer *transfer)
 {
+    const Server *server = transfer->server;
     const Download *download = transfer->download;
     CURL *handle = transfer->handle;
-    if (!handle || !limit_protocols(transfer->server, handle))
+    if (!handle || !limit_protocols(server, handle))
         return CURLE_FAILED_INIT;
-    char range[24], *url = url_of(transfer->server, download->name);
+    char range[24], *url = url_of(server, download->name);
     snprintf(range, sizeof range, "%" PRIu64 "-", download->offset);
     curl_easy_setopt(handle, CURLOPT_URL, url);
     free(url);
     curl_easy_setopt(handle, CURLOPT_RANGE, download->offset > 0 ? range : NULL);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER,
-                     download->uncached ? transfer->server->uncached : NULL);
+                     download->uncached ? server->uncached_headers : server->headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "shipdiff");
     curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)REDIRECTS_MAX);
@@ -255,10 +271,16 @@ static DownloadResult judge_code(const Transfer *transfer, CURLcode code, Error 
                     "from https only https");
         return DOWNLOAD_FAILED;
     }
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+        error_write(error, ERROR_TROUBLE, 0,
+                    "%s; the server needs a certificate for its name that this system's "
+                    "ca-certificates vouch for",
+                    detail);
+        return DOWNLOAD_FAILED;
+    }
     error_write(error, ERROR_TROUBLE, 0, "%s", detail);
     const bool lasting = code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
-                         code == CURLE_TOO_MANY_REDIRECTS || code == CURLE_FAILED_INIT ||
-                         code == CURLE_PEER_FAILED_VERIFICATION;
+                         code == CURLE_TOO_MANY_REDIRECTS || code == CURLE_FAILED_INIT;
     return lasting ? DOWNLOAD_FAILED : DOWNLOAD_BROKEN;
 }
 
@@ -271,9 +293,8 @@ static DownloadResult judge(Transfer *transfer, CURLcode code, Error *error)
                     transfer->server->options.stall_seconds);
         return DOWNLOAD_BROKEN;
     }
-    if (code != CURLE_OK && code != CURLE_WRITE_ERROR)
-        return judge_code(transfer, code, error);
-    if (!brings_file(transfer))
+    /* The write error is that of `receive`, which turned the body of another reply away. */
+    if ((code == CURLE_OK || code == CURLE_WRITE_ERROR) && !brings_file(transfer))
         return judge_status(status_of(transfer), error);
     if (code != CURLE_OK)
         return judge_code(transfer, code, error);

@@ -8,7 +8,7 @@
 /* It keeps a connection for each thread of its `work`. */
 typedef struct Server Server;
 
-/* Checks the URL, and does not connect yet. Call it before any thread uses libcurl. */
+/* Checks the URL, and does not connect yet. */
 MUST_CHECK bool server_open(const char *url, FetchOptions options, Work *work, Server **server,
                             Error *error);
 void server_close(Server *server);

@@ -18,6 +18,12 @@ typedef struct {
 } FetchReport;
 
 /*
+ * Readies libcurl. Call it before fetch_bundles, while the process has one thread. The process must
+ * also ignore SIGPIPE, which a TLS library can raise.
+ */
+MUST_CHECK bool fetch_start_library(Error *error);
+
+/*
  * The folder ends wholly as the server has it, or as it was. Each thread of `work` downloads one
  * bundle at a time; cancelling it stops the fetch up to the commit point.
  */

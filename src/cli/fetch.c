@@ -37,6 +37,8 @@ ExitStatus command_fetch(const Request *request)
     /* A TLS library may write to a connection that the server has closed. */
     signal(SIGPIPE, SIG_IGN);
     Error error;
+    if (!fetch_start_library(&error))
+        return console_fail(&error);
     FetchReport report = {0};
     Task task;
     task_start(&task, request);

@@ -1,7 +1,9 @@
 """Web servers on 127.0.0.1 for the tests of fetch: nginx, and one that misbehaves on demand."""
+import gzip
 import http.server
 import shutil
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -105,6 +107,13 @@ class Reply(http.server.BaseHTTPRequestHandler):
     def wrong_bytes(self) -> None:
         self.send(200, self.server.files[self.name][::-1])
 
+    def compress_if_allowed(self) -> None:
+        """A request without Accept-Encoding allows any coding."""
+        if "gzip" in self.headers.get("Accept-Encoding", "gzip"):
+            self.send(200, gzip.compress(self.server.files[self.name]), Content_Encoding="gzip")
+        else:
+            self.honest()
+
     def silence(self) -> None:
         self.server.closing.wait()
 
@@ -119,12 +128,27 @@ class Reply(http.server.BaseHTTPRequestHandler):
             self.wfile.write(b" " * 2**20)
 
 
+def self_signed(folder: Path) -> ssl.SSLContext:
+    """For a server with a new certificate, which nobody vouches for."""
+    if not shutil.which("openssl"):
+        raise unittest.SkipTest("openssl is not installed")
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem",
+                    "-out", "certificate.pem"], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
+    return context
+
+
 class FaultyServer(http.server.ThreadingHTTPServer):
     """Serves `files`. Each request for a name uses up one of its `faults`."""
 
-    def __init__(self, test: unittest.TestCase) -> None:
+    def __init__(self, test: unittest.TestCase, tls: Optional[ssl.SSLContext] = None) -> None:
         super().__init__(("127.0.0.1", 0), Reply)
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
+        self.connections = 0
         self.files: dict[str, bytes] = {}
         self.faults: dict[str, list[Callable[[Reply], None]]] = {}
         self.requests: list[tuple[str, int]] = []
@@ -133,6 +157,10 @@ class FaultyServer(http.server.ThreadingHTTPServer):
         test.addCleanup(self.server_close)
         test.addCleanup(self.shutdown)
         test.addCleanup(self.closing.set)
+
+    def get_request(self) -> tuple[socket.socket, object]:
+        self.connections += 1
+        return super().get_request()
 
     def offsets(self, name: str) -> list[int]:
         return [offset for asked, offset in self.requests if asked == name]

@@ -11,7 +11,7 @@ import threading
 from xml.sax.saxutils import quoteattr
 
 from faults import HOOKED_PROGRAM, STOPPED
-from servers import FaultyServer, Reply, free_port, start_nginx, wait_for
+from servers import FaultyServer, Reply, free_port, self_signed, start_nginx, wait_for
 from support import PROGRAM, TIMEOUT_SECONDS, Link, ProgramTest, read_tree
 
 LIST = "VersionNum/VersionMD5.xml"
@@ -131,8 +131,10 @@ class Faults(FetchTest):
 
     def assert_fails(self, words, *options, status=2):
         before = self.installed()
-        self.assertIn(words, self.fetch("--retries", 0, *options, status=status).stderr)
+        message = self.fetch("--retries", 0, *options, status=status).stderr
+        self.assertIn(words, message)
         self.assertEqual(self.installed(), before)
+        return message
 
     def assert_survives(self, faults, offsets):
         self.server.faults["big"] = faults
@@ -217,6 +219,38 @@ class Faults(FetchTest):
     def test_only_web_urls(self):
         self.url = self.tree("elsewhere", NEW).as_uri()
         self.assert_fails("must begin with http:// or https://")
+
+    def test_a_malformed_url_is_named_unless_it_may_hold_a_secret(self):
+        for self.url, words in [("http://127.0.0.1:port/", "http://127.0.0.1:port/: not a URL"),
+                                ("http://me:secret@127.0.0.1:port/", "not a URL"),
+                                ("127.0.0.1/?token=secret", "must begin with http://")]:
+            self.assertNotIn("secret", self.assert_fails(words))
+
+    def test_a_certificate_that_nobody_vouches_for_is_refused_at_once(self):
+        secure = FaultyServer(self, self_signed(self.dir))
+        secure.files, self.url = dict(NEW), secure.url
+        message = self.assert_fails("ca-certificates vouch for", "--retries", 3)
+        self.assertIn(f"{self.url}/{LIST}: ", message)
+        self.assertEqual((secure.connections, secure.requests), (1, []))
+
+    def test_a_server_that_would_compress(self):
+        self.server.faults = {name: [Reply.compress_if_allowed] for name in NEW}
+        self.fetch("--retries", 0)
+        self.assert_tree("game", NEW)
+
+    def test_a_proxy_is_used_unless_no_proxy_names_the_server(self):
+        origin = FaultyServer(self)
+        self.url = origin.url
+        self.env.update(http_proxy=self.server.url, no_proxy="127.0.0.1")
+        self.assert_fails("not on the server")
+        del self.env["no_proxy"]
+        self.fetch()
+        self.assert_tree("game", NEW)
+        self.assertEqual(origin.requests, [(LIST, 0)])
+
+    def test_a_file_in_the_place_of_the_downloads(self):
+        self.tree("game", {".shipdiff/fetch": b"mine"})
+        self.assert_fails("game/.shipdiff/fetch: Not a directory")
 
     def test_no_server_makes_no_folder_and_shows_no_password(self):
         url = f"http://me:secret@127.0.0.1:{free_port()}/"
