@@ -23,6 +23,7 @@ void update_free(Update *update)
     for (size_t item = 0; item < update->index.count; item++)
         free(update->steps[item].mismatch);
     free(update->steps);
+    free(update->absent_members);
     notes_free(&update->cleared);
     beneath_free_all(update->beneath);
     array_free(&update->index);
@@ -88,6 +89,7 @@ static bool apply_to_install(const Patch *patch, const Install *install,
                        .new_version = script->new_version,
                        .keep_backup = options->keep_backup};
     update.steps = memory_zeroed(update.index.count, sizeof(Step));
+    update.absent_members = memory_zeroed(script->members.count, sizeof(bool));
     apply_report_versions(report, script->old_version, script->new_version);
     const bool ok = update_check(&update, &report->notes, error) &&
                     (options->dry_run ? update_stage(&update, -1, error) &&
@@ -95,6 +97,8 @@ static bool apply_to_install(const Patch *patch, const Install *install,
                                       : carry_out(&update, &journal, report, error));
     if (ok && !patch->compact && report->written + report->removed > 0)
         note_absent_paths(&update, &report->notes);
+    if (ok)
+        script_note_absent_members(script, update.absent_members, &report->notes);
     journal_free(&journal);
     update_free(&update);
     return ok;

@@ -190,10 +190,13 @@ bool update_stage(Update *update, int staged, Error *error)
         staging.item_of[action] = item;
         wanted[action] = true;
     }
+    const Decoding decoding = {.wanted = wanted,
+                               .open_base = open_base,
+                               .store = store_output,
+                               .context = &staging,
+                               .absent_members = update->absent_members};
     const bool ok =
-        check_space(update, error) &&
-        patch_decode(update->patch, &(Decoding){wanted, open_base, store_output, &staging},
-                     update->work, error) &&
+        check_space(update, error) && patch_decode(update->patch, &decoding, update->work, error) &&
         work_each(update->work, update->index.count, stage_without_payload, &staging, error) &&
         update_check_staged(update, error);
     free(wanted);

@@ -29,9 +29,10 @@ typedef struct {
     const Patch *patch;
     Work *work;
     PathIndex index;
-    Step *steps;      /* by item of the index */
-    Beneath *beneath; /* by thread */
-    Notes cleared;    /* the folders in and at each path that is to be cleared */
+    Step *steps;          /* by item of the index */
+    Beneath *beneath;     /* by thread */
+    Notes cleared;        /* the folders in and at each path that is to be cleared */
+    bool *absent_members; /* as in Decoding; may be NULL */
 } Update;
 
 void update_free(Update *update);

@@ -39,7 +39,7 @@ static bool check_output(void *context, size_t action, const Output *output, Err
 /* Reads the patch back as an updater would, and decodes all of it against the old tree. */
 static bool prove(Draft *draft, const char *path, Work *work, Error *error)
 {
-    const Decoding decoding = {NULL, open_old_file, check_output, draft};
+    const Decoding decoding = {.open_base = open_old_file, .store = check_output, .context = draft};
     const Signer *signer = draft->options->signer;
     const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;

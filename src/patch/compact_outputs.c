@@ -68,7 +68,10 @@ static bool append_output(void *context, size_t action, const Output *output, Er
 static bool produce_all(void *context, Sink sink, Error *error)
 {
     Unpacking *unpacking = context;
-    const Decoding decoding = {unpacking->outputs->present, open_base, append_output, unpacking};
+    const Decoding decoding = {.wanted = unpacking->outputs->present,
+                               .open_base = open_base,
+                               .store = append_output,
+                               .context = unpacking};
     unpacking->sink = sink;
     return compact_decode(unpacking->patch, &decoding, unpacking->work, error);
 }

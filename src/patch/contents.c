@@ -121,8 +121,9 @@ static bool open_decoded(const PatchContents *contents, Supply supply, Source **
     bool *wanted = memory_zeroed(actions->count, sizeof *wanted);
     wanted[supply.action - actions->items] = true;
     Decoded decoded = {.base = contents->base, .supply = supply};
-    const bool ok = patch_decode(
-        contents->patch, &(Decoding){wanted, open_base, spool_output, &decoded}, NULL, error);
+    const Decoding decoding = {
+        .wanted = wanted, .open_base = open_base, .store = spool_output, .context = &decoded};
+    const bool ok = patch_decode(contents->patch, &decoding, NULL, error);
     free(wanted);
     if (ok)
         *content = decoded.result;

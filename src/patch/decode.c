@@ -112,10 +112,13 @@ static void add_pick(Job *job, Picks *picks, Pick pick, const Action *source)
 static bool compose_by_actions(Job *job, const Package *old, Sink sink, Error *error)
 {
     const Action **action_on = memory_zeroed(old->members.count, sizeof *action_on);
+    bool *absent = job->decoder->decoding->absent_members;
     for (uint32_t i = 0; i < job->action->member_count; i++) {
         const uint32_t member = package_find(old, member_action(job, i)->path);
         if (member != NO_MEMBER)
             action_on[member] = member_action(job, i);
+        else if (absent)
+            absent[job->action->first_member + i] = true;
     }
     Picks picks = {0};
     for (uint32_t member = 0; member < old->members.count; member++) {

@@ -51,6 +51,8 @@ typedef struct {
                       Error *error);
     bool (*store)(void *context, size_t action, const Output *output, Error *error);
     void *context;
+    /* By member action, or NULL: set where a package that has no Layout lacks that member. */
+    bool *absent_members;
 } Decoding;
 
 MUST_CHECK bool patch_decode(const Patch *patch, const Decoding *decoding, Work *work,

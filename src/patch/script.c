@@ -2,11 +2,8 @@
 
 Action action_new(ActionKind kind, const char *path)
 {
-    return (Action){.kind = (uint8_t)kind,
-                    .path = path,
-
-                    .new_size = UNKNOWN_SIZE,
-                    .kept = kind == ACTION_KEEP};
+    return (Action){
+        .kind = (uint8_t)kind, .path = path, .new_size = UNKNOWN_SIZE, .kept = kind == ACTION_KEEP};
 }
 
 bool action_removes(const Action *action)
@@ -34,6 +31,21 @@ ActionSpelling action_spelling(ActionKind kind)
         [ACTION_PACKAGE] = {"PackageActions", "Package"},
     };
     return spellings[kind];
+}
+
+void script_note_absent_members(const Script *script, const bool *absent, Notes *notes)
+{
+    for (size_t i = 0; i < script->actions.count; i++) {
+        const Action *package = &script->actions.items[i];
+        for (size_t j = package->first_member; j < package->first_member + package->member_count;
+             j++) {
+            const Action *member = &script->members.items[j];
+            if (absent[j] && member->kind != ACTION_ADD && !member->forced)
+                notes_add(notes, "line %u: there is no %s in %s to %s", member->line, member->path,
+                          package->path,
+                          action_removes(member) ? "delete" : "replace, so it is added");
+        }
+    }
 }
 
 void script_free(Script *script)

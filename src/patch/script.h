@@ -2,8 +2,7 @@
 #ifndef SHIPDIFF_PATCH_SCRIPT_H
 #define SHIPDIFF_PATCH_SCRIPT_H
 
-#include "base/array.h"
-#include "base/memory.h"
+#include "base/notes.h"
 #include "io/digest.h"
 
 enum {
@@ -12,6 +11,7 @@ enum {
 
 #define UNKNOWN_SIZE UINT64_MAX
 
+/* Compact patches store these numbers. */
 typedef enum {
     ACTION_ADD,
     ACTION_DELETE,
@@ -66,6 +66,9 @@ ActionSpelling action_spelling(ActionKind kind);
 MUST_CHECK bool script_read(Source *source, Script *script, Error *error);
 MUST_CHECK bool script_write(const Script *script, Sink sink, Error *error);
 void script_free(Script *script);
+
+/* Names each Delete and Replace whose member is `absent`, by member action: it may be mistyped. */
+void script_note_absent_members(const Script *script, const bool *absent, Notes *notes);
 
 /* All that a script does at one path. Only a change of type has both. */
 typedef struct {

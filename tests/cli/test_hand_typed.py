@@ -110,6 +110,20 @@ class HandTypedTest(PatchTest):
                              "shipdiff: line 4: there is no odl to delete\n")
         self.assertEqual(self.shipdiff("apply", "patch", "install").stderr, "")
 
+    def test_a_member_that_is_not_there_earns_a_note(self) -> None:
+        in_package = '<PackageActions Package="maps/a.sgp">{}</PackageActions>'.format
+        self.type_script("", in_package(
+            '<Replace From="0.dat" ToReplace="a.xlm"/>\n<Delete Where="gnoe.dat"/>\n'
+            '<Delete Where="forced" Force="true"/><Delete Where="same"/>' + ADD("new")))
+        self.fresh("install", OLD)
+        for options in ["--dry-run"], []:
+            self.assertEqual(
+                self.shipdiff("apply", "patch", "install", *options).stderr,
+                "shipdiff: line 5: there is no a.xlm in maps/a.sgp to replace, so it is added\n"
+                "shipdiff: line 6: there is no gnoe.dat in maps/a.sgp to delete\n")
+        self.type_script("", in_package('<Delete Where="gnoe.dat"/>'))
+        self.assertIn("no gnoe.dat in", self.shipdiff("apply", "patch", "install").stderr)
+
     def test_files_and_folders_swap(self) -> None:
         self.type_script(ADD("a/b") + '<Delete Where="a"/>' + ADD("c") + '<Delete Where="c/d"/>')
         self.assertEqual(self.apply({"a": b"old", "c/d": b"old"}), {"a/b": b"new", "c": b"new"})
@@ -128,6 +142,13 @@ class HandTypedTest(PatchTest):
             ('<Delete Where="b" where="c"/>', "where twice"),
             ('<Delete Where="b" Force="yes"/>', "neither true nor false"),
             ('<Delete Where="b&c"/>', "malformed"),
+            ('<Delete Where="b" OldHash="00"/>', "OldHash is not a SHA-256 in hex"),
+            ('<Delete Where="b" OldMD5="xy"/>', "OldMD5 is not an MD5 in hex"),
+            ('<Link To="b"/>', "needs a Target"),
+            ('<Link To="b" Target="%0" Encoded="true"/>', "Target"),
+            ('<Mode Where="game"/>', "lacks Executable"),
+            ('<Delete Where="b"><Add/></Delete>', "<Add> inside an action"),
+            ('</FileActions><Add/><FileActions>', "<Add> at this place"),
             ('</FileActions><FileActions Package="p.zip">', "no attribute Package"),
         ]:
             with self.subTest(second):
@@ -158,8 +179,22 @@ class HandTypedTest(PatchTest):
             (SCRIPT[:SCRIPT.index("</Update")], "line .*malformed"),
             (SCRIPT.replace("<VersionCompare", '<VersionCompare Format="99"'), "Format 99 is newer"),
             (SCRIPT.replace("<Resource", '<Version Old="2"/><Resource'), "line 4: a second <Version>"),
+            (SCRIPT.replace("<Resource", '<Resource Path="."/><Resource'), "a second <Resource>"),
+            (SCRIPT.replace('Path="./Resource/"', ""), "line 4: .*lacks Path"),
+            (SCRIPT.replace("VersionCompare", "Files"), "not an update script: its root is <Files>"),
             ("", "update.xml"),
         ]:
             with self.subTest(message):
                 self.fresh("patch", {"update.xml": script.encode(), **PAYLOADS})
                 self.assert_bad_patch(OLD, message)
+
+    def test_the_ways_of_naming_a_patch(self) -> None:
+        script = SCRIPT.replace("./Resource/", ".").encode()
+        self.fresh("patch", {"UPDATE.xml": script, "0.dat": b"zero", "1.dat": b"one"})
+        for path in "patch", "patch//", "patch/UPDATE.xml":
+            self.fresh("install", OLD)
+            self.shipdiff("apply", path, "install")
+            self.assertEqual((self.dir / "install/game").read_bytes(), b"one")
+        self.assertIn("ptach: No such file", self.shipdiff("apply", "ptach", "install", status=2).stderr)
+        self.tree("patch", {"Update.xml": script})
+        self.assert_bad_patch(OLD, "several names there differ .* only in letter case")
