@@ -9,16 +9,16 @@ static bool ships_anything(const Plan *plan)
     return entry != NO_ENTRY;
 }
 
-/* Gives how many there are. */
-static size_t warn_of_conflicts(const Plan *plan)
+/* What would stop `build` is a warning here. */
+static void warn_of_conflicts(Comparison *comparison)
 {
     Notes conflicts = {0};
-    plan_find_conflicts(plan, &conflicts);
-    for (size_t i = 0; i < conflicts.count; i++)
+    plan_find_conflicts(comparison->plan, &conflicts);
+    for (size_t i = 0; i < conflicts.count; i++) {
         console_say("warning: %s", conflicts.items[i]);
-    const size_t count = conflicts.count;
+        array_push(&comparison->warnings, (Warning){NO_ENTRY, string_copy(conflicts.items[i])});
+    }
     notes_free(&conflicts);
-    return count;
 }
 
 ExitStatus command_diff(const Request *request)
@@ -26,12 +26,13 @@ ExitStatus command_diff(const Request *request)
     Error error;
     Comparison comparison = {.only_checks = true};
     ExitStatus status;
-    if (comparison_run(&comparison, request, &error) &&
-        report_write(comparison.plan, request->format, text_locale_charset(), console_sink(),
-                     &error)) {
-        const size_t warnings = comparison.warnings.count + warn_of_conflicts(comparison.plan);
+    const bool compared = comparison_run(&comparison, request, &error);
+    if (compared)
+        warn_of_conflicts(&comparison);
+    if (compared && report_write(comparison.plan, &comparison.warnings, request->format,
+                                 text_locale_charset(), console_sink(), &error)) {
         status = ships_anything(comparison.plan) ? STATUS_DIFFERENT : STATUS_DONE;
-        if (request->build.strict && warnings > 0)
+        if (request->build.strict && comparison.warnings.count > 0)
             status = STATUS_WARNED;
     } else {
         status = console_fail(&error);

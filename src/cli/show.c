@@ -26,9 +26,9 @@ static bool print_patch(const Request *request, Error *error)
 {
     Comparison shown = {0};
     Notes mismatches = {0};
-    const bool ok =
-        read_patch(&shown, request, &mismatches, error) &&
-        report_write(shown.plan, request->format, text_locale_charset(), console_sink(), error);
+    const bool ok = read_patch(&shown, request, &mismatches, error) &&
+                    report_write(shown.plan, &shown.warnings, request->format,
+                                 text_locale_charset(), console_sink(), error);
     console_say_notes(&mismatches);
     for (size_t i = 0; ok && i < shown.warnings.count; i++)
         console_say("warning: %s", shown.warnings.items[i].text);

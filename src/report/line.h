@@ -27,7 +27,7 @@ static inline const uint64_t *report_line_size(const ReportLine *line, Side side
 void report_plain_line(const ReportLine *line, Buffer *out);
 void report_json_line(const ReportLine *line, Buffer *out);
 void report_stat_line(const ReportLine *line, Buffer *out);
-void report_stat_end(const Plan *plan, Buffer *out);
-MUST_CHECK bool report_markdown(const Plan *plan, Sink sink, Error *error);
+void report_stat_end(const Plan *plan, Charset charset, Buffer *out);
+void report_markdown(const Plan *plan, const Warnings *warnings, Buffer *out);
 
 #endif

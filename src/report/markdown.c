@@ -2,19 +2,24 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "plan/warnings.h"
 #include "report/line.h"
 
 enum {
     HEAVIEST_SHOWN = 10
 };
 
+/* Beyond ASCII, isalnum follows the locale. */
+static bool is_word_byte(char byte)
+{
+    return isascii(byte) && isalnum(byte);
+}
+
 /* Whether the byte at `at` could start markup, a link or, at the start of a line, a block. */
 static bool needs_escape(const char *text, size_t at)
 {
     const char byte = text[at];
     if (byte == '_')
-        return at == 0 || !isalnum((uint8_t)text[at - 1]) || !isalnum((uint8_t)text[at + 1]);
+        return at == 0 || !is_word_byte(text[at - 1]) || !is_word_byte(text[at + 1]);
     if (byte == ':')
         return text[at + 1] != ' ' && text[at + 1] != '\0';
     if (byte == '.' && at >= 3 && strncasecmp(text + at - 3, "www", 3) == 0)
@@ -106,14 +111,27 @@ static void append_reason(const Rule *rule, Buffer *out)
     free(reason);
 }
 
+/*
+ * A bundle's row stands for the objects that follow its rule. What ships although the rule over it
+ * is no include, as the members of a forced package do, is not included for that rule's reason.
+ */
+static bool has_row(const Plan *plan, EntryId id, Decision decision)
+{
+    const Entry *entry = plan_entry(plan, id);
+    const Rule *rule = plan_rule(plan, id);
+    if (entry->decision != decision ||
+        (entry->object && rule == plan_rule(plan, plan_container(plan, id))))
+        return false;
+    return decision != DECISION_INCLUDE || (rule && rule->kind == RULE_INCLUDE && rule->reason);
+}
+
 static void append_decided(const Plan *plan, Decision decision, const char *heading, Buffer *out)
 {
     bool first = true;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
-        const Rule *rule = plan_rule(plan, id);
-        if (plan_entry(plan, id)->decision != decision ||
-            (decision == DECISION_INCLUDE && !(rule && rule->reason)))
+        if (!has_row(plan, id, decision))
             continue;
+        const Rule *rule = plan_rule(plan, id);
         if (first)
             buffer_printf(out, "\n## %s\n\n| action | path | rule | reason |\n|---|---|---|---|\n",
                           heading);
@@ -138,20 +156,13 @@ static void append_warnings(const Warnings *warnings, Buffer *out)
     }
 }
 
-bool report_markdown(const Plan *plan, Sink sink, Error *error)
+void report_markdown(const Plan *plan, const Warnings *warnings, Buffer *out)
 {
-    Warnings warnings = {0};
-    Buffer out = {0};
-    bool ok = warnings_find(plan, &warnings, NULL, error);
-    append_totals(plan, &warnings, &out);
-    append_heaviest(plan, &out);
-    append_decided(plan, DECISION_EXCLUDE, "Held back", &out);
-    append_decided(plan, DECISION_FORCE, "Forced", &out);
-    append_decided(plan, DECISION_KEEP, "Player-owned", &out);
-    append_decided(plan, DECISION_INCLUDE, "Included, with a reason", &out);
-    append_warnings(&warnings, &out);
-    ok = ok && sink_write(sink, out.bytes, out.size, error);
-    buffer_free(&out);
-    warnings_free(&warnings);
-    return ok;
+    append_totals(plan, warnings, out);
+    append_heaviest(plan, out);
+    append_decided(plan, DECISION_EXCLUDE, "Held back", out);
+    append_decided(plan, DECISION_FORCE, "Forced", out);
+    append_decided(plan, DECISION_KEEP, "Player-owned", out);
+    append_decided(plan, DECISION_INCLUDE, "Included, with a reason", out);
+    append_warnings(warnings, out);
 }

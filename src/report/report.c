@@ -4,19 +4,16 @@
 
 #define FLUSH_BYTES KIB(64)
 
-typedef struct {
-    void (*line)(const ReportLine *line, Buffer *out);
-    void (*end)(const Plan *plan, Buffer *out); /* may be NULL */
-} Formatter;
+typedef void LineWriter(const ReportLine *line, Buffer *out);
 
-static const Formatter formatters[] = {
-    [REPORT_PLAIN] = {report_plain_line, NULL},
-    [REPORT_STAT] = {report_stat_line, report_stat_end},
-    [REPORT_JSON] = {report_json_line, NULL},
+static LineWriter *const line_writers[] = {
+    [REPORT_PLAIN] = report_plain_line,
+    [REPORT_STAT] = report_stat_line,
+    [REPORT_JSON] = report_json_line,
 };
 
-static void append_line(const Plan *plan, EntryId entry, const Formatter *formatter,
-                        Charset charset, Buffer *out)
+static void append_line(const Plan *plan, EntryId entry, ReportFormat format, Charset charset,
+                        Buffer *out)
 {
     const Change action = plan_action(plan, entry);
     const EntryId origin = action == CHANGE_MOVE ? plan_entry(plan, entry)->partner : entry;
@@ -32,7 +29,7 @@ static void append_line(const Plan *plan, EntryId entry, const Formatter *format
         .node = {plan_node(plan, origin, SIDE_OLD), plan_node(plan, entry, SIDE_NEW)},
         .charset = charset,
     };
-    formatter->line(&line, out);
+    line_writers[format](&line, out);
     free(from);
     free(path);
 }
@@ -44,19 +41,21 @@ static bool flush(Buffer *text, Sink sink, Error *error)
     return ok;
 }
 
-bool report_write(const Plan *plan, ReportFormat format, Charset charset, Sink sink, Error *error)
+bool report_write(const Plan *plan, const Warnings *warnings, ReportFormat format, Charset charset,
+                  Sink sink, Error *error)
 {
-    if (format == REPORT_MARKDOWN)
-        return report_markdown(plan, sink, error);
-    const Formatter *formatter = &formatters[format];
     Buffer text = {0};
+    if (format == REPORT_MARKDOWN) {
+        report_markdown(plan, warnings, &text);
+        return flush(&text, sink, error);
+    }
     for (EntryId entry = plan_next_listed(plan, ROOT_ENTRY); entry != NO_ENTRY;
          entry = plan_next_listed(plan, entry)) {
-        append_line(plan, entry, formatter, charset, &text);
+        append_line(plan, entry, format, charset, &text);
         if (text.size >= FLUSH_BYTES && !flush(&text, sink, error))
             return false;
     }
-    if (formatter->end)
-        formatter->end(plan, &text);
+    if (format == REPORT_STAT)
+        report_stat_end(plan, charset, &text);
     return flush(&text, sink, error);
 }

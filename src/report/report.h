@@ -3,7 +3,7 @@
 #define SHIPDIFF_REPORT_REPORT_H
 
 #include "base/text.h"
-#include "plan/plan.h"
+#include "plan/warnings.h"
 
 typedef enum {
     REPORT_PLAIN,   /* a letter and a path for each line that ships */
@@ -12,9 +12,12 @@ typedef enum {
     REPORT_MARKDOWN /* the sign-off */
 } ReportFormat;
 
-/* Only REPORT_STAT depends on `charset`: the others are the same bytes in every locale. */
-MUST_CHECK bool report_write(const Plan *plan, ReportFormat format, Charset charset, Sink sink,
-                             Error *error);
+/*
+ * Only REPORT_MARKDOWN shows `warnings`. Only REPORT_STAT depends on `charset`: the others are the
+ * same bytes in every locale.
+ */
+MUST_CHECK bool report_write(const Plan *plan, const Warnings *warnings, ReportFormat format,
+                             Charset charset, Sink sink, Error *error);
 
 /* Appends words such as "2 added, 1 moved; 3 held, 1 forced". */
 void report_totals(const Tally *tally, Buffer *out);

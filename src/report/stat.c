@@ -62,7 +62,7 @@ void report_totals(const Tally *tally, Buffer *out)
         buffer_printf(out, ", %" PRIu32 " player-owned", tally->kept);
 }
 
-void report_stat_end(const Plan *plan, Buffer *out)
+void report_stat_end(const Plan *plan, Charset charset, Buffer *out)
 {
     const Tally tally = plan_tally(plan, ROOT_ENTRY);
     if (tally.lines > 0)
@@ -70,7 +70,7 @@ void report_stat_end(const Plan *plan, Buffer *out)
     if (plan->finished) {
         char *versions = string_format("%s -> %s: ", tree_label(plan->tree[SIDE_OLD]),
                                        tree_label(plan->tree[SIDE_NEW]));
-        text_display(out, versions, strlen(versions), text_locale_charset());
+        text_display(out, versions, strlen(versions), charset);
         free(versions);
     }
     report_totals(&tally, out);

@@ -126,6 +126,37 @@ class MarkdownTest(ProgramTest):
                      "- b.pdb: ships, but is likely junk"]:
             self.assertIn(part, text)
 
+    def rows(self, text: str, heading: str) -> list[str]:
+        return text.split(f"## {heading}\n")[1].split("\n## ")[0].strip().splitlines()[2:]
+
+    def bundle(self, data: bytes) -> bytes:
+        self.shipdiff("bundles", "pack", "out", "--platform", "Mac", "--from",
+                      self.tree("Assets", {"a.txt": data}))
+        return (self.dir / "out/Mac/Assets.a.assetbundle").read_bytes()
+
+    def test_a_bundle_stands_for_its_objects(self) -> None:
+        old, new = (dict.fromkeys(("held", "forced"), self.bundle(data)) for data in (b"1", b"2"))
+        text = self.sign_off(old, new, "exclude /held\n# repair\nforce /forced\n")
+        self.assertEqual(self.rows(text, "Held back"), ["| replace | held |  |  |"])
+        self.assertEqual(self.rows(text, "Forced"), ["| replace | forced |  | repair |"])
+        self.assertNotIn("Included", text)
+
+    def test_only_an_include_gives_the_reason_for_including(self) -> None:
+        old, new = ({name: make_zip({"a": data, "b": data * 2}) for name in ("forced", "mixed")}
+                    for data in (b"1", b"2"))
+        text = self.sign_off(old, new, "# repair\nforce /forced\n# late\nexclude /mixed\n"
+                                       "# urgent\ninclude /mixed/a\n")
+        self.assertEqual(self.rows(text, "Included, with a reason"),
+                         ["| replace | mixed/a |  | urgent |"])
+
+    def test_a_conflict_is_among_the_warnings(self) -> None:
+        text = self.sign_off({"x/a": b"1"}, {"x": b"2"}, "exclude /x/a\n")
+        self.assertIn("- Warnings: 1\n", text)
+        self.assertIn("\n- x cannot be added while the delete of x/a is held\n", text)
+
+    def test_a_move_shows_both_paths(self) -> None:
+        self.assertIn("| move | a → &#32;b | ", self.sign_off({"a": b"1"}, {" b": b"1"}, ""))
+
     def test_names_and_reasons_stay_text(self) -> None:
         text = self.sign_off({}, {"a|b\n# <i>*x*": b"1", "1. _y_.pdb": b"2"},
                              "# [a](http://b) `c` &amp; www.d.e\nexclude a*\n")
