@@ -2,6 +2,7 @@
 
 #include "expand/kinds.h"
 #include "io/codec.h"
+#include "io/deflate.h"
 
 enum {
     SMALLEST_WINDOW_BITS = 8

@@ -5,7 +5,7 @@
 #ifndef SHIPDIFF_IO_INFOZIP_H
 #define SHIPDIFF_IO_INFOZIP_H
 
-#include "io/codec.h"
+#include "io/deflate.h"
 
 /* For the flavours other than zlib. A trial can be cancelled, but its bytes are no progress. */
 MUST_CHECK bool infozip_write(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink,

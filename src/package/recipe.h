@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_PACKAGE_RECIPE_H
 #define SHIPDIFF_PACKAGE_RECIPE_H
 
-#include "base/binary.h"
+#include "io/deflate.h"
 #include "package/layout.h"
 
 /* The values are part of the Layout format. */

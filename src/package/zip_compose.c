@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <utf8proc.h>
 
+#include "io/deflate.h"
 #include "io/file.h"
 #include "package/buffered.h"
 #include "package/zip.h"

@@ -1,5 +1,7 @@
 #include "zip_maker.h"
 
+#include "io/deflate.h"
+
 typedef struct {
     char *text;
     Source *content, *compressed;
