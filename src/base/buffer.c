@@ -43,6 +43,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
+void buffer_align(Buffer *buffer, size_t alignment)
+{
+    while (buffer->size % alignment != 0)
+        buffer_append_byte(buffer, 0);
+}
+
 void buffer_truncate(Buffer *buffer, size_t size)
 {
     if (size < buffer->size) {

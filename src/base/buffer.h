@@ -19,6 +19,8 @@ void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_append_byte(Buffer *buffer, uint8_t byte);
 void buffer_append_text(Buffer *buffer, const char *text);
 PRINTF_LIKE(2, 3) void buffer_printf(Buffer *buffer, const char *format, ...);
+/* Appends zeros until the size is a multiple of `alignment`. */
+void buffer_align(Buffer *buffer, size_t alignment);
 void buffer_truncate(Buffer *buffer, size_t size);
 
 /* The contents as a string; "" for an untouched buffer. */

@@ -39,17 +39,4 @@ MUST_CHECK bool text_bundle_serialize(const TextBundle *bundle, Source **file, E
 /* Equal arguments give equal bytes. `work` counts the plain bytes. */
 MUST_CHECK bool text_bundle_write(const TextBundle *bundle, Sink sink, Work *work, Error *error);
 
-/* For the headers of both layers. */
-static inline void text_bundle_append_be(Buffer *out, size_t width, uint64_t value)
-{
-    while (width-- > 0)
-        buffer_append_byte(out, (uint8_t)(value >> (8 * width)));
-}
-
-static inline void text_bundle_align(Buffer *out, size_t alignment)
-{
-    while (out->size % alignment != 0)
-        buffer_append_byte(out, 0);
-}
-
 #endif

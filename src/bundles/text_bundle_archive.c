@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/binary.h"
 #include "base/memory.h"
 #include "bundles/text_bundle.h"
 #include "io/file.h"
@@ -46,9 +47,9 @@ static void compress_block(const Buffer *plain, Buffer *packed)
 
 static void list_block(Archive *archive, uint64_t plain_size, uint64_t stored_size, uint16_t flags)
 {
-    text_bundle_append_be(&archive->block_list, 4, plain_size);
-    text_bundle_append_be(&archive->block_list, 4, stored_size);
-    text_bundle_append_be(&archive->block_list, 2, flags);
+    binary_append_be(&archive->block_list, 4, plain_size);
+    binary_append_be(&archive->block_list, 4, stored_size);
+    binary_append_be(&archive->block_list, 2, flags);
     archive->block_count++;
 }
 
@@ -101,12 +102,12 @@ static void append_directory(Buffer *out, const Archive *archive)
 {
     static const uint8_t no_hash[16];
     buffer_append(out, no_hash, sizeof no_hash);
-    text_bundle_append_be(out, 4, archive->block_count);
+    binary_append_be(out, 4, archive->block_count);
     buffer_append(out, archive->block_list.bytes, archive->block_list.size);
-    text_bundle_append_be(out, 4, 1); /* one node */
-    text_bundle_append_be(out, 8, 0); /* at the start */
-    text_bundle_append_be(out, 8, archive->file->size);
-    text_bundle_append_be(out, 4, NODE_SERIALIZED_FILE);
+    binary_append_be(out, 4, 1); /* one node */
+    binary_append_be(out, 8, 0); /* at the start */
+    binary_append_be(out, 8, archive->file->size);
+    binary_append_be(out, 4, NODE_SERIALIZED_FILE);
     if (archive->bundle->node_name)
         buffer_append_text(out, archive->bundle->node_name);
     else
@@ -120,20 +121,20 @@ static void append_front(Buffer *out, const UnityProfile *profile, uint64_t tota
 {
     const UnityLayout *layout = &profile->layout;
     buffer_append(out, "UnityFS", sizeof "UnityFS");
-    text_bundle_append_be(out, 4, layout->archive_version);
+    binary_append_be(out, 4, layout->archive_version);
     buffer_append(out, "5.x.x", sizeof "5.x.x");
     buffer_append(out, profile->version, strlen(profile->version) + 1);
-    text_bundle_append_be(out, 8, total_size);
-    text_bundle_append_be(out, 4, packed_directory->size);
-    text_bundle_append_be(out, 4, directory_size);
-    text_bundle_append_be(out, 4,
-                          BLOCK_LZ4HC | ARCHIVE_ONE_DIRECTORY |
-                              (layout->pads_blocks ? ARCHIVE_PADS_BLOCKS : 0));
+    binary_append_be(out, 8, total_size);
+    binary_append_be(out, 4, packed_directory->size);
+    binary_append_be(out, 4, directory_size);
+    binary_append_be(out, 4,
+                     BLOCK_LZ4HC | ARCHIVE_ONE_DIRECTORY |
+                         (layout->pads_blocks ? ARCHIVE_PADS_BLOCKS : 0));
     if (layout->archive_version >= ARCHIVE_VERSION_ALIGNED)
-        text_bundle_align(out, ARCHIVE_ALIGNMENT);
+        buffer_align(out, ARCHIVE_ALIGNMENT);
     buffer_append(out, packed_directory->bytes, packed_directory->size);
     if (layout->pads_blocks)
-        text_bundle_align(out, ARCHIVE_ALIGNMENT);
+        buffer_align(out, ARCHIVE_ALIGNMENT);
 }
 
 static bool write_front(const Archive *archive, uint64_t blocks_size, Sink sink, Error *error)

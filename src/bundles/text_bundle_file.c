@@ -66,7 +66,7 @@ static void append_string(Buffer *out, const char *text)
 {
     binary_append_le(out, 4, strlen(text));
     buffer_append_text(out, text);
-    text_bundle_align(out, FIELD_ALIGNMENT);
+    buffer_align(out, FIELD_ALIGNMENT);
 }
 
 static void append_pointer(Buffer *out, int64_t id)
@@ -155,7 +155,7 @@ static void append_tables(Buffer *out, const TextBundle *bundle, const Objects *
     binary_append_le(out, 4, objects->count);
     for (size_t i = 0; i < objects->count; i++) {
         const Object *object = &objects->items[i];
-        text_bundle_align(out, FIELD_ALIGNMENT);
+        buffer_align(out, FIELD_ALIGNMENT);
         binary_append_le(out, 8, (uint64_t)object->id);
         binary_append_le(out, layout->file_version >= FILE_VERSION_WIDE ? 8 : 4, object->offset);
         binary_append_le(out, 4, object->size);
@@ -179,16 +179,16 @@ static uint64_t append_front(Buffer *out, const TextBundle *bundle, const Object
     const size_t end = tables.size + (wide ? WIDE_HEADER_BYTES : NARROW_HEADER_BYTES);
     const uint64_t data_offset =
         MAX(roundup(end, (uint64_t)DATA_ALIGNMENT), layout->least_data_offset);
-    text_bundle_append_be(out, 4, wide ? 0 : tables.size);
-    text_bundle_append_be(out, 4, wide ? 0 : data_offset + data_size);
-    text_bundle_append_be(out, 4, layout->file_version);
-    text_bundle_append_be(out, 4, wide ? 0 : data_offset);
-    text_bundle_append_be(out, 4, 0); /* the rest is little-endian */
+    binary_append_be(out, 4, wide ? 0 : tables.size);
+    binary_append_be(out, 4, wide ? 0 : data_offset + data_size);
+    binary_append_be(out, 4, layout->file_version);
+    binary_append_be(out, 4, wide ? 0 : data_offset);
+    binary_append_be(out, 4, 0); /* the rest is little-endian */
     if (wide) {
-        text_bundle_append_be(out, 4, tables.size);
-        text_bundle_append_be(out, 8, data_offset + data_size);
-        text_bundle_append_be(out, 8, data_offset);
-        text_bundle_append_be(out, 8, 0);
+        binary_append_be(out, 4, tables.size);
+        binary_append_be(out, 8, data_offset + data_size);
+        binary_append_be(out, 8, data_offset);
+        binary_append_be(out, 8, 0);
     }
     buffer_append(out, tables.bytes, tables.size);
     buffer_free(&tables);

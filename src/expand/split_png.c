@@ -45,12 +45,12 @@ static bool write_counted(void *state, const void *bytes, size_t size, Error *er
 
 static uint32_t load_be(const uint8_t *bytes)
 {
-    return __builtin_bswap32((uint32_t)binary_load_le(bytes, 4));
+    return (uint32_t)binary_load_be(bytes, 4);
 }
 
 static void store_be(uint8_t *bytes, uint32_t value)
 {
-    binary_store_le(bytes, 4, __builtin_bswap32(value));
+    binary_store_be(bytes, 4, value);
 }
 
 static uint64_t rows_size(uint64_t width, uint64_t height, uint64_t pixel_bits)

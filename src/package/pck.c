@@ -200,12 +200,6 @@ static bool follow_model(Composer *composer, const Package *model, Error *error)
     return ok;
 }
 
-static void pad(Buffer *buffer, size_t multiple)
-{
-    while (buffer->size % multiple != 0)
-        buffer_append_byte(buffer, 0);
-}
-
 static bool measure_content(const Composer *composer, size_t index, Record *record, Error *error)
 {
     Source *content = NULL;
@@ -228,7 +222,7 @@ static bool make_record(const Composer *composer, size_t index, Record *record, 
                (!pick->replaced || measure_content(composer, index, record, error));
     }
     buffer_printf(&record->path, "%s%s", composer->uses_scheme ? SCHEME : "", pick->name);
-    pad(&record->path, WORD_BYTES);
+    buffer_align(&record->path, WORD_BYTES);
     return measure_content(composer, index, record, error);
 }
 
@@ -241,7 +235,7 @@ static bool append_record(Composer *composer, size_t index, Error *error)
         binary_append_le(head, WORD_BYTES, record.path.size);
         buffer_append(head, record.path.bytes, record.path.size);
         composer->places[index] = (Place){head->size, composer->end, record.size};
-        composer->end += roundup(record.size, composer->alignment);
+        composer->end += binary_aligned(record.size, composer->alignment);
         binary_append_le(head, OFFSET_BYTES, 0);
         binary_append_le(head, OFFSET_BYTES, record.size);
         buffer_append(head, record.md5, MD5_BYTES);
@@ -261,7 +255,7 @@ static bool make_head(Composer *composer, Error *error)
     for (size_t i = 0; i < count; i++)
         if (!append_record(composer, i, error))
             return false;
-    pad(head, composer->alignment);
+    buffer_align(head, composer->alignment);
     const uint64_t base = composer->header.has_flags ? head->size : 0;
     if (composer->header.has_flags)
         binary_store_le(head->bytes + HEADER_BASE, OFFSET_BYTES, base);
@@ -284,7 +278,7 @@ static bool compose(const Package *model, const Pick *picks, size_t count, Conte
     for (size_t i = 0; ok && i < count; i++) {
         const uint64_t size = composer.places[i].size;
         ok = raw_pick_copy(&composer.picks, i, size, out, error) &&
-             sink_write(out, zeros, roundup(size, composer.alignment) - size, error);
+             sink_write(out, zeros, binary_aligned(size, composer.alignment) - size, error);
     }
     buffer_free(&composer.head);
     free(composer.places);

@@ -1,11 +1,12 @@
 #include "package/unity_archive.h"
 
+#include <string.h>
 #include <sys/param.h>
 
+#include "base/binary.h"
 #include "base/limits.h"
 #include "package/format.h"
 #include "package/unity_blocks.h"
-#include "package/unity_fields.h"
 
 enum {
     HEADER_MOST_BYTES = 1024,
@@ -64,13 +65,13 @@ static bool check_count(uint64_t count, const char *things, Error *error)
 
 static bool read_blocks(UnityArchive *archive, Cursor *directory, uint64_t offset, Error *error)
 {
-    const uint64_t count = unity_take_be(directory, 4);
+    const uint64_t count = cursor_be(directory, 4);
     bool ok = check_count(count, "blocks", error);
     for (uint64_t i = 0; ok && i < count; i++) {
         UnityBlock block = {.offset = offset};
-        block.plain_size = (uint32_t)unity_take_be(directory, 4);
-        block.stored_size = (uint32_t)unity_take_be(directory, 4);
-        block.codec = (UnityCodec)(unity_take_be(directory, 2) & CODEC_MASK);
+        block.plain_size = (uint32_t)cursor_be(directory, 4);
+        block.stored_size = (uint32_t)cursor_be(directory, 4);
+        block.codec = (UnityCodec)(cursor_be(directory, 2) & CODEC_MASK);
         offset += block.stored_size;
         ok = check_whole(directory, "directory", error) && add_block(archive, block, error);
     }
@@ -79,18 +80,18 @@ static bool read_blocks(UnityArchive *archive, Cursor *directory, uint64_t offse
 
 static UnityNode take_node(Cursor *directory)
 {
-    UnityNode node = {.offset = unity_take_be(directory, 8)};
-    node.size = unity_take_be(directory, 8);
-    node.serialized = unity_take_be(directory, 4) & NODE_SERIALIZED;
-    node.name = unity_take_text(directory);
+    UnityNode node = {.offset = cursor_be(directory, 8)};
+    node.size = cursor_be(directory, 8);
+    node.serialized = cursor_be(directory, 4) & NODE_SERIALIZED;
+    node.name = cursor_text(directory);
     return node;
 }
 
 static UnityNode take_legacy_node(Cursor *directory)
 {
-    UnityNode node = {.name = unity_take_text(directory)};
-    node.offset = unity_take_be(directory, 4);
-    node.size = unity_take_be(directory, 4);
+    UnityNode node = {.name = cursor_text(directory)};
+    node.offset = cursor_be(directory, 4);
+    node.size = cursor_be(directory, 4);
     const char *extension = strrchr(node.name, '.');
     node.serialized =
         !extension || (strcmp(extension, ".resS") != 0 && strcmp(extension, ".resource") != 0);
@@ -99,7 +100,7 @@ static UnityNode take_legacy_node(Cursor *directory)
 
 static bool read_nodes(UnityArchive *archive, Cursor *directory, Error *error)
 {
-    const uint64_t count = unity_take_be(directory, 4);
+    const uint64_t count = cursor_be(directory, 4);
     if (!check_count(count, "members", error))
         return false;
     uint64_t unclaimed = archive->plain_size;
@@ -132,10 +133,10 @@ static bool read_directory(UnityArchive *archive, uint64_t blocks_offset, Error 
 static bool read_block_header(UnityArchive *archive, Cursor *header, bool is_web, Error *error)
 {
     UnityBlock *directory = &archive->directory;
-    const uint64_t length = unity_take_be(header, 8);
-    directory->stored_size = (uint32_t)unity_take_be(header, 4);
-    directory->plain_size = (uint32_t)unity_take_be(header, 4);
-    const uint64_t flags = unity_take_be(header, 4);
+    const uint64_t length = cursor_be(header, 8);
+    directory->stored_size = (uint32_t)cursor_be(header, 4);
+    directory->plain_size = (uint32_t)cursor_be(header, 4);
+    const uint64_t flags = cursor_be(header, 4);
     cursor_bytes(header, is_web ? 1 : 0);
     if (!check_whole(header, "header", error))
         return false;
@@ -144,13 +145,15 @@ static bool read_block_header(UnityArchive *archive, Cursor *header, bool is_web
     if (length > archive->file->size || directory->stored_size > length)
         return error_format(error, "damaged: the bundle is cut short");
     directory->codec = (UnityCodec)(flags & CODEC_MASK);
-    uint64_t offset =
-        unity_aligned(header->at, archive->version >= FIRST_ALIGNED_VERSION ? ALIGNMENT : 1);
+    uint64_t offset = header->at;
+    if (archive->version >= FIRST_ALIGNED_VERSION)
+        offset = binary_aligned(offset, ALIGNMENT);
     directory->offset = flags & FLAG_DIRECTORY_LAST ? length - directory->stored_size : offset;
     if (!(flags & FLAG_DIRECTORY_LAST))
         offset += directory->stored_size;
-    return read_directory(archive,
-                          unity_aligned(offset, flags & FLAG_PADDED_BLOCKS ? ALIGNMENT : 1), error);
+    if (flags & FLAG_PADDED_BLOCKS)
+        offset = binary_aligned(offset, ALIGNMENT);
+    return read_directory(archive, offset, error);
 }
 
 /* The sizes of the last level of download cover the whole body, which is one block. */
@@ -160,11 +163,11 @@ static bool read_legacy_header(UnityArchive *archive, Cursor *header, bool is_we
     archive->legacy = true;
     cursor_bytes(header, archive->version >= 4 ? HASH_BYTES + 4 : 0);
     cursor_bytes(header, 4); /* the bytes to stream before loading starts */
-    body.offset = unity_take_be(header, 4);
+    body.offset = cursor_be(header, 4);
     cursor_bytes(header, 4); /* the levels to download first */
-    for (uint64_t levels = unity_take_be(header, 4); levels > 0 && !header->overrun; levels--) {
-        body.stored_size = (uint32_t)unity_take_be(header, 4);
-        body.plain_size = (uint32_t)unity_take_be(header, 4);
+    for (uint64_t levels = cursor_be(header, 4); levels > 0 && !header->overrun; levels--) {
+        body.stored_size = (uint32_t)cursor_be(header, 4);
+        body.plain_size = (uint32_t)cursor_be(header, 4);
     }
     return check_whole(header, "header", error) && add_block(archive, body, error);
 }
@@ -178,10 +181,10 @@ bool unity_archive_read(Source *file, UnityArchive *archive, Error *error)
         return false;
     if (!unity_has_signature(start, header.size))
         return error_format(error, "not a Unity bundle");
-    const char *signature = unity_take_text(&header);
-    archive->version = (uint32_t)unity_take_be(&header, 4);
-    unity_take_text(&header); /* the player's version */
-    unity_take_text(&header); /* the editor's */
+    const char *signature = cursor_text(&header);
+    archive->version = (uint32_t)cursor_be(&header, 4);
+    cursor_text(&header); /* the player's version */
+    cursor_text(&header); /* the editor's */
     const bool is_fs = strcmp(signature, "UnityFS") == 0;
     if (!check_whole(&header, "header", error))
         return false;

@@ -1,12 +1,13 @@
 /* Unity's SerializedFile: a header, a list of types, a table of objects, and their bytes. */
 #include "package/unity_objects.h"
 
+#include <string.h>
 #include <sys/param.h>
 
+#include "base/binary.h"
 #include "base/limits.h"
 #include "package/format.h"
 #include "package/unity_classes.h"
-#include "package/unity_fields.h"
 
 enum {
     OLDEST_VERSION = 9,
@@ -31,7 +32,7 @@ typedef struct {
 
 static uint64_t take_from(const Reader *reader, Cursor *cursor, size_t width)
 {
-    return reader->big_endian ? unity_take_be(cursor, width) : cursor_le(cursor, width);
+    return reader->big_endian ? cursor_be(cursor, width) : cursor_le(cursor, width);
 }
 
 static uint64_t take(Reader *reader, size_t width)
@@ -56,18 +57,18 @@ static bool read_metadata(Reader *reader, Buffer *metadata, Error *error)
     Cursor header = {.bytes = start, .size = MIN(node->size, sizeof start)};
     if (!source_read(reader->stream, node->offset, start, header.size, error))
         return false;
-    uint64_t size = unity_take_be(&header, 4);
+    uint64_t size = cursor_be(&header, 4);
     cursor_bytes(&header, 4); /* the node's size */
-    reader->version = unity_take_be(&header, 4);
-    reader->data_offset = unity_take_be(&header, 4);
+    reader->version = cursor_be(&header, 4);
+    reader->data_offset = cursor_be(&header, 4);
     reader->big_endian = (cursor_le(&header, 4) & UINT8_MAX) != 0;
     if (reader->version < OLDEST_VERSION || reader->version > NEWEST_VERSION)
         return error_format(error, "its objects are in the unknown format %ju",
                             (uintmax_t)reader->version);
     if (reader->version >= 22) {
-        size = unity_take_be(&header, 4);
+        size = cursor_be(&header, 4);
         cursor_bytes(&header, 8); /* the node's size */
-        reader->data_offset = unity_take_be(&header, 8);
+        reader->data_offset = cursor_be(&header, 8);
         cursor_bytes(&header, 8);
     }
     if (header.overrun || size > node->size - header.at || reader->data_offset > node->size)
@@ -86,8 +87,8 @@ static void learn_name(Reader *reader, UnityClass *type, const char *name)
 static void take_nested_tree(Reader *reader, UnityClass *type)
 {
     for (uint64_t index = 0, pending = 1; pending > 0 && !reader->metadata.overrun; index++) {
-        const char *type_name = unity_take_text(&reader->metadata);
-        const char *field_name = unity_take_text(&reader->metadata);
+        const char *type_name = cursor_text(&reader->metadata);
+        const char *field_name = cursor_text(&reader->metadata);
         skip(reader, 20); /* size, index, array flag, version and meta flags */
         pending = pending - 1 + take(reader, 4);
         if (index == 0)
@@ -108,7 +109,7 @@ static void take_flat_tree(Reader *reader, UnityClass *type)
         return;
     cursor_bytes(&nodes, 4); /* version, level and flags */
     cursor_bytes(&strings, take_from(reader, &nodes, 4));
-    learn_name(reader, type, unity_take_text(&strings));
+    learn_name(reader, type, cursor_text(&strings));
     cursor_bytes(&nodes, node_size); /* on to the second node's field name */
     type->name_first = take_from(reader, &nodes, 4) == BUILT_IN_M_NAME;
 }
@@ -138,8 +139,8 @@ static int order_types(const void *left, const void *right)
 
 static bool read_types(Reader *reader, Error *error)
 {
-    unity_take_text(&reader->metadata); /* the editor's version */
-    skip(reader, 4);                    /* the platform */
+    cursor_text(&reader->metadata); /* the editor's version */
+    skip(reader, 4);                /* the platform */
     const bool has_trees = reader->version < 13 || take(reader, 1) != 0;
     const uint64_t count = take(reader, 4);
     if (count > LIMIT_PACKAGE_MEMBERS)
@@ -174,7 +175,7 @@ static UnityObject take_object(Reader *reader, bool wide_ids)
     const uint64_t version = reader->version;
     UnityObject object = {.name = ""};
     if (version >= 14)
-        skip(reader, unity_aligned(reader->metadata.at, 4) - reader->metadata.at);
+        skip(reader, binary_aligned(reader->metadata.at, 4) - reader->metadata.at);
     object.path_id = wide_ids ? (int64_t)take(reader, 8) : (int32_t)take(reader, 4);
     object.offset = take(reader, version >= 22 ? 8 : 4);
     object.size = take(reader, 4);
@@ -256,7 +257,7 @@ static bool read_object(const Reader *reader, UnityObject *object, Error *error)
         object->name = arena_copy_bytes(&reader->objects->names, name, size);
     }
     return object->class_id != UNITY_CLASS_TEXT_ASSET ||
-           narrow_to_script(reader, object, unity_aligned(at + 4 + size, 4), error);
+           narrow_to_script(reader, object, binary_aligned(at + 4 + size, 4), error);
 }
 
 static int order_objects(const void *left_item, const void *right_item)
