@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from measure import Bench, Contender
+from measure import Bench, Contender, remove_folder
 
 FILES = 10_000
 HUGE_BYTES = 5 << 30
@@ -38,7 +38,7 @@ def race_with_cp(bench: Bench, title: str, root: Path, base: str) -> None:
                    check=True)
 
     def reset() -> None:
-        shutil.rmtree(install, ignore_errors=True)
+        remove_folder(install)
         shutil.copytree(root / base, install)
         os.sync()
 
@@ -51,8 +51,8 @@ def race_with_cp(bench: Bench, title: str, root: Path, base: str) -> None:
         Contender("shipdiff apply", [bench.program, "apply", patch, install], prepare=reset),
         Contender("cp -r && sync", copy, prepare=reset),
     ], check=is_new)
-    shutil.rmtree(install)
-    shutil.rmtree(patch)
+    remove_folder(install)
+    remove_folder(patch)
 
 
 def run(bench: Bench) -> None:

@@ -10,13 +10,13 @@ import time
 from pathlib import Path
 
 from measure import Bench
+from trees import FILES_PER_FOLDER
 
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "screen"))
 from rawpty import PATIENCE_SECONDS, Pty  # noqa: E402
 
 ENTRIES = 1_000_000
 CHANGES = 200_000
-FILES_PER_FOLDER = 100
 
 
 def million_snapshots(root: Path) -> None:

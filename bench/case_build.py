@@ -1,8 +1,7 @@
 """Building a patch in folder form when every file has changed."""
 import os
-import subprocess
 
-from measure import Bench, Contender
+from measure import Bench, Contender, remove_folder
 from trees import FILES, rewritten_files, small_trees
 
 
@@ -11,7 +10,7 @@ def run(bench: Bench) -> None:
     out = bench.data / "build-output"
 
     def reset() -> None:
-        subprocess.run(["rm", "-rf", out], check=True)
+        remove_folder(out)
         os.sync()
 
     def holds_every_file(_: bytes) -> bool:

@@ -6,14 +6,13 @@ BENCH_ONLY names the pairs to run, and BENCH_PEERS the other tools, or `none`.
 import gzip
 import os
 import random
-import shutil
 import struct
 import subprocess
 import sys
 from pathlib import Path
 
 from delta_tools import Tool, chosen_peers, shipdiff_levels
-from measure import Bench, Contender, Sample, run_once
+from measure import Bench, Contender, Sample, remove_folder, run_once
 
 
 def linked(functions: dict[int, tuple[bytes, int]]) -> bytes:
@@ -63,12 +62,6 @@ def chosen_pairs(bench: Bench) -> list[Path]:
     return [pairs[name] for name in names]
 
 
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    path.unlink(missing_ok=True)
-
-
 def size_of(patch: Path) -> int:
     return sum(path.stat().st_size for path in (patch, *patch.rglob("*")) if path.is_file())
 
@@ -81,7 +74,7 @@ def columns(samples: list[Sample]) -> str:
 def build_and_apply(tool: Tool, pair: Path, scratch: Path) -> tuple[int, Sample, Sample]:
     """Ends the benchmark unless the patch gives the new tree."""
     old, new, patch, out = pair / "old", pair / "new", scratch / "patch", scratch / "out"
-    remove(scratch)
+    remove_folder(scratch)
     scratch.mkdir(parents=True)
     built = run_once(Contender(tool.label, tool.build(old, new, patch)))
     if tool.in_place:
@@ -90,7 +83,7 @@ def build_and_apply(tool: Tool, pair: Path, scratch: Path) -> tuple[int, Sample,
     if not tool.is_right(old, new, out):
         sys.exit(f"{tool.label} did not reproduce {new}")
     size = size_of(patch)
-    remove(scratch)
+    remove_folder(scratch)
     return size, built, applied
 
 

@@ -6,10 +6,10 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Sequence, Union
+from typing import Callable
 
-Command = Sequence[Union[str, Path]]
-CORES = len(os.sched_getaffinity(0))
+from measure import CORES, Command
+
 # xdelta3 is slow on a base much smaller than its window, and misses matches in a larger one.
 SMALLEST_WINDOW, LARGEST_WINDOW = 1 << 19, 1 << 30
 

@@ -10,16 +10,23 @@ from pathlib import Path
 from typing import Callable, Optional, Sequence, Union
 
 SCALE = float(os.environ.get("BENCH_SCALE") or 1)
+CORES = len(os.sched_getaffinity(0))
+Command = Sequence[Union[str, Path]]
 
 
 def scaled(amount: int) -> int:
     return max(1, round(amount * SCALE))
 
 
+def remove_folder(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
 @dataclass(frozen=True)
 class Contender:
     label: str
-    command: Sequence[Union[str, Path]]
+    command: Command
     status: int = 0
     prepare: Optional[Callable[[], None]] = None  # before each run, not timed
     check: Optional[Callable[[bytes], bool]] = None  # of its output, in place of the race's
@@ -59,7 +66,7 @@ class Bench:
         if not folder.exists():
             print(f"generating {folder}", file=sys.stderr)
             partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
+            remove_folder(partial)
             partial.mkdir(parents=True)
             generate(partial)
             os.sync()  # or writing back would compete with the timed runs

@@ -4,11 +4,10 @@ The case NAME is the function `run(bench)` of bench/case_NAME.py.
 """
 import argparse
 import importlib
-import os
 import platform
 from pathlib import Path
 
-from measure import Bench
+from measure import CORES, Bench
 
 
 def main() -> None:
@@ -26,8 +25,7 @@ def main() -> None:
         parser.error("--runs must be at least 1")
 
     bench = Bench(arguments.program.resolve(), arguments.data.resolve(), arguments.runs)
-    cores = len(os.sched_getaffinity(0))
-    print(f"{platform.machine()}, {cores} cores, warm cache unless stated, best of {bench.runs}")
+    print(f"{platform.machine()}, {CORES} cores, warm cache unless stated, best of {bench.runs}")
     for name in arguments.names or cases:
         importlib.import_module(f"case_{name}").run(bench)
 
