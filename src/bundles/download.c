@@ -7,6 +7,8 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "base/text.h"
+
 enum {
     HTTP_OK = 200,
     HTTP_PARTIAL = 206,
@@ -63,8 +65,7 @@ static bool read_url(Server *server, const char *url, Error *error)
 {
     /* Messages end up in logs, and a password or a token must not. */
     const char *shown = strpbrk(url, "@?") ? "the server's address" : url;
-    if (strncasecmp(url, "http://", strlen("http://")) != 0 &&
-        strncasecmp(url, "https://", strlen("https://")) != 0)
+    if (!text_starts_with(url, "http://") && !text_starts_with(url, "https://"))
         return error_set(error, "%s: the URL must begin with http:// or https://", shown);
     const CURLUcode code = curl_url_set(server->url, CURLUPART_URL, url, 0);
     if (code != CURLUE_OK)
@@ -207,7 +208,7 @@ static int watch(void *context, curl_off_t total, curl_off_t got, curl_off_t to_
 /* The list is all that vouches for the bundles, so what began as https stays https. */
 static bool limit_protocols(const Server *server, CURL *handle)
 {
-    const bool secure = strncmp(server->name, "https:", strlen("https:")) == 0;
+    const bool secure = text_starts_with(server->name, "https:");
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
     return curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, secure ? "https" : "http,https") ==
            CURLE_OK;

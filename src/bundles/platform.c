@@ -1,5 +1,4 @@
-#include <strings.h>
-
+#include "base/text.h"
 #include "bundles/bundles.h"
 
 const Platform platforms[] = {
@@ -10,7 +9,7 @@ const Platform platforms[] = {
 const Platform *platform_find(const char *name, Error *error)
 {
     for (const Platform *platform = platforms; platform->name; platform++)
-        if (strcasecmp(platform->name, name) == 0)
+        if (text_is_word(name, platform->name))
             return platform;
     Buffer known = {0};
     for (const Platform *platform = platforms; platform->name; platform++)

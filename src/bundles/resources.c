@@ -20,12 +20,6 @@ typedef struct {
     bool under_assets; /* `base` starts at an Assets folder */
 } Lister;
 
-static bool ends_with(const char *name, const char *end)
-{
-    const size_t size = strlen(name);
-    return size >= strlen(end) && strcasecmp(name + size - strlen(end), end) == 0;
-}
-
 /* With no "." or ".." part. Symlinks stay, so that names follow the path as it was typed. */
 static char *spell_absolute(const char *path, Error *error)
 {
@@ -180,8 +174,9 @@ static bool is_excluded(const Rules *rules, const FTSENT *entry)
 static bool unity_ignores(const FTSENT *entry)
 {
     const char *name = entry->fts_name;
-    return name[0] == '.' || ends_with(name, "~") || strcasecmp(name, "cvs") == 0 ||
-           (entry->fts_info != FTS_D && (ends_with(name, ".meta") || ends_with(name, ".tmp")));
+    return name[0] == '.' || text_ends_with(name, "~") || text_is_word(name, "cvs") ||
+           (entry->fts_info != FTS_D &&
+            (text_ends_with(name, ".meta") || text_ends_with(name, ".tmp")));
 }
 
 size_t resource_stem_size(const char *path)
@@ -344,7 +339,7 @@ bool resources_could_name(const Resources *resources, const char *bundle)
     for (size_t i = 0; i < resources->prefixes.count; i++) {
         const char *prefix = resources->prefixes.items[i];
         if (strncmp(bundle, prefix, strlen(prefix)) == 0)
-            return ends_with(bundle, BUNDLE_EXTENSION);
+            return text_ends_with(bundle, BUNDLE_EXTENSION);
     }
     return false;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "io/file.h"
 
 #define BLANKS " \t"
@@ -63,15 +64,6 @@ static void trim_pattern(char *text)
             end = at + 1;
     }
     *end = '\0';
-}
-
-/* Keywords are ASCII, and must not fold as the locale has it. */
-static bool is_keyword(const char *word, const char *keyword)
-{
-    for (; *keyword; word++, keyword++)
-        if (*word != *keyword && *word != *keyword - 'a' + 'A')
-            return false;
-    return *word == '\0';
 }
 
 static const char *take_text(Rules *rules, Buffer *text)
@@ -168,12 +160,12 @@ static bool read_statement(Reader *reader, char *keyword, Error *error)
     char *end = keyword + strcspn(keyword, BLANKS);
     char *value = end + strspn(end, BLANKS);
     *end = '\0';
-    if (is_keyword(keyword, "format")) {
+    if (text_is_word(keyword, "format")) {
         detach_comment(reader);
         return read_format(value, error);
     }
     for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++)
-        if (is_keyword(keyword, rule_kind_name(kind)))
+        if (text_is_word(keyword, rule_kind_name(kind)))
             return read_rule(reader, kind, value, error);
     return error_format(error,
                         "unknown keyword \"%.80s\"; a rule starts with exclude, include, force, "

@@ -1,7 +1,6 @@
 /* Warnings that a name earns: junk, a clash with a sibling, or something that Windows forbids. */
 #include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "plan/warning_checks.h"
@@ -11,21 +10,15 @@ typedef struct {
     EntryId entry;
 } Sibling;
 
-static bool ends_with(const char *name, const char *suffix)
-{
-    const size_t size = strlen(name), suffix_size = strlen(suffix);
-    return size >= suffix_size && strcasecmp(name + size - suffix_size, suffix) == 0;
-}
-
 static bool is_junk(const char *name)
 {
     static const char *const names[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini", ".DS_Store",
                                         "__MACOSX",  ".git",        ".svn",        ".hg"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name, names[i]) == 0)
+        if (text_is_word(name, names[i]))
             return true;
-    return ends_with(name, ".pdb") || ends_with(name, ".swp") || ends_with(name, "~") ||
-           strncmp(name, "._", 2) == 0;
+    return text_ends_with(name, ".pdb") || text_ends_with(name, ".swp") ||
+           text_ends_with(name, "~") || strncmp(name, "._", 2) == 0;
 }
 
 static bool is_device_name(const char *name)
@@ -52,7 +45,7 @@ static const char *windows_fault(const char *name)
             return "a control character in a name";
     if (strpbrk(name, "<>:\"\\|?*"))
         return "any of < > : \" \\ | ? * in a name";
-    if (ends_with(name, ".") || ends_with(name, " "))
+    if (text_ends_with(name, ".") || text_ends_with(name, " "))
         return "a dot or a space at the end of a name";
     return is_device_name(name) ? "this name, which is a device's" : NULL;
 }
@@ -150,7 +143,8 @@ static bool minds_case(const Plan *plan, EntryId id)
 {
     const EntryId package = plan_entry(plan, id)->kind == NODE_FILE ? id : plan_container(plan, id);
     const char *name = package == NO_ENTRY ? "" : plan_name(plan, package);
-    return ends_with(name, ".jar") || ends_with(name, ".apk") || ends_with(name, ".aab");
+    return text_ends_with(name, ".jar") || text_ends_with(name, ".apk") ||
+           text_ends_with(name, ".aab");
 }
 
 bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error)

@@ -2,11 +2,11 @@
 
 #include <stdbool.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 /* Where two names first differ, the one with the lower rank is the earlier. */
 typedef enum {
@@ -50,7 +50,7 @@ static Rank rank_word(const char *word, size_t size)
     if (size == 1 && !is_digit(word[1]))
         return RANK_WORD;
     for (size_t i = 0; i < COUNT_OF(stages); i++)
-        if (strlen(stages[i].word) == size && strncasecmp(stages[i].word, word, size) == 0)
+        if (strlen(stages[i].word) == size && text_starts_with(word, stages[i].word))
             return stages[i].rank;
     return RANK_WORD;
 }

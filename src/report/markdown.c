@@ -22,7 +22,7 @@ static bool needs_escape(const char *text, size_t at)
         return at == 0 || !is_word_byte(text[at - 1]) || !is_word_byte(text[at + 1]);
     if (byte == ':')
         return text[at + 1] != ' ' && text[at + 1] != '\0';
-    if (byte == '.' && at >= 3 && strncasecmp(text + at - 3, "www", 3) == 0)
+    if (byte == '.' && at >= 3 && text_starts_with(text + at - 3, "www"))
         return true;
     if (byte == '.' || byte == ')')
         return strspn(text, "0123456789") == at && text[at + 1] == ' ';
