@@ -33,6 +33,7 @@ include src/bundles/local.am
 include src/cli/local.am
 include ui/local.am
 include man/local.am
+include completions/local.am
 include tests/local.am
 include bench/local.am
 include scripts/local.am

@@ -21,6 +21,7 @@ void error_write(Error *error, ErrorKind kind, int system_code, const char *form
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->kind = kind;
+    error->system_code = system_code;
     if (system_code != 0) {
         char cause[128];
         append_clause(error, strerror_r(system_code, cause, sizeof cause));

@@ -20,6 +20,7 @@ enum {
 /* Names stand in `message` as raw bytes: pass it through text_display before showing it. */
 typedef struct {
     ErrorKind kind;
+    int system_code; /* the errno value that caused it, or 0 */
     char message[ERROR_MESSAGE_BYTES];
 } Error;
 

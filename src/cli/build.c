@@ -47,7 +47,6 @@ static bool print_summary(const Plan *plan, const BuildOptions *options, const B
 static bool write_patch(const Plan *plan, const Request *request, const BuildOptions *build,
                         Error *error)
 {
-
     BuildReport report = {0};
     Task task;
     task_start(&task, request);

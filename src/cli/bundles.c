@@ -1,6 +1,5 @@
 /* The commands for the four steps. */
 #include "bundles/bundles.h"
-#include "cli/comparison.h"
 #include "cli/console.h"
 #include "cli/task.h"
 
@@ -42,8 +41,8 @@ static ExitStatus run_steps(const Request *request, BundleStep first, BundleStep
                      .resources = request->resources,
                      .excludes = &excludes,
                      .unity = request->unity};
-    bool ok = check_request(request, first, &error) &&
-              comparison_add_flag_rules(request, &excludes, &error);
+    bool ok =
+        check_request(request, first, &error) && request_add_rules(request, &excludes, &error);
     for (size_t i = 0; ok && i < request->platforms.count; i++)
         ok = (job.platform = platform_find(request->platforms.items[i], &error)) &&
              run_platform(request, &job, first, last, &error);

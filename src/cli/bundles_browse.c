@@ -1,9 +1,7 @@
 #include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "bundles/pack.h"
-#include "cli/comparison.h"
 #include "cli/console.h"
 #include "ui/bundles.h"
 
@@ -16,13 +14,6 @@ static bool check_root(const BundleJob *job, Error *error)
     return S_ISDIR(status.st_mode) || error_system(error, ENOTDIR, "%s", job->root);
 }
 
-static bool check_terminal(Error *error)
-{
-    return (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) ||
-           error_set(error, "bundles browse needs a terminal; to run the steps, use "
-                            "shipdiff bundles all ROOT --platform NAME");
-}
-
 ExitStatus command_bundles_browse(const Request *request)
 {
     Error error, unprinted;
@@ -33,12 +24,13 @@ ExitStatus command_bundles_browse(const Request *request)
                            .resources = request->resources,
                            .excludes = &excludes,
                            .unity = request->unity};
-    const bool ok = comparison_add_flag_rules(request, &excludes, &error) &&
-                    check_root(&job, &error) && pack_check_job(&job, &error) &&
-                    check_terminal(&error) && bundles_browse(&job, request->jobs, &done, &error);
-    bool printed = true;
-    for (size_t i = 0; printed && !request->quiet && i < done.count; i++)
-        printed = console_print_line(ok ? &error : &unprinted, "%s", done.items[i]);
+    const bool ok =
+        request_add_rules(request, &excludes, &error) && check_root(&job, &error) &&
+        pack_check_job(&job, &error) &&
+        console_need_terminal("to run the steps, use shipdiff bundles all ROOT --platform NAME",
+                              &error) &&
+        bundles_browse(&job, request->jobs, &done, &error);
+    const bool printed = request->quiet || console_print_lines(&done, ok ? &error : &unprinted);
     notes_free(&done);
     rules_free(&excludes);
     return ok && printed ? STATUS_DONE : console_fail(&error);

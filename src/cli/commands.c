@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include <string.h>
+
 #include "cli/options.h"
 
 const Command commands[] = {
@@ -59,7 +61,7 @@ const Command commands[] = {
         .details = "Checks and stages everything before it changes the folder INSTALL.\n"
                    "Exits with 0 when done or already done, 1 if the install does not match the\n"
                    "patch, 2 for trouble. A refusal changes nothing.",
-        .example = "shipdiff apply patch-1.1 ~/games/game",
+        .example = "shipdiff apply patch-1.1 ~/games/game --keep-backup",
     },
     {
         .name = "recover",
@@ -161,7 +163,7 @@ const Command commands[] = {
         .name = "bundles fetch",
         .operands = {"URL", "DIR"},
         .option_groups = OPTIONS_FETCH,
-        .run = command_fetch,
+        .run = command_bundles_fetch,
         .summary = "Update a folder of bundles from a web server",
         .details = "Downloads what DIR lacks from the platform folder at URL, four bundles at a\n"
                    "time unless --jobs says otherwise. Checks each MD5, and changes DIR all at\n"
@@ -170,3 +172,27 @@ const Command commands[] = {
     },
     {0},
 };
+
+const Command *command_find(const char *name)
+{
+    for (const Command *command = commands; command->name; command++)
+        if (strcmp(command->name, name) == 0)
+            return command;
+    return NULL;
+}
+
+const char *command_name_in_group(const Command *command, const char *group)
+{
+    const size_t size = strlen(group);
+    return strncmp(command->name, group, size) == 0 && command->name[size] == ' '
+               ? command->name + size + 1
+               : NULL;
+}
+
+size_t command_operand_count(const Command *command)
+{
+    size_t count = 0;
+    while (command->operands[count])
+        count++;
+    return count;
+}

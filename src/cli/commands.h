@@ -29,6 +29,12 @@ struct Command {
 /* Ends with a row without a name. The first is meant when no command is named. */
 extern const Command commands[];
 
+/* NULL if there is none. */
+const Command *command_find(const char *name);
+/* The rest of a two-word command's name, if its first word is `group`; else NULL. */
+const char *command_name_in_group(const Command *command, const char *group);
+size_t command_operand_count(const Command *command);
+
 ExitStatus command_browse(const Request *request);
 ExitStatus command_diff(const Request *request);
 ExitStatus command_build(const Request *request);
@@ -43,6 +49,6 @@ ExitStatus command_bundles_number(const Request *request);
 ExitStatus command_bundles_seal(const Request *request);
 ExitStatus command_bundles_all(const Request *request);
 ExitStatus command_bundles_browse(const Request *request);
-ExitStatus command_fetch(const Request *request);
+ExitStatus command_bundles_fetch(const Request *request);
 
 #endif

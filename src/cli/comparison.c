@@ -4,16 +4,6 @@
 #include "cli/task.h"
 #include "plan/review.h"
 
-bool comparison_add_flag_rules(const Request *request, Rules *rules, Error *error)
-{
-    for (size_t i = 0; i < request->flag_rules.count; i++) {
-        const FlagRule *flag = &request->flag_rules.items[i];
-        if (!rules_add(rules, flag->kind, flag->pattern, error))
-            return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
-    }
-    return true;
-}
-
 static void say_plan_notes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->notes.count; i++) {
@@ -33,7 +23,7 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
 {
     Rules *rules = &comparison->rules;
     if ((request->review_path && !review_load(request->review_path, rules, error)) ||
-        !comparison_add_flag_rules(request, rules, error))
+        !request_add_rules(request, rules, error))
         return false;
     const bool has_rules = rules->list.count > 0;
     Task task;

@@ -13,9 +13,6 @@ typedef struct {
     bool only_checks; /* set by the caller; as in Plan */
 } Comparison;
 
-/* Appends the rules of --exclude and its like, in their order. */
-MUST_CHECK bool comparison_add_flag_rules(const Request *request, Rules *rules, Error *error);
-
 /* Shows progress, and afterwards any notes and warnings. */
 MUST_CHECK bool comparison_run(Comparison *comparison, const Request *request, Error *error);
 void comparison_free(Comparison *comparison);

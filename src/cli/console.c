@@ -1,9 +1,12 @@
 #include "cli/console.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "cli/guess.h"
 #include "io/file.h"
 
 PRINTF_LIKE(2, 0) static void append_line(Buffer *out, const char *format, va_list arguments)
@@ -35,10 +38,37 @@ void console_say_notes(const Notes *notes)
         console_say("%s", notes->items[i]);
 }
 
+/* A message about a missing path begins with it. */
+static char *guess_missing_path(const Error *error)
+{
+    const char *end = strstr(error->message, ": ");
+    if (error->system_code != ENOENT || !end)
+        return NULL;
+    char *path = string_copy_bytes(error->message, (size_t)(end - error->message));
+    char *meant = guess_path(path);
+    free(path);
+    return meant;
+}
+
 ExitStatus console_fail(const Error *error)
 {
-    console_say("%s", error->message);
+    char *meant = guess_missing_path(error);
+    if (meant)
+        console_say("%s; did you mean %s?", error->message, meant);
+    else
+        console_say("%s", error->message);
+    free(meant);
     return error->kind == ERROR_MISMATCH ? STATUS_REFUSED : STATUS_TROUBLE;
+}
+
+bool console_is_terminal(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+bool console_need_terminal(const char *way_out, Error *error)
+{
+    return console_is_terminal() || error_set(error, "the browser needs a terminal; %s", way_out);
 }
 
 static bool write_stdout(void *state, const void *bytes, size_t size, Error *error)
@@ -70,12 +100,10 @@ bool console_print_line(Error *error, const char *format, ...)
     return ok;
 }
 
-const char *console_settled_word(Settled settled)
+bool console_print_lines(const Notes *lines, Error *error)
 {
-    static const char *const words[] = {
-        [SETTLED_DISCARDED] = "Discarded",
-        [SETTLED_FINISHED] = "Finished",
-        [SETTLED_UNDONE] = "Rolled back",
-    };
-    return words[settled];
+    for (size_t i = 0; i < lines->count; i++)
+        if (!console_print_line(error, "%s", lines->items[i]))
+            return false;
+    return true;
 }

@@ -10,14 +10,16 @@ void console_say_notes(const Notes *notes);
 /* Says what went wrong, and gives the exit status for it. */
 ExitStatus console_fail(const Error *error);
 
+/* Whether both keys and a screen are there. */
+bool console_is_terminal(void);
+MUST_CHECK bool console_need_terminal(const char *way_out, Error *error);
+
 /* Standard output, unbuffered. */
 Sink console_sink(void);
 /* Prints text that is already safe. */
 MUST_CHECK bool console_print(const Buffer *text, Error *error);
 /* Prints one line, with any names in it made safe. */
 PRINTF_LIKE(2, 3) MUST_CHECK bool console_print_line(Error *error, const char *format, ...);
-
-/* "Finished", "Rolled back", ...: how a line about an interrupted update begins. */
-const char *console_settled_word(Settled settled);
+MUST_CHECK bool console_print_lines(const Notes *lines, Error *error);
 
 #endif

@@ -3,40 +3,96 @@
 #include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "io/path.h"
 
 enum {
-    WORD_BYTES = 32,
-    SLIPS_ALLOWED = 2
+    MOST_SLIPS = 2,
+    BYTES_FOR_A_SLIP = 3
 };
 
-/* Levenshtein's distance, ignoring letter case. `name` is shorter than WORD_BYTES. */
-static size_t edit_distance(const char *typed, const char *name)
+/* Whether so many letters added, dropped, replaced or swapped, case aside, make one the other. */
+static bool is_within(const char *typed, const char *name, size_t slips)
 {
-    const size_t size = strlen(name);
-    size_t row[WORD_BYTES] = {0};
-    for (size_t i = 0; i <= size; i++)
-        row[i] = i;
-    for (; *typed; typed++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= size; i++) {
-            const size_t replaced = diagonal + (tolower((unsigned char)*typed) != name[i - 1]);
-            diagonal = row[i];
-            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
-        }
+    while (*typed && tolower((unsigned char)*typed) == tolower((unsigned char)*name))
+        typed++, name++;
+    if (!*typed || !*name)
+        return strlen(typed) + strlen(name) <= slips;
+    if (slips == 0)
+        return false;
+    const bool swapped = typed[0] == name[1] && typed[1] == name[0];
+    return (swapped && is_within(typed + 2, name + 2, slips - 1)) ||
+           is_within(typed + 1, name + 1, slips - 1) || is_within(typed + 1, name, slips - 1) ||
+           is_within(typed, name + 1, slips - 1);
+}
+
+/* 0 if it is too far. */
+static size_t rank_of(const char *typed, const char *name)
+{
+    const size_t allowed = MIN(strlen(typed) / BYTES_FOR_A_SLIP, MOST_SLIPS);
+    for (size_t slips = 0; slips <= allowed; slips++)
+        if (is_within(typed, name, slips))
+            return MOST_SLIPS + 1 - slips;
+    return 0;
+}
+
+static void enter(Guess *guess, const char *name, size_t rank)
+{
+    if (rank > 0 && rank >= guess->rank) {
+        guess->best = rank > guess->rank ? name : NULL;
+        guess->rank = rank;
     }
-    return row[size];
 }
 
 void guess_consider(Guess *guess, const char *name)
 {
+    enter(guess, name, rank_of(guess->typed, name));
+}
+
+void guess_consider_word(Guess *guess, const char *word)
+{
     const char *typed = guess->typed + strspn(guess->typed, "-");
-    const char *bare = name + strspn(name, "-");
-    if (strlen(typed) < 3 || strlen(bare) >= WORD_BYTES)
-        return;
-    const size_t slips = edit_distance(typed, bare);
-    const size_t distance = strncmp(typed, bare, strlen(typed)) == 0 ? MIN(slips, 1) : slips;
-    if (distance <= SLIPS_ALLOWED && (!guess->best || distance < guess->distance)) {
-        guess->best = name;
-        guess->distance = distance;
+    const char *last = strchr(word, ' ') ? strchr(word, ' ') + 1 : word + strspn(word, "-");
+    const bool cut_short = strlen(typed) >= BYTES_FOR_A_SLIP && strstr(last, typed) == last;
+    const size_t rank = MAX(rank_of(typed, last), cut_short ? MOST_SLIPS : 0);
+    /* "browse" comes before "bundles browse", and is as good a guess without it. */
+    if (!strchr(word, ' ') || rank > guess->rank)
+        enter(guess, word, rank);
+}
+
+/* `folder` is empty, or ends with a slash. */
+static char *guess_in_folder(const char *folder, const char *typed)
+{
+    DIR *listing = opendir(*folder ? folder : ".");
+    if (!listing)
+        return NULL;
+    Arena names = {0};
+    Guess guess = {.typed = typed};
+    for (const struct dirent *item; (item = path_next_item(listing));)
+        if (strcmp(item->d_name, typed) != 0) /* a dangling symlink */
+            guess_consider(&guess, arena_copy(&names, item->d_name));
+    char *found = guess.best ? string_format("%s%s", folder, guess.best) : NULL;
+    arena_free(&names);
+    closedir(listing);
+    return found;
+}
+
+char *guess_path(const char *path)
+{
+    for (const char *part = path; *(part += strspn(part, "/"));) {
+        const char *end = strchrnul(part, '/');
+        char *so_far = string_copy_bytes(path, (size_t)(end - path));
+        if (access(so_far, F_OK) != 0) {
+            char *folder = string_copy_bytes(path, (size_t)(part - path));
+            char *found = guess_in_folder(folder, path_leaf(so_far));
+            free(folder);
+            free(so_far);
+            return found;
+        }
+        free(so_far);
+        part = end;
     }
+    return NULL;
 }

@@ -36,10 +36,10 @@ static void append_options(const Command *command, Buffer *out)
             buffer_append_byte(out, '\n');
         previous = option;
         Buffer term = {0};
-        buffer_printf(&term, "%2s%c %s%s%s", option->short_name ? option->short_name : "",
-                      option->short_name ? ',' : ' ', option->name,
-                      option_needs_value(option) ? " " : "",
-                      option->value_name ? option->value_name : "");
+        buffer_printf(&term, "%2s%c %s", option->short_name ? option->short_name : "",
+                      option->short_name ? ',' : ' ', option->name);
+        if (option->value != VALUE_NONE)
+            buffer_printf(&term, option_needs_value(option) ? " %s" : "[=%s]", option->value_name);
         append_row(&term, option->help, out);
     }
 }

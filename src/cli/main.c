@@ -1,14 +1,24 @@
 #include <locale.h>
 #include <signal.h>
+#include <string.h>
 
+#include "cli/complete.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "config.h"
 #include "io/libraries.h"
 
-static ExitStatus describe_program(const Request *request)
+/* Frees `text`. */
+static ExitStatus print_text(Buffer *text)
 {
     Error error;
+    const bool ok = console_print(text, &error);
+    buffer_free(text);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
+
+static ExitStatus describe_program(const Request *request)
+{
     Buffer text = {0};
     if (!request->help)
         buffer_append_text(&text, PACKAGE_STRING "\n");
@@ -16,9 +26,7 @@ static ExitStatus describe_program(const Request *request)
         help_for_command(request->command, &text);
     else
         help_for_program(&text);
-    const bool ok = console_print(&text, &error);
-    buffer_free(&text);
-    return ok ? STATUS_DONE : console_fail(&error);
+    return print_text(&text);
 }
 
 int main(int argc, char **argv)
@@ -27,6 +35,11 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* A write past the limit on file size then fails as on a full disk, and is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
+    if (argc > 2 && strcmp(argv[1], COMPLETE_OPTION) == 0) {
+        Buffer offers = {0};
+        complete_words(argc - 2, argv + 2, &offers);
+        return (int)print_text(&offers);
+    }
     libraries_start();
 
     Error error;

@@ -12,12 +12,20 @@ typedef enum {
     OPTIONS_BUILD = 1 << 2,
     OPTIONS_APPLY = 1 << 3,
     OPTIONS_SNAPSHOT = 1 << 4,
-    OPTIONS_SHOW = 1 << 7,
-    OPTIONS_PLATFORM = 1 << 8,
-    OPTIONS_PACK = 1 << 9,
-    OPTIONS_UNITY = 1 << 10,
-    OPTIONS_FETCH = 1 << 14,
+    OPTIONS_SHOW = 1 << 5,
+    OPTIONS_PLATFORM = 1 << 6,
+    OPTIONS_PACK = 1 << 7,
+    OPTIONS_UNITY = 1 << 8,
+    OPTIONS_FETCH = 1 << 9,
 } OptionGroup;
+
+typedef enum {
+    VALUE_NONE,
+    VALUE_TEXT,
+    VALUE_PATH,
+    VALUE_PLATFORM,
+    VALUE_OPTIONAL /* none, or its `value_name` after "=" */
+} OptionValue;
 
 typedef struct Option Option;
 
@@ -27,8 +35,9 @@ typedef bool OptionSetter(const Option *option, const char *value, Request *requ
 struct Option {
     const char *name;       /* with its dashes */
     const char *short_name; /* may be NULL */
-    const char *value_name; /* NULL if it takes no value; in brackets if it need not have one */
-    unsigned groups;        /* OptionGroup bits */
+    const char *value_name; /* NULL with VALUE_NONE */
+    OptionValue value;
+    unsigned groups; /* OptionGroup bits */
     OptionSetter *set;
     size_t target; /* for `set`: a field's offset in Request, or a constant */
     const char *help;
@@ -37,6 +46,8 @@ struct Option {
 /* Ends with a row without a name. */
 extern const Option options[];
 
+/* NULL if there is none. `*attached` is the value of "--name=value" or "-ovalue", else NULL. */
+const Option *option_find(const char *word, const char **attached);
 /* Only such an option takes the next word as its value. */
 bool option_needs_value(const Option *option);
 bool option_applies(const Option *option, const Command *command);

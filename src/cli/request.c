@@ -13,27 +13,10 @@ typedef struct {
     ARRAY(const Option *) given; /* checked once the command is known */
 } Parser;
 
-static const Command *find_command(const char *name)
-{
-    for (const Command *command = commands; command->name; command++)
-        if (strcmp(command->name, name) == 0)
-            return command;
-    return NULL;
-}
-
-/* The rest of a two-word command's name, if its first word is `group`; else NULL. */
-static const char *name_in_group(const Command *command, const char *group)
-{
-    const size_t size = strlen(group);
-    return strncmp(command->name, group, size) == 0 && command->name[size] == ' '
-               ? command->name + size + 1
-               : NULL;
-}
-
 static bool is_group(const char *word)
 {
     for (const Command *command = commands; command->name; command++)
-        if (name_in_group(command, word))
+        if (command_name_in_group(command, word))
             return true;
     return false;
 }
@@ -43,7 +26,7 @@ static bool choose_in_group(Request *request, const char *word, Error *error)
 {
     Buffer choices = {0};
     for (const Command *command = commands; command->name; command++) {
-        const char *name = name_in_group(command, request->group);
+        const char *name = command_name_in_group(command, request->group);
         if (name)
             buffer_printf(&choices, "%s%s", choices.size > 0 ? ", " : "", name);
         if (name && word && strcmp(name, word) == 0) {
@@ -59,35 +42,12 @@ static bool choose_in_group(Request *request, const char *word, Error *error)
     return ok;
 }
 
-/* `*attached` is the value of "--name=value" or "-ovalue", else NULL. */
-static const Option *find_option(const char *word, const char **attached)
-{
-    const size_t size = strcspn(word, "=");
-    for (const Option *option = options; option->name; option++) {
-        if (strlen(option->name) == size && strncmp(option->name, word, size) == 0) {
-            *attached = word[size] == '=' ? word + size + 1 : NULL;
-            return option;
-        }
-        /* Whoever types "-overwrite" does not want a patch called "verwrite". */
-        if (strlen(option->name + 1) == size && strncmp(option->name + 1, word, size) == 0)
-            return NULL;
-    }
-    for (const Option *option = options; option->name; option++) {
-        if (option->short_name && strncmp(option->short_name, word, 2) == 0 &&
-            (option->value_name || word[2] == '\0')) {
-            *attached = word[2] ? word + 2 + (word[2] == '=') : NULL;
-            return option;
-        }
-    }
-    return NULL;
-}
-
 static bool refuse_option(const char *word, Error *error)
 {
     char *name = string_copy_bytes(word, strcspn(word, "="));
     Guess guess = {.typed = name};
     for (const Option *option = options; option->name; option++)
-        guess_consider(&guess, option->name);
+        guess_consider_word(&guess, option->name);
     if (guess.best)
         error_write(error, ERROR_TROUBLE, 0, "unknown option %s; did you mean %s?", name,
                     guess.best);
@@ -101,13 +61,13 @@ static bool parse_option(Parser *parser, const char *word, Error *error)
 {
     const char *value = NULL;
     const char *unused = NULL;
-    const Option *option = find_option(word, &value);
+    const Option *option = option_find(word, &value);
     if (!option)
         return refuse_option(word, error);
     if (value && !option->value_name)
         return error_set(error, "%s takes no value", option->name);
     if (!value && option_needs_value(option) && parser->next < parser->end &&
-        !find_option(*parser->next, &unused))
+        !option_find(*parser->next, &unused))
         value = *parser->next++;
     if (option_needs_value(option) && (!value || !*value))
         return error_set(error, "%s needs a value: %s %s", option->name, option->name,
@@ -119,36 +79,27 @@ static bool parse_option(Parser *parser, const char *word, Error *error)
 static bool parse_words(Parser *parser, Error *error)
 {
     Request *request = parser->request;
-    bool only_operands = false;
     while (parser->next < parser->end) {
         const char *word = *parser->next++;
         const bool first = !request->command_named && request->operands.count == 0;
-        const Command *command = first && !only_operands ? find_command(word) : NULL;
+        const Command *command = first && !request->options_ended ? command_find(word) : NULL;
         if (first && request->group && word[0] != '-') {
             if (!choose_in_group(request, word, error))
                 return false;
-        } else if (first && !only_operands && is_group(word)) {
+        } else if (first && !request->options_ended && is_group(word)) {
             request->group = word;
         } else if (command) {
             request->command = command;
             request->command_named = true;
-        } else if (only_operands || word[0] != '-' || word[1] == '\0') {
+        } else if (request->options_ended || word[0] != '-' || word[1] == '\0') {
             array_push(&request->operands, word);
         } else if (strcmp(word, "--") == 0) {
-            only_operands = true;
+            request->options_ended = true;
         } else if (!parse_option(parser, word, error)) {
             return false;
         }
     }
     return true;
-}
-
-static size_t count_operands(const Command *command)
-{
-    size_t count = 0;
-    while (command->operands[count])
-        count++;
-    return count;
 }
 
 /* A first word that is neither a command nor a path may be a slip for either. */
@@ -163,11 +114,13 @@ static bool check_implied_command(Request *request, Error *error)
         return true;
     Guess guess = {.typed = word};
     for (const Command *command = commands; command->name; command++)
-        guess_consider(&guess, command->name);
-    if (guess.best)
-        return error_set(error, "%s: no such command or folder; did you mean %s?", word,
-                         guess.best);
-    return error_set(error, "%s: no such command or folder; see shipdiff --help", word);
+        guess_consider_word(&guess, command->name);
+    char *meant = guess.best ? string_copy(guess.best) : guess_path(word);
+    const bool ok =
+        meant ? error_set(error, "%s: no such command or folder; did you mean %s?", word, meant)
+              : error_set(error, "%s: no such command or folder; see shipdiff --help", word);
+    free(meant);
+    return ok;
 }
 
 static bool check_options(const Parser *parser, Error *error)
@@ -190,7 +143,7 @@ static bool check_options(const Parser *parser, Error *error)
 static bool check_operands(const Request *request, Error *error)
 {
     const Command *command = request->command;
-    const size_t wanted = count_operands(command);
+    const size_t wanted = command_operand_count(command);
     const size_t given = request->operands.count;
     const bool sole = given == 1 && command->sole_operand && request->command_named;
     if (sole && *request->operands.items[0] == '\0')
@@ -220,6 +173,16 @@ bool request_parse(int count, char *const *arguments, Request *request, Error *e
              check_options(&parser, error) && check_operands(request, error);
     array_free(&parser.given);
     return ok;
+}
+
+bool request_add_rules(const Request *request, Rules *rules, Error *error)
+{
+    for (size_t i = 0; i < request->flag_rules.count; i++) {
+        const FlagRule *flag = &request->flag_rules.items[i];
+        if (!rules_add(rules, flag->kind, flag->pattern, error))
+            return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
+    }
+    return true;
 }
 
 void request_free(Request *request)

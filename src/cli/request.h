@@ -23,6 +23,7 @@ typedef struct {
     const Command *command;
     bool command_named; /* false where the browser is implied */
     const char *group;  /* the first word of a two-word command, or NULL */
+    bool options_ended; /* by "--" */
     ARRAY(const char *) operands;
     const char *review_path;
     const char *old_path;
@@ -40,6 +41,8 @@ typedef struct {
 
 /* Unless `help` or `version` is set, a success has the command's operands, or its sole one. */
 MUST_CHECK bool request_parse(int count, char *const *arguments, Request *request, Error *error);
+/* Appends the rules of --exclude and its like, in their order. */
+MUST_CHECK bool request_add_rules(const Request *request, Rules *rules, Error *error);
 void request_free(Request *request);
 
 #endif

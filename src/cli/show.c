@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "cli/comparison.h"
 #include "cli/console.h"
 #include "cli/task.h"
@@ -56,8 +54,7 @@ static bool browse_patch(const Request *request, Error *error)
 ExitStatus command_show(const Request *request)
 {
     Error error;
-    const bool browses =
-        request->format == REPORT_PLAIN && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    const bool browses = request->format == REPORT_PLAIN && console_is_terminal();
     const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &error);
     return ok ? STATUS_DONE : console_fail(&error);
 }

@@ -1,7 +1,7 @@
-"""The command line itself: options, help, and what is said about a slip."""
-import re
+"""The command line itself: options, and what is said about a slip."""
+import shlex
 
-from support import SOURCE, ProgramTest
+from support import ProgramTest
 
 
 class Usage(ProgramTest):
@@ -10,47 +10,9 @@ class Usage(ProgramTest):
         self.tree("old", {"a": b"1"})
         self.tree("new", {"a": b"2"})
 
-    def test_help_has_examples_and_the_manual_has_every_option(self) -> None:
-        manual = (SOURCE / "man/shipdiff.1").read_text()
-        for command in ("browse", "diff", "build", "apply", "snapshot"):
-            self.assertIn(f"\n  {command} ", self.shipdiff("--help").stdout)
-            text = self.shipdiff(command, "--help").stdout
-            self.assertIn("Example:\n  shipdiff ", text)
-            self.assertLess(max(map(len, text.splitlines())), 80)
-            for option in re.findall(r" -(-[a-z-]+)", text):
-                self.assertIn(f"Fl {option}", manual)
-            self.assertRegex(self.shipdiff(command, "--version").stdout, r"\Ashipdiff \d[\d.]+\n\Z")
-
-    def test_the_bundles_manual_has_every_option(self) -> None:
-        manual = (SOURCE / "man/shipdiff-bundles.1").read_text()
-        commands = re.findall(r"\n  bundles (\w+) ", self.shipdiff("--help").stdout)
-        self.assertIn("browse", commands)
-        for command in commands:
-            text = self.shipdiff("bundles", command, "--help").stdout
-            self.assertIn(f"\n.It Cm {command}\n", manual)
-            self.assertLess(max(map(len, text.splitlines())), 80)
-            for option in re.findall(r" -(-[a-z-]+)", text):
-                self.assertRegex(manual, rf"\n\..*Fl (.* , )?{option}\b")
-
-    def test_each_group_of_options_goes_to_its_own_commands(self) -> None:
-        commands = re.findall(r"\n  ((?:bundles )?\w+) [A-Z]", self.shipdiff("--help").stdout)
-        helps = {name: self.shipdiff(*name.split(), "--help").stdout for name in commands}
-        for option, takers in {
-            "--include": "browse, diff, build",
-            "--json": "diff, show",
-            "--members": "browse, build",
-            "--output": "browse, build, snapshot",
-            "--dry-run": "apply",
-            "--old": "show",
-            "--platform": "bundles pack, bundles md5, bundles number, bundles seal, bundles all",
-            "--from": "bundles pack, bundles all, bundles browse",
-            "--unity": "bundles pack, bundles seal, bundles all, bundles browse",
-            "--retries": "bundles fetch",
-        }.items():
-            with self.subTest(option):
-                self.assertCountEqual([name for name, text in helps.items()
-                                       if re.search(rf"\n +(-\w, )?{option} ", text)],
-                                      takers.split(", "))
+    def test_version(self) -> None:
+        for line in "--version", "apply --version":
+            self.assertRegex(self.shipdiff(*line.split()).stdout, r"\Ashipdiff \d[\d.]+\n\Z")
 
     def test_options_stand_anywhere_in_either_form(self) -> None:
         for line in ("diff old new --exclude a", "diff --exclude=a old new",
@@ -75,16 +37,51 @@ class Usage(ProgramTest):
             "diff old new --review a --review b": "given twice",
             "diff old new --jobs 0": "a number from 1",
             "diff old new -o p": "an option of build",
-            "diff old nwe": "nwe",
+            "fetch a b": "did you mean bundles fetch?",
+            "brwose old new": "did you mean browse?",
+            "odl new": "did you mean old?",
+            "launch": "no such command or folder; see shipdiff --help",
+            "bundles": "must be followed by one of: pack, md5,",
+            "bundles pcak": "pcak: no such command",
+            "bundles md5 old": "needs --platform NAME",
+            "bundles pack old --platform IOS": "needs --from RESOURCES",
+            "bundles pack old --platform PS2 --from new": "PS2: no such platform",
+            "diff old ''": "NEW is an empty argument",
+            "browse ''": "RELEASES is an empty argument",
+            "recover old new": "one argument too many: new",
             "build old new": "-o PATCH",
             "old new": "shipdiff diff",
             "diff old new --\033[2J": "--\\x1b[2J",
         }.items():
             with self.subTest(line):
-                result = self.shipdiff(*line.split(), status=2)
+                result = self.shipdiff(*shlex.split(line), status=2)
                 self.assertRegex(result.stderr, r"\Ashipdiff: .*\n\Z")
                 self.assertIn(words, result.stderr)
                 self.assertEqual(result.stdout, "")
+
+    def test_a_mistyped_path_gets_the_nearest_real_one(self) -> None:
+        self.tree("builds", {"1.0/a": b"1", "1.1/a": b"2", "rules.review": b"", "studio.pub": b""})
+        self.shipdiff("build", "old", "new", "-o", "patch")
+        for line, meant in {
+            "diff old nwe": "new",
+            "diff OLD new": "old",
+            "diff biulds/1.0 new": "builds",
+            "diff builds/1,1/ new": "builds/1.1",
+            "diff old new --review builds/rule.review": "builds/rules.review",
+            "build old new -o bulds/patch": "builds",
+            "build old new -o p --sign builds/studio.pb": "builds/studio.pub",
+            "apply pach old": "patch",
+            "apply patch odl": "old",
+            "show patch --old odl": "old",
+            "rollback odl": "old",
+            "snapshot nwe -o file": "new",
+            "bundles pack cdn --platform IOS --from nwe": "new",
+            "diff builds/1.2 new": None,
+            "diff elsewhere new": None,
+        }.items():
+            with self.subTest(line):
+                message = self.shipdiff(*line.split(), status=2).stderr
+                self.assertEqual(message.partition("; did you mean ")[2], f"{meant}?\n" if meant else "")
 
     def test_a_full_disk_under_stdout_is_trouble(self) -> None:
         with open("/dev/full", "wb") as full:

@@ -1,0 +1,74 @@
+#include "cli/complete.h"
+
+#include <string.h>
+
+#include "bundles/bundles.h"
+#include "cli/options.h"
+
+#define ANY_PATH "/\n"
+
+static void offer_values(const Option *option, Buffer *out)
+{
+    if (option->value == VALUE_PATH)
+        buffer_append_text(out, ANY_PATH);
+    if (option->value == VALUE_OPTIONAL)
+        buffer_printf(out, "%s\t\n", option->value_name);
+    for (const Platform *known = platforms; option->value == VALUE_PLATFORM && known->name; known++)
+        buffer_printf(out, "%s\t\n", known->name);
+}
+
+static void offer_options(const Command *command, Buffer *out)
+{
+    for (const Option *option = options; option->name; option++)
+        if (option_applies(option, command))
+            buffer_printf(out, "%s\t%s\n", option->name, option->help);
+}
+
+/* A group is offered once: its commands stand together in the table. */
+static void offer_commands(Buffer *out)
+{
+    for (const Command *command = commands; command->name; command++) {
+        const size_t size = strcspn(command->name, " ");
+        if (command->name[size] == '\0')
+            buffer_printf(out, "%s\t%s\n", command->name, command->summary);
+        else if (strncmp(command[-1].name, command->name, size + 1) != 0)
+            buffer_printf(out, "%.*s\t\n", (int)size, command->name);
+    }
+}
+
+static void offer_group(const char *group, Buffer *out)
+{
+    for (const Command *command = commands; command->name; command++)
+        if (command_name_in_group(command, group))
+            buffer_printf(out, "%s\t%s\n", command_name_in_group(command, group), command->summary);
+}
+
+static void offer_next(const Request *request, const char *typed, Buffer *out)
+{
+    const bool first = !request->command_named && request->operands.count == 0;
+    if (!request->options_ended && typed[0] == '-') {
+        offer_options(request->command, out);
+    } else if (first && request->group) {
+        offer_group(request->group, out);
+    } else {
+        if (first && !request->options_ended)
+            offer_commands(out);
+        if (request->operands.count < command_operand_count(request->command))
+            buffer_append_text(out, ANY_PATH);
+    }
+}
+
+void complete_words(int count, char *const *words, Buffer *out)
+{
+    Request request = {0};
+    Error unfinished;
+    /* What was understood before a fault is all that is needed. */
+    const bool whole = request_parse(count - 1, words, &request, &unfinished);
+    const char *typed = words[count - 1], *value = NULL;
+    const Option *before = count > 1 && !whole ? option_find(words[count - 2], &value) : NULL;
+    if (!request.options_ended && before && (value ? !*value : option_needs_value(before)))
+        offer_values(before, out);
+    else
+        offer_next(&request, typed, out);
+    request_free(&request);
+}

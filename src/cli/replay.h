@@ -1,0 +1,11 @@
+/* The command that builds a patch from a browser's decisions, printed for a shell. */
+#ifndef SHIPDIFF_CLI_REPLAY_H
+#define SHIPDIFF_CLI_REPLAY_H
+
+#include "base/error.h"
+#include "base/notes.h"
+
+/* Prints nothing if there are no words. */
+MUST_CHECK bool replay_print(const Notes *words, Error *error);
+
+#endif
