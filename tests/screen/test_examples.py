@@ -1,0 +1,117 @@
+"""The examples of the README, the recipes and the manual, run as they stand on the demo game."""
+import re
+import subprocess
+from pathlib import Path
+
+from cli.servers import start_nginx
+from screen.tmux import ScreenTest
+from support import PROGRAM, SOURCE, read_tree, read_zip
+
+
+def shell_blocks(page: str, heading: str) -> str:
+    section = (SOURCE / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return "".join(re.findall(r"^```sh\n(.*?)^```", section, re.MULTILINE | re.DOTALL))
+
+
+def manual_examples(page: str) -> str:
+    section = (SOURCE / page).read_text().split("\n.Sh EXAMPLES\n")[1].split("\n.Sh ")[0]
+    blocks = re.findall(r"^\.Bd .*?\n(.*?)^\.Ed", section, re.MULTILINE | re.DOTALL)
+    return "".join(blocks).replace("\\(aq", "'").replace("\\e", "\\")
+
+
+class ExamplesTest(ScreenTest):
+    def setUp(self) -> None:
+        super().setUp()
+        subprocess.run([SOURCE / "scripts/make-demo", self.dir], check=True)
+        self.old, self.new = read_tree(self.dir / "1.0"), read_tree(self.dir / "1.1")
+        self.env.update(PATH=f"{PROGRAM.parent}:{self.env['PATH']}", HOME=str(self.dir))
+
+    def begin(self, script: str) -> None:
+        """Any status but 0 ends the script, except that a bare diff may find changes."""
+        script = re.sub(r"(?m)^(shipdiff diff [^|#\n]*)(#.*)?$", r"\1 || [ $? = 1 ]", script)
+        self.start_command("sh", "-ec", script, size=(100, 50))
+
+    def run_recipe(self, heading: str) -> None:
+        self.begin(shell_blocks("docs/recipes.md", heading))
+        self.see("[exit 0 restored]")
+
+    def hold_the_first_change(self) -> None:
+        self.see("3 Plan", "q quit")
+        self.press("Space")
+        self.see("bin/game.exe is held back")
+        self.quit()
+
+    def without_new_program(self) -> dict:
+        return {**self.new, "bin/game.exe": self.old["bin/game.exe"]}
+
+    def serve(self, folder: str) -> str:
+        (self.dir / "www").symlink_to(folder)
+        return start_nginx(self, self.dir)
+
+    def test_readme(self) -> None:
+        self.begin(shell_blocks("README", "From two builds to an applied patch"))
+        self.hold_the_first_change()
+        self.assert_tree("install", self.without_new_program())
+
+    def test_manual(self) -> None:
+        self.tree("games/game", self.old)
+        self.begin(manual_examples("man/shipdiff.1"))
+        self.hold_the_first_change()
+        self.assert_tree("games/game", self.without_new_program())
+
+    def test_bundles_manual(self) -> None:
+        self.tree("game/Assets/Resources", {"a.txt": b"a", "b.psd": b"b"})
+        self.begin(manual_examples("man/shipdiff-bundles.1"))
+        self.see("[exit 0 restored]")
+        self.assertCountEqual([path.relative_to(self.dir) for path in self.dir.glob("out/*/A*")],
+                              [Path("out", platform, "Assets.Resources.a.assetbundle")
+                               for platform in ("Android", "IOS")])
+
+    def test_help(self) -> None:
+        for name, tree in (("game-1.0", self.old), ("game-1.1", self.new), ("games/game", self.old),
+                           ("Assets/Resources", {"a.txt": b"a"})):
+            self.tree(name, tree)
+        examples = re.findall(r"\n  (shipdiff .*)", self.shipdiff("--help").stdout)
+        self.begin("\n".join(examples).replace("https://example.com/bundles", self.serve("cdn")))
+        self.see("3 Plan", "q quit")
+        self.press("Space", "q")
+        for screen in "read-only", "Android":
+            self.see(screen, "q quit")
+            self.press("q")
+        self.see("Updated bundles", "[exit 0 restored]")
+
+    def test_hotfix(self) -> None:
+        self.run_recipe("Cut a hotfix")
+        pack, member = "packs/forest.pk3", "weapons.xml"
+        self.shipdiff("apply", "hotfix", "1.0")
+        fixed = read_tree(self.dir / "1.0")
+        self.assertEqual({**fixed, pack: b""}, {**self.old, pack: b""})
+        self.assertEqual(read_zip(fixed[pack]),
+                         {**read_zip(self.old[pack]), member: read_zip(self.new[pack])[member]})
+        self.shipdiff("apply", "next", "1.0")
+        self.assert_tree("1.0", self.new)
+
+    def test_gate(self) -> None:
+        self.run_recipe("Gate a release in CI")
+        self.assertIn("points at the staging server", (self.dir / "sign-off.md").read_text())
+        (self.dir / "1.1.patch").unlink()
+        self.tree("1.1", {"Thumbs.db": b"junk"})
+        self.begin(shell_blocks("docs/recipes.md", "Gate a release in CI"))
+        self.see("Thumbs.db", "[exit 1 restored]")
+        self.assertFalse((self.dir / "1.1.patch").exists())
+
+    def test_repair(self) -> None:
+        self.run_recipe("Repair an install")
+        self.see("M bin/anticheat.dll", "D music/theme.ogg")
+        self.assert_tree("install", self.new)
+
+    def test_unity(self) -> None:
+        self.env["CDN"] = self.serve("cdn")
+        self.run_recipe("Release Unity bundles")
+        self.assertIn('Num="2"', (self.dir / "player/VersionNum/VersionNum.xml").read_text())
+
+    def test_launcher(self) -> None:
+        self.run_recipe("Call the updater from a launcher")
+        self.see("Rolled back the update of game (1.0 to 1.1)")
+        self.assertFalse((self.dir / "update.patch").exists())
+        self.shipdiff("diff", "1.0", "game")
