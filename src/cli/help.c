@@ -32,7 +32,7 @@ static void append_options(const Command *command, Buffer *out)
     for (const Option *option = options; option->name; option++) {
         if (!option_applies(option, command))
             continue;
-        if (previous && previous->groups != option->groups)
+        if (previous && previous->groups != option->groups && !(previous->groups & option->groups))
             buffer_append_byte(out, '\n');
         previous = option;
         Buffer term = {0};

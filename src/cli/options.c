@@ -92,6 +92,8 @@ const Option options[] = {
      "ship whole, whatever the install holds there"},
     {"--keep", NULL, "PATTERN", VALUE_TEXT, OPTIONS_RULES, add_rule, RULE_KEEP,
      "the player's: add if absent, else leave alone"},
+    {"--strict", NULL, NULL, VALUE_NONE, OPTIONS_RULES, set_switch, FIELD(build.strict),
+     "fail on a warning or a stale decision"},
 
     {"--old", NULL, "OLD", VALUE_PATH, OPTIONS_SHOW, set_text, FIELD(old_path),
      "take the old sizes and bytes from this tree"},
@@ -102,8 +104,6 @@ const Option options[] = {
      "print a JSON object for each change, held ones too"},
     {"--markdown", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_MARKDOWN,
      "write the sign-off: totals, decisions and warnings"},
-    {"--strict", NULL, NULL, VALUE_NONE, OPTIONS_RULES, set_switch, FIELD(build.strict),
-     "fail on a warning or a stale decision"},
 
     {"--output", "-o", "PATH", VALUE_PATH, OPTIONS_BUILD | OPTIONS_SNAPSHOT, set_text,
      FIELD(build.output), "where to write the result"},
