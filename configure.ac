@@ -57,11 +57,14 @@ CPPFLAGS="$DEPENDENCY_CFLAGS $CPPFLAGS"
 AC_CHECK_DECL([libiconv_open], [LIBS="$LIBS -liconv"], [], [[#include <iconv.h>]])
 CPPFLAGS=$given_cppflags
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [SHIPDIFF_LACK([cmocka], [libcmocka-dev])])
+dnl What only the tests need may be installed later, without configuring again.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+  [CMOCKA_LIBS=-lcmocka
+   SHIPDIFF_LACK([cmocka], [libcmocka-dev])])
 AS_IF([! command -v python3 >/dev/null], [SHIPDIFF_LACK([python3], [python3])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AS_IF([test -n "$missing"], [AC_MSG_WARN([missing for make check: $missing
+AS_IF([test -n "$missing"], [AC_MSG_NOTICE([missing for make check: $missing
 On Debian and Ubuntu, run: apt-get install$packages])])
