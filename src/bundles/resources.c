@@ -132,11 +132,10 @@ static bool find_base(Lister *lister, Error *error)
     return true;
 }
 
-/* Compares from the last name upwards. After a mismatch, the latest two stars take one more name.
- */
+/* Compares from the last name up. After a mismatch, the latest two stars take one more name. */
 static bool pattern_matches_entry(const Pattern *pattern, const FTSENT *entry)
 {
-    const Segment *segments = pattern->segments.items;
+    const PatternSegment *segments = pattern->segments.items;
     if (pattern->containers_only && entry->fts_info != FTS_D)
         return false;
     if (!pattern->anchored)

@@ -25,7 +25,7 @@ static Decision decision_of(const Plan *plan, uint32_t place)
     return place > 0 ? decisions[plan->rules->list.items[place - 1]->kind] : DECISION_INCLUDE;
 }
 
-static void apply_rules(Plan *plan, Entry *entry, Match match, Cover *cover)
+static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
 {
     cover->deciding = MAX(cover->deciding, match.deciding);
     cover->keep = MAX(cover->keep, match.keep);
@@ -62,7 +62,7 @@ static bool is_stale(const Plan *plan, uint32_t place)
 }
 
 /* Marking an entry reviewed as it is now also renews the decision on it. */
-static void apply_marks(const Plan *plan, Entry *entry, Match match, Cover *cover)
+static void apply_marks(const Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
 {
     cover->reviewed = MAX(cover->reviewed, match.reviewed);
     entry->reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
@@ -91,7 +91,7 @@ static void settle_package(Entry *package, Outcome inside)
             package->all_held && !inside.forced ? DECISION_EXCLUDE : DECISION_INCLUDE;
 }
 
-static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cover cover)
+static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, Cover cover)
 {
     Entry *entry = plan_edit(plan, id);
     const Decision around = cover.package;
@@ -130,7 +130,7 @@ static Outcome decide_entry(Plan *plan, const Matches *matches, EntryId id, Cove
 }
 
 /* What the folders down to this one hand on. They keep their own decisions. */
-static Cover cover_within(Plan *plan, const Matches *matches, EntryId folder)
+static Cover cover_within(Plan *plan, const RuleMatches *matches, EntryId folder)
 {
     if (folder == NO_ENTRY)
         return (Cover){0};
@@ -141,7 +141,7 @@ static Cover cover_within(Plan *plan, const Matches *matches, EntryId folder)
     return cover;
 }
 
-void decide_beneath(Plan *plan, const Matches *matches, EntryId top)
+void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top)
 {
     decide_entry(plan, matches, top, cover_within(plan, matches, plan_entry(plan, top)->parent));
 }
@@ -156,7 +156,7 @@ void decide_note_rules(Plan *plan, bool succeeded)
 
 bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error)
 {
-    Matches matches = {0};
+    RuleMatches matches = {0};
     plan->rules = rules;
     const bool ok = match_rules(plan, NULL, &matches, work, error);
     /* Even after a failure, no entry may point into the earlier rules. */

@@ -7,7 +7,8 @@
 #include "tree/disk.h"
 
 enum {
-    RUN_ENTRIES = 128
+    RUN_ENTRIES = 128,
+    FEWEST_RUNS = 64
 };
 
 /* A larger file is compared in pieces of this size, so that it does not fall to one thread. */
@@ -32,7 +33,7 @@ typedef struct {
     bool *is_large;         /* by entry */
     ARRAY(LargeFile) large;
     ARRAY(HashedFile) hashed;
-} Comparison;
+} FileComparison;
 
 static bool on_disk(const Plan *plan, EntryId entry, Side side)
 {
@@ -96,7 +97,7 @@ static bool sizes_differ(const Plan *plan, EntryId id)
 }
 
 /* At most one of `old` and `new` is not NULL. It is hashed as the other side's list was. */
-static bool compare_hashes(const Comparison *comparison, EntryId id, Source *old, Source *new,
+static bool compare_hashes(const FileComparison *comparison, EntryId id, Source *old, Source *new,
                            Error *error)
 {
     Plan *plan = comparison->plan;
@@ -113,7 +114,7 @@ static bool compare_hashes(const Comparison *comparison, EntryId id, Source *old
     return recognise(plan, id, new, error);
 }
 
-static bool compare_contents(Comparison *comparison, EntryId id, Source *old, Source *new,
+static bool compare_contents(FileComparison *comparison, EntryId id, Source *old, Source *new,
                              Error *error)
 {
     if (needs_hash(comparison->plan, id)) {
@@ -123,7 +124,7 @@ static bool compare_contents(Comparison *comparison, EntryId id, Source *old, So
         return comparison->is_large[id] || compare_hashes(comparison, id, old, new, error);
     }
     if (old && new) {
-        if (old->size == new->size &&new->size > PIECE_BYTES && !old->sequential &&
+        if (old->size > PIECE_BYTES && old->size == new->size && !old->sequential &&
             !new->sequential) {
             comparison->is_large[id] = true;
             return true;
@@ -139,7 +140,7 @@ static bool compare_contents(Comparison *comparison, EntryId id, Source *old, So
 static bool compare_run(void *context, size_t index, unsigned thread, Error *error)
 {
     (void)thread;
-    Comparison *comparison = context;
+    FileComparison *comparison = context;
     Plan *plan = comparison->plan;
     const EntryRange run = comparison->runs.items[index];
     const EntryId parent = plan_entry(plan, run.first)->parent;
@@ -165,7 +166,7 @@ static bool compare_run(void *context, size_t index, unsigned thread, Error *err
     return ok && work_advance(comparison->work, run.end - run.first, 0, error);
 }
 
-static LargeFile *file_of_piece(const Comparison *comparison, size_t piece)
+static LargeFile *file_of_piece(const FileComparison *comparison, size_t piece)
 {
     size_t low = 0;
     for (size_t high = comparison->large.count; high - low > 1;) {
@@ -181,7 +182,7 @@ static LargeFile *file_of_piece(const Comparison *comparison, size_t piece)
 static bool compare_piece(void *context, size_t piece, unsigned thread, Error *error)
 {
     (void)thread;
-    const Comparison *comparison = context;
+    const FileComparison *comparison = context;
     LargeFile *file = file_of_piece(comparison, piece);
     const uint64_t offset = (piece - file->first_piece) * PIECE_BYTES;
     const uint64_t size =
@@ -201,7 +202,7 @@ static bool compare_piece(void *context, size_t piece, unsigned thread, Error *e
     return ok;
 }
 
-static bool compare_large_files(Comparison *comparison, EntryRange range, Error *error)
+static bool compare_large_files(FileComparison *comparison, EntryRange range, Error *error)
 {
     Plan *plan = comparison->plan;
     size_t pieces = 0;
@@ -242,7 +243,7 @@ static Side unlisted_side(const Plan *plan, EntryId id)
 static bool hash_large_file(void *context, size_t index, unsigned thread, Error *error)
 {
     (void)thread;
-    const Comparison *comparison = context;
+    const FileComparison *comparison = context;
     const EntryId id = comparison->hashed.items[index].entry;
     const Side side = unlisted_side(comparison->plan, id);
     Source *content[SIDE_COUNT] = {NULL, NULL};
@@ -252,7 +253,7 @@ static bool hash_large_file(void *context, size_t index, unsigned thread, Error 
     return ok;
 }
 
-static bool hash_large_files(Comparison *comparison, EntryRange range, Error *error)
+static bool hash_large_files(FileComparison *comparison, EntryRange range, Error *error)
 {
     const Plan *plan = comparison->plan;
     uint64_t bytes = 0;
@@ -271,10 +272,10 @@ static bool hash_large_files(Comparison *comparison, EntryRange range, Error *er
 
 bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error)
 {
-    Comparison comparison = {
+    FileComparison comparison = {
         .plan = plan, .work = work, .is_large = memory_zeroed(range.end, sizeof(bool))};
     /* Few files may be sizeable ones, so they are shared out more finely. */
-    const uint32_t longest_run = MIN(RUN_ENTRIES, 1 + (range.end - range.first) / 64);
+    const uint32_t longest_run = MIN(RUN_ENTRIES, 1 + (range.end - range.first) / FEWEST_RUNS);
     for (EntryId first = range.first; first < range.end;) {
         const Entry *parent = plan_entry(plan, plan_entry(plan, first)->parent);
         const EntryId end = MIN(first + longest_run, parent->first_child + parent->child_count);

@@ -8,11 +8,14 @@ typedef ARRAY(EntryRange) EntryRanges;
 static EntryId find_given(const Plan *plan, const GivenChange *given)
 {
     const EntryId first = plan_find(plan, given->path);
-    if (first == NO_ENTRY || plan_entry(plan, first)->kind == given->kind)
-        return first;
-    return given->kind == NODE_FOLDER
-               ? plan_child(plan, plan_entry(plan, first)->parent, plan_name(plan, first), true)
-               : plan_namesake(plan, first);
+    if (first == NO_ENTRY)
+        return NO_ENTRY;
+    const Namesakes named =
+        plan_children_named(plan, plan_entry(plan, first)->parent, plan_name(plan, first));
+    for (size_t i = 0; i < named.count; i++)
+        if (plan_entry(plan, named.items[i])->kind == given->kind)
+            return named.items[i];
+    return NO_ENTRY;
 }
 
 static void take_change(Plan *plan, const GivenChange *given, EntryRanges *ranges)

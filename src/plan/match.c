@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Plan *plan;
-    Matches *matches;
+    RuleMatches *matches;
     Work *work;
     Error *error;
     Bucket *buckets;
@@ -48,7 +48,7 @@ static void record(const Walk *walk, EntryId id)
     if ((walk->pattern->containers_only && !is_container) || (kind == RULE_KEEP && entry->member))
         return;
     plan->rule_matched[walk->place - 1] = true;
-    Match *match = &walk->matcher->matches->items[id];
+    RuleMatch *match = &walk->matcher->matches->items[id];
     if (kind == RULE_KEEP) {
         match->keep = MAX(match->keep, walk->place);
     } else if (kind == RULE_REVIEWED) {
@@ -62,10 +62,10 @@ static void record(const Walk *walk, EntryId id)
 
 static void cover_entries(Matcher *matcher)
 {
-    Matches *matches = matcher->matches;
+    RuleMatches *matches = matcher->matches;
     const size_t missing = matcher->plan->entries.count - matches->count;
     array_reserve(matches, missing);
-    memset(matches->items + matches->count, 0, missing * sizeof(Match));
+    memset(matches->items + matches->count, 0, missing * sizeof(RuleMatch));
     matches->count += missing;
 }
 
@@ -114,11 +114,9 @@ static bool walk_literal(Walk *walk, EntryId id, size_t segment, bool spelled)
 {
     const Plan *plan = walk->matcher->plan;
     const char *name = walk->pattern->segments.items[segment].text;
-    const EntryId file = plan_child(plan, id, name, false);
-    const EntryId ways[] = {file, file == NO_ENTRY ? NO_ENTRY : plan_namesake(plan, file),
-                            plan_child(plan, id, name, true)};
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        if (ways[i] != NO_ENTRY && !walk_from(walk, ways[i], segment + 1, spelled))
+    const Namesakes ways = plan_children_named(plan, id, name);
+    for (size_t i = 0; i < ways.count; i++)
+        if (!walk_from(walk, ways.items[i], segment + 1, spelled))
             return false;
     return true;
 }
@@ -142,7 +140,7 @@ static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
             return false;
         cover_entries(matcher);
     }
-    const Segment *step = &walk->pattern->segments.items[segment];
+    const PatternSegment *step = &walk->pattern->segments.items[segment];
     if (step->kind == SEGMENT_LITERAL)
         return walk_literal(walk, id, segment, spelled);
     if (step->kind == SEGMENT_ANY_DEPTH)
@@ -162,7 +160,8 @@ static const Pattern *pattern_at(const Matcher *matcher, uint32_t place)
 
 static bool walk_rule(Matcher *matcher, uint32_t place, EntryId from, size_t segment, EntryId goal)
 {
-    Walk walk = {matcher, place, pattern_at(matcher, place), .goal = goal};
+    Walk walk = {
+        .matcher = matcher, .place = place, .pattern = pattern_at(matcher, place), .goal = goal};
     const bool ok = walk_from(&walk, from, segment, from == ROOT_ENTRY);
     array_free(&walk.searched);
     return ok;
@@ -185,7 +184,7 @@ static size_t filed_segment(const Pattern *pattern)
 static bool spells_file(const Plan *plan, const Pattern *pattern)
 {
     EntryId folder = ROOT_ENTRY;
-    for (const Segment *step = pattern->segments.items;
+    for (const PatternSegment *step = pattern->segments.items;
          folder != NO_ENTRY && step->kind == SEGMENT_LITERAL; step++) {
         if (plan_child(plan, folder, step->text, false) != NO_ENTRY)
             return true;
@@ -194,6 +193,7 @@ static bool spells_file(const Plan *plan, const Pattern *pattern)
     return false;
 }
 
+/* Multiplicative hashing: the factor is a prime near 2^32 divided by the golden ratio. */
 static uint32_t bucket_of(const char *gram)
 {
     uint32_t value;
@@ -203,7 +203,7 @@ static uint32_t bucket_of(const char *gram)
 
 static uint32_t choose_bucket(const Matcher *matcher, const Pattern *pattern)
 {
-    const Segment *segment = &pattern->segments.items[filed_segment(pattern)];
+    const PatternSegment *segment = &pattern->segments.items[filed_segment(pattern)];
     const bool literal = segment->kind == SEGMENT_LITERAL;
     const size_t plain_end = strcspn(segment->text, literal ? "" : "[\\");
     uint32_t best = EVERY_NAME;
@@ -282,20 +282,20 @@ static bool try_names(Matcher *matcher, const EntryList *tops)
     return ok;
 }
 
-bool match_rules(Plan *plan, const EntryList *tops, Matches *matches, Work *work, Error *error)
+bool match_rules(Plan *plan, const EntryList *tops, RuleMatches *matches, Work *work, Error *error)
 {
     const size_t count = plan->rules->list.count;
-    Matcher matcher = {plan,
-                       matches,
-                       work,
-                       error,
+    Matcher matcher = {.plan = plan,
+                       .matches = matches,
+                       .work = work,
+                       .error = error,
                        .buckets = memory_zeroed(EVERY_NAME + 1, sizeof(Bucket)),
                        .earlier = memory_zeroed(count, sizeof(uint32_t))};
     free(plan->rule_matched);
     plan->rule_matched = memory_zeroed(count, sizeof(bool));
     /* Pages that no rule touches then cost nothing. */
     matches->count = matches->capacity = plan->entries.count;
-    matches->items = memory_zeroed(matches->count, sizeof(Match));
+    matches->items = memory_zeroed(matches->count, sizeof(RuleMatch));
     bool ok = true;
     for (uint32_t place = 1; ok && place <= count; place++)
         ok = walk_or_file(&matcher, place);

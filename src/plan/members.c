@@ -188,7 +188,10 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
     if (!entry_brings_content(entry))
         return true;
     MemberComparison comparison = {
-        opening, range, {{old ? old->source : NULL, new ? new->source : NULL}}, entry->both_open};
+        .opening = opening,
+        .range = range,
+        .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
+        .verify = entry->both_open};
     if (!work_each(opening->work, range.end - range.first, compare_member, &comparison, error))
         return false;
     entry->repacked = entry->both_open;

@@ -40,9 +40,7 @@ static void add_child(Plan *plan, Entry child)
     array_push(&plan->entries, child);
     const Node *old = plan_node(plan, id, SIDE_OLD), *new = plan_node(plan, id, SIDE_NEW);
     Entry *entry = plan_edit(plan, id);
-    entry->kind =
-        tree_node(plan->tree[new ? SIDE_NEW : SIDE_OLD], child.node[new ? SIDE_NEW : SIDE_OLD])
-            ->kind;
+    entry->kind = plan_node(plan, id, new ? SIDE_NEW : SIDE_OLD)->kind;
     entry->package = entry->kind == NODE_FILE && !entry->object ? PACKAGE_UNKNOWN : PACKAGE_NO;
     if (!old || !new)
         entry->change = new ? CHANGE_ADD : CHANGE_DELETE;

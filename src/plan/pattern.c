@@ -115,7 +115,8 @@ static bool is_inside_character(const char *name, const char *at)
     return false;
 }
 
-/* Matches one item that is not a star. On success, moves past it in the glob and in the name. */
+/* RuleMatches one item that is not a star. On success, moves past it in the glob and in the name.
+ */
 static bool match_item(const char **glob, const char *name, const char **at)
 {
     if (**glob != '?' && **glob != '[') {
@@ -153,7 +154,7 @@ static bool glob_matches(const char *glob, const char *name)
     return glob[strspn(glob, "*")] == '\0';
 }
 
-bool segment_matches(const Segment *segment, const char *name)
+bool segment_matches(const PatternSegment *segment, const char *name)
 {
     if (segment->kind == SEGMENT_LITERAL)
         return strcmp(segment->text, name) == 0;
@@ -185,7 +186,7 @@ static bool check_escapes(const char *text, Error *error)
 }
 
 /* Finds the kind of a segment as it was typed, and resolves a literal's escapes in place. */
-static bool classify_segment(Segment *segment, Error *error)
+static bool classify_segment(PatternSegment *segment, Error *error)
 {
     char *text = segment->text;
     const size_t stars = strspn(text, "*");
@@ -214,7 +215,7 @@ static bool classify_segment(Segment *segment, Error *error)
 static bool add_segment(Pattern *pattern, const char *text, size_t size, Error *error)
 {
     const size_t count = pattern->segments.count;
-    Segment segment = {.text = string_copy_bytes(text, size)};
+    PatternSegment segment = {.text = string_copy_bytes(text, size)};
     const bool ok = classify_segment(&segment, error);
     const bool repeats = segment.kind == SEGMENT_ANY_DEPTH && count > 0 &&
                          pattern->segments.items[count - 1].kind == SEGMENT_ANY_DEPTH;
@@ -228,7 +229,7 @@ static bool add_segment(Pattern *pattern, const char *text, size_t size, Error *
 /* Gives each meaning one form. */
 static void simplify(Pattern *pattern)
 {
-    Segment *segments = pattern->segments.items;
+    PatternSegment *segments = pattern->segments.items;
     const size_t count = pattern->segments.count;
     if (segments[count - 1].kind == SEGMENT_ANY_DEPTH) {
         segments[count - 1].kind = SEGMENT_GLOB;

@@ -15,11 +15,11 @@ typedef enum {
 typedef struct {
     SegmentKind kind;
     char *text;
-} Segment;
+} PatternSegment;
 
 /* One that is not anchored has a single segment, which matches a name at any depth. */
 typedef struct {
-    ARRAY(Segment) segments;
+    ARRAY(PatternSegment) segments;
     bool anchored;
     bool containers_only; /* it ended in a slash: it matches folders and packages */
     bool exact;           /* anchored and all literal: it names one path */
@@ -29,10 +29,9 @@ typedef struct {
 MUST_CHECK bool pattern_parse(const char *text, Pattern *pattern, Error *error);
 void pattern_free(Pattern *pattern);
 
-bool segment_matches(const Segment *segment, const char *name);
+bool segment_matches(const PatternSegment *segment, const char *name);
 
-/* Appends the exact pattern for `path`. It is printable UTF-8, with no tab and no blank at its end.
- */
+/* Appends the exact pattern for `path`. It is printable UTF-8 without a tab or a last blank. */
 void pattern_for_path(Buffer *out, const char *path);
 
 #endif

@@ -1,7 +1,7 @@
 /* Finding one's way in a plan. */
-#include "plan/plan.h"
-
 #include <string.h>
+
+#include "plan/stages.h"
 
 void plan_free(Plan *plan)
 {
@@ -116,25 +116,46 @@ EntryId plan_namesake(const Plan *plan, EntryId entry)
                                                                                        : NO_ENTRY;
 }
 
+Namesakes plan_children_named(const Plan *plan, EntryId parent, const char *name)
+{
+    Namesakes named = {0};
+    for (EntryId file = plan_child(plan, parent, name, false); file != NO_ENTRY;
+         file = plan_namesake(plan, file))
+        named.items[named.count++] = file;
+    const EntryId folder = plan_child(plan, parent, name, true);
+    if (folder != NO_ENTRY)
+        named.items[named.count++] = folder;
+    return named;
+}
+
 /* One name can be a package on one side and a folder on the other, so both ways are tried. */
 static EntryId find_beneath(const Plan *plan, EntryId parent, const char *path)
 {
     const size_t size = strcspn(path, "/");
     char *name = string_copy_bytes(path, size);
-    const EntryId file = plan_child(plan, parent, name, false);
-    const EntryId ways[] = {file, file == NO_ENTRY ? NO_ENTRY : plan_namesake(plan, file),
-                            plan_child(plan, parent, name, true)};
+    const Namesakes ways = plan_children_named(plan, parent, name);
     free(name);
     EntryId found = NO_ENTRY;
-    for (size_t i = 0; i < COUNT_OF(ways) && found == NO_ENTRY; i++)
-        if (ways[i] != NO_ENTRY)
-            found = path[size] ? find_beneath(plan, ways[i], path + size + 1) : ways[i];
+    for (size_t i = 0; i < ways.count && found == NO_ENTRY; i++)
+        found = path[size] ? find_beneath(plan, ways.items[i], path + size + 1) : ways.items[i];
     return found;
 }
 
 EntryId plan_find(const Plan *plan, const char *path)
 {
     return find_beneath(plan, ROOT_ENTRY, path);
+}
+
+EntryId plan_find_named(const Plan *plan, const Pattern *pattern)
+{
+    if (!pattern->exact)
+        return NO_ENTRY;
+    Buffer path = {0};
+    for (size_t i = 0; i < pattern->segments.count; i++)
+        buffer_printf(&path, "%s%s", i > 0 ? "/" : "", pattern->segments.items[i].text);
+    const EntryId entry = plan_find(plan, buffer_text(&path));
+    buffer_free(&path);
+    return entry;
 }
 
 EntryId plan_decided_entry(const Plan *plan, EntryId entry)

@@ -232,8 +232,7 @@ const Rule *plan_rule(const Plan *plan, EntryId entry);
 /* Why a package is taken as a plain file or ships whole, or NULL. */
 const char *plan_note(const Plan *plan, EntryId entry);
 
-/* What a decision on a file or link is made on: its new content, or its old one if it is deleted.
- */
+/* What a decision on a file or link is made on: its new content, or if deleted its old one. */
 MUST_CHECK bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work,
                                  Error *error);
 

@@ -62,7 +62,7 @@ static bool compare_lists(Revision *revision, const RuleList *before, const Rule
 }
 
 /* Rules that search are tried only near the tops, so what they matched is carried over. */
-static bool match_again(const Revision *revision, Matches *matches, Work *work, Error *error)
+static bool match_again(const Revision *revision, RuleMatches *matches, Work *work, Error *error)
 {
     Plan *plan = revision->plan;
     bool *matched = plan->rule_matched;
@@ -129,7 +129,7 @@ static bool revise(Revision *revision, Work *work)
 {
     Plan *plan = revision->plan;
     const size_t entry_count = plan->entries.count;
-    Matches matches = {0};
+    RuleMatches matches = {0};
     Error ignored;
     const bool ok = compare_lists(revision, &plan->decided_by, &plan->rules->list) &&
                     match_again(revision, &matches, work, &ignored) &&

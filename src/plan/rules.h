@@ -29,8 +29,7 @@ typedef struct {
 
 typedef ARRAY(Rule *) RuleList;
 
-/* Starts zeroed. A rule lives as long as its Rules, so an earlier copy of `list` is an undo step.
- */
+/* Starts zeroed. A rule lives as long as its Rules, so a copy of `list` is an undo step. */
 typedef struct {
     RuleList list; /* those in force; the last match wins */
     RuleList made;

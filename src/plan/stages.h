@@ -24,6 +24,14 @@ static inline bool entry_brings_content(const Entry *entry)
     return entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE;
 }
 
+/* The children that share a name: a deleted file or link, an added one, and a folder. */
+typedef struct {
+    EntryId items[3];
+    size_t count;
+} Namesakes;
+
+Namesakes plan_children_named(const Plan *plan, EntryId parent, const char *name);
+
 /* Gives `entry` its descendants. A file on both sides is left as CHANGE_NONE, to be compared. */
 EntryRange merge_descendants(Plan *plan, EntryId entry);
 /* The same for the root, which it makes. */
@@ -53,19 +61,19 @@ typedef struct {
     uint32_t exact;    /* of those, one that names this very path */
     uint32_t keep;
     uint32_t reviewed;
-} Match;
+} RuleMatch;
 
-typedef ARRAY(Match) Matches;
+typedef ARRAY(RuleMatch) RuleMatches;
 
 /*
- * Gives a Match for each entry, and sets `rule_matched`. Given `tops`, they are complete only for
- * those entries and what is above and beneath them.
+ * Gives a RuleMatch for each entry, and sets `rule_matched`. Given `tops`, they are complete only
+ * for those entries and what is above and beneath them.
  */
-MUST_CHECK bool match_rules(Plan *plan, const EntryList *tops, Matches *matches, Work *work,
+MUST_CHECK bool match_rules(Plan *plan, const EntryList *tops, RuleMatches *matches, Work *work,
                             Error *error);
 
 /* Decides an entry that is no member, and all beneath it. */
-void decide_beneath(Plan *plan, const Matches *matches, EntryId top);
+void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top);
 /* Sets `decided_by` and `revisable`. */
 void decide_note_rules(Plan *plan, bool succeeded);
 

@@ -7,18 +7,6 @@ typedef struct {
     Work *work;
 } StaleSearch;
 
-EntryId plan_find_named(const Plan *plan, const Pattern *pattern)
-{
-    if (!pattern->exact)
-        return NO_ENTRY;
-    Buffer path = {0};
-    for (size_t i = 0; i < pattern->segments.count; i++)
-        buffer_printf(&path, "%s%s", i > 0 ? "/" : "", pattern->segments.items[i].text);
-    const EntryId entry = plan_find(plan, buffer_text(&path));
-    buffer_free(&path);
-    return entry;
-}
-
 static bool has_content(const Plan *plan, EntryId entry, const Digest *content, bool *same,
                         Work *work, Error *error)
 {

@@ -9,8 +9,7 @@ Side plan_target_side(const Plan *plan, EntryId id)
     return entry->decision == DECISION_EXCLUDE || entry->all_held ? SIDE_OLD : SIDE_NEW;
 }
 
-/* A file that the player owns stays, also where the new tree has a link, and the other way round.
- */
+/* A file that the player owns stays, also where the new tree has a link, and the reverse. */
 static bool yields_to_kept_namesake(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);

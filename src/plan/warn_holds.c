@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "package/package.h"
+#include "plan/stages.h"
 #include "plan/warning_checks.h"
 
 /* A change that is compared with others of the same `key`, `size` and `digest`. */
@@ -57,9 +58,10 @@ static void warn_of_half_moves(Checker *checker)
     const Twin *twins = plan->twins.items;
     for (size_t first = 0, end = 0; first < plan->twins.count; first = end) {
         Ends ends = no_ends;
-        for (; end < plan->twins.count && twins[end].group == twins[first].group; end++)
-            if (plan_entry(plan, twins[end].entry)->partner == NO_ENTRY)
-                note_end(plan, twins[end].entry, &ends);
+        end = moves_group_end(plan, first);
+        for (size_t i = first; i < end; i++)
+            if (plan_entry(plan, twins[i].entry)->partner == NO_ENTRY)
+                note_end(plan, twins[i].entry, &ends);
         for (size_t is_add = 0; is_add < 2; is_add++) {
             const EntryId held = ends.of[is_add][true], ships = ends.of[!is_add][false];
             if (held == NO_ENTRY || ships == NO_ENTRY)
@@ -97,7 +99,10 @@ static int order_item_groups(const void *left, const void *right)
     return order_groups(left, right);
 }
 
-/* Drops what is like none of the rarer sort, held or not. A long sort could not be cancelled. */
+/*
+ * Takes the held items or the others, whichever are fewer, and drops each item that is in no group
+ * with one of them. That keeps the sort of the rest short: it cannot be cancelled.
+ */
 static void drop_unmixed(Items *items)
 {
     size_t held = 0, kept = 0;
@@ -256,9 +261,8 @@ static bool has_jar_signature(const Plan *plan, EntryId package)
 /* An APK's signing block ends with these words, just before the zip directory. */
 static bool has_apk_signature(const Checker *checker, EntryId id, bool *is_signed, Error *error)
 {
-    static const char magic[16] = {'A', 'P', 'K', ' ', 'S', 'i', 'g', ' ',
-                                   'B', 'l', 'o', 'c', 'k', ' ', '4', '2'};
-    char found[sizeof magic] = "";
+    static const char magic[] = "APK Sig Block 42";
+    char found[sizeof magic - 1] = "";
     Source *content = NULL;
     Package *package = NULL;
     const bool ok =
@@ -267,7 +271,7 @@ static bool has_apk_signature(const Checker *checker, EntryId id, bool *is_signe
         (package->members.count == 0 || package->members.items[0].record < sizeof found ||
          source_read(package->source, package->members.items[0].record - sizeof found, found,
                      sizeof found, error));
-    *is_signed = memcmp(found, magic, sizeof magic) == 0;
+    *is_signed = memcmp(found, magic, sizeof found) == 0;
     package_free(package);
     source_release(content);
     return ok;
@@ -283,10 +287,9 @@ static bool warn_of_signatures(const Checker *checker, Error *error)
         if (!is_signed && !has_apk_signature(checker, id, &is_signed, error))
             return false;
         if (is_signed)
-            warn_at(
-                plan, id, checker->warnings,
-                string_copy(
-                    "is signed, and with some members held back its signature will not verify"));
+            warn_at(plan, id, checker->warnings,
+                    string_copy("is signed, and with some members held back its "
+                                "signature will not verify"));
     }
     return true;
 }

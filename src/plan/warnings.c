@@ -57,14 +57,12 @@ static bool warn_of_mass_delete(const Plan *plan, Warnings *warnings, Work *work
         files++;
         deleted += entry->change == CHANGE_DELETE && plan_ships(plan, id);
     }
-    if (deleted >= FEWEST_DELETES_TO_WARN && deleted > files / 2)
-        array_push(
-            warnings,
-            (Warning){
-                NO_ENTRY,
-                string_format(
-                    "most of the tree is deleted, %zu of its %zu files; is the new build complete?",
-                    deleted, files)});
+    if (deleted >= FEWEST_DELETES_TO_WARN && deleted > files / 2) {
+        char *text = string_format("most of the tree is deleted, %zu of its %zu files; is the new "
+                                   "build complete?",
+                                   deleted, files);
+        array_push(warnings, (Warning){NO_ENTRY, text});
+    }
     return true;
 }
 
