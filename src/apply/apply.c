@@ -18,6 +18,12 @@ void apply_report_free(ApplyReport *report)
     notes_free(&report->notes);
 }
 
+void update_index_script(Update *update)
+{
+    update->index = script_index(&update->patch->script);
+    update->steps = memory_zeroed(update->index.count, sizeof(PathStep));
+}
+
 void update_free(Update *update)
 {
     for (size_t item = 0; item < update->index.count; item++)
@@ -83,12 +89,11 @@ static bool apply_to_install(const Patch *patch, const Install *install,
     Update update = {.install = install,
                      .patch = patch,
                      .work = work,
-                     .index = script_index(script),
                      .beneath = beneath_for_threads(install->root, work)};
     Journal journal = {.old_version = script->old_version,
                        .new_version = script->new_version,
                        .keep_backup = options->keep_backup};
-    update.steps = memory_zeroed(update.index.count, sizeof(Step));
+    update_index_script(&update);
     update.absent_members = memory_zeroed(script->members.count, sizeof(bool));
     apply_report_versions(report, script->old_version, script->new_version);
     const bool ok = update_check(&update, &report->notes, error) &&

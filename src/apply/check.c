@@ -8,10 +8,11 @@
 typedef struct {
     const Update *update;
     const PathActions *named;
-    Step *step;
+    PathStep *step;
     Beneath *beneath;
 } Check;
 
+/* Like every step of the check, it returns true unless the install cannot be read. */
 static bool refuse(const Check *check, const char *why)
 {
     check->step->mismatch = string_format("%s: %s", check->named->path, why);
@@ -33,12 +34,17 @@ static bool takes_anything(const Check *check, const Action *action)
         return true;
     if (action->old_hash.kind != DIGEST_NONE || action->old_target)
         return false;
-    if (action->kind == ACTION_ADD)
+    switch (action->kind) {
+    case ACTION_ADD:
         return action->new_hash.kind == DIGEST_NONE;
-    if (action->kind == ACTION_LINK || action->kind == ACTION_FOLDER ||
-        action->kind == ACTION_DELETE_FOLDER)
-        return action->kind == ACTION_LINK && check->update->patch->script.format == 0;
-    return true;
+    case ACTION_LINK:
+        return check->update->patch->script.format == 0;
+    case ACTION_FOLDER:
+    case ACTION_DELETE_FOLDER:
+        return false;
+    default:
+        return true;
+    }
 }
 
 static bool needs_base_file(const Action *creation)
@@ -49,7 +55,7 @@ static bool needs_base_file(const Action *creation)
 static bool go_ahead(const Check *check)
 {
     const Action *creation = check->named->creation;
-    Step *step = check->step;
+    PathStep *step = check->step;
     step->clear = step->seen.kind == SEEN_FOLDER;
     step->out = !step->clear && step->seen.kind != SEEN_NOTHING && step->seen.kind != SEEN_BLOCKED;
     if (!creation)
@@ -119,7 +125,7 @@ static Digest digest_of_text(const char *text)
     return digest_of_bytes(DIGEST_SHA256, text, strlen(text));
 }
 
-static bool holds_link_to(const Step *step, const char *target)
+static bool holds_link_to(const PathStep *step, const char *target)
 {
     if (step->seen.kind != SEEN_LINK || !target)
         return false;
@@ -130,7 +136,7 @@ static bool holds_link_to(const Step *step, const char *target)
 static bool holds_new(const Check *check)
 {
     const Action *creation = check->named->creation;
-    const Step *step = check->step;
+    const PathStep *step = check->step;
     if (!creation || step->seen.kind != SEEN_FILE)
         return creation && holds_link_to(step, creation->target);
     return digest_matches(&step->digest, &creation->new_hash) ||
@@ -140,7 +146,7 @@ static bool holds_new(const Check *check)
 
 static bool holds_old(const Check *check, const Action *action, bool *holds, Error *error)
 {
-    const Step *step = check->step;
+    const PathStep *step = check->step;
     Digest digest = step->digest;
     if (step->seen.kind == SEEN_FILE && action->old_hash.kind == DIGEST_MD5 &&
         !install_digest(check->update->install, check->beneath, check->named->path, SEEN_FILE,
@@ -171,7 +177,7 @@ static bool check_present(const Check *check, Error *error)
     const Action *creation = check->named->creation;
     const Action *first = check->named->removal ? check->named->removal : creation;
     assert(first); /* a path is in the index because an action names it */
-    Step *step = check->step;
+    PathStep *step = check->step;
     bool is_old = false;
     if (first->kept)
         return true;
@@ -203,7 +209,7 @@ static bool check_path(void *context, size_t item, unsigned thread, Error *error
     const Check check = {update, &update->index.items[item], &update->steps[item],
                          &update->beneath[thread]};
     const Action *creation = check.named->creation;
-    Step *step = check.step;
+    PathStep *step = check.step;
     if (!install_look(update->install, check.beneath, check.named->path, &step->seen, error) ||
         !work_advance(update->work, 1, 0, error))
         return false;

@@ -13,7 +13,7 @@ static bool check_base(const Update *update, const CompactBase *base, Notes *mis
                        Error *error)
 {
     const PathActions *named = index_find(&update->index, base->path, strlen(base->path));
-    Step step = named ? update->steps[named - update->index.items] : (Step){0};
+    PathStep step = named ? update->steps[named - update->index.items] : (PathStep){0};
     if (!named && !install_look(update->install, update->beneath, base->path, &step.seen, error))
         return false;
     const bool is_file = step.seen.kind == SEEN_FILE;

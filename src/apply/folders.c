@@ -4,14 +4,12 @@
 #include "apply/update.h"
 #include "io/path.h"
 
-typedef ARRAY(const char *) Paths;
-
 static int order_paths(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void sort_unique(Paths *paths)
+static void sort_unique(FolderPaths *paths)
 {
     size_t kept = 0;
     array_sort(paths, order_paths);
@@ -21,9 +19,8 @@ static void sort_unique(Paths *paths)
     paths->count = kept;
 }
 
-/* Adds the folders above `path` that are at least `shortest` long, but not those above `previous`.
- */
-static void add_parents(Paths *paths, Arena *strings, const char *path, size_t shortest,
+/* Adds the folders above `path` of at least `shortest` bytes that are not above `previous`. */
+static void add_parents(FolderPaths *paths, Arena *strings, const char *path, size_t shortest,
                         const char **previous)
 {
     for (const char *slash = strchr(path + shortest, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -36,20 +33,16 @@ static void add_parents(Paths *paths, Arena *strings, const char *path, size_t s
 
 static void list_made(const Update *update, Journal *journal)
 {
-    Paths made = {0};
     const char *previous = "";
     for (size_t item = 0; item < update->index.count; item++) {
-        const Step *step = &update->steps[item];
+        const PathStep *step = &update->steps[item];
         const char *path = update->index.items[item].path;
         if (step->need != NEED_NOTHING && step->seen.stopped_at > 0)
-            add_parents(&made, &journal->strings, path, step->seen.stopped_at, &previous);
+            add_parents(&journal->made, &journal->strings, path, step->seen.stopped_at, &previous);
         if (step->need == NEED_FOLDER)
-            array_push(&made, path);
+            array_push(&journal->made, path);
     }
-    sort_unique(&made);
-    for (size_t i = 0; i < made.count; i++)
-        array_push(&journal->made, made.items[i]);
-    array_free(&made);
+    sort_unique(&journal->made);
 }
 
 static bool is_in_new_build(const Update *update, const char *folder)
@@ -72,11 +65,11 @@ static bool is_folder_to_delete(const Update *update, size_t item)
 
 static bool list_pruned(const Update *update, Journal *journal, size_t *deleted, Error *error)
 {
-    Paths candidates = {0};
+    FolderPaths candidates = {0};
     const char *previous = "";
     for (size_t item = 0; item < update->index.count; item++) {
         const char *path = update->index.items[item].path;
-        const Step *step = &update->steps[item];
+        const PathStep *step = &update->steps[item];
         const bool folder_goes = step->clear || is_folder_to_delete(update, item);
         if (folder_goes)
             array_push(&candidates, path);
@@ -93,8 +86,10 @@ static bool list_pruned(const Update *update, Journal *journal, size_t *deleted,
         if (is_in_new_build(update, candidates.items[i]))
             continue;
         ok = install_look(update->install, update->beneath, candidates.items[i], &seen, error);
-        array_push(&journal->pruned,
-                   (PrunedFolder){candidates.items[i], seen.mode, seen.owner, seen.group});
+        array_push(&journal->pruned, (PrunedFolder){.path = candidates.items[i],
+                                                    .mode = seen.mode,
+                                                    .owner = seen.owner,
+                                                    .group = seen.group});
     }
     array_free(&candidates);
     return ok;
@@ -103,13 +98,17 @@ static bool list_pruned(const Update *update, Journal *journal, size_t *deleted,
 bool update_make_journal(const Update *update, Journal *journal, ApplyReport *report, Error *error)
 {
     for (uint32_t item = 0; item < update->index.count; item++) {
-        const Step *step = &update->steps[item];
+        const PathStep *step = &update->steps[item];
         const PathActions *named = &update->index.items[item];
         const bool in = step->need != NEED_NOTHING && step->need != NEED_FOLDER;
         if (in || step->out)
-            array_push(&journal->swaps,
-                       (Swap){named->path, item, step->out, in, step->need == NEED_LINK,
-                              in && !step->out && named->creation->kept, step->digest});
+            array_push(&journal->swaps, (Swap){.path = named->path,
+                                               .slot = item,
+                                               .out = step->out,
+                                               .in = in,
+                                               .is_link = step->need == NEED_LINK,
+                                               .kept = in && !step->out && named->creation->kept,
+                                               .digest = step->digest});
         report->written += step->need != NEED_NOTHING;
         report->removed += step->need == NEED_NOTHING && step->out;
     }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "io/path.h"
@@ -33,6 +34,21 @@ void install_unlock(Install *install)
     install->root = -1;
 }
 
+bool install_needs_chown(const Install *install)
+{
+    return geteuid() == 0 && install->owner != 0;
+}
+
+bool install_free_space(const Install *install, uint64_t *available, Error *error)
+{
+    struct statvfs disk;
+    if (fstatvfs(install->root, &disk) != 0)
+        return error_system(error, errno, "%s", install->path);
+    const uint64_t blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    *available = disk.f_blocks == 0 ? UINT64_MAX : blocks * disk.f_frsize;
+    return true;
+}
+
 static SeenKind kind_of(mode_t mode)
 {
     if (S_ISREG(mode))
@@ -52,12 +68,11 @@ bool install_look(const Install *install, Beneath *beneath, const char *path, Se
         seen->stopped_at = place.stopped_at;
         seen->kind = errno == ENOTDIR ? SEEN_BLOCKED : SEEN_NOTHING;
     } else if (fstatat(place.folder, place.leaf, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-        *seen = (Seen){kind_of(status.st_mode),
-                       0,
-                       (uint64_t)status.st_size,
-                       status.st_mode & ALLPERMS,
-                       status.st_uid,
-                       status.st_gid};
+        *seen = (Seen){.kind = kind_of(status.st_mode),
+                       .size = (uint64_t)status.st_size,
+                       .mode = status.st_mode & ALLPERMS,
+                       .owner = status.st_uid,
+                       .group = status.st_gid};
         return true;
     }
     return errno == ENOENT || errno == ENOTDIR ||

@@ -17,6 +17,12 @@ typedef struct {
 MUST_CHECK bool install_lock(const char *path, Install *install, Error *error);
 void install_unlock(Install *install);
 
+/* What root makes in a player's install belongs to the player: whether it must be handed over. */
+bool install_needs_chown(const Install *install);
+
+/* The bytes that this process may still write there; UINT64_MAX if the file system cannot tell. */
+MUST_CHECK bool install_free_space(const Install *install, uint64_t *available, Error *error);
+
 typedef enum {
     SEEN_NOTHING,
     SEEN_FILE,

@@ -27,13 +27,15 @@ typedef struct {
     gid_t group;
 } PrunedFolder;
 
+typedef ARRAY(const char *) FolderPaths;
+
 /* Starts zeroed. Each list is sorted by path, so a folder comes before what it holds. */
 typedef struct {
     const char *old_version, *new_version;
     bool keep_backup;
     ARRAY(Swap) swaps;
     ARRAY(PrunedFolder) pruned;
-    ARRAY(const char *) made;
+    FolderPaths made;
     Arena strings;
 } Journal;
 

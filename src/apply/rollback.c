@@ -20,12 +20,11 @@ static bool was_put_in(const Journal *journal, const char *path, size_t size)
 
 static bool check_untouched(UndoChecker *checker, const Swap *swap, const Seen *seen, Error *error)
 {
-    Digest digest = {0};
-    if (seen->kind == (swap->is_link ? SEEN_LINK : SEEN_FILE) &&
-        !install_digest(checker->install, &checker->beneath, swap->path, seen->kind, DIGEST_SHA256,
-                        &digest, checker->work, error))
+    bool untouched = false;
+    if (!swap_is_untouched(checker->install, &checker->beneath, swap, seen, &untouched,
+                           checker->work, error))
         return false;
-    if (!digest_equal(&digest, &swap->digest))
+    if (!untouched)
         notes_add(checker->mismatches, "%s: was %s after the update", swap->path,
                   seen->kind == SEEN_NOTHING ? "removed" : "changed");
     return true;
@@ -82,7 +81,11 @@ static bool check_swap(UndoChecker *checker, const Swap *swap, Error *error)
 static bool check_undo(const Install *install, const Journal *journal, Notes *mismatches,
                        Work *work, Error *error)
 {
-    UndoChecker checker = {install, journal, beneath_start(install->root), mismatches, work};
+    UndoChecker checker = {.install = install,
+                           .journal = journal,
+                           .beneath = beneath_start(install->root),
+                           .mismatches = mismatches,
+                           .work = work};
     const size_t before = mismatches->count;
     bool ok = true;
     work_begin(work, "checking the install", journal->swaps.count, 0);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "apply/swap.h"
@@ -17,19 +16,13 @@ typedef struct {
 } Staging;
 
 typedef struct {
-    const Update *update;
-    const char *path;
-    unsigned thread;
-} BaseCopy;
-
-typedef struct {
     Source *content;
     Work *work;
-} GivenCopy;
+} Copy;
 
 static uint64_t staged_size(const Update *update, size_t item)
 {
-    const Step *step = &update->steps[item];
+    const PathStep *step = &update->steps[item];
     if (step->need != NEED_OUTPUT && step->need != NEED_COPY)
         return 0;
     const uint64_t size = update->index.items[item].creation->new_size;
@@ -38,19 +31,16 @@ static uint64_t staged_size(const Update *update, size_t item)
 
 static bool check_space(const Update *update, Error *error)
 {
-    struct statvfs disk;
-    if (fstatvfs(update->install->root, &disk) != 0)
-        return error_system(error, errno, "%s", update->install->path);
-    uint64_t files = 0, bytes = 0;
+    uint64_t available = 0, files = 0, bytes = 0;
+    if (!install_free_space(update->install, &available, error))
+        return false;
     for (size_t item = 0; item < update->index.count; item++) {
         files += update->steps[item].need == NEED_OUTPUT;
         if (__builtin_add_overflow(bytes, staged_size(update, item), &bytes))
             bytes = UINT64_MAX;
     }
     work_begin(update->work, "staging", files, bytes);
-    const uint64_t available = (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
-    /* A file system that cannot tell its size says that it has no blocks at all. */
-    return disk.f_blocks == 0 || bytes <= available ||
+    return bytes <= available ||
            error_set(error,
                      "%s: the update needs %s of free space, and there is %s; nothing was changed",
                      update->install->path, text_size(bytes).text, text_size(available).text);
@@ -65,12 +55,12 @@ static mode_t mode_with(mode_t mode, bool executable)
 }
 
 /* A file keeps its owner and permissions as far as this process may give them. */
-static bool set_attributes(const Install *install, const Step *step, const FileWriter *writer,
+static bool set_attributes(const Install *install, const PathStep *step, const FileWriter *writer,
                            Error *error)
 {
     const Seen *seen = &step->seen;
     if (seen->kind != SEEN_FILE)
-        return geteuid() != 0 || install->owner == 0 ||
+        return !install_needs_chown(install) ||
                set_where_allowed(fchown(writer->descriptor, install->owner, install->group)) ||
                error_system(error, errno, "%s: cannot set its owner", writer->name);
     mode_t mode = mode_with(seen->mode, step->executable);
@@ -89,7 +79,7 @@ static bool write_staged(const Staging *staging, uint32_t item, const Output *ou
                          Digest *digest, Error *error)
 {
     const Install *install = staging->update->install;
-    const Step *step = &staging->update->steps[item];
+    const PathStep *step = &staging->update->steps[item];
     if (staging->staged < 0)
         return output_write(output, sink_to_nowhere(), digest, error);
     char *name = string_format("%s/%s", install->path, output->action->path);
@@ -106,7 +96,7 @@ static bool write_staged(const Staging *staging, uint32_t item, const Output *ou
 
 static bool stage_file(const Staging *staging, uint32_t item, const Output *output, Error *error)
 {
-    Step *step = &staging->update->steps[item];
+    PathStep *step = &staging->update->steps[item];
     Digest digest;
     if (!write_staged(staging, item, output, &digest, error))
         return false;
@@ -125,32 +115,30 @@ static bool store_output(void *context, size_t action, const Output *output, Err
     return stage_file(staging, staging->item_of[action], output, error);
 }
 
-static bool open_installed(const Update *update, const char *path, unsigned thread, Source **base,
-                           Error *error)
-{
-    return beneath_open(&update->beneath[thread], update->install->path, path, base, error);
-}
-
 static bool open_base(void *context, const char *path, unsigned thread, Source **base, Error *error)
 {
-    return open_installed(((const Staging *)context)->update, path, thread, base, error);
+    const Update *update = ((const Staging *)context)->update;
+    return beneath_open(&update->beneath[thread], update->install->path, path, base, error);
 }
 
 static bool produce_copy(void *context, Sink sink, Error *error)
 {
-    const BaseCopy *copy = context;
-    Source *base = NULL;
-    const bool ok = open_installed(copy->update, copy->path, copy->thread, &base, error) &&
-                    source_copy(base, sink, copy->update->work, error);
-    source_release(base);
-    return ok;
+    const Copy *copy = context;
+    return source_copy(copy->content, sink, copy->work, error);
+}
+
+bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content, Error *error)
+{
+    Copy copy = {content, update->work};
+    const Output output = {update->index.items[item].creation, content->name, produce_copy, &copy};
+    return stage_file(&(Staging){.update = update, .staged = staged}, item, &output, error);
 }
 
 static bool stage_link(const Staging *staging, uint32_t item, Error *error)
 {
     const Install *install = staging->update->install;
     const Action *action = staging->update->index.items[item].creation;
-    Step *step = &staging->update->steps[item];
+    PathStep *step = &staging->update->steps[item];
     const SlotName slot = slot_name(item);
     step->digest = digest_of_bytes(DIGEST_SHA256, action->target, strlen(action->target));
     if (staging->staged < 0)
@@ -158,7 +146,7 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
     if (symlinkat(action->target, staging->staged, slot.text) != 0)
         return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
                             action->path);
-    return geteuid() != 0 || install->owner == 0 ||
+    return !install_needs_chown(install) ||
            set_where_allowed(fchownat(staging->staged, slot.text, install->owner, install->group,
                                       AT_SYMLINK_NOFOLLOW)) ||
            error_system(error, errno, "%s/%s: cannot set its owner", install->path, action->path);
@@ -167,21 +155,24 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
 static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)
 {
     const Staging *staging = context;
-    const Update *update = staging->update;
-    const PathActions *named = &update->index.items[item];
+    Update *update = staging->update;
     if (update->steps[item].need == NEED_LINK)
         return stage_link(staging, (uint32_t)item, error);
-    BaseCopy copy = {update, named->path, thread};
-    return update->steps[item].need != NEED_COPY ||
-           stage_file(staging, (uint32_t)item,
-                      &(Output){named->creation, update->install->path, produce_copy, &copy},
-                      error);
+    if (update->steps[item].need != NEED_COPY)
+        return true;
+    Source *installed = NULL;
+    const bool ok = open_base(context, update->index.items[item].path, thread, &installed, error) &&
+                    update_stage_copy(update, staging->staged, (uint32_t)item, installed, error);
+    source_release(installed);
+    return ok;
 }
 
 bool update_stage(Update *update, int staged, Error *error)
 {
     const Actions *actions = &update->patch->script.actions;
-    Staging staging = {update, staged, memory_zeroed(actions->count, sizeof(uint32_t))};
+    Staging staging = {.update = update,
+                       .staged = staged,
+                       .item_of = memory_zeroed(actions->count, sizeof(uint32_t))};
     bool *wanted = memory_zeroed(actions->count, sizeof(bool));
     for (uint32_t item = 0; item < update->index.count; item++) {
         if (update->steps[item].need != NEED_OUTPUT)
@@ -204,23 +195,10 @@ bool update_stage(Update *update, int staged, Error *error)
     return ok;
 }
 
-static bool produce_given(void *context, Sink sink, Error *error)
-{
-    const GivenCopy *copy = context;
-    return source_copy(copy->content, sink, copy->work, error);
-}
-
-bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content, Error *error)
-{
-    GivenCopy copy = {content, update->work};
-    const Output output = {update->index.items[item].creation, content->name, produce_given, &copy};
-    return stage_file(&(Staging){update, staged, NULL}, item, &output, error);
-}
-
 bool update_stage_move(Update *update, int staged, uint32_t item, int folder, const char *name,
                        const Digest *sha256, Error *error)
 {
-    Step *step = &update->steps[item];
+    PathStep *step = &update->steps[item];
     char *path = string_format("%s/%s", update->install->path, update->index.items[item].path);
     FileWriter file = {openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), path};
     const bool ok =

@@ -58,14 +58,13 @@ static bool move_to_shelf(Run *run, const Swap *swap, int shelf)
            fail(run, swap->path, "move it away");
 }
 
-/* What root makes in a player's install belongs to the player. */
 static bool make_folder(Run *run, const char *path)
 {
     Place place;
     if (!beneath_find(&run->beneath, path, &place) ||
         (mkdirat(place.folder, place.leaf, 0777) != 0 && errno != EEXIST))
         return fail(run, path, "make the folder");
-    return geteuid() != 0 || run->install->owner == 0 ||
+    return !install_needs_chown(run->install) ||
            set_where_allowed(fchownat(place.folder, place.leaf, run->install->owner,
                                       run->install->group, AT_SYMLINK_NOFOLLOW)) ||
            fail(run, path, "set its owner");
@@ -152,17 +151,23 @@ static bool place_from(Run *run, const Swap *swap, int shelf)
            (!present || move_from_shelf(run, swap, shelf));
 }
 
+bool swap_is_untouched(const Install *install, Beneath *beneath, const Swap *swap, const Seen *seen,
+                       bool *untouched, Work *work, Error *error)
+{
+    Digest digest = {0};
+    if (seen->kind == (swap->is_link ? SEEN_LINK : SEEN_FILE) &&
+        !install_digest(install, beneath, swap->path, seen->kind, DIGEST_SHA256, &digest, work,
+                        error))
+        return false;
+    *untouched = digest_equal(&digest, &swap->digest);
+    return true;
+}
+
 static bool is_as_staged(Run *run, const Swap *swap, bool *same)
 {
     Seen seen;
-    Digest digest = {0};
-    if (!install_look(run->install, &run->beneath, swap->path, &seen, run->error) ||
-        (seen.kind == (swap->is_link ? SEEN_LINK : SEEN_FILE) &&
-         !install_digest(run->install, &run->beneath, swap->path, seen.kind, DIGEST_SHA256, &digest,
-                         NULL, run->error)))
-        return false;
-    *same = digest_equal(&digest, &swap->digest);
-    return true;
+    return install_look(run->install, &run->beneath, swap->path, &seen, run->error) &&
+           swap_is_untouched(run->install, &run->beneath, swap, &seen, same, NULL, run->error);
 }
 
 /* While the old file is not on its shelf, what is at the path is old, and must stay. */

@@ -24,6 +24,10 @@ SlotName slot_name(uint32_t slot);
  */
 bool set_where_allowed(int result);
 
+/* Whether what was `seen` at the swap's path is still what the update put there. */
+MUST_CHECK bool swap_is_untouched(const Install *install, Beneath *beneath, const Swap *swap,
+                                  const Seen *seen, bool *untouched, Work *work, Error *error);
+
 /* Both end with everything synced. */
 MUST_CHECK bool swap_forward(const Install *install, const Journal *journal, Shelves shelves,
                              Error *error);

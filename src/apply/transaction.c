@@ -43,11 +43,16 @@ static void close_update(Transaction *transaction)
     close_folder(&transaction->folder);
 }
 
+static Transaction unopened(const Install *install)
+{
+    return (Transaction){.install = install, .state = -1, .folder = -1, .shelves = {-1, -1}};
+}
+
 /* Leaves `state` at -1 if there is none. */
 static bool open_state(const Install *install, Transaction *transaction, Error *error)
 {
-    *transaction =
-        (Transaction){install, open_folder(install->root, PATH_STATE_FOLDER), -1, {-1, -1}};
+    *transaction = unopened(install);
+    transaction->state = open_folder(install->root, PATH_STATE_FOLDER);
     return transaction->state >= 0 || errno == ENOENT || fail(transaction, "", error);
 }
 
@@ -180,7 +185,7 @@ static bool run_forward(const Transaction *transaction, const Journal *journal, 
 
 bool transaction_begin(const Install *install, Transaction *transaction, Error *error)
 {
-    *transaction = (Transaction){install, -1, -1, {-1, -1}};
+    *transaction = unopened(install);
     if (mkdirat(install->root, PATH_STATE_FOLDER, 0777) != 0 && errno != EEXIST)
         return fail(transaction, "", error);
     return open_state(install, transaction, error) &&
@@ -218,9 +223,9 @@ void transaction_end(Transaction *transaction)
 typedef struct {
     bool apply, undo, done, kept, backup; /* the folders */
     bool committed, undoing;              /* the journals of the first two */
-} Found;
+} UpdatesOnDisk;
 
-static bool find_updates(const Transaction *transaction, Found *found, Error *error)
+static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, Error *error)
 {
     return exists(transaction, APPLY, &found->apply, error) &&
            exists(transaction, UNDO, &found->undo, error) &&
@@ -234,7 +239,7 @@ static bool find_updates(const Transaction *transaction, Found *found, Error *er
 bool transaction_is_pending(const Install *install, bool *pending, Error *error)
 {
     Transaction transaction;
-    Found found = {0};
+    UpdatesOnDisk found = {0};
     const bool ok =
         open_state(install, &transaction, error) && find_updates(&transaction, &found, error);
     *pending = found.committed || found.undoing;
@@ -243,8 +248,8 @@ bool transaction_is_pending(const Install *install, bool *pending, Error *error)
 }
 
 /* A backup alone is no leftover: such an install is not written to. */
-static bool settle_leftovers(const Transaction *transaction, Found found, ApplyReport *report,
-                             Error *error)
+static bool settle_leftovers(const Transaction *transaction, UpdatesOnDisk found,
+                             ApplyReport *report, Error *error)
 {
     if (found.apply)
         report->settled = SETTLED_DISCARDED;
@@ -257,7 +262,7 @@ static bool settle_leftovers(const Transaction *transaction, Found found, ApplyR
     return tidy(transaction, error);
 }
 
-static bool settle_found(Transaction *transaction, Found found, bool undo, Journal *journal,
+static bool settle_found(Transaction *transaction, UpdatesOnDisk found, bool undo, Journal *journal,
                          ApplyReport *report, Error *error)
 {
     if (!found.committed && !found.undoing)
@@ -274,7 +279,7 @@ static bool settle_found(Transaction *transaction, Found found, bool undo, Journ
 bool transaction_settle(const Install *install, bool undo, ApplyReport *report, Error *error)
 {
     Transaction transaction;
-    Found found = {0};
+    UpdatesOnDisk found = {0};
     Journal journal = {0};
     const bool ok = open_state(install, &transaction, error) &&
                     find_updates(&transaction, &found, error) &&

@@ -22,19 +22,21 @@ typedef struct {
     bool clear; /* the folder that is there must go */
     bool executable;
     char *mismatch; /* why the install is refused, or NULL */
-} Step;
+} PathStep;
 
 typedef struct {
     const Install *install;
     const Patch *patch;
     Work *work;
     PathIndex index;
-    Step *steps;          /* by item of the index */
+    PathStep *steps;      /* by item of the index */
     Beneath *beneath;     /* by thread */
     Notes cleared;        /* the folders in and at each path that is to be cleared */
     bool *absent_members; /* as in Decoding; may be NULL */
 } Update;
 
+/* Indexes the patch's script, which must be complete by now, and gives each path an empty step. */
+void update_index_script(Update *update);
 void update_free(Update *update);
 
 /* Fills in the steps. Every wrong path gets a line in `mismatches`, and ERROR_MISMATCH follows. */
@@ -54,8 +56,7 @@ MUST_CHECK bool update_check_staged(const Update *update, Error *error);
  */
 MUST_CHECK bool update_stage(Update *update, int staged, Error *error);
 
-/* These stage one step's file from elsewhere than the patch: a copy, or `name` in `folder` itself.
- */
+/* These stage a step's file without the patch: a copy, or `name` in `folder` itself. */
 MUST_CHECK bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content,
                                   Error *error);
 MUST_CHECK bool update_stage_move(Update *update, int staged, uint32_t item, int folder,

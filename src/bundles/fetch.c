@@ -16,16 +16,16 @@ typedef struct {
     const char *twin;       /* a file in the folder that has the wanted bytes */
     const Wanted *download; /* where they are otherwise */
     bool takes_download;    /* the last entry that needs it moves it; the others copy */
-} Entry;
+} ListedPath;
 
 /* One try at one state of the server. */
 typedef struct {
-    Store *store;
+    FetchStore *store;
     const Lists *lists;
     Ledger old_bundles, new_bundles;
-    ARRAY(Entry) entries;
+    ARRAY(ListedPath) entries;
     ARRAY(Wanted) downloads;
-    ARRAY(const Entry *) changed; /* by action of `patch` */
+    ARRAY(const ListedPath *) changed; /* by action of `patch` */
     Patch patch;
     Update update;
 } Round;
@@ -34,24 +34,24 @@ static void list_entries(Round *round)
 {
     for (size_t i = 0; i < round->new_bundles.rows.count; i++) {
         const LedgerRow *row = &round->new_bundles.rows.items[i];
-        array_push(&round->entries, (Entry){.path = row->name, .wanted = row->md5});
+        array_push(&round->entries, (ListedPath){.path = row->name, .wanted = row->md5});
     }
     for (size_t i = 0; i < round->old_bundles.rows.count; i++) {
         const char *name = round->old_bundles.rows.items[i].name;
         if (!ledger_find(&round->new_bundles, name))
-            array_push(&round->entries, (Entry){.path = name});
+            array_push(&round->entries, (ListedPath){.path = name});
     }
     for (ListFile file = 0; file < LIST_COUNT; file++)
-        array_push(&round->entries, (Entry){.path = list_paths[file],
-                                            .wanted = round->lists->md5s[file],
-                                            .list = round->lists->files[file]});
+        array_push(&round->entries, (ListedPath){.path = list_paths[file],
+                                                 .wanted = round->lists->md5s[file],
+                                                 .list = round->lists->files[file]});
 }
 
 static bool survey_entry(void *context, size_t index, unsigned thread, Error *error)
 {
     const Round *round = context;
     const Update *update = &round->update;
-    Entry *entry = &round->entries.items[index];
+    ListedPath *entry = &round->entries.items[index];
     Beneath *beneath = &update->beneath[thread];
     Seen seen;
     return install_look(update->install, beneath, entry->path, &seen, error) &&
@@ -63,15 +63,15 @@ static bool survey_entry(void *context, size_t index, unsigned thread, Error *er
 
 static int order_by_found(const void *left, const void *right)
 {
-    return digest_order(&((const Entry *)left)->found, &((const Entry *)right)->found);
+    return digest_order(&((const ListedPath *)left)->found, &((const ListedPath *)right)->found);
 }
 
 static int order_by_wanted(const void *left, const void *right)
 {
-    return digest_order(&((const Entry *)left)->wanted, &((const Entry *)right)->wanted);
+    return digest_order(&((const ListedPath *)left)->wanted, &((const ListedPath *)right)->wanted);
 }
 
-static bool is_lacking(const Entry *entry)
+static bool is_lacking(const ListedPath *entry)
 {
     return entry->wanted.kind != DIGEST_NONE && !digest_equal(&entry->wanted, &entry->found);
 }
@@ -80,9 +80,10 @@ static void find_twins(Round *round)
 {
     array_sort(&round->entries, order_by_found);
     for (size_t i = 0; i < round->entries.count; i++) {
-        Entry *entry = &round->entries.items[i];
-        const Entry *twin = bsearch(&(Entry){.found = entry->wanted}, round->entries.items,
-                                    round->entries.count, sizeof(Entry), order_by_found);
+        ListedPath *entry = &round->entries.items[i];
+        const ListedPath *twin =
+            bsearch(&(ListedPath){.found = entry->wanted}, round->entries.items,
+                    round->entries.count, sizeof(ListedPath), order_by_found);
         if (twin && is_lacking(entry))
             entry->twin = twin->path;
     }
@@ -92,9 +93,9 @@ static void list_downloads(Round *round)
 {
     array_sort(&round->entries, order_by_wanted);
     array_reserve(&round->downloads, round->entries.count); /* entries point into it */
-    Entry *previous = NULL;
+    ListedPath *previous = NULL;
     for (size_t i = 0; i < round->entries.count; i++) {
-        Entry *entry = &round->entries.items[i];
+        ListedPath *entry = &round->entries.items[i];
         if (!is_lacking(entry) || entry->list || entry->twin)
             continue;
         if (previous && digest_equal(&previous->wanted, &entry->wanted))
@@ -110,7 +111,7 @@ static void list_downloads(Round *round)
 static void write_script(Round *round)
 {
     for (size_t i = 0; i < round->entries.count; i++) {
-        const Entry *entry = &round->entries.items[i];
+        const ListedPath *entry = &round->entries.items[i];
         if (digest_equal(&entry->wanted, &entry->found))
             continue;
         Action action = action_new(is_lacking(entry) ? ACTION_ADD : ACTION_DELETE, entry->path);
@@ -118,8 +119,7 @@ static void write_script(Round *round)
         array_push(&round->patch.script.actions, action);
         array_push(&round->changed, entry);
     }
-    round->update.index = script_index(&round->patch.script);
-    round->update.steps = memory_zeroed(round->update.index.count, sizeof(Step));
+    update_index_script(&round->update);
 }
 
 static bool plan_round(Round *round, Error *error)
@@ -143,7 +143,7 @@ static bool plan_round(Round *round, Error *error)
                        update->install->path);
 }
 
-static bool open_copy(const Round *round, const Entry *entry, Source **source, Error *error)
+static bool open_copy(const Round *round, const ListedPath *entry, Source **source, Error *error)
 {
     const Update *update = &round->update;
     struct stat status;
@@ -157,7 +157,7 @@ static bool open_copy(const Round *round, const Entry *entry, Source **source, E
                           source, &status, error);
 }
 
-static const Entry *entry_to_stage(const Round *round, uint32_t item)
+static const ListedPath *entry_to_stage(const Round *round, uint32_t item)
 {
     const Action *creation = round->update.index.items[item].creation;
     return creation ? round->changed.items[creation - round->patch.script.actions.items] : NULL;
@@ -169,7 +169,7 @@ static bool stage(Round *round, int staged, Error *error)
     Update *update = &round->update;
     bool ok = true;
     for (uint32_t item = 0; ok && item < update->index.count; item++) {
-        const Entry *entry = entry_to_stage(round, item);
+        const ListedPath *entry = entry_to_stage(round, item);
         Source *source = NULL;
         ok = !entry || entry->takes_download ||
              (open_copy(round, entry, &source, error) &&
@@ -178,7 +178,7 @@ static bool stage(Round *round, int staged, Error *error)
     }
     ok = ok && work_advance(update->work, 0, 0, error);
     for (uint32_t item = 0; ok && item < update->index.count; item++) {
-        const Entry *entry = entry_to_stage(round, item);
+        const ListedPath *entry = entry_to_stage(round, item);
         ok = !entry || !entry->takes_download ||
              update_stage_move(update, staged, item, round->store->folder,
                                digest_hex(&entry->wanted).text, &entry->download->sha256, error);
@@ -216,7 +216,8 @@ static void round_free(Round *round)
  * Before the commit, and after a fault that publishing would explain, the lists are read again
  * into `later`. If they differ, it fails with `*outdated` set.
  */
-static bool run_round(Store *store, const Lists *lists, Lists *later, bool *outdated, Error *error)
+static bool run_round(FetchStore *store, const Lists *lists, Lists *later, bool *outdated,
+                      Error *error)
 {
     Round round = {.store = store,
                    .lists = lists,
@@ -228,7 +229,7 @@ static bool run_round(Store *store, const Lists *lists, Lists *later, bool *outd
                             .work = store->work,
                             .beneath = beneath_for_threads(store->install->root, store->work)};
     bool ok = plan_round(&round, error) &&
-              store_fill(store, round.downloads.items, round.downloads.count, error);
+              fetch_store_fill(store, round.downloads.items, round.downloads.count, error);
     *outdated = false;
     if (ok ? round.changed.count > 0 : error->kind == ERROR_FORMAT) {
         Error second;
@@ -240,7 +241,7 @@ static bool run_round(Store *store, const Lists *lists, Lists *later, bool *outd
     return ok;
 }
 
-static bool follow_server(Store *store, Lists *lists, Error *error)
+static bool follow_server(FetchStore *store, Lists *lists, Error *error)
 {
     for (unsigned failures = 0;;) {
         Lists later = {0};
@@ -262,7 +263,7 @@ bool fetch_bundles(const char *url, const char *folder, FetchOptions options, Fe
                    Work *work, Error *error)
 {
     Install install = {.root = -1};
-    Store store = {.install = &install, .report = report, .work = work, .folder = -1};
+    FetchStore store = {.install = &install, .report = report, .work = work, .folder = -1};
     Lists lists = {0};
     work_begin(work, "reading the lists", 0, 0);
     bool ok = server_open(url, options, work, &store.server, error) &&
@@ -271,7 +272,7 @@ bool fetch_bundles(const char *url, const char *folder, FetchOptions options, Fe
     if (ok) {
         ok = transaction_settle(&install, false, &report->applied, error) &&
              follow_server(&store, &lists, error);
-        store_close(&store, ok);
+        fetch_store_close(&store, ok);
     }
     install_unlock(&install);
     lists_free(&lists);

@@ -36,7 +36,10 @@ static bool write_list(void *state, const void *bytes, size_t size, Error *error
 static bool download_list(Server *server, ListFile file, Lists *lists, Error *error)
 {
     Buffer contents = {0};
-    const Download download = {list_paths[file], 0, true, begin_list, {write_list, &contents}};
+    const Download download = {.name = list_paths[file],
+                               .uncached = true,
+                               .begin = begin_list,
+                               .sink = {write_list, &contents}};
     unsigned failures = 0;
     DownloadResult result;
     do

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -14,20 +13,20 @@
 #define SPACE_STEP MIB(1)
 
 typedef struct {
-    const Store *store;
+    const FetchStore *store;
     Wanted *wanted;
     size_t count;
 } Filling;
 
 typedef struct {
-    const Store *store;
+    const FetchStore *store;
     Wanted *wanted;
     FileWriter file;
     uint64_t size;
     bool resumed; /* it holds bytes of an earlier try */
 } Partial;
 
-static bool fail(const Store *store, Error *error)
+static bool fail(const FetchStore *store, Error *error)
 {
     return error_system(error, errno, "%s/" PATH_STATE_FOLDER "/" STORE, store->install->path);
 }
@@ -42,7 +41,7 @@ static int make_and_open_folder(int parent, const char *name)
     return mkdirat(parent, name, 0777) == 0 || errno == EEXIST ? open_folder(parent, name) : -1;
 }
 
-static bool open_store(Store *store, Error *error)
+static bool open_store(FetchStore *store, Error *error)
 {
     if (store->folder >= 0)
         return true;
@@ -55,7 +54,7 @@ static bool open_store(Store *store, Error *error)
     return ok;
 }
 
-void store_close(Store *store, bool discard)
+void fetch_store_close(FetchStore *store, bool discard)
 {
     Error harmless; /* the next fetch removes what stays */
     if (store->folder >= 0)
@@ -109,14 +108,12 @@ static bool start_over(Partial *partial, Error *error)
 
 static bool check_space(const Partial *partial, uint64_t to_come, Error *error)
 {
-    struct statvfs disk;
-    if (fstatvfs(partial->file.descriptor, &disk) != 0)
-        return fail(partial->store, error);
-    const uint64_t available = disk.f_bavail * disk.f_frsize;
-    /* A file system that cannot tell its size says that it has no blocks at all. */
-    return disk.f_blocks == 0 || to_come + SPACE_STEP <= available ||
-           error_set(error, "larger than the free space of %s, which is %s",
-                     partial->store->install->path, text_size(available).text);
+    const Install *install = partial->store->install;
+    uint64_t available = 0;
+    return install_free_space(install, &available, error) &&
+           (to_come + SPACE_STEP <= available ||
+            error_set(error, "larger than the free space of %s, which is %s", install->path,
+                      text_size(available).text));
 }
 
 static bool begin_partial(void *state, bool resumed, uint64_t length, Error *error)
@@ -175,8 +172,11 @@ static bool complete(Partial *partial, unsigned thread, Error *error)
         return false;
     for (unsigned failures = 0; !whole;) {
         partial->resumed = partial->size > 0;
-        const Download download = {
-            name, partial->size, distrusted, begin_partial, {write_partial, partial}};
+        const Download download = {.name = name,
+                                   .offset = partial->size,
+                                   .uncached = distrusted,
+                                   .begin = begin_partial,
+                                   .sink = {write_partial, partial}};
         const DownloadResult result = download_try(server, thread, &download, error);
         if (result == DOWNLOAD_MISSING || result == DOWNLOAD_FAILED ||
             (result == DOWNLOAD_DONE && !check_whole(partial, &whole, error)))
@@ -200,7 +200,7 @@ static bool complete(Partial *partial, unsigned thread, Error *error)
 static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
 {
     const Filling *filling = context;
-    const Store *store = filling->store;
+    const FetchStore *store = filling->store;
     Wanted *wanted = &filling->wanted[index];
     const DigestText key = digest_hex(&wanted->md5);
     const int descriptor = openat(store->folder, key.text,
@@ -209,7 +209,10 @@ static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
         return fail(store, error);
     char *name = string_format("%s/%s", store->install->path, wanted->name);
     const off_t size = lseek(descriptor, 0, SEEK_END);
-    Partial partial = {store, wanted, {descriptor, name}, (uint64_t)size, false};
+    Partial partial = {.store = store,
+                       .wanted = wanted,
+                       .file = {.descriptor = descriptor, .name = name},
+                       .size = (uint64_t)size};
     const bool ok = file_close(
         &partial.file, size >= 0 ? complete(&partial, thread, error) : fail(store, error), error);
     if (!ok && partial.size == 0)
@@ -218,7 +221,7 @@ static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
     return ok && work_advance(store->work, 1, 0, error);
 }
 
-bool store_fill(Store *store, Wanted *wanted, size_t count, Error *error)
+bool fetch_store_fill(FetchStore *store, Wanted *wanted, size_t count, Error *error)
 {
     Filling filling = {store, wanted, count};
     work_begin(store->work, "downloading", count, 0);

@@ -14,7 +14,7 @@ typedef struct {
     FetchReport *report;
     Work *work;
     int folder; /* -1 until it is opened */
-} Store;
+} FetchStore;
 
 typedef struct {
     const char *name; /* on the server */
@@ -26,9 +26,9 @@ typedef struct {
  * Ends with each of `wanted` whole and checked in `folder`, and nothing else there. They are
  * sorted by MD5, and no two share one. Wrong bytes and a missing file are an ERROR_FORMAT.
  */
-MUST_CHECK bool store_fill(Store *store, Wanted *wanted, size_t count, Error *error);
+MUST_CHECK bool fetch_store_fill(FetchStore *store, Wanted *wanted, size_t count, Error *error);
 
 /* Leaves no empty folder behind, and with `discard` no download either. */
-void store_close(Store *store, bool discard);
+void fetch_store_close(FetchStore *store, bool discard);
 
 #endif

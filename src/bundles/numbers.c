@@ -99,8 +99,10 @@ static bool advance_row(const Shelf *shelf, size_t bundle, LedgerRow *row, Bundl
     if (!same && row->number == INT32_MAX)
         return error_set(error, "%s: its number cannot go higher in a client", present->name);
     add_state(outcome, present->name,
-              (BundleState){NULL, same ? BUNDLE_SAME : BUNDLE_BUMPED, row->number,
-                            row->number + !same, shelf->sizes[bundle]});
+              (BundleState){.change = same ? BUNDLE_SAME : BUNDLE_BUMPED,
+                            .number = row->number,
+                            .next_number = row->number + !same,
+                            .size = shelf->sizes[bundle]});
     row->number += !same;
     row->md5 = present->md5;
     row->unproved = false;
@@ -125,8 +127,9 @@ bool numbers_advance(Shelf *shelf, BundlePreview *outcome, bool *changed, Error 
         } else {
             array_push(&numbers->rows,
                        (LedgerRow){.name = bundle->name, .md5 = bundle->md5, .number = 1});
-            add_state(outcome, bundle->name,
-                      (BundleState){NULL, BUNDLE_ADDED, 0, 1, shelf->sizes[i]});
+            add_state(
+                outcome, bundle->name,
+                (BundleState){.change = BUNDLE_ADDED, .next_number = 1, .size = shelf->sizes[i]});
         }
     }
     for (size_t i = 0; i < known; i++) {
@@ -135,7 +138,9 @@ bool numbers_advance(Shelf *shelf, BundlePreview *outcome, bool *changed, Error 
             row->name = live_name[i];
         else
             add_state(outcome, row->name,
-                      (BundleState){NULL, BUNDLE_REMOVED, row->number, row->number, 0});
+                      (BundleState){.change = BUNDLE_REMOVED,
+                                    .number = row->number,
+                                    .next_number = row->number});
     }
     ledger_index(numbers);
     array_sort(&outcome->bundles, order_states);

@@ -20,20 +20,20 @@ typedef enum {
     OUTCOME_UNCHANGED,
     OUTCOME_ADDED,
     OUTCOME_REWRITTEN
-} Outcome;
+} PackOutcome;
 
 typedef struct {
     char *path, *draft; /* `draft` is set while that file exists */
-    Outcome outcome;
-} Output;
+    PackOutcome outcome;
+} BundleFile;
 
 typedef struct {
     const BundleJob *job;
     const char *folder;
     UnityProfile profile;
     Resources resources;
-    Output *outputs; /* one for each resource */
-    Notes orphans;   /* the names of bundles whose resource is gone */
+    BundleFile *outputs; /* one for each resource */
+    Notes orphans;       /* the names of bundles whose resource is gone */
     Work *work;
 } Packer;
 
@@ -162,7 +162,7 @@ static bool decide_outcome(void *context, size_t index, unsigned thread, Error *
 {
     (void)thread;
     const Packer *packer = context;
-    Output *output = &packer->outputs[index];
+    BundleFile *output = &packer->outputs[index];
     output->path =
         string_format("%s/%s", packer->folder, packer->resources.list.items[index].bundle);
     Wrapping wrapping;
@@ -187,7 +187,7 @@ static bool write_draft(void *context, size_t index, unsigned thread, Error *err
 {
     (void)thread;
     const Packer *packer = context;
-    Output *output = &packer->outputs[index];
+    BundleFile *output = &packer->outputs[index];
     if (output->outcome == OUTCOME_UNCHANGED)
         return true;
     Wrapping wrapping;
@@ -207,7 +207,7 @@ static bool write_draft(void *context, size_t index, unsigned thread, Error *err
 static bool rename_drafts(const Packer *packer, Notes *report, Error *error)
 {
     for (size_t i = 0; i < packer->resources.list.count; i++) {
-        Output *output = &packer->outputs[i];
+        BundleFile *output = &packer->outputs[i];
         if (!output->draft)
             continue;
         if (rename(output->draft, output->path) != 0)
@@ -288,7 +288,7 @@ bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Wor
               survey_folder(&packer, error);
     if (ok) {
         const size_t count = packer.resources.list.count;
-        packer.outputs = memory_zeroed(count, sizeof(Output));
+        packer.outputs = memory_zeroed(count, sizeof(BundleFile));
         work_begin(work, "comparing", count, 0);
         ok = work_each(work, count, decide_outcome, &packer, error) &&
              write_bundles(&packer, report, error);

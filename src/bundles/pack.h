@@ -11,8 +11,7 @@ MUST_CHECK bool pack_check_job(const BundleJob *job, Error *error);
 MUST_CHECK bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Work *work,
                                Error *error);
 
-/* Appends the bundle that holds `numbers`, the bytes of VersionNum.xml, as the TextAsset
- * VersionNum. */
+/* Appends the bundle whose TextAsset VersionNum holds `numbers`, the bytes of VersionNum.xml. */
 MUST_CHECK bool pack_seal(const BundleJob *job, Source *numbers, Buffer *bundle, Error *error);
 
 #endif

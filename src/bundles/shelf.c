@@ -17,7 +17,7 @@ typedef struct {
     Work *work;
 } Hashing;
 
-char *shelf_path(const Shelf *shelf, const char *name)
+static char *shelf_path(const Shelf *shelf, const char *name)
 {
     return string_format("%s/%s", shelf->folder, name);
 }

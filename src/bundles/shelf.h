@@ -19,8 +19,6 @@ MUST_CHECK bool shelf_read_ledger(Shelf *shelf, Error *error);
 MUST_CHECK bool shelf_hash_bundles(Shelf *shelf, Work *work, Error *error);
 void shelf_free(Shelf *shelf);
 
-/* The caller frees it. */
-NEVER_NULL char *shelf_path(const Shelf *shelf, const char *name);
 bool shelf_has(const Shelf *shelf, const char *name);
 MUST_CHECK bool shelf_read_file(const Shelf *shelf, const char *name, Buffer *contents,
                                 Error *error);

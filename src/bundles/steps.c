@@ -183,11 +183,16 @@ static bool run_steps(const BundleJob *job, Shelf *shelf, BundleStep first, Bund
     if (!shelf_read_ledger(shelf, error) ||
         (first == BUNDLES_PACK && !pack_resources(job, shelf->folder, report, work, error)))
         return false;
-    return last == BUNDLES_PACK || (shelf_hash_bundles(shelf, work, error) &&
-                                    (first > BUNDLES_MD5 || step_md5(shelf, report, error)) &&
-                                    (first > BUNDLES_NUMBER || last < BUNDLES_NUMBER ||
-                                     step_number(shelf, report, error)) &&
-                                    (last < BUNDLES_SEAL || step_seal(job, shelf, report, error)));
+    if (last == BUNDLES_PACK)
+        return true;
+    bool ok = shelf_hash_bundles(shelf, work, error);
+    if (ok && first <= BUNDLES_MD5)
+        ok = step_md5(shelf, report, error);
+    if (ok && first <= BUNDLES_NUMBER && last >= BUNDLES_NUMBER)
+        ok = step_number(shelf, report, error);
+    if (ok && last == BUNDLES_SEAL)
+        ok = step_seal(job, shelf, report, error);
+    return ok;
 }
 
 static char *platform_folder(const BundleJob *job)

@@ -17,6 +17,7 @@ typedef struct {
     size_t preload_index; /* its own, and below the count of assets */
 } TextAsset;
 
+/* What pack leaves zero lets a test rebuild the editor's own bundles, byte for byte. */
 typedef struct {
     const UnityProfile *profile;
     int32_t build_target;

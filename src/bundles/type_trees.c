@@ -6,90 +6,86 @@
 #include "base/memory.h"
 
 #define BUILT_IN_NAME 0x80000000U
-#define NAME_FIELD_FLAG 0x80000U
 
 enum {
+    VARIES = -1,
     TYPE_HASH_BYTES = 16,
     NO_SCRIPT = 0xffff,
     FILE_VERSION_WITH_NODE_HASHES = 19,
     FILE_VERSION_WITH_DEPENDENCIES = 21
 };
 
+/* A field's flags. The last three are named for where the editor sets them. */
+enum {
+    FLAG_HIDDEN = 0x1,
+    FLAG_ALIGNED = 0x4000,
+    FLAG_HOLDS_ALIGNED = 0x8000,
+    FLAG_NAME = 0x80000,
+    FLAG_POINTER_PART = 0x800000,
+    FLAG_SCRIPT = 0x4000000
+};
+
+/* A tree is its fields in order, each before those inside it. */
 typedef struct {
     uint8_t level;
     const char *type, *name;
-    int32_t size; /* -1 if it varies */
+    int32_t size; /* or VARIES */
     uint32_t flags;
 } Field;
 
+/* clang-format off */
+#define INT(level, name, flags) {level, "int", name, 4, flags}
+
+/* Its item, called "data", follows at the level of "size". */
+#define LIST(level, type, name, array_flags) \
+    {level, type, name, VARIES, FLAG_HOLDS_ALIGNED}, \
+    {(level) + 1, "Array", "Array", VARIES, array_flags}, \
+    INT((level) + 2, "size", 0)
+
+#define STRING(level, name, flags) \
+    {level, "string", name, VARIES, FLAG_HOLDS_ALIGNED | (flags)}, \
+    {(level) + 1, "Array", "Array", VARIES, FLAG_HIDDEN | FLAG_ALIGNED | (flags)}, \
+    INT((level) + 2, "size", FLAG_HIDDEN | (flags)), \
+    {(level) + 2, "char", "data", 1, FLAG_HIDDEN | (flags)}
+
+/* Its value, called "second", follows at the level of "first". */
+#define STRING_MAP(level, name) \
+    LIST(level, "map", name, FLAG_HOLDS_ALIGNED), \
+    {(level) + 2, "pair", "data", VARIES, FLAG_HOLDS_ALIGNED}, \
+    STRING((level) + 3, "first", 0)
+
+#define POINTER(level, name) \
+    {level, "PPtr<Object>", name, 12, 0}, \
+    INT((level) + 1, "m_FileID", FLAG_HIDDEN | FLAG_POINTER_PART), \
+    {(level) + 1, "SInt64", "m_PathID", 8, FLAG_HIDDEN | FLAG_POINTER_PART}
+
+#define ASSET_INFO(level, name) \
+    {level, "AssetInfo", name, 20, 0}, \
+    INT((level) + 1, "preloadIndex", 0), \
+    INT((level) + 1, "preloadSize", 0), \
+    POINTER((level) + 1, "asset")
+
 static const Field asset_bundle_fields[] = {
-    {0, "AssetBundle", "Base", -1, 0x8000},
-    {1, "string", "m_Name", -1, 0x88001},
-    {2, "Array", "Array", -1, 0x84001},
-    {3, "int", "size", 4, 0x80001},
-    {3, "char", "data", 1, 0x80001},
-    {1, "vector", "m_PreloadTable", -1, 0x8000},
-    {2, "Array", "Array", -1, 0x4000},
-    {3, "int", "size", 4, 0x0},
-    {3, "PPtr<Object>", "data", 12, 0x0},
-    {4, "int", "m_FileID", 4, 0x800001},
-    {4, "SInt64", "m_PathID", 8, 0x800001},
-    {1, "map", "m_Container", -1, 0x8000},
-    {2, "Array", "Array", -1, 0x8000},
-    {3, "int", "size", 4, 0x0},
-    {3, "pair", "data", -1, 0x8000},
-    {4, "string", "first", -1, 0x8000},
-    {5, "Array", "Array", -1, 0x4001},
-    {6, "int", "size", 4, 0x1},
-    {6, "char", "data", 1, 0x1},
-    {4, "AssetInfo", "second", 20, 0x0},
-    {5, "int", "preloadIndex", 4, 0x0},
-    {5, "int", "preloadSize", 4, 0x0},
-    {5, "PPtr<Object>", "asset", 12, 0x0},
-    {6, "int", "m_FileID", 4, 0x800001},
-    {6, "SInt64", "m_PathID", 8, 0x800001},
-    {1, "AssetInfo", "m_MainAsset", 20, 0x0},
-    {2, "int", "preloadIndex", 4, 0x0},
-    {2, "int", "preloadSize", 4, 0x0},
-    {2, "PPtr<Object>", "asset", 12, 0x0},
-    {3, "int", "m_FileID", 4, 0x800001},
-    {3, "SInt64", "m_PathID", 8, 0x800001},
-    {1, "unsigned int", "m_RuntimeCompatibility", 4, 0x0},
-    {1, "string", "m_AssetBundleName", -1, 0x8000},
-    {2, "Array", "Array", -1, 0x4001},
-    {3, "int", "size", 4, 0x1},
-    {3, "char", "data", 1, 0x1},
-    {1, "vector", "m_Dependencies", -1, 0x8000},
-    {2, "Array", "Array", -1, 0xc000},
-    {3, "int", "size", 4, 0x0},
-    {3, "string", "data", -1, 0x8000},
-    {4, "Array", "Array", -1, 0x4001},
-    {5, "int", "size", 4, 0x1},
-    {5, "char", "data", 1, 0x1},
-    {1, "bool", "m_IsStreamedSceneAssetBundle", 1, 0x4000},
-    {1, "int", "m_ExplicitDataLayout", 4, 0x0},
-    {1, "int", "m_PathFlags", 4, 0x0},
-    {1, "map", "m_SceneHashes", -1, 0x8000},
-    {2, "Array", "Array", -1, 0x8000},
-    {3, "int", "size", 4, 0x0},
-    {3, "pair", "data", -1, 0x8000},
-    {4, "string", "first", -1, 0x8000},
-    {5, "Array", "Array", -1, 0x4001},
-    {6, "int", "size", 4, 0x1},
-    {6, "char", "data", 1, 0x1},
-    {4, "string", "second", -1, 0x8000},
-    {5, "Array", "Array", -1, 0x4001},
-    {6, "int", "size", 4, 0x1},
-    {6, "char", "data", 1, 0x1},
+    {0, "AssetBundle", "Base", VARIES, FLAG_HOLDS_ALIGNED},
+    STRING(1, "m_Name", FLAG_HIDDEN | FLAG_NAME),
+    LIST(1, "vector", "m_PreloadTable", FLAG_ALIGNED), POINTER(3, "data"),
+    STRING_MAP(1, "m_Container"), ASSET_INFO(4, "second"),
+    ASSET_INFO(1, "m_MainAsset"),
+    {1, "unsigned int", "m_RuntimeCompatibility", 4, 0},
+    STRING(1, "m_AssetBundleName", 0),
+    LIST(1, "vector", "m_Dependencies", FLAG_ALIGNED | FLAG_HOLDS_ALIGNED), STRING(3, "data", 0),
+    {1, "bool", "m_IsStreamedSceneAssetBundle", 1, FLAG_ALIGNED},
+    INT(1, "m_ExplicitDataLayout", 0),
+    INT(1, "m_PathFlags", 0),
+    STRING_MAP(1, "m_SceneHashes"), STRING(4, "second", 0),
 };
 
 static const Field text_asset_fields[] = {
-    {0, "TextAsset", "Base", -1, 0x8000}, {1, "string", "m_Name", -1, 0x88001},
-    {2, "Array", "Array", -1, 0x84001},   {3, "int", "size", 4, 0x80001},
-    {3, "char", "data", 1, 0x80001},      {1, "string", "m_Script", -1, 0x4008001},
-    {2, "Array", "Array", -1, 0x4004001}, {3, "int", "size", 4, 0x4000001},
-    {3, "char", "data", 1, 0x4000001},
+    {0, "TextAsset", "Base", VARIES, FLAG_HOLDS_ALIGNED},
+    STRING(1, "m_Name", FLAG_HIDDEN | FLAG_NAME),
+    STRING(1, "m_Script", FLAG_HIDDEN | FLAG_SCRIPT),
 };
+/* clang-format on */
 
 typedef struct {
     uint32_t class_id;
@@ -100,11 +96,17 @@ typedef struct {
 } Type;
 
 static const Type types[] = {
-    [TYPE_ASSET_BUNDLE] = {142, 3,
-                           "\x97\xda\x5f\x46\x88\xe4\x5a\x57\xc8\xb4\x2d\x4f\x42\x49\x72\x97",
-                           asset_bundle_fields, COUNT_OF(asset_bundle_fields)},
-    [TYPE_TEXT_ASSET] = {49, 1, "\x48\x6b\xa4\xe1\x5d\xbd\x6a\xea\x8a\xc1\xa0\x64\x30\x58\x89\xc8",
-                         text_asset_fields, COUNT_OF(text_asset_fields)},
+    [TYPE_ASSET_BUNDLE] = {.class_id = 142,
+                           .version = 3,
+                           .hash =
+                               "\x97\xda\x5f\x46\x88\xe4\x5a\x57\xc8\xb4\x2d\x4f\x42\x49\x72\x97",
+                           .fields = asset_bundle_fields,
+                           .field_count = COUNT_OF(asset_bundle_fields)},
+    [TYPE_TEXT_ASSET] = {.class_id = 49,
+                         .version = 1,
+                         .hash = "\x48\x6b\xa4\xe1\x5d\xbd\x6a\xea\x8a\xc1\xa0\x64\x30\x58\x89\xc8",
+                         .fields = text_asset_fields,
+                         .field_count = COUNT_OF(text_asset_fields)},
 };
 
 /* Where these names stand in the table of strings that is built into Unity. */
@@ -134,7 +136,7 @@ static uint32_t name_offset(Buffer *names, const char *name)
 
 static void append_tree(Buffer *out, const Type *type, const UnityLayout *layout)
 {
-    const uint32_t flag_mask = layout->plain_name_flags ? ~NAME_FIELD_FLAG : UINT32_MAX;
+    const uint32_t flag_mask = layout->plain_name_flags ? ~(uint32_t)FLAG_NAME : UINT32_MAX;
     Buffer nodes = {0}, names = {0};
     for (size_t i = 0; i < type->field_count; i++) {
         const Field *field = &type->fields[i];
