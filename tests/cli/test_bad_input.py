@@ -8,7 +8,7 @@ import subprocess
 from typing import Any
 
 from patching import PatchTest, noise
-from support import PROGRAM, TIMEOUT_SECONDS, Link, read_tree
+from support import PROGRAM, TIMEOUT_SECONDS, Link, make_zip, read_tree
 
 OLD = {"data/a": b"one", "data/same": b"same"}
 NEW = {"data/a": b"two", "data/same": b"same", "big": noise(100_000)}
@@ -58,9 +58,25 @@ class BadInputTest(PatchTest):
     def test_a_side_that_is_neither_folder_nor_package(self) -> None:
         self.assert_trouble(("diff", "old", "new/big"), "new/big", "package")
 
+    def test_a_side_that_is_a_damaged_package(self) -> None:
+        self.tree(".", {"side.zip": make_zip({"../a": b"1"})})
+        self.assert_trouble(("diff", "old", "side.zip"), "side.zip", "cannot be unpacked")
+
+    def test_an_install_that_is_no_folder(self) -> None:
+        self.shipdiff(*BUILD)
+        for command in ("apply", "patch"), ("recover",), ("rollback",):
+            self.assert_trouble((*command, "absent"), "absent", "no such")
+            self.assert_trouble((*command, "new/big"), "new/big", "not a directory")
+
+    def test_an_update_that_is_larger_than_the_free_space(self) -> None:
+        self.type_script('<Add From="0.dat" To="film"/>')
+        os.truncate(self.dir / "patch/Resource/0.dat", shutil.disk_usage(self.dir).total + 1)
+        self.assert_trouble(("apply", "patch", "old"), "old", "needs .* of free space",
+                            preexec_fn=limit_file_size)
+
     def test_an_unreadable_file_or_folder(self) -> None:
         run = self.unprivileged()
-        for path in "old/data/a", "new/data/same", "new/data":
+        for path in "old/data/a", "new/data/same", "new/data", "new":
             with self.subTest(path):
                 (self.dir / path).chmod(0)
                 try:

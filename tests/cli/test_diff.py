@@ -51,6 +51,26 @@ class Diff(ProgramTest):
                                {"p": make_zip({"b": b"2", "a": b"1"})})
         self.assertEqual((line["action"], line["repacked"]), ("replace", True))
 
+    def test_large_files_are_compared_to_the_byte(self) -> None:
+        """They are compared in pieces of 8 MiB."""
+        piece = 8 << 20
+        edits = {"a-same": None, "b-first": 0, "c-seam": piece - 1, "d-last": piece}
+        self.tree("old", dict.fromkeys(edits, b""))
+        self.tree("new", dict.fromkeys(edits, b""))
+        for name, at in edits.items():
+            for side in "old", "new":
+                os.truncate(self.dir / side / name, piece + 1)
+            if at is not None:
+                with open(self.dir / "new" / name, "r+b") as file:
+                    os.pwrite(file.fileno(), b"x", at)
+        for jobs in "1", "4":
+            self.assertEqual(self.diff({}, {}, "--jobs", jobs),
+                             "M\tb-first\nM\tc-seam\nM\td-last\n")
+
+    def test_stat_marks_a_package_that_is_partly_held(self) -> None:
+        old, new = ({"p": make_zip({"a": data, "b": data})} for data in (b"1", b"2"))
+        self.assertIn(" p  (partly held)\n", self.diff(old, new, "--stat", "--exclude", "a"))
+
     def test_stat(self) -> None:
         text = self.diff({"a": b"1", "f": b"same"}, {"a": b"22", "b\033": b"333", "f": b"same"},
                          "--stat", "--exclude", "b*", "--force", "f")

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -263,6 +264,13 @@ class Faults(FetchTest):
         self.assert_fails("larger than the limit of 64 MiB")
         self.server.faults["big"] = [lambda reply: reply.send(200, b"x", 2**60)]
         self.assert_fails("larger than the free space")
+
+    def test_a_full_disk_keeps_what_has_come(self):
+        result = self.shipdiff("bundles", "fetch", self.url, "game", status=2, preexec_fn=lambda:
+                               resource.setrlimit(resource.RLIMIT_FSIZE, (HALF, HALF)))
+        self.assertIn("game/big: ", result.stderr)
+        self.assertEqual(self.installed(), OLD)
+        self.assert_survives([], [0, HALF])
 
     def test_damaged_lists(self):
         for name in LIST, NUMBERS:

@@ -33,6 +33,18 @@ class KeepTest(PatchTest):
         mine = {"user/latest": Link("b"), "user/saves": Link("../elsewhere")}
         self.assertEqual(self.apply(mine), mine)
 
+    def test_a_file_stays_where_the_new_tree_has_a_link(self) -> None:
+        old = {"user/a": b"file"}
+        self.round_trip(old, {"user/a": Link("b")}, *KEEP, "--shipped", "shipped", target=old)
+        self.assert_tree("shipped", old)
+
+    def test_a_rollback_takes_back_only_what_the_player_left_as_it_came(self) -> None:
+        self.build({}, {"user/edited": b"1", "user/left": b"2", "user/link": Link("left")}, *KEEP)
+        self.shipdiff("apply", "patch", self.tree("install", {}), "--keep-backup")
+        self.tree("install", {"user/edited": b"mine"})
+        self.shipdiff("rollback", "install")
+        self.assert_tree("install", {"user/edited": b"mine"})
+
     def test_it_is_no_included_change(self) -> None:
         self.build(OLD, NEW)
         self.assertEqual(self.shipdiff("diff", "old", "new", *KEEP, status=1).stdout, "M\tgame\n")

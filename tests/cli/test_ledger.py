@@ -174,6 +174,25 @@ class StepsTest(LedgerTest):
                     self.lay_out({**INHERITED, path: damaged})
                     self.assert_refused("all", path)
 
+    def test_what_clients_could_not_use(self) -> None:
+        highest = {**INHERITED, NUMBERS: INHERITED[NUMBERS].replace(b'"4"', b'"2147483647"')}
+        for files, step, cause in [
+                ({"a": b"1", "A": b"2"}, "number", "A and a differ only in letter case"),
+                (highest, "number", "Assets.doubt: its number cannot go higher"),
+                ({"a\x01": b"1"}, "md5", "cannot carry this name"),
+                ({"versionnum/VersionNum.xml": b""}, "all", "rename it to VersionNum,"),
+                ({"VersionNum/Versionnum.xml": b""}, "all", "rename it to VersionNum.xml,")]:
+            with self.subTest(cause):
+                self.lay_out(files)
+                if step == "number":
+                    self.step("md5")
+                self.assert_refused(step, cause)
+
+    def test_an_unknown_platform_stops_the_known_one_too(self) -> None:
+        self.lay_out({"a": b"1"})
+        self.assert_refused("all", "Amiga: no such platform; there are Windows32, Windows64",
+                            "--platform", "Amiga")
+
     def test_lost_numbers_do_not_start_again_at_1(self) -> None:
         self.lay_out({"a": b"1"})
         self.step("all")

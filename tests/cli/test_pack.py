@@ -1,6 +1,7 @@
 """bundles pack: which bundles it writes, under which names, and what it refuses."""
 import os
 import random
+import resource
 import shutil
 
 from support import Link, ProgramTest, read_tree, samples
@@ -126,6 +127,17 @@ class PackTest(ProgramTest):
                 shutil.rmtree(self.dir / "game", ignore_errors=True)
                 self.tree(RESOURCES, {"a.txt": b"1", **files})
                 self.assert_refused(*words)
+
+    def test_refuses_a_fifo(self):
+        os.mkfifo(self.tree(RESOURCES, {"a.txt": b"1"}) / "pipe")
+        self.assert_refused("pipe: not a regular file")
+
+    def test_a_full_disk_leaves_every_bundle_and_no_draft(self):
+        self.tree(RESOURCES, {"a.txt": b"1", "b.bin": b"2"})
+        self.pack()
+        self.tree(RESOURCES, {"a.txt": b"3", "b.bin": random.Random(1).randbytes(100_000)})
+        self.assert_refused(bundle("b"), "too large", preexec_fn=lambda: resource.setrlimit(
+            resource.RLIMIT_FSIZE, (50_000, 50_000)))
 
     def test_refuses_a_file_past_the_limit(self):
         os.truncate(self.tree(RESOURCES, {"a.txt": b"", "film.mp4": b""}) / "film.mp4", 1 << 31)

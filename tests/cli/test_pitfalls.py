@@ -76,6 +76,17 @@ class PitfallTest(PatchTest):
         self.build({"x/a": b"1"}, {"x": b"2"}, "--force", "*")
         self.assertIn("x/save stands in the way", self.refused({"x/a": b"1", "x/save": b"mine"}))
 
+    def test_the_player_has_a_file_for_a_folder_or_a_folder_for_a_file(self) -> None:
+        folder, unexpected = {"x/save": b"mine"}, "x: is a folder, which the patch does not expect"
+        for old, new, install, words in [
+                ({}, {"x/a": b"1"}, {"x": b"mine"}, "x/a: x stands in the way"),
+                ({}, {"x": b"1"}, folder, unexpected), ({"x": b"1"}, {}, folder, unexpected),
+                ({"x": b"1"}, {"x": Executable(b"1")}, folder, unexpected),
+                ({}, {"x": Link("a")}, {"x": b"mine"}, "x: is to be added, but something else")]:
+            with self.subTest(old=old, new=new):
+                self.build(old, new)
+                self.assertIn(words, self.refused(install))
+
     def test_a_wrong_base_names_every_file_and_the_version(self) -> None:
         old = {name: b"old" for name in ("flipped", "missing", "deleted", "right")}
         new = {name: b"new" for name in ("flipped", "missing", "added", "right")}

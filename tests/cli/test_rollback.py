@@ -87,7 +87,13 @@ class RecoverTest(InstallTest):
         journal = self.interrupted() / STATE / "apply/journal.xml"
         text = journal.read_text()
         for changed, cause in ((text.replace('Format="1"', 'Format="2"'), "(?i)format.*2"),
-                               (text[:len(text) // 2], "journal.xml")):
+                               (text[:len(text) // 2], "journal.xml"),
+                               (text.replace("Journal", "Diary"), "not a journal"),
+                               (text.replace("<Make", "<Mend"), "unknown element <Mend>"),
+                               (text.replace(' In="', ' In="x'), "a damaged <Swap>"),
+                               (text.replace(" Slot=", " Place="), "a damaged <Swap>"),
+                               (text.replace(' Mode="', ' Mode="x'), "Mode"),
+                               (text.replace('Path="cycle', 'Path="../cycle'), "leads out")):
             journal.write_text(changed)
             for command in (("recover",), ("rollback",), ("apply", "patch")):
                 self.assertRegex(self.refused(*command, status=2), cause)
@@ -121,9 +127,18 @@ class RollbackTest(InstallTest):
         for path in changed:
             (install / path).write_bytes(b"mine")
         (install / "link").unlink()
+        (install / "file-folder/mods").mkdir()
         message = self.refused("rollback")
-        for path in (*changed, "link"):
+        for path in (*changed, "link", "file-folder/mods"):
             self.assertIn(f" {path}: ", message)
+
+    def test_a_folder_that_the_player_removed_comes_back_for_its_old_files(self) -> None:
+        self.hooked("build", self.tree("a", {"mods/old": b"1", "mods/same": b"2"}),
+                    self.tree("b", {"mods/same": b"2"}), "-o", "a-to-b")
+        self.hooked("apply", "a-to-b", "a", "--keep-backup")
+        shutil.rmtree(self.dir / "a/mods")
+        self.hooked("rollback", "a")
+        self.assert_tree("a", {"mods/old": b"1"})
 
     def test_a_later_file_that_is_in_nobodys_way_stays(self) -> None:
         install = self.kept()
@@ -173,6 +188,17 @@ class OwnerTest(InstallTest):
             self.hooked("apply", "patch", install, status=2, FAULT="ENOSPC", FAULT_AT=number)
             self.assert_settled(install, self.old)
             self.assertEqual(self.owners(install), {(PLAYER, PLAYER)})
+
+    @AS_ROOT
+    def test_a_file_that_cannot_keep_its_owner_loses_set_user_id(self) -> None:
+        file = self.players_install() / "cycle/a"
+        os.chown(file, 0, 0)
+        file.chmod(0o4644)
+        self.dir.chmod(0o755)
+        self.shipdiff("apply", "patch", "install", user=PLAYER, group=PLAYER,
+                      executable=shutil.copy(PROGRAM, self.dir))
+        self.assert_settled(self.dir / "install", self.new)
+        self.assertEqual(file.stat().st_uid, PLAYER)
 
     @AS_ROOT
     def test_a_folder_that_the_player_may_not_write(self) -> None:

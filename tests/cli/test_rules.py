@@ -51,7 +51,9 @@ class Rules(ProgramTest):
 
     def test_bad_rules_are_named(self) -> None:
         (self.dir / "r").write_text("\nskip a\n")
+        (self.dir / "wide").write_bytes("exclude a".encode("utf-16-le"))
         for option, words in {"--review=r": 'r: line 2: unknown keyword "skip"',
+                              "--review=wide": "wide: not a review file: it holds NUL bytes",
                               "--review=none": "none: cannot read",
                               "--force=bin\\game": "--force bin\\game: \\g is not"}.items():
             self.assertIn(words, self.shipdiff("diff", "old", "new", option, status=2).stderr)
