@@ -1,6 +1,7 @@
 #include "ui/browser.h"
 
 #include "ui/kit/wait.h"
+#include "ui/model/replay.h"
 #include "ui/views/panes.h"
 #include "ui/views/picker.h"
 
@@ -44,46 +45,43 @@ static void conclude_patch(const Session *session, Notes *notes)
         notes_add(notes, "%s", session->mismatches.items[i]);
     if (session->rules.list.count > 0 && !session->unsaved)
         notes_add(notes, "for the sign-off, show the patch with --markdown --review %s",
-                  session->review_path);
+                  session->file.path);
 }
 
-static void review(Screen *screen, Session *session, Notes *notes)
+static void introduce(Screen *screen, const Session *session)
 {
-    Desk desk;
-    desk_init(&desk, screen, session);
     if (session->read_only)
         introduce_patch(screen, session);
     else if (session->resumed > 0)
         screen_say(screen, STYLE_WARNING, "Resumed %zu earlier decision%s from %s",
                    session->resumed, text_plural(session->resumed),
-                   session->default_review ? "the last review of these trees."
-                                           : session->review_path);
-    autosave_start(&desk.autosave);
+                   session->file.is_default ? "the last review of these trees."
+                                            : session->file.path);
+}
+
+static void review(Screen *screen, Session *session, Notes *notes)
+{
+    Desk desk;
+    introduce(screen, session);
+    desk_open(&desk, screen, session);
     panes_open(&desk);
     screen_run(screen);
-
-    Error error;
-    if (stamps_stop(&desk.stamps) &&
-        !wait_in_line(screen, "Hashing what was decided", stamps_finish, &desk.stamps, &error) &&
-        error.kind != ERROR_CANCELLED)
-        notes_add(notes, "%s", error.message);
-    desk_free(&desk);
+    for (size_t i = 0; i < session->written.count; i++)
+        notes_add(notes, "%s", session->written.items[i]);
+    desk_close(&desk, notes);
 }
 
 static bool scan_and_review(Screen *screen, const BrowserOptions *options, Session *session,
                             BrowserOutcome *outcome, Error *error)
 {
-    if (!scan_trees(screen, &(Scan){options, session}, error))
+    if (!scan_trees(screen, &(Scan){.options = options, .session = session}, error))
         return false;
     review(screen, session, &outcome->notes);
-    for (size_t i = 0; i < session->written.count; i++)
-        notes_add(&outcome->notes, "%s", session->written.items[i]);
-    session_save_last(session, &outcome->notes);
     notes_free(&outcome->replay);
     if (session->read_only)
         conclude_patch(session, &outcome->notes);
     else
-        session_replay(session, &outcome->replay);
+        replay_spell(session, &outcome->replay);
     return true;
 }
 
@@ -92,7 +90,7 @@ static bool browse(const BrowserOptions *options, Session *session, BrowserOutco
 {
     Screen *screen = screen_open(options->jobs, error);
     const bool ok = screen && scan_and_review(screen, options, session, outcome, error) &&
-                    screen_check_ending(screen, error);
+                    terminal_check_ending(error);
     screen_close(screen);
     return ok;
 }
@@ -126,11 +124,11 @@ static void browse_picked(const Picker *picker, BrowserOptions options, BrowserO
     Session session = {.picker = picker};
     const bool ok = session_open(&session, &options, &error) &&
                     scan_and_review(picker->screen, &options, &session, outcome, &error);
-    if (!ok && error.kind != ERROR_CANCELLED)
-        screen_say(picker->screen, STYLE_ERROR, "%s", error.message);
-    else if (ok && session.unsaved)
+    if (!ok)
+        screen_report(picker->screen, &error);
+    else if (session.unsaved)
         screen_say(picker->screen, STYLE_ERROR,
-                   "The decisions are not saved. Quit now to get a command that holds them.");
+                   "The decisions are not saved. They will be listed on exit.");
     session_free(&session);
 }
 
@@ -143,7 +141,7 @@ bool browser_run_releases(const Releases *releases, const BrowserOptions *option
     Picker picker = picker_start(screen, releases);
     while (picker_run(&picker))
         browse_picked(&picker, *options, outcome);
-    const bool ok = screen_check_ending(screen, error);
+    const bool ok = terminal_check_ending(error);
     screen_close(screen);
     return ok;
 }

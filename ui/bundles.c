@@ -9,7 +9,7 @@ bool bundles_browse(const BundleJob *job, unsigned threads, Notes *done, Error *
         return false;
     platforms_open(screen, job, done);
     screen_run(screen);
-    const bool ok = screen_check_ending(screen, error);
+    const bool ok = terminal_check_ending(error);
     screen_close(screen);
     return ok;
 }

@@ -84,6 +84,21 @@ class ReleasesTest(ScreenTest):
         self.press("C-c")
         self.see("[exit 0 restored]")
 
+    def test_unsaved_decisions_outlive_the_next_pair(self) -> None:
+        for version in ("1", "2", "3"):
+            self.tree(f"all/{version}", {"a": version.encode()})
+        self.open_newest()
+        self.tree("state", {"shipdiff": b"no folder"})
+        self.press("Space")
+        self.see("NOT SAVED")
+        self.press("q")
+        self.see("They will be listed on exit")
+        (self.dir / "state/shipdiff").unlink()
+        self.press("k", "Space", "Enter")
+        self.see("1 → 2", "3 Plan")
+        self.press("C-c")
+        self.see("not saved: exclude /a", "[exit 0 restored]")
+
     def test_history_of_files_and_folders_goes_by_content(self) -> None:
         self.tree("all/v1", {"bin": Link("../v2/bin")})
         self.tree("all/v2", {"bin/run": b"one"})

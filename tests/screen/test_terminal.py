@@ -1,4 +1,5 @@
 """The browser as a terminal program: odd terminals, signals, slow links and shared review files."""
+import fcntl
 import os
 import random
 import re
@@ -15,6 +16,7 @@ NEW = {"alpha.txt": b"one\n", "beta.txt": b"two\n", "gamma.txt": b"three\n"}
 ALTERNATE, NORMAL = b"\x1b[?1049h", b"\x1b[?1049l"
 HIDE_CURSOR, SHOW_CURSOR = b"\x1b[?25l", b"\x1b[?25h"
 KEYPAD_ON, KEYPAD_OFF = b"\x1b[?1h", b"\x1b[?1l"
+META_ON = b"\x1b[?1034h"
 COLOUR = re.compile(rb"\x1b\[(?:\d+;)*(?:[349][0-8]|10[0-7])(?:;\d+)*m")
 CTRL_C, CTRL_Z, ESC = "\x03", "\x1a", "\x1b"
 
@@ -123,6 +125,11 @@ class OddTerminalTest(PtyTest):
         pty.press("ma\r ")
         self.assertEqual(self.held(), ["gamma.txt"])
 
+    def test_the_meta_key_is_left_as_it_was(self) -> None:
+        pty = self.browse()
+        self.finish(pty)
+        self.assertNotIn(META_ON, pty.sent)
+
     def test_esc_acts_without_another_key(self) -> None:
         pty = self.browse()
         pty.press("/x")
@@ -185,6 +192,14 @@ class EndingTest(PtyTest):
                 self.assertIn(sequence, pty.sent)
         self.finish(pty, "j q")
         self.assertEqual(self.held(), ["beta.txt"])
+
+    def test_a_resize_while_suspended_is_followed(self) -> None:
+        pty = self.browse()
+        pty.write(CTRL_Z)
+        self.assertEqual(pty.event(), "stopped")
+        pty.resize(160, 50)
+        os.kill(pty.pid, signal.SIGCONT)
+        pty.see("Preview")
 
     def test_signals(self) -> None:
         for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGSEGV", "SIGXCPU", "SIGUSR1"):
@@ -307,7 +322,7 @@ class SharedReviewTest(PtyTest):
         first.press(" ")
         self.assertIn("review.2", words(second.press("j ")))
         third.press("G ")
-        second.press("j ")
+        self.assertNotIn("review.2", words(second.press("j ")))
         self.assertIn("--review review.2", self.finish(second))
         self.assertNotIn("review.2", self.finish(first))
         self.assertEqual(self.held(), ["alpha.txt"])
@@ -345,6 +360,12 @@ class SharedReviewTest(PtyTest):
         self.assertIn("--review review.2", self.finish(pty))
         self.assertEqual(self.held("review.2"), ["alpha.txt"])
 
+    def test_an_edit_with_no_decision_made_is_mentioned(self) -> None:
+        pty = self.browse()
+        self.review.write_text("exclude /beta.txt\n")
+        self.assertIn("its rules are not those that were shown", self.finish(pty))
+        self.assertEqual(self.held(), ["beta.txt"])
+
     def test_the_same_bytes_written_again_are_no_edit(self) -> None:
         self.review.write_bytes(b"\xef\xbb\xbfEXCLUDE /beta.txt\r\n")
         pty = self.browse()
@@ -352,3 +373,61 @@ class SharedReviewTest(PtyTest):
         (self.dir / "checkout").rename(self.review)
         self.finish(pty, " q")
         self.assertEqual(self.held(), ["beta.txt", "alpha.txt"])
+
+
+class SlowSaveTest(PtyTest):
+    """The first save waits for the folder's lock, and a second decision waits for the first save."""
+
+    def decide_twice(self, **variables: str) -> Pty:
+        pty = self.browse(**variables)
+        self.folder = os.open(self.dir, os.O_RDONLY)
+        self.addCleanup(os.close, self.folder)
+        fcntl.flock(self.folder, fcntl.LOCK_EX)
+        pty.write(" j \f")
+        pty.see("beta.txt is held back")
+        return pty
+
+    def unlock(self) -> None:
+        fcntl.flock(self.folder, fcntl.LOCK_UN)
+
+    def test_every_way_out_saves_both_first(self) -> None:
+        for way, event in (("q", "exit 0"), (CTRL_C, "exit 0"), (CTRL_Z, "stopped"),
+                           (signal.SIGTERM, "exit 2"), (signal.SIGHUP, "exit 2")):
+            with self.subTest(way):
+                self.review.unlink(missing_ok=True)
+                pty = self.decide_twice()
+                if isinstance(way, str):
+                    pty.write(way)
+                else:
+                    os.kill(pty.pid, way)
+                self.unlock()
+                self.assertEqual(pty.event(), event)
+                self.assertEqual(self.held(), ["alpha.txt", "beta.txt"])
+
+    def test_both_are_saved_before_the_diff_tool_runs(self) -> None:
+        pty = self.decide_twice(SHIPDIFF_DIFFTOOL="sh -c 'cp review seen; echo copied'")
+        pty.write("d")
+        self.unlock()
+        pty.see("copied")
+        self.assertEqual(self.held("seen"), ["alpha.txt", "beta.txt"])
+
+
+class FailedSaveTest(PtyTest):
+    def test_the_lines_are_listed_even_when_a_signal_ends_it(self) -> None:
+        pty = self.browse()
+        self.review.mkdir()
+        pty.press(" #too early\rjr")
+        os.kill(pty.pid, signal.SIGTERM)
+        self.assertEqual(pty.event(), "exit 2")
+        said = words(pty.sent.rpartition(NORMAL)[2])
+        for line in ("# too early", "exclude /alpha.txt", "reviewed /beta.txt"):
+            self.assertIn(f"not saved: {line} ", said)
+
+    def test_the_next_decision_saves_the_earlier_one_too(self) -> None:
+        pty = self.browse()
+        self.review.mkdir()
+        self.assertIn("NOT SAVED", words(pty.press(" ")))
+        self.review.rmdir()
+        pty.press("j ")
+        self.assertNotIn("NOT SAVED", pty.screen())
+        self.assertEqual(self.held(), ["alpha.txt", "beta.txt"])

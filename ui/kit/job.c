@@ -47,9 +47,15 @@ void jobs_start(Jobs *jobs, Job *job)
         finish(job, error_system(&job->error, failure, "cannot start a thread"));
 }
 
-static void stop(Job *job)
+void job_cancel(Job *job)
 {
     job->work.progress.cancelled = true;
+}
+
+static void stop(Job *job)
+{
+    if (!job->essential)
+        job_cancel(job);
     if (!job->joined)
         pthread_join(job->thread, NULL);
     job->joined = true;
@@ -75,6 +81,14 @@ void jobs_drain(const Jobs *jobs)
         continue;
 }
 
+/* `done` gets a copy of the error, since it may start the job again. */
+static void conclude(Jobs *jobs, Job *job)
+{
+    jobs_drop(jobs, job);
+    const Error error = job->error;
+    job->done(job->context, job->ok ? NULL : &error);
+}
+
 void jobs_reap(Jobs *jobs)
 {
     jobs_drain(jobs);
@@ -82,9 +96,7 @@ void jobs_reap(Jobs *jobs)
         Job *job = jobs->active.items[i++];
         if (!job->finished)
             continue;
-        jobs_drop(jobs, job);
-        const Error error = job->error;
-        job->done(job->context, job->ok ? NULL : &error);
+        conclude(jobs, job);
         i = 0;
     }
 }
@@ -92,6 +104,20 @@ void jobs_reap(Jobs *jobs)
 void jobs_interrupt(Jobs *jobs)
 {
     for (size_t i = 0; i < jobs->active.count; i++)
-        if (!jobs->active.items[i]->self_contained)
+        if (!jobs->active.items[i]->essential)
             stop(jobs->active.items[i]);
+}
+
+Job *jobs_find_essential(const Jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->active.count; i++)
+        if (jobs->active.items[i]->essential)
+            return jobs->active.items[i];
+    return NULL;
+}
+
+void jobs_complete_essential(Jobs *jobs)
+{
+    for (Job *job; (job = jobs_find_essential(jobs));)
+        conclude(jobs, job);
 }

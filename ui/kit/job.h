@@ -16,7 +16,8 @@ typedef struct {
     JobRun *run;
     JobDone *done;
     void *context;
-    bool self_contained; /* it reads nothing that the main thread changes */
+    /* It is short and never cancelled, and reads nothing that the main thread changes. */
+    bool essential;
 
     Work work;
     Error error;
@@ -39,6 +40,8 @@ MUST_CHECK bool jobs_open(Jobs *jobs, unsigned threads, Error *error);
 void jobs_close(Jobs *jobs);
 
 void jobs_start(Jobs *jobs, Job *job);
+/* Asks the job to stop, and does not wait. */
+void job_cancel(Job *job);
 /* Empties the pipe. Check which jobs have finished after this, not before. */
 void jobs_drain(const Jobs *jobs);
 /* Calls `done` for each job that has ended. */
@@ -46,9 +49,14 @@ void jobs_reap(Jobs *jobs);
 /* Cancels the job, if it is active, and waits for it. Its `done` is not called. */
 void jobs_drop(Jobs *jobs, Job *job);
 /*
- * Cancels every job that is not self-contained and waits for them, so that what they read may be
+ * Cancels every job that is not essential and waits for them, so that what they read may be
  * changed. The next jobs_reap tells their owners, with ERROR_CANCELLED, and they start again.
  */
 void jobs_interrupt(Jobs *jobs);
+
+/* An active job that is essential, or NULL. */
+Job *jobs_find_essential(const Jobs *jobs);
+/* Waits for the essential jobs and calls their `done`, until none is active. */
+void jobs_complete_essential(Jobs *jobs);
 
 #endif

@@ -1,6 +1,5 @@
 #include "ui/kit/screen.h"
 
-#include <signal.h>
 #include <string.h>
 
 #include "ui/kit/help.h"
@@ -62,6 +61,12 @@ void screen_tell(Screen *screen, Style style, char *text)
     screen->message_style = style;
 }
 
+void screen_report(Screen *screen, const Error *error)
+{
+    if (error->kind != ERROR_CANCELLED)
+        screen_say(screen, STYLE_ERROR, "%s", error->message);
+}
+
 /* A long message grows upwards, over the view. */
 static void draw_message(const Screen *screen, Area area)
 {
@@ -106,7 +111,7 @@ static void dispatch(Screen *screen, Key key)
     else if (action == ACTION_HELP)
         help_open(screen, view.type->keymap);
     else if (action == ACTION_REDRAW)
-        terminal_forget(screen->terminal);
+        terminal_forget();
     else if (action != ACTION_NONE)
         view.type->act(view.state, action);
     else if (view.type->type)
@@ -116,7 +121,7 @@ static void dispatch(Screen *screen, Key key)
 static Key next_key(Screen *screen)
 {
     if (screen->typed_ahead.count == 0)
-        return terminal_key(screen->terminal);
+        return terminal_key();
     Key *keys = screen->typed_ahead.items;
     const Key key = keys[0];
     memmove(keys, keys + 1, --screen->typed_ahead.count * sizeof *keys);
@@ -125,7 +130,7 @@ static Key next_key(Screen *screen)
 
 void screen_run(Screen *screen)
 {
-    while (screen->views.count > 0 && !terminal_ending(screen->terminal)) {
+    while (screen->views.count > 0 && !terminal_is_ending()) {
         jobs_reap(&screen->jobs);
         const Key key = next_key(screen);
         /* Drawing settles what a key acts on, such as a page's height; only sending can wait. */
@@ -135,15 +140,9 @@ void screen_run(Screen *screen)
             continue;
         }
         terminal_show(screen->terminal, &screen->canvas);
-        terminal_wait(screen->terminal, screen->jobs.wake[0], -1);
+        const bool may_suspend = !jobs_find_essential(&screen->jobs);
+        terminal_wait(screen->terminal, screen->jobs.wake[0], -1, may_suspend);
     }
     while (screen->views.count > 0)
         screen_pop(screen);
-}
-
-bool screen_check_ending(const Screen *screen, Error *error)
-{
-    const int ending = terminal_ending(screen->terminal);
-    return ending == 0 || ending == SIGINT ||
-           error_set(error, "the browser was stopped: %s", strsignal(ending));
 }

@@ -45,11 +45,11 @@ void screen_pop(Screen *screen);
 void screen_retype(Screen *screen, const ViewType *type);
 /* Runs until the last view is popped or a signal asks for the end, and leaves no view. */
 void screen_run(Screen *screen);
-/* Fails if a signal other than Ctrl-C's ended the run. */
-MUST_CHECK bool screen_check_ending(const Screen *screen, Error *error);
 
 /* Takes over `text`. */
 void screen_tell(Screen *screen, Style style, char *text);
 #define screen_say(screen, style, ...) screen_tell(screen, style, string_format(__VA_ARGS__))
+/* Says what went wrong, unless it was cancelled. */
+void screen_report(Screen *screen, const Error *error);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <curses.h>
 #include <errno.h>
-#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -18,10 +17,11 @@ enum {
     PALETTE_COLOURS = 256,
     /* Pictures leave out the first 16, which themes change. With a pair for any two of the rest,
      * none is ever reused. */
-    PAINTING_PAIRS = 1 + INK_COUNT + 240 * 240
+    PAINTING_COLOURS = PALETTE_COLOURS - 16,
+    PAINTING_PAIRS = 1 + INK_COUNT + PAINTING_COLOURS * PAINTING_COLOURS
 };
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int noted_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP};
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE,  SIGILL,  SIGQUIT,
                                     SIGTRAP, SIGSYS, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
 
@@ -38,11 +38,14 @@ struct Terminal {
 };
 
 static Terminal *open_terminal;
-static volatile sig_atomic_t ending_signal;
+static volatile sig_atomic_t ending_signal, suspension_asked;
 
-static void note_ending(int number)
+static void note_signal(int number)
 {
-    ending_signal = number;
+    if (number == SIGTSTP)
+        suspension_asked = true;
+    else
+        ending_signal = number;
 }
 
 static void restore_and_die(int number)
@@ -58,33 +61,38 @@ static void restore_and_die(int number)
     raise(number);
 }
 
+/* One that was ignored at the start stays ignored. */
+static void take_signal(Terminal *terminal, int number, void (*handler)(int))
+{
+    sigaction(number, NULL, &terminal->earlier_actions[number]);
+    if (terminal->earlier_actions[number].sa_handler != SIG_IGN)
+        sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
 /*
- * The signals that are not fatal arrive only inside terminal_wait. So none is lost just before a
- * sleep, and curses' own handlers for Ctrl-Z and resizing never interrupt curses.
+ * The signals that are not fatal arrive only inside terminal_wait, so none is lost just before a
+ * sleep. It must precede newterm, which handles what has no handler yet. That suits SIGWINCH, but
+ * not SIGTSTP: curses ignores that during each refresh, which discards one that is pending.
  */
 static void take_signals(Terminal *terminal)
 {
     sigset_t held;
     sigemptyset(&held);
     sigaddset(&held, SIGWINCH);
-    sigaddset(&held, SIGTSTP);
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-        const int number = ending_signals[i];
-        sigaddset(&held, number);
-        sigaction(number, &(struct sigaction){.sa_handler = note_ending},
-                  &terminal->earlier_actions[number]);
+    for (size_t i = 0; i < COUNT_OF(noted_signals); i++) {
+        sigaddset(&held, noted_signals[i]);
+        take_signal(terminal, noted_signals[i], note_signal);
     }
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = restore_and_die},
-                  &terminal->earlier_actions[fatal_signals[i]]);
+        take_signal(terminal, fatal_signals[i], restore_and_die);
     pthread_sigmask(SIG_BLOCK, &held, &terminal->earlier_mask);
 }
 
 static void return_signals(const Terminal *terminal)
 {
     pthread_sigmask(SIG_SETMASK, &terminal->earlier_mask, NULL);
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
-        sigaction(ending_signals[i], &terminal->earlier_actions[ending_signals[i]], NULL);
+    for (size_t i = 0; i < COUNT_OF(noted_signals); i++)
+        sigaction(noted_signals[i], &terminal->earlier_actions[noted_signals[i]], NULL);
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], &terminal->earlier_actions[fatal_signals[i]], NULL);
 }
@@ -132,7 +140,6 @@ static bool start_curses(Terminal *terminal, Error *error)
     cbreak();
     noecho();
     nonl();
-    meta(stdscr, true);
     keypad(stdscr, true);
     nodelay(stdscr, true);
     idlok(stdscr, true);
@@ -147,17 +154,16 @@ static bool start_curses(Terminal *terminal, Error *error)
 Terminal *terminal_open(Error *error)
 {
     struct termios mode;
-    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &mode) != 0) {
-        error_set(error, "the browser needs a terminal; in a script, use diff or build");
+    if (tcgetattr(STDIN_FILENO, &mode) != 0) {
+        error_system(error, errno, "cannot use the terminal");
         return NULL;
     }
-    setlocale(LC_CTYPE, "");
     Terminal *terminal = memory_zeroed(1, sizeof *terminal);
     terminal->owner = getpid();
     terminal->shell_mode = mode;
     terminal->caret = -1;
     open_terminal = terminal;
-    ending_signal = 0;
+    ending_signal = suspension_asked = 0;
     take_signals(terminal);
     if (start_curses(terminal, error))
         return terminal;
@@ -169,12 +175,10 @@ void terminal_close(Terminal *terminal)
 {
     if (!terminal)
         return;
-    if (terminal->curses)
+    if (terminal->curses) {
         endwin();
-    /* Curses' handler would use the screen that is about to be freed. */
-    signal(SIGTSTP, SIG_DFL);
-    if (terminal->curses)
         delscreen(terminal->curses);
+    }
     return_signals(terminal);
     open_terminal = NULL;
     buffer_free(&terminal->farewell);
@@ -188,9 +192,8 @@ Area terminal_begin(const Terminal *terminal, Canvas *canvas)
     return canvas_reset(canvas, COLS, LINES);
 }
 
-bool terminal_fits(const Terminal *terminal, const Canvas *canvas)
+bool terminal_fits(const Canvas *canvas)
 {
-    (void)terminal;
     return canvas->width == COLS && canvas->height == LINES;
 }
 
@@ -248,9 +251,8 @@ void terminal_show(Terminal *terminal, const Canvas *canvas)
     refresh();
 }
 
-void terminal_forget(Terminal *terminal)
+void terminal_forget(void)
 {
-    (void)terminal;
     clearok(curscr, true);
 }
 
@@ -284,7 +286,7 @@ static int run_in_front(const Terminal *terminal, char *const words[], int *stat
     return failure;
 }
 
-bool terminal_lend(Terminal *terminal, char *const words[], Error *error)
+bool terminal_lend(const Terminal *terminal, char *const words[], Error *error)
 {
     int status = 0;
     endwin();
@@ -292,12 +294,38 @@ bool terminal_lend(Terminal *terminal, char *const words[], Error *error)
     refresh();
     if (failure)
         return error_system(error, failure, "cannot run %s", words[0]);
-    return !WIFEXITED(status) || WEXITSTATUS(status) <= 1 ||
+    if (WIFSIGNALED(status))
+        return WTERMSIG(status) == SIGINT ||
+               error_set(error, "%s was stopped: %s", words[0], strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) <= 1 ||
            error_set(error, "%s ended with status %d", words[0], WEXITSTATUS(status));
 }
 
-void terminal_wait(Terminal *terminal, int wake, int milliseconds)
+/* A parent that stopped at once has given the terminal to the shell by now, hence SIGTTOU. */
+static void suspend(void)
 {
+    sigset_t changed, held;
+    sigemptyset(&changed);
+    sigaddset(&changed, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &changed, &held);
+    endwin();
+    struct sigaction ours;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    raise(SIGTSTP);
+    sigaddset(&changed, SIGTSTP);
+    pthread_sigmask(SIG_UNBLOCK, &changed, NULL);
+    pthread_sigmask(SIG_SETMASK, &held, NULL);
+    sigaction(SIGTSTP, &ours, NULL);
+    refresh();
+}
+
+void terminal_wait(const Terminal *terminal, int wake, int milliseconds, bool may_suspend)
+{
+    if (suspension_asked && may_suspend) {
+        suspension_asked = false;
+        suspend();
+        return;
+    }
     struct pollfd watched[] = {{.fd = STDIN_FILENO, .events = POLLIN},
                                {.fd = wake, .events = POLLIN}};
     const struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
@@ -342,9 +370,8 @@ static Key translate(int code)
     return code < KEYS_FIRST_NAMED ? code : KEYS_NONE;
 }
 
-Key terminal_key(Terminal *terminal)
+Key terminal_key(void)
 {
-    (void)terminal;
     for (int code; (code = getch()) != ERR;) {
         const Key key = translate(code);
         if (key != KEYS_NONE)
@@ -353,8 +380,13 @@ Key terminal_key(Terminal *terminal)
     return KEYS_NONE;
 }
 
-int terminal_ending(const Terminal *terminal)
+bool terminal_is_ending(void)
 {
-    (void)terminal;
-    return ending_signal;
+    return ending_signal != 0;
+}
+
+bool terminal_check_ending(Error *error)
+{
+    return ending_signal == 0 || ending_signal == SIGINT ||
+           error_set(error, "the browser was stopped: %s", strsignal(ending_signal));
 }

@@ -102,7 +102,7 @@ static void draw_full(const Wait *wait, const Reading *reading)
 static void draw_line(const Wait *wait, const Reading *reading)
 {
     Canvas *canvas = &wait->screen->canvas;
-    if (!terminal_fits(wait->screen->terminal, canvas))
+    if (!terminal_fits(canvas))
         terminal_begin(wait->screen->terminal, canvas);
     canvas->caret_y = -1;
     Pen pen = area_pen((Area){canvas, 0, 0, canvas->width, canvas->height}, canvas->height - 1);
@@ -125,9 +125,9 @@ static void show(Wait *wait)
 static void read_keys(Wait *wait)
 {
     Screen *screen = wait->screen;
-    for (Key key; (key = terminal_key(screen->terminal)) != KEYS_NONE;) {
+    for (Key key; (key = terminal_key()) != KEYS_NONE;) {
         if (actions_find(KEYMAP_WAIT, key) == ACTION_BACK) {
-            wait->job.work.progress.cancelled = true;
+            job_cancel(&wait->job);
             screen->typed_ahead.count = 0;
         } else if (!wait->full) {
             array_push(&screen->typed_ahead, key);
@@ -145,14 +145,15 @@ static bool await(Wait *wait, Error *error)
 {
     Screen *screen = wait->screen;
     struct pollfd wake = {.fd = screen->jobs.wake[0], .events = POLLIN};
+    jobs_complete_essential(&screen->jobs);
     wait->phase_start = now();
     jobs_start(&screen->jobs, &wait->job);
     while (!wait->full && !has_finished(wait) && poll(&wake, 1, UNNOTICED_MILLISECONDS) > 0)
         continue;
-    while (!has_finished(wait) && !terminal_ending(screen->terminal)) {
+    while (!has_finished(wait) && !terminal_is_ending()) {
         read_keys(wait);
         show(wait);
-        terminal_wait(screen->terminal, wake.fd, TICK_MILLISECONDS);
+        terminal_wait(screen->terminal, wake.fd, TICK_MILLISECONDS, true);
     }
     jobs_drop(&screen->jobs, &wait->job);
     if (!wait->job.ok)

@@ -6,7 +6,7 @@
 
 /*
  * Both run `run` on a thread and return its result. Meanwhile no view is drawn and no other job's
- * `done` is called, so `run` may change what those use.
+ * `done` is called, so `run` may change what those use. The essential jobs are completed first.
  */
 
 /* For long work: takes the whole screen at once, and ignores other keys. */

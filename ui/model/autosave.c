@@ -1,35 +1,69 @@
 #include "ui/model/autosave.h"
 
-static bool write_review(void *context, Work *work, Error *error)
+#include <string.h>
+
+#include "plan/review.h"
+
+static bool save(void *context, Work *work, Error *error)
 {
     (void)work;
-    return saving_write(&((Autosave *)context)->saving, error);
+    Autosave *autosave = context;
+    return review_file_save(&autosave->session->file, &autosave->text, error);
 }
 
-static void written(void *context, const Error *error)
+/* A failure is tried again only after the next change, or it would be tried without end. */
+static void saved(void *context, const Error *error)
 {
     Autosave *autosave = context;
-    const bool changed_meanwhile = autosave->session->unsaved;
+    Session *session = autosave->session;
+    const Notes *forks = &session->file.forks;
+    if (error)
+        screen_report(autosave->screen, error);
+    else if (autosave->forks_told < forks->count)
+        screen_say(autosave->screen, STYLE_WARNING, "%s", forks->items[autosave->forks_told++]);
     autosave->failed = error != NULL;
-    session_end_save(autosave->session, &autosave->saving, !error);
-    autosave->saved(autosave->context, error);
-    if (changed_meanwhile)
+    if (session->unsaved)
         autosave_start(autosave);
+    else
+        session->unsaved = autosave->failed;
 }
 
 void autosave_start(Autosave *autosave)
 {
     if (autosave->job.active || !autosave->session->unsaved)
         return;
-    autosave->saving = session_begin_save(autosave->session);
-    autosave->job = (Job){write_review, written, autosave, .self_contained = true};
-    jobs_start(autosave->jobs, &autosave->job);
+    buffer_truncate(&autosave->text, 0);
+    review_render(&autosave->session->rules, &autosave->text);
+    autosave->session->unsaved = false;
+    autosave->job = (Job){.run = save, .done = saved, .context = autosave, .essential = true};
+    jobs_start(&autosave->screen->jobs, &autosave->job);
 }
 
-void autosave_stop(Autosave *autosave)
+static void note_unsaved(const Autosave *autosave, Notes *notes)
 {
-    if (!autosave->job.active)
-        return;
-    jobs_drop(autosave->jobs, &autosave->job);
-    session_end_save(autosave->session, &autosave->saving, autosave->job.ok);
+    notes_add(notes, "%s", autosave->job.error.message);
+    for (const char *line = buffer_text(&autosave->text); *(line += strspn(line, "\n"));
+         line += strcspn(line, "\n"))
+        notes_add(notes, "not saved: %.*s", (int)strcspn(line, "\t\n"), line);
+}
+
+void autosave_finish(Autosave *autosave, Notes *notes)
+{
+    Session *session = autosave->session;
+    const ReviewFile *file = &session->file;
+    jobs_complete_essential(&autosave->screen->jobs);
+    if (review_file_is_outdated(file)) {
+        /* What was saved earlier may be gone from the file. */
+        session->unsaved |= file->written;
+        if (!session->unsaved)
+            notes_add(notes, "%s was changed from outside: its rules are not those that were shown",
+                      file->path);
+    }
+    autosave_start(autosave);
+    jobs_complete_essential(&autosave->screen->jobs);
+    if (session->unsaved)
+        note_unsaved(autosave, notes);
+    for (size_t i = 0; i < file->forks.count; i++)
+        notes_add(notes, "%s", file->forks.items[i]);
+    buffer_free(&autosave->text);
 }

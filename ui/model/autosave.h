@@ -2,24 +2,26 @@
 #ifndef SHIPDIFF_UI_MODEL_AUTOSAVE_H
 #define SHIPDIFF_UI_MODEL_AUTOSAVE_H
 
-#include "ui/kit/job.h"
+#include "ui/kit/screen.h"
 #include "ui/model/session.h"
 
-/* The owner sets the first four fields, and keeps it in place. */
+/* The owner sets the first two fields, and keeps it in place. */
 typedef struct {
-    Session *session;
-    Jobs *jobs;
-    JobDone *saved; /* after each save, with its error if it failed */
-    void *context;
+    Session *session; /* its file is the job's, while that is active */
+    Screen *screen;   /* which is told of a failure or a fork */
 
     bool failed; /* the last save did */
-    Saving saving;
+    size_t forks_told;
+    Buffer text;
     Job job;
 } Autosave;
 
 /* Saves what is unsaved. Changes made during a save go into one more, when that has ended. */
 void autosave_start(Autosave *autosave);
-/* Waits for a save that is under way. What it does not hold, the session has as `unsaved`. */
-void autosave_stop(Autosave *autosave);
+/*
+ * Saves for the last time, waits for that, and notes what the operator must know of the review
+ * file. If the session is still `unsaved`, the notes hold every line that the file should have.
+ */
+void autosave_finish(Autosave *autosave, Notes *notes);
 
 #endif

@@ -3,8 +3,8 @@
 typedef struct {
     Session *session;
     Wish wish;
-    RowList targets; /* with the far ends of the moves beneath them */
-    bool *is_target; /* by entry */
+    EntryList targets; /* with the far ends of the moves beneath them */
+    bool *is_target;   /* by entry */
 } Ruling;
 
 /* Where the path of an exact rule lies. */
@@ -54,7 +54,7 @@ Wish decide_review_wish(const Plan *plan, EntryId entry)
     return tally.counted > 0 ? WISH_UNREVIEW : WISH_NONE;
 }
 
-Wish decide_common_wish(const Plan *plan, const RowList *targets, WishOf *wish_of)
+Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish_of)
 {
     Wish common = WISH_NONE;
     for (size_t i = 0; i < targets->count; i++) {
@@ -69,7 +69,7 @@ Wish decide_common_wish(const Plan *plan, const RowList *targets, WishOf *wish_o
 static bool is_covered(const Ruling *ruling, EntryId entry)
 {
     while (entry != NO_ENTRY && !ruling->is_target[entry])
-        entry = plan_entry(ruling->session->plan, entry)->parent;
+        entry = walk_parent(ruling->session->plan, entry);
     return entry != NO_ENTRY;
 }
 
@@ -235,7 +235,7 @@ static void add_needed(const Ruling *ruling)
     }
 }
 
-bool decide_entries(Session *session, const RowList *targets, Wish wish, Error *error)
+bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error)
 {
     Ruling ruling = {session, wish,
                      .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
@@ -288,7 +288,7 @@ static bool give_reason(Session *session, EntryId top, const char *reason, Error
     return true;
 }
 
-bool decide_reason(Session *session, const RowList *targets, const char *reason, Error *error)
+bool decide_reason(Session *session, const EntryList *targets, const char *reason, Error *error)
 {
     const char *kept = *reason ? arena_copy(&session->rules.strings, reason) : NULL;
     bool ok = true;

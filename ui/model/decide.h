@@ -29,15 +29,15 @@ Wish decide_force_wish(const Plan *plan, EntryId entry);
 Wish decide_keep_wish(const Plan *plan, EntryId entry);
 Wish decide_review_wish(const Plan *plan, EntryId entry);
 /* What the key means on them all: it takes something back only if it would on each. */
-Wish decide_common_wish(const Plan *plan, const RowList *targets, WishOf *wish_of);
+Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish_of);
 
 /*
  * Applies the wish to the targets and all beneath them. Including, excluding and reviewing take
  * along the other end of each move. It begins no undo step.
  */
-MUST_CHECK bool decide_entries(Session *session, const RowList *targets, Wish wish, Error *error);
+MUST_CHECK bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error);
 /* Gives the targets' decisions a reason, or with "" none. It begins no undo step. */
-MUST_CHECK bool decide_reason(Session *session, const RowList *targets, const char *reason,
+MUST_CHECK bool decide_reason(Session *session, const EntryList *targets, const char *reason,
                               Error *error);
 /* Appends a rule as an undo step at `cursor`, unless it decides no change. Counts those it does. */
 MUST_CHECK bool decide_pattern(Session *session, RuleKind kind, const char *pattern, EntryId cursor,

@@ -35,7 +35,7 @@ bool hashes_get(Hashes *hashes, EntryId entry)
 {
     if (hashes->job.active) {
         if (hashes->loading != entry)
-            hashes->job.work.progress.cancelled = true;
+            job_cancel(&hashes->job);
         return false;
     }
     if (hashes->loaded && hashes->loading == entry)

@@ -80,7 +80,7 @@ bool hex_get(Hex *hex, uint64_t size)
     const bool ready = covers(&hex->window, hex->top, size);
     if (hex->job.active) {
         if (hex->running == HEX_SEARCH_NONE && !covers(&hex->loading, hex->top, size))
-            hex->job.work.progress.cancelled = true;
+            job_cancel(&hex->job);
     } else if (!hex->failure && (!ready || hex->search != HEX_SEARCH_NONE)) {
         hex->running = ready ? hex->search : HEX_SEARCH_NONE;
         hex->loading.start = hex->top - MIN(hex->top, MARGIN_BYTES);

@@ -131,7 +131,7 @@ bool preview_get(Preview *preview, EntryId entry)
 {
     if (preview->job.active) {
         if (preview->loading != entry)
-            preview->job.work.progress.cancelled = true;
+            job_cancel(&preview->job);
         return false;
     }
     if (preview->loaded && preview->loading == entry)

@@ -22,7 +22,7 @@ static int order_branches(const void *left_item, const void *right_item)
                                      : ORDER_OF(left->first, right->first);
 }
 
-static void rank_span(Ranking *ranking, const Plan *plan, const RowList *lines, uint32_t first,
+static void rank_span(Ranking *ranking, const Plan *plan, const EntryList *lines, uint32_t first,
                       uint32_t end)
 {
     ARRAY(Branch) branches = {0};
@@ -43,7 +43,7 @@ static void rank_span(Ranking *ranking, const Plan *plan, const RowList *lines, 
     array_free(&branches);
 }
 
-void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines)
+void ranking_sort(Ranking *ranking, const Plan *plan, const EntryList *lines)
 {
     ranking->line_at.count = ranking->row_of.count = 0;
     array_reserve(&ranking->row_of, lines->count + 1);
@@ -53,7 +53,7 @@ void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines)
 
 /* By each line's place in `before`: its place in `after`, or GONE. False if `after` has a new one.
  */
-static bool trace_lines(const RowList *before, const RowList *after, uint32_t *places)
+static bool trace_lines(const EntryList *before, const EntryList *after, uint32_t *places)
 {
     uint32_t found = 0;
     for (size_t i = 0; i < before->count; i++)
@@ -62,7 +62,8 @@ static bool trace_lines(const RowList *before, const RowList *after, uint32_t *p
     return found == after->count;
 }
 
-void ranking_follow(Ranking *ranking, const Plan *plan, const RowList *before, const RowList *after)
+void ranking_follow(Ranking *ranking, const Plan *plan, const EntryList *before,
+                    const EntryList *after)
 {
     uint32_t *places = memory_zeroed(before->count, sizeof *places);
     if (!trace_lines(before, after, places)) {

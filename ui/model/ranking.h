@@ -13,10 +13,10 @@ typedef struct {
 /* Notes the costs as they are now, so that later decisions move no row from under the cursor. */
 void ranking_weigh(Ranking *ranking, const Plan *plan);
 /* `lines` is in path order. */
-void ranking_sort(Ranking *ranking, const Plan *plan, const RowList *lines);
+void ranking_sort(Ranking *ranking, const Plan *plan, const EntryList *lines);
 /* Takes a ranking of `before` to one of `after`. Lines that only left cost no new sort. */
-void ranking_follow(Ranking *ranking, const Plan *plan, const RowList *before,
-                    const RowList *after);
+void ranking_follow(Ranking *ranking, const Plan *plan, const EntryList *before,
+                    const EntryList *after);
 void ranking_free(Ranking *ranking);
 
 #endif

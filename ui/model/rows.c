@@ -6,9 +6,6 @@ enum {
     MARK_SHOWN = 1 << 0, /* even while unchanged entries are hidden; so are all above it */
     MARK_UNFOLDED = 1 << 1,
     MARK_LINES_HIDDEN = 1 << 2, /* folded, if it has a row in the plan */
-    MARK_MATCHES = 1 << 3,      /* the filter asks for it */
-    MARK_PASSES = 1 << 4,       /* it matches, or something beneath it does */
-    MARK_WARNED = 1 << 5,
     MARKS_OF_FOLDING = MARK_UNFOLDED | MARK_LINES_HIDDEN,
 };
 
@@ -22,92 +19,17 @@ static bool has_mark(const Rows *rows, EntryId entry, unsigned mark)
     return rows->marks.items[entry] & mark;
 }
 
-static EntryId parent_of(const Rows *rows, EntryId entry)
-{
-    return plan_entry(rows->plan, entry)->parent;
-}
-
-static void clear_marks(Rows *rows, unsigned marks)
-{
-    for (size_t i = 0; i < rows->marks.count; i++)
-        rows->marks.items[i] &= (uint8_t)~marks;
-}
-
-bool rows_passes(const Rows *rows, EntryId entry)
-{
-    return !rows->filter.typed || has_mark(rows, entry, MARK_PASSES);
-}
-
 static bool is_shown(const Rows *rows, EntryId entry)
 {
-    return (rows->show_unchanged || has_mark(rows, entry, MARK_SHOWN)) && rows_passes(rows, entry);
-}
-
-static void mark_passing(Rows *rows, EntryId entry)
-{
-    for (; entry != NO_ENTRY && !has_mark(rows, entry, MARK_PASSES); entry = parent_of(rows, entry))
-        rows->marks.items[entry] |= MARK_PASSES;
-}
-
-bool rows_is_warned(const Rows *rows, EntryId entry)
-{
-    do {
-        if (has_mark(rows, entry, MARK_WARNED))
-            return true;
-        entry = parent_of(rows, entry);
-    } while (entry != NO_ENTRY && plan_entry(rows->plan, entry)->kind == NODE_FOLDER);
-    return false;
-}
-
-/* A group shows for what is in it, unless it is itself what is stale or warned of. */
-static bool matches_filter(const Rows *rows, EntryId entry)
-{
-    const Plan *plan = rows->plan;
-    const bool groups = rows->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
-    return entry != ROOT_ENTRY && (rows->show_unchanged || walk_is_decidable(plan, entry)) &&
-           (groups || !walk_is_group(plan, entry)) &&
-           filter_matches(&rows->filter, plan, entry, rows_is_warned(rows, entry));
-}
-
-/* Its children have their marks. True if it passes and did not, or the other way round. */
-static bool filter_entry(Rows *rows, EntryId entry)
-{
-    const Entry *found = plan_entry(rows->plan, entry);
-    const bool passed = has_mark(rows, entry, MARK_PASSES);
-    uint8_t marks = matches_filter(rows, entry) ? MARK_MATCHES | MARK_PASSES : 0;
-    for (uint32_t i = 0; marks == 0 && i < found->child_count; i++)
-        marks = rows->marks.items[found->first_child + i] & MARK_PASSES;
-    rows->marks.items[entry] &= (uint8_t) ~(MARK_MATCHES | MARK_PASSES);
-    rows->marks.items[entry] |= marks;
-    return passed != has_mark(rows, entry, MARK_PASSES);
-}
-
-static void filter_beneath(Rows *rows, EntryId top)
-{
-    const Entry *found = plan_entry(rows->plan, top);
-    for (uint32_t i = 0; i < found->child_count; i++)
-        filter_beneath(rows, found->first_child + i);
-    filter_entry(rows, top);
-}
-
-void rows_add_targets(const Rows *rows, EntryId top, RowList *targets)
-{
-    const Entry *found = plan_entry(rows->plan, top);
-    const size_t before = targets->count;
-    const bool whole = !rows->filter.typed ||
-                       (has_mark(rows, top, MARK_MATCHES) && !walk_is_group(rows->plan, top));
-    for (uint32_t i = 0; !whole && i < found->child_count; i++)
-        if (rows_passes(rows, found->first_child + i))
-            rows_add_targets(rows, found->first_child + i, targets);
-    if (targets->count == before)
-        array_push(targets, top);
+    return (rows->sieve.takes_unchanged || has_mark(rows, entry, MARK_SHOWN)) &&
+           sieve_passes(&rows->sieve, entry);
 }
 
 /* True if it was not marked before. */
 static bool mark_shown(Rows *rows, EntryId entry)
 {
     const bool fresh = !has_mark(rows, entry, MARK_SHOWN);
-    for (; !has_mark(rows, entry, MARK_SHOWN); entry = parent_of(rows, entry))
+    for (; !has_mark(rows, entry, MARK_SHOWN); entry = walk_parent(rows->plan, entry))
         rows->marks.items[entry] |= MARK_SHOWN;
     return fresh;
 }
@@ -122,7 +44,7 @@ static void mark_changes(Rows *rows, EntryId first)
     }
 }
 
-size_t rows_seek(const Rows *rows, const RowList *list, EntryId entry)
+size_t rows_seek(const Rows *rows, const EntryList *list, EntryId entry)
 {
     size_t low = 0, high = list->count;
     while (low < high) {
@@ -135,13 +57,13 @@ size_t rows_seek(const Rows *rows, const RowList *list, EntryId entry)
     return low;
 }
 
-bool rows_contain(const Rows *rows, const RowList *list, EntryId entry)
+bool rows_contain(const Rows *rows, const EntryList *list, EntryId entry)
 {
     const size_t row = rows_seek(rows, list, entry);
     return row < list->count && list->items[row] == entry;
 }
 
-static void collect_beneath(const Rows *rows, EntryId parent, RowList *out)
+static void collect_beneath(const Rows *rows, EntryId parent, EntryList *out)
 {
     if (!has_mark(rows, parent, MARK_UNFOLDED))
         return;
@@ -156,7 +78,7 @@ static void collect_beneath(const Rows *rows, EntryId parent, RowList *out)
 }
 
 /* Puts `fresh`, which it frees, in place of the rows from `start` to the last beneath `top`. */
-static void splice(const Rows *rows, RowList *list, size_t start, EntryId top, RowList *fresh)
+static void splice(const Rows *rows, EntryList *list, size_t start, EntryId top, EntryList *fresh)
 {
     const EntryId after = plan_next(rows->plan, top, false);
     const size_t end = after == NO_ENTRY ? list->count : rows_seek(rows, list, after);
@@ -172,7 +94,7 @@ static void splice(const Rows *rows, RowList *list, size_t start, EntryId top, R
 /* Lists afresh what is beneath `top`, which is the root or has a row. */
 static void splice_tree(Rows *rows, EntryId top)
 {
-    RowList fresh = {0};
+    EntryList fresh = {0};
     collect_beneath(rows, top, &fresh);
     splice(rows, &rows->tree, top == ROOT_ENTRY ? 0 : rows_seek(rows, &rows->tree, top) + 1, top,
            &fresh);
@@ -180,7 +102,7 @@ static void splice_tree(Rows *rows, EntryId top)
 
 /* True if a line needs a row in the tree that it did not need before. */
 static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visible,
-                          bool in_moved_folder, RowList *out)
+                          bool in_moved_folder, EntryList *out)
 {
     const Plan *plan = rows->plan;
     bool more_shown = false;
@@ -191,7 +113,7 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const bool has_row = moved || (found->listed && walk_line_of(plan, at) == at);
         if (found->listed)
             more_shown |= mark_shown(rows, at);
-        if (has_row && visible && rows_passes(rows, at))
+        if (has_row && visible && sieve_passes(&rows->sieve, at))
             array_push(out, at);
         if (has_lines)
             more_shown |=
@@ -216,7 +138,7 @@ static bool list_lines(Rows *rows)
 /* The outermost folder that may have a row itself: one that is new may have moved. */
 static EntryId outermost_line(const Rows *rows, EntryId top)
 {
-    for (EntryId at = top; at != ROOT_ENTRY; at = parent_of(rows, at))
+    for (EntryId at = top; at != ROOT_ENTRY; at = walk_parent(rows->plan, at))
         if (plan_entry(rows->plan, at)->listed || !plan_node(rows->plan, at, SIDE_OLD))
             top = at;
     return top;
@@ -224,20 +146,15 @@ static EntryId outermost_line(const Rows *rows, EntryId top)
 
 static bool splice_lines(Rows *rows, EntryId top)
 {
-    RowList fresh = {0};
+    EntryList fresh = {0};
     const bool more_shown = list_siblings(rows, top, 1, true, false, &fresh);
     splice(rows, &rows->lines, rows_seek(rows, &rows->lines, top), top, &fresh);
     return more_shown;
 }
 
-/* Filters again at, beneath and above `top`, which is not the root. */
 static void filter_around(Rows *rows, EntryId top)
 {
-    filter_beneath(rows, top);
-    EntryId steady = parent_of(rows, top); /* from here up, what passed still does */
-    for (EntryId at = steady; at != ROOT_ENTRY; at = parent_of(rows, at))
-        if (filter_entry(rows, at))
-            steady = parent_of(rows, at);
+    const EntryId steady = sieve_run_around(&rows->sieve, top);
     if (steady == ROOT_ENTRY || rows_contain(rows, &rows->tree, steady))
         splice_tree(rows, steady);
 }
@@ -252,28 +169,29 @@ static void add_partners(const Plan *plan, EntryId top, EntryList *tops)
         add_partners(plan, found->first_child + i, tops);
 }
 
-/* False if it is quicker to list everything. */
+/* Where rows may differ after a decision. False if it is quicker to list everything. */
 static bool find_places(const Rows *rows, const EntryList *tops, EntryList *places)
 {
     for (size_t i = 0; i < tops->count && places->count <= MOST_SPLICES; i++) {
         if (tops->items[i] == ROOT_ENTRY)
             return false;
         array_push(places, tops->items[i]);
-        if (rows->filter.typed)
+        if (rows->sieve.filter.typed)
             add_partners(rows->plan, tops->items[i], places);
     }
     return places->count <= MOST_SPLICES;
 }
 
+/* As list_siblings, true if the tree needs more rows. */
 static bool follow_places(Rows *rows, const EntryList *places)
 {
-    RowList ranked = {0};
+    EntryList ranked = {0};
     if (rows->by_cost && rows->lines.count > 0) {
         array_reserve(&ranked, rows->lines.count);
         ranked.count = rows->lines.count;
         memcpy(ranked.items, rows->lines.items, ranked.count * sizeof *ranked.items);
     }
-    for (size_t i = 0; rows->filter.typed && i < places->count; i++)
+    for (size_t i = 0; rows->sieve.filter.typed && i < places->count; i++)
         filter_around(rows, outermost_line(rows, places->items[i]));
     bool more_shown = false;
     for (size_t i = 0; i < places->count; i++)
@@ -286,8 +204,7 @@ static bool follow_places(Rows *rows, const EntryList *places)
 
 static void list_afresh(Rows *rows)
 {
-    if (rows->filter.typed)
-        filter_beneath(rows, ROOT_ENTRY);
+    sieve_run(&rows->sieve);
     list_lines(rows);
     splice_tree(rows, ROOT_ENTRY);
 }
@@ -304,16 +221,16 @@ static bool mark_unfolded(Rows *rows, EntryId entry, bool unfolded)
 void rows_follow_growth(Rows *rows)
 {
     const size_t known = rows->marks.count, added = rows->plan->entries.count - known;
-
     array_reserve(&rows->marks, added);
     memset(rows->marks.items + known, 0, added);
     rows->marks.count += added;
     mark_changes(rows, (EntryId)known);
+    sieve_follow_growth(&rows->sieve);
 }
 
 static void fold_as_at_first(Rows *rows, const Plan *plan)
 {
-    rows->plan = plan;
+    rows->plan = rows->sieve.plan = plan;
     rows_follow_growth(rows);
     for (EntryId entry = ROOT_ENTRY; entry < rows->marks.count; entry++) {
         const Entry *found = plan_entry(plan, entry);
@@ -340,12 +257,14 @@ void rows_build(Rows *rows, const Plan *plan)
 void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map)
 {
     Rows fresh = {
-        .show_unchanged = rows->show_unchanged, .by_cost = rows->by_cost, .filter = rows->filter};
+        .by_cost = rows->by_cost,
+        .sieve = {.filter = rows->sieve.filter, .takes_unchanged = rows->sieve.takes_unchanged},
+    };
     fold_as_at_first(&fresh, plan);
     for (EntryId entry = ROOT_ENTRY; entry < rows->marks.count; entry++)
         if (map[entry] != NO_ENTRY && has_mark(rows, entry, MARKS_OF_FOLDING))
             mark_unfolded(&fresh, map[entry], has_mark(rows, entry, MARK_UNFOLDED));
-    rows->filter = (Filter){0};
+    rows->sieve.filter = (Filter){0};
     rows_free(rows);
     *rows = fresh;
     if (rows->by_cost)
@@ -355,7 +274,7 @@ void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map)
 
 void rows_free(Rows *rows)
 {
-    filter_free(&rows->filter);
+    sieve_free(&rows->sieve);
     ranking_free(&rows->ranking);
     array_free(&rows->tree);
     array_free(&rows->lines);
@@ -375,21 +294,13 @@ void rows_follow_decision(Rows *rows, const EntryList *tops)
 
 void rows_follow_warnings(Rows *rows, const Warnings *warnings)
 {
-    clear_marks(rows, MARK_WARNED);
-    for (size_t i = 0; i < warnings->count; i++) {
-        const EntryId entry = warnings->items[i].entry;
-        if (entry == NO_ENTRY)
-            continue;
-        rows->marks.items[entry] |= MARK_WARNED;
-        rows->marks.items[walk_line_of(rows->plan, entry)] |= MARK_WARNED;
-    }
-    if (rows->filter.states & 1U << STATE_WARNED)
+    if (sieve_take_warnings(&rows->sieve, warnings))
         list_afresh(rows);
 }
 
 void rows_set_filter(Rows *rows, const char *typed)
 {
-    filter_set(&rows->filter, typed);
+    filter_set(&rows->sieve.filter, typed);
     list_afresh(rows);
 }
 
@@ -414,8 +325,9 @@ size_t rows_row_of(const Rows *rows, EntryId entry)
 
 void rows_show_unchanged(Rows *rows, bool show)
 {
-    rows->show_unchanged = show;
-    clear_marks(rows, MARK_SHOWN);
+    rows->sieve.takes_unchanged = show;
+    for (size_t i = 0; i < rows->marks.count; i++)
+        rows->marks.items[i] &= (uint8_t)~MARK_SHOWN;
     mark_changes(rows, ROOT_ENTRY);
     list_afresh(rows);
 }
@@ -423,7 +335,7 @@ void rows_show_unchanged(Rows *rows, bool show)
 bool rows_is_unfolded(const Rows *rows, EntryId entry)
 {
     const size_t next = rows_seek(rows, &rows->tree, entry) + 1;
-    return next < rows->tree.count && parent_of(rows, rows->tree.items[next]) == entry;
+    return next < rows->tree.count && walk_parent(rows->plan, rows->tree.items[next]) == entry;
 }
 
 void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
@@ -436,7 +348,7 @@ void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
     const Entry *found = plan_entry(rows->plan, entry);
     for (uint32_t i = 0; i < found->child_count; i++) {
         mark_shown(rows, found->first_child + i);
-        mark_passing(rows, found->first_child + i);
+        sieve_admit(&rows->sieve, found->first_child + i);
     }
     splice_tree(rows, entry);
 }
@@ -446,10 +358,10 @@ void rows_reveal(Rows *rows, EntryId entry)
     if (entry == ROOT_ENTRY || rows_contain(rows, &rows->tree, entry))
         return;
     mark_shown(rows, entry);
-    bool lines_differ = !rows_passes(rows, entry);
-    mark_passing(rows, entry);
+    bool lines_differ = !sieve_passes(&rows->sieve, entry);
+    sieve_admit(&rows->sieve, entry);
     do {
-        entry = parent_of(rows, entry);
+        entry = walk_parent(rows->plan, entry);
         lines_differ |= mark_unfolded(rows, entry, true);
     } while (entry != ROOT_ENTRY && !rows_contain(rows, &rows->tree, entry));
     if (lines_differ)

@@ -5,20 +5,18 @@
 #ifndef SHIPDIFF_UI_MODEL_ROWS_H
 #define SHIPDIFF_UI_MODEL_ROWS_H
 
-#include "plan/warnings.h"
-#include "ui/model/filter.h"
 #include "ui/model/ranking.h"
+#include "ui/model/sieve.h"
 
 /* Starts zeroed. */
 typedef struct {
     const Plan *plan;
-    RowList tree;
-    RowList lines;        /* the plan pane; a row stands for all beneath it up to the next row */
+    EntryList tree;
+    EntryList lines;      /* the plan pane; a row stands for all beneath it up to the next row */
     ARRAY(uint8_t) marks; /* for each entry: whether it shows, and whether it is unfolded */
-    bool show_unchanged;
-    bool by_cost; /* the plan pane shows `lines` in the order of `ranking` */
+    bool by_cost;         /* the plan pane shows `lines` in the order of `ranking` */
     Ranking ranking;
-    Filter filter;
+    Sieve sieve; /* change it only through the functions below */
 } Rows;
 
 void rows_build(Rows *rows, const Plan *plan);
@@ -30,13 +28,8 @@ void rows_free(Rows *rows);
 void rows_follow_decision(Rows *rows, const EntryList *tops);
 void rows_follow_growth(Rows *rows);
 void rows_follow_warnings(Rows *rows, const Warnings *warnings);
-/* Whether a warning is about the entry, or about a folder that it is in. */
-bool rows_is_warned(const Rows *rows, EntryId entry);
 
 void rows_set_filter(Rows *rows, const char *typed);
-bool rows_passes(const Rows *rows, EntryId entry);
-/* Adds `top` or, with a filter on, what the filter lets through at and beneath it. */
-void rows_add_targets(const Rows *rows, EntryId top, RowList *targets);
 
 void rows_sort_by_cost(Rows *rows, bool by_cost);
 /* Between the plan pane's rows and entries. One with no row gives that of the next line. */
@@ -51,7 +44,7 @@ void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded);
 void rows_reveal(Rows *rows, EntryId entry);
 
 /* The first row that is not before `entry`, which may be the count. */
-size_t rows_seek(const Rows *rows, const RowList *list, EntryId entry);
-bool rows_contain(const Rows *rows, const RowList *list, EntryId entry);
+size_t rows_seek(const Rows *rows, const EntryList *list, EntryId entry);
+bool rows_contain(const Rows *rows, const EntryList *list, EntryId entry);
 
 #endif

@@ -1,49 +1,35 @@
-/* What is being reviewed: the plan, the rules with their history, and the file they are saved in.
- */
+/* What is being reviewed: the plan, and the rules with their history. */
 #ifndef SHIPDIFF_UI_MODEL_SESSION_H
 #define SHIPDIFF_UI_MODEL_SESSION_H
 
-#include "ui/model/options.h"
-#include "ui/model/store.h"
+#include "ui/model/review_file.h"
 
 /* The rules as they were, and the entry on which they were then changed. */
 typedef struct {
     RuleList list;
     const char *trailer;
     EntryId entry;
-} Step;
+} UndoStep;
 
-typedef ARRAY(Step) Steps;
+typedef ARRAY(UndoStep) UndoStack;
 
 /* Starts zeroed, and stays in place: the plan borrows the rules. */
 typedef struct {
     Plan *plan;
     Rules rules;
-    Steps undo, redo;
+    UndoStack undo, redo;
     EntryList revised; /* plan_revise's tops, until the rows have followed them */
-    char *review_path;
-    Store store;
-    Notes forks;         /* why `review_path` is no longer the one that was asked for */
-    bool default_review; /* its folder is ours to make */
-    size_t resumed;      /* rules that the review file held at the start */
-    bool unsaved;        /* the rules differ from the last save that was begun */
-    bool read_only;      /* a patch is shown: only reviewed marks and reasons can change */
-    BuildOptions build;  /* with the output and both versions set */
-    Notes written;       /* what the last write had to say */
-    Notes mismatches;    /* of the old tree with a shown patch */
+    ReviewFile file;
+    size_t resumed;     /* rules that the review file held at the start */
+    bool unsaved;       /* the rules differ from the last save that was begun */
+    bool read_only;     /* a patch is shown: only reviewed marks and reasons can change */
+    BuildOptions build; /* with the output and both versions set */
+    Notes written;      /* what the last write had to say */
+    Notes mismatches;   /* of the old tree with a shown patch */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;
 } Session;
-
-/* The rules of one moment, on their way to the review file. */
-typedef struct {
-    const char *path;
-    bool makes_folder;
-    Buffer text;
-    Store store;
-    char *fork; /* see store_save */
-} Saving;
 
 /* The quick part of the start: checks the paths, and reads the review file and the flags. */
 MUST_CHECK bool session_open(Session *session, const BrowserOptions *options, Error *error);
@@ -56,13 +42,6 @@ MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work,
 void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
 
-/* One save at a time. saving_write may run on any thread while the rules go on changing. */
-Saving session_begin_save(Session *session);
-MUST_CHECK bool saving_write(Saving *saving, Error *error);
-void session_end_save(Session *session, Saving *saving, bool written);
-/* Saves before the end, and notes whatever the operator must know about the review file. */
-void session_save_last(Session *session, Notes *notes);
-
 /* Makes whatever is next done to the rules one undo step. */
 void session_begin_step(Session *session, EntryId entry);
 /* Decides the plan by the rules as they are now. */
@@ -70,8 +49,5 @@ MUST_CHECK bool session_decide(Session *session, Error *error);
 /* Each gives the step's entry, or NO_ENTRY if there is no step. session_decide must follow. */
 EntryId session_undo(Session *session);
 EntryId session_redo(Session *session);
-
-/* The words of the command that builds the same patch. */
-void session_replay(const Session *session, Notes *words);
 
 #endif

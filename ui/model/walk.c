@@ -2,15 +2,10 @@
 
 #include <string.h>
 
-static EntryId parent_of(const Plan *plan, EntryId entry)
-{
-    return plan_entry(plan, entry)->parent;
-}
-
 int walk_depth(const Plan *plan, EntryId entry)
 {
     int depth = 0;
-    for (; entry != ROOT_ENTRY; entry = parent_of(plan, entry))
+    for (; entry != ROOT_ENTRY; entry = walk_parent(plan, entry))
         depth++;
     return depth;
 }
@@ -18,14 +13,14 @@ int walk_depth(const Plan *plan, EntryId entry)
 bool walk_is_within(const Plan *plan, EntryId entry, EntryId top)
 {
     while (entry > top)
-        entry = parent_of(plan, entry);
+        entry = walk_parent(plan, entry);
     return entry == top;
 }
 
 EntryId walk_previous(const Plan *plan, EntryId entry)
 {
     if (entry != ROOT_ENTRY) {
-        const EntryId parent = parent_of(plan, entry);
+        const EntryId parent = walk_parent(plan, entry);
         if (entry == plan_entry(plan, parent)->first_child)
             return parent;
         entry--;
@@ -39,8 +34,8 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 {
     if (descend && plan_entry(plan, entry)->child_count > 0)
         return plan_entry(plan, entry)->first_child;
-    for (; entry != top; entry = parent_of(plan, entry)) {
-        const Entry *parent = plan_entry(plan, parent_of(plan, entry));
+    for (; entry != top; entry = walk_parent(plan, entry)) {
+        const Entry *parent = plan_entry(plan, walk_parent(plan, entry));
         if (entry + 1 < parent->first_child + parent->child_count)
             return entry + 1;
     }
@@ -78,9 +73,9 @@ static EntryId source_of(const Plan *plan, EntryId entry)
         const EntryId source = source_of(plan, child);
         if (source == NO_ENTRY || source == ROOT_ENTRY ||
             strcmp(plan_name(plan, source), plan_name(plan, child)) != 0 ||
-            (common != NO_ENTRY && common != parent_of(plan, source)))
+            (common != NO_ENTRY && common != walk_parent(plan, source)))
             return NO_ENTRY;
-        common = parent_of(plan, source);
+        common = walk_parent(plan, source);
     }
     return common;
 }
@@ -97,7 +92,7 @@ EntryId *walk_map(const Plan *before, const Plan *after)
 {
     EntryId *map = memory_zeroed(before->entries.count, sizeof *map);
     for (EntryId entry = ROOT_ENTRY + 1; entry < before->entries.count; entry++) {
-        const EntryId parent = map[parent_of(before, entry)];
+        const EntryId parent = map[walk_parent(before, entry)];
         const bool folder = plan_entry(before, entry)->kind == NODE_FOLDER;
         map[entry] = parent == NO_ENTRY
                          ? NO_ENTRY

@@ -4,7 +4,11 @@
 
 #include "plan/plan.h"
 
-typedef ARRAY(EntryId) RowList;
+/* NO_ENTRY for the root. */
+static inline EntryId walk_parent(const Plan *plan, EntryId entry)
+{
+    return plan_entry(plan, entry)->parent;
+}
 
 /* 0 for the root. */
 int walk_depth(const Plan *plan, EntryId entry);
@@ -19,8 +23,7 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 EntryId walk_line_of(const Plan *plan, EntryId entry);
 /* As plan_action, but a held move is a move too. */
 Change walk_action(const Plan *plan, EntryId entry);
-/* Whether it stands for lines beneath it: a folder with entries, or a package with listed members.
- */
+/* Whether it stands for lines beneath it: a folder with entries, or a package with listed ones. */
 bool walk_is_group(const Plan *plan, EntryId entry);
 /* Where a new folder came from, if it holds only files that moved from there; else NO_ENTRY. */
 EntryId walk_moved_from(const Plan *plan, EntryId folder);

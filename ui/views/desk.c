@@ -6,35 +6,19 @@
 #include "ui/model/find.h"
 #include "ui/model/walk.h"
 
-void desk_report(Desk *desk, const Error *error)
-{
-    if (error->kind != ERROR_CANCELLED)
-        screen_say(desk->screen, STYLE_ERROR, "%s", error->message);
-}
-
-static void saved(void *context, const Error *error)
-{
-    Desk *desk = context;
-    const Notes *forks = &desk->session->forks;
-    if (error)
-        desk_report(desk, error);
-    else if (forks->count > 0)
-        screen_say(desk->screen, STYLE_WARNING, "%s", forks->items[forks->count - 1]);
-}
-
 /* A reviewed mark renews a stale decision only once it has its stamp. */
 static void stamped(void *context, const Error *error)
 {
     Desk *desk = context;
     if (error)
-        desk_report(desk, error);
+        screen_report(desk->screen, error);
     if (plan_tally(desk->plan, ROOT_ENTRY).stale == 0) {
         autosave_start(&desk->autosave);
         return;
     }
     Error failure;
     if (!session_decide(desk->session, &failure))
-        desk_report(desk, &failure);
+        screen_report(desk->screen, &failure);
     desk_follow_rules(desk);
 }
 
@@ -42,20 +26,28 @@ static void warned(void *context, const Error *error)
 {
     Desk *desk = context;
     if (error)
-        desk_report(desk, error);
+        screen_report(desk->screen, error);
     rows_follow_warnings(&desk->rows, &desk->watch.warnings);
-    if (desk->rows.filter.typed)
+    if (desk->rows.sieve.filter.typed)
         desk_settle(desk);
 }
 
-void desk_init(Desk *desk, Screen *screen, Session *session)
+void desk_open(Desk *desk, Screen *screen, Session *session)
 {
-    *desk = (Desk){screen, session, session->plan, .focus = PANE_PLAN};
-    desk->stamps = (Stamps){session, &screen->jobs, stamped, .context = desk};
-    desk->autosave = (Autosave){session, &screen->jobs, saved, .context = desk};
-    preview_init(&desk->preview, desk->plan, &screen->jobs);
-    desk->anchor = desk->warning_cursor = NO_ENTRY;
-    desk->watch = (Watch){desk->plan, &screen->jobs, warned, .context = desk};
+    Jobs *jobs = &screen->jobs;
+    *desk = (Desk){
+        .screen = screen,
+        .session = session,
+        .plan = session->plan,
+        .autosave = {.session = session, .screen = screen},
+        .stamps = {.session = session, .jobs = jobs, .stamped = stamped, .context = desk},
+        .watch = {.plan = session->plan, .jobs = jobs, .found = warned, .context = desk},
+        .anchor = NO_ENTRY,
+        .warning_cursor = NO_ENTRY,
+        .focus = PANE_PLAN,
+    };
+    preview_init(&desk->preview, desk->plan, jobs);
+    autosave_start(&desk->autosave);
     watch_restart(&desk->watch);
     rows_build(&desk->rows, desk->plan);
     if (desk->rows.lines.count > 0) {
@@ -66,9 +58,22 @@ void desk_init(Desk *desk, Screen *screen, Session *session)
     desk_select(desk, desk->rows.tree.count > 0 ? desk->rows.tree.items[0] : ROOT_ENTRY);
 }
 
-void desk_free(Desk *desk)
+static void finish_stamps(Desk *desk, Notes *notes)
 {
-    autosave_stop(&desk->autosave);
+    Error error;
+    jobs_interrupt(&desk->screen->jobs);
+    if (!stamps_stop(&desk->stamps) || wait_in_line(desk->screen, "Hashing what was decided",
+                                                    stamps_finish, &desk->stamps, &error))
+        return;
+    if (error.kind != ERROR_CANCELLED)
+        notes_add(notes, "%s", error.message);
+    notes_add(notes, "some decisions have no hash of their file, and will never show as stale");
+}
+
+void desk_close(Desk *desk, Notes *notes)
+{
+    finish_stamps(desk, notes);
+    autosave_finish(&desk->autosave, notes);
     watch_free(&desk->watch);
     stamps_free(&desk->stamps);
     preview_free(&desk->preview);
@@ -89,10 +94,11 @@ void desk_select(Desk *desk, EntryId entry)
 
 void desk_focus(Desk *desk, Pane pane)
 {
-    const RowList *lines = &desk->rows.lines;
+    const EntryList *lines = &desk->rows.lines;
     if (pane == PANE_PLAN && lines->count == 0) {
         screen_say(desk->screen, STYLE_PLAIN, "%s",
-                   desk->rows.filter.typed ? "No line matches the filter." : "The plan is empty.");
+                   desk->rows.sieve.filter.typed ? "No line matches the filter."
+                                                 : "The plan is empty.");
         return;
     }
     desk->focus = pane;
@@ -108,7 +114,7 @@ static bool grow_plan(Desk *desk, const char *title, JobRun *run)
     const bool ok = wait_in_line(desk->screen, title, run, desk, &error);
     rows_follow_growth(&desk->rows);
     if (!ok)
-        desk_report(desk, &error);
+        screen_report(desk->screen, &error);
     return ok;
 }
 
@@ -130,7 +136,7 @@ void desk_settle(Desk *desk)
     const Rows *rows = &desk->rows;
     const bool in_plan = desk->focus == PANE_PLAN && rows->lines.count > 0;
     EntryId entry = desk->current;
-    if (entry != ROOT_ENTRY && rows_passes(rows, entry))
+    if (entry != ROOT_ENTRY && sieve_passes(&rows->sieve, entry))
         entry = in_plan ? walk_line_of(desk->plan, entry) : entry;
     else if (in_plan)
         entry = rows_line_at(rows, MIN(desk->plan_list.cursor, rows->lines.count - 1));

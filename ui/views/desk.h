@@ -46,8 +46,9 @@ typedef struct {
 } RowSpan;
 
 /* The desk stays in place. */
-void desk_init(Desk *desk, Screen *screen, Session *session);
-void desk_free(Desk *desk);
+void desk_open(Desk *desk, Screen *screen, Session *session);
+/* Saves for the last time and frees. `notes` gets what the operator must know of that. */
+void desk_close(Desk *desk, Notes *notes);
 
 /* Brings every pane to the entry. If it is no line of the plan, a tree takes the focus. */
 void desk_select(Desk *desk, EntryId entry);
@@ -65,8 +66,6 @@ RowSpan desk_range(const Desk *desk);
 void desk_follow_rules(Desk *desk);
 /* Takes a new plan of the same trees in place of the old, keeping the cursor and the view. */
 void desk_adopt(Desk *desk, Plan *plan);
-/* Says what went wrong, unless it was cancelled. */
-void desk_report(Desk *desk, const Error *error);
 
 void desk_find(Desk *desk, bool forwards);
 

@@ -108,6 +108,6 @@ static bool run(Desk *desk, Error *error)
 void diff_tool_run(Desk *desk)
 {
     Error error;
-    if (!run(desk, &error) && error.kind != ERROR_CANCELLED)
-        screen_say(desk->screen, STYLE_ERROR, "%s", error.message);
+    if (!run(desk, &error))
+        screen_report(desk->screen, &error);
 }

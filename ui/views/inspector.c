@@ -182,7 +182,7 @@ static bool is_stop(const Desk *desk, EntryId id)
 {
     const Entry *entry = plan_entry(desk->plan, id);
     return entry->listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
-           rows_passes(&desk->rows, id);
+           sieve_passes(&desk->rows.sieve, id);
 }
 
 /* In path order, and also beneath a row that is folded. */

@@ -22,7 +22,7 @@ static bool move(Desk *desk, Action action)
 
 static void move_to_change(Desk *desk, bool forwards)
 {
-    const RowList *lines = &desk->rows.lines;
+    const EntryList *lines = &desk->rows.lines;
     const size_t row = rows_row_of(&desk->rows, desk->current);
     const size_t next =
         row + (row < lines->count && rows_line_at(&desk->rows, row) == desk->current);
@@ -41,7 +41,7 @@ static void set_unfolded(Desk *desk, bool unfolded)
 static void go_out(Desk *desk)
 {
     const EntryId package = plan_container(desk->plan, desk->current);
-    const EntryId parent = plan_entry(desk->plan, desk->current)->parent;
+    const EntryId parent = walk_parent(desk->plan, desk->current);
     if (rows_is_unfolded(&desk->rows, desk->current))
         set_unfolded(desk, false);
     else if (desk->focus == PANE_PLAN && package != NO_ENTRY)
@@ -70,14 +70,14 @@ static void inspect(Desk *desk)
 static void toggle_unchanged(Desk *desk)
 {
     Rows *rows = &desk->rows;
-    rows_show_unchanged(rows, !rows->show_unchanged);
+    rows_show_unchanged(rows, !rows->sieve.takes_unchanged);
     const size_t row = rows_seek(rows, &rows->tree, desk->current);
     if (rows->tree.count == 0)
         desk_settle(desk);
     else
         desk_select(desk, rows->tree.items[row - (row == rows->tree.count)]);
     screen_say(desk->screen, STYLE_PLAIN, "Unchanged entries are %s.",
-               rows->show_unchanged ? "shown" : "hidden");
+               rows->sieve.takes_unchanged ? "shown" : "hidden");
 }
 
 static void find(void *context, const char *text)

@@ -82,8 +82,8 @@ static void draw_title(const Desk *desk, Pane pane, Pen pen)
     pen_text_head(&pen, (Style){.bold = focused, .reverse = focused}, title);
     if (pane == PANE_PLAN && desk->rows.by_cost)
         pen_text(&pen, STYLE_BOLD, " by cost ");
-    if (pane == PANE_PLAN && desk->rows.filter.typed)
-        pen_printf(&pen, STYLE_WARNING, " filter: %s ", desk->rows.filter.typed);
+    if (pane == PANE_PLAN && desk->rows.sieve.filter.typed)
+        pen_printf(&pen, STYLE_WARNING, " filter: %s ", desk->rows.sieve.filter.typed);
     free(title);
 }
 
@@ -98,9 +98,9 @@ static void draw_pane(Desk *desk, Pane pane, Area area)
     if (pane == PANE_PLAN && desk->rows.lines.count == 0) {
         Pen pen = area_pen(area, 0);
         pen_text(&pen, STYLE_PLAIN,
-                 desk->rows.filter.typed ? " No line matches. & and Enter show them all."
-                 : desk->plan->finished  ? " The patch changes nothing."
-                                         : " The two trees are the same.");
+                 desk->rows.sieve.filter.typed ? " No line matches. & and Enter show them all."
+                 : desk->plan->finished        ? " The patch changes nothing."
+                                               : " The two trees are the same.");
     }
     area_fill(title, STYLE_PLAIN, GLYPH_ACROSS);
     draw_title(desk, pane, area_pen(title, 0));

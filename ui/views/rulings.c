@@ -5,13 +5,13 @@
 #include "ui/kit/prompt.h"
 
 /* A row that is unfolded stands for its own rows, so it counts only with all of them. */
-static RowList collect_rows(const Desk *desk)
+static EntryList collect_rows(const Desk *desk)
 {
-    RowList targets = {0};
+    EntryList targets = {0};
     const RowSpan span = desk_range(desk);
     if (span.end - span.first <= 1) {
         if (desk->current != ROOT_ENTRY)
-            rows_add_targets(&desk->rows, desk->current, &targets);
+            sieve_add_targets(&desk->rows.sieve, desk->current, &targets);
         return targets;
     }
     const EntryId after = desk_entry_at(desk, span.end);
@@ -22,15 +22,15 @@ static RowList collect_rows(const Desk *desk)
             (after != NO_ENTRY && walk_is_within(desk->plan, after, entry)))
             continue;
         taken = entry;
-        rows_add_targets(&desk->rows, entry, &targets);
+        sieve_add_targets(&desk->rows.sieve, entry, &targets);
     }
     return targets;
 }
 
 /* An object stands for its bundle. Those of one bundle are neighbours. */
-static RowList collect_targets(const Desk *desk)
+static EntryList collect_targets(const Desk *desk)
 {
-    RowList targets = collect_rows(desk);
+    EntryList targets = collect_rows(desk);
     size_t kept = 0;
     for (size_t i = 0; i < targets.count; i++) {
         const EntryId row = targets.items[i];
@@ -72,7 +72,7 @@ static const char *why_not(const Desk *desk, WishOf *wish_of)
 
 static void decide(Desk *desk, WishOf *wish_of)
 {
-    RowList targets = collect_targets(desk);
+    EntryList targets = collect_targets(desk);
     const Wish wish = decide_common_wish(desk->plan, &targets, wish_of);
     if (wish == WISH_NONE) {
         screen_say(desk->screen, STYLE_WARNING, "%s", why_not(desk, wish_of));
@@ -81,7 +81,7 @@ static void decide(Desk *desk, WishOf *wish_of)
         const size_t made_before = begin(desk);
         session_begin_step(desk->session, desk->current);
         if (!decide_entries(desk->session, &targets, wish, &error))
-            desk_report(desk, &error);
+            screen_report(desk->screen, &error);
         else if (wish == WISH_UNREVIEW && decide_review_wish(desk->plan, targets.items[0]) == wish)
             screen_say(desk->screen, STYLE_WARNING,
                        "A wider rule in the review file keeps this marked as reviewed.");
@@ -103,12 +103,12 @@ static void set_reason(void *context, const char *text)
 {
     Desk *desk = context;
     Error error;
-    RowList targets = collect_targets(desk);
+    EntryList targets = collect_targets(desk);
     char *reason = trimmed(text);
     const size_t made_before = begin(desk);
     session_begin_step(desk->session, desk->current);
     if (!decide_reason(desk->session, &targets, reason, &error))
-        desk_report(desk, &error);
+        screen_report(desk->screen, &error);
     finish(desk, made_before);
     free(reason);
     array_free(&targets);
@@ -136,7 +136,7 @@ static void add_pattern(Desk *desk, RuleKind kind, const char *text)
         size_t count = 0;
         const size_t made_before = begin(desk);
         if (!decide_pattern(desk->session, kind, pattern, desk->current, &count, &error))
-            desk_report(desk, &error);
+            screen_report(desk->screen, &error);
         else if (count == 0)
             screen_say(desk->screen, STYLE_WARNING, "%s matches no change; no rule was added.",
                        pattern);
@@ -173,7 +173,7 @@ static void retrace(Desk *desk, EntryId (*step)(Session *), const char *verb, co
     free(path);
     Error error;
     if (!session_decide(desk->session, &error))
-        desk_report(desk, &error);
+        screen_report(desk->screen, &error);
     desk->current = entry;
     finish(desk, made_before);
 }

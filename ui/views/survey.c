@@ -22,7 +22,7 @@ static void set_filter(void *context, const char *text)
 {
     Desk *desk = context;
     rows_set_filter(&desk->rows, text);
-    if (desk->rows.filter.typed || desk->current == ROOT_ENTRY)
+    if (desk->rows.sieve.filter.typed || desk->current == ROOT_ENTRY)
         go_to_first_line(desk);
     else
         desk_select(desk, desk->current);
@@ -86,7 +86,7 @@ static void rescan_trees(Desk *desk)
     if (!wait_in_line(desk->screen, "Scanning again", compare_again, &rescan, &error)) {
         stamps_resume(&desk->stamps);
         autosave_start(&desk->autosave);
-        desk_report(desk, &error);
+        screen_report(desk->screen, &error);
         return;
     }
     const Tally tally = plan_tally(rescan.plan, ROOT_ENTRY);
@@ -145,8 +145,9 @@ bool survey_draw_status(const Desk *desk, Pen pen)
                       "Stale: it has changed since. Decide again, or r marks it reviewed.");
         return true;
     }
-    const char *warning =
-        rows_is_warned(&desk->rows, desk->current) ? warning_about(desk, desk->current) : NULL;
+    const char *warning = sieve_is_warned(&desk->rows.sieve, desk->current)
+                              ? warning_about(desk, desk->current)
+                              : NULL;
     if (warning)
         pen_text_head(&pen, STYLE_WARNING, warning);
     return warning != NULL;

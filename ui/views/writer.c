@@ -215,7 +215,7 @@ static void confirm(Writer *writer)
     if (outputs_usable(writer, &error))
         prompt_ask(writer->screen, "A patch is already there. Overwrite it?", overwrite, writer);
     else
-        screen_say(writer->screen, STYLE_ERROR, "%s", error.message);
+        screen_report(writer->screen, &error);
 }
 
 static void set_option(void *context, const char *text)
@@ -311,8 +311,7 @@ void writer_open(Screen *screen, Session *session)
     *writer = (Writer){screen, session, .list.pager = true};
     Error error;
     if (!wait_in_line(screen, "Looking for warnings", find_warnings, writer, &error)) {
-        if (error.kind != ERROR_CANCELLED)
-            screen_say(screen, STYLE_ERROR, "%s", error.message);
+        screen_report(screen, &error);
         destroy(writer);
         return;
     }

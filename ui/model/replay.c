@@ -1,0 +1,55 @@
+#include "ui/model/replay.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static void add_option(Notes *words, const char *name, const char *value)
+{
+    notes_add(words, "--%s", name);
+    if (value)
+        notes_add(words, "%s", value);
+}
+
+/* Rules that could not be saved are spelled out, so that they are not lost. */
+static void add_rules(const Session *session, Notes *words)
+{
+    if (!session->unsaved && access(session->file.path, F_OK) == 0)
+        add_option(words, "review", session->file.path);
+    for (size_t i = 0; session->unsaved && i < session->rules.list.count; i++) {
+        const Rule *rule = session->rules.list.items[i];
+        if (rule->kind != RULE_REVIEWED)
+            add_option(words, rule_kind_name(rule->kind), rule->text);
+    }
+}
+
+void replay_spell(const Session *session, Notes *words)
+{
+    const BuildOptions *build = &session->build;
+    notes_add(words, "shipdiff");
+    notes_add(words, "build");
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const char *path = session->plan->tree[side]->path;
+        notes_add(words, "%s%s", path[0] == '-' ? "./" : "", path);
+    }
+    notes_add(words, "-o");
+    notes_add(words, "%s", build->output);
+    add_rules(session, words);
+    if (strcmp(build->old_version, build_default_version(session->plan, SIDE_OLD)) != 0)
+        add_option(words, "old-version", build->old_version);
+    if (strcmp(build->new_version, build_default_version(session->plan, SIDE_NEW)) != 0)
+        add_option(words, "new-version", build->new_version);
+    if (build->shipped)
+        add_option(words, "shipped", build->shipped);
+    if (build->form != FORM_FOLDER)
+        add_option(words, build->form == FORM_COMPACT_MAX ? "compact=max" : "compact", NULL);
+    if (build->members)
+        add_option(words, "members", NULL);
+    if (build->no_recompress)
+        add_option(words, "no-recompress", NULL);
+    if (build->signer)
+        add_option(words, "sign", build->signer->path);
+    if (build->strict)
+        add_option(words, "strict", NULL);
+    if (build->overwrite || session->written.count > 0)
+        add_option(words, "overwrite", NULL);
+}
