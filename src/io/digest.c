@@ -12,9 +12,11 @@ static int algorithm_of(DigestKind kind)
 
 size_t digest_size(DigestKind kind)
 {
-    if (kind == DIGEST_SHORT)
-        return DIGEST_SHORT_BYTES;
-    return kind == DIGEST_NONE ? 0 : gcry_md_get_algo_dlen(algorithm_of(kind));
+    static const uint8_t sizes[] = {[DIGEST_NONE] = 0,
+                                    [DIGEST_SHA256] = DIGEST_BYTES,
+                                    [DIGEST_MD5] = DIGEST_MD5_BYTES,
+                                    [DIGEST_SHORT] = DIGEST_SHORT_BYTES};
+    return sizes[kind];
 }
 
 int digest_order(const Digest *left, const Digest *right)
@@ -72,6 +74,13 @@ bool digest_parse(DigestKind kind, const char *hex, Digest *digest)
     return true;
 }
 
+bool digest_check_md5(Error *error)
+{
+    return gcry_md_test_algo(GCRY_MD_MD5) == 0 ||
+           error_set(error, "this needs MD5, which libgcrypt withholds in FIPS mode; "
+                            "use a machine that is not in that mode");
+}
+
 Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size)
 {
     Digest digest = {.kind = (uint8_t)kind};
@@ -82,6 +91,8 @@ Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size)
 
 bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work, Error *error)
 {
+    if (kind == DIGEST_MD5 && !digest_check_md5(error))
+        return false;
     Hasher hasher;
     const bool ok =
         source_copy(source, hasher_start(&hasher, kind, sink_to_nowhere()), work, error);

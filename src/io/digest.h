@@ -7,12 +7,13 @@
 typedef enum {
     DIGEST_NONE,
     DIGEST_SHA256,
-    DIGEST_MD5,  /* only where a Unity ledger dictates it */
+    DIGEST_MD5,  /* only where a format dictates it, and after digest_check_md5 */
     DIGEST_SHORT /* the start of a SHA-256: it tells files apart, but proves nothing */
 } DigestKind;
 
 enum {
     DIGEST_BYTES = 32,
+    DIGEST_MD5_BYTES = 16,
     DIGEST_SHORT_BYTES = 4
 };
 
@@ -36,6 +37,9 @@ size_t digest_size(DigestKind kind);
 DigestText digest_hex(const Digest *digest);
 /* Reads hex in either letter case. */
 MUST_CHECK bool digest_parse(DigestKind kind, const char *hex, Digest *digest);
+
+/* Fails where libgcrypt withholds MD5, and MD4 with it. digest_of_source asks by itself. */
+MUST_CHECK bool digest_check_md5(Error *error);
 
 Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size);
 MUST_CHECK bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work,

@@ -1,6 +1,5 @@
 #include "io/path.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gcrypt.h>
@@ -14,6 +13,8 @@
 #include "base/memory.h"
 
 #define DRAFT_PREFIX ".shipdiff-draft-"
+
+_Static_assert(LIMIT_PATH_BYTES == 4095 && LIMIT_PATH_DEPTH == 1000, "path_fault spells them out");
 
 const char *path_fault(const char *path, size_t size)
 {
@@ -36,6 +37,12 @@ const char *path_fault(const char *path, size_t size)
         start += length + 1;
     }
     return depth > LIMIT_PATH_DEPTH ? "is deeper than the limit of 1000 folders" : NULL;
+}
+
+bool path_check(const char *path, size_t size, Error *error)
+{
+    const char *fault = path_fault(path, size);
+    return !fault || error_format(error, "the path \"%.200s\" %s", path, fault);
 }
 
 bool path_is_within(const char *path, const char *folder)
@@ -116,7 +123,7 @@ bool path_is_empty_folder(int folder, const char *path)
     DIR *listing = path_open_listing(folder, path);
     if (!listing)
         return false;
-    const bool empty = !path_next_item(listing);
+    const bool empty = !path_next_item(listing) && errno == 0;
     closedir(listing);
     return empty;
 }
@@ -140,8 +147,7 @@ const struct dirent *path_next_item(DIR *listing)
     return item;
 }
 
-/* Unlinks what it can in the folder `path`. Stops at a subfolder, and gives its path in `deeper`.
- */
+/* Unlinks the files in the folder `path`, up to a subfolder, whose path it puts in `deeper`. */
 static bool remove_files(int root, const char *path, char **deeper, Error *error)
 {
     DIR *listing = path_open_listing(root, path);

@@ -16,6 +16,9 @@
  */
 const char *path_fault(const char *path, size_t size);
 
+/* The same as an ERROR_FORMAT that quotes the path. */
+MUST_CHECK bool path_check(const char *path, size_t size, Error *error);
+
 /* Whether `path` is `folder` or lies beneath it. Both are spelled the same way. */
 bool path_is_within(const char *path, const char *folder);
 
@@ -28,6 +31,7 @@ MUST_CHECK char *path_resolve(const char *path, Error *error);
 /* A hidden, unused name in the same folder as `path`, to write under before renaming. */
 NEVER_NULL char *path_draft_beside(const char *path);
 
+/* Whether path_draft_beside could have made it. */
 bool path_is_draft(const char *path);
 
 /* Makes a rename to the absolute path `path` last. */

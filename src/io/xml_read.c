@@ -10,6 +10,7 @@
 #include "io/xml.h"
 
 enum {
+    START_BYTES = 256,
     MOST_ATTRIBUTES = 64,
     /* libxml2 takes quadratic time over one element's attributes, before we see any of them. */
     MOST_BYTES_BETWEEN_NODES = 256 << 10,
@@ -23,12 +24,17 @@ typedef struct {
     Error *error;
 } Input;
 
+/* Fills the zeroed `start`, but for its last byte. */
+static bool read_start(Source *source, char start[START_BYTES], Error *error)
+{
+    return source_read(source, 0, start, MIN(START_BYTES - 1, source->size), error);
+}
+
 /* XML allows nothing above its declaration, but a pasted file often has a blank line there. */
 static bool skip_blank_start(Input *input)
 {
-    char start[256] = {0};
-    if (!source_read(input->source, 0, start, MIN(sizeof start - 1, input->source->size),
-                     input->error))
+    char start[START_BYTES] = {0};
+    if (!read_start(input->source, start, input->error))
         return false;
     size_t size = strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     size += strspn(start + size, " \t\r\n");
@@ -82,8 +88,10 @@ static bool visit_element(xmlTextReader *reader, uint32_t line, XmlVisitor *visi
 {
     const xmlNode *node = xmlTextReaderCurrentNode(reader);
     XmlAttribute attributes[MOST_ATTRIBUTES];
-    XmlElement element = {(const char *)node->name, (unsigned)xmlTextReaderDepth(reader), line,
-                          attributes, 0};
+    XmlElement element = {.name = (const char *)node->name,
+                          .depth = (unsigned)xmlTextReaderDepth(reader),
+                          .line = line,
+                          .attributes = attributes};
     /* Namespaces and their attributes count too: they are skipped, but are as slow to parse. */
     if (xmlTextReaderAttributeCount(reader) > MOST_ATTRIBUTES)
         return error_format(error, "<%s> has more than %d attributes", element.name,
@@ -144,22 +152,35 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
 
 typedef struct {
     const char *name;
-    bool found;
+    bool has_root, matches;
 } RootSearch;
 
 static bool stop_at_root(void *context, const XmlElement *root, Error *error)
 {
     RootSearch *search = context;
-    search->found = xml_is(root, search->name);
+    search->has_root = true;
+    search->matches = xml_is(root, search->name);
     return error_format(error, "only the root is read");
 }
 
+/* The search ends at a NUL, so it does not find the first member of a package. */
+static bool starts_with_tag(Source *source, const char *name)
+{
+    char start[START_BYTES] = {0};
+    Error ignored;
+    char *tag = string_format("<%s", name);
+    const bool found = read_start(source, start, &ignored) && strcasestr(start, tag);
+    free(tag);
+    return found;
+}
+
+/* The parser reads ahead, so damage near the start can keep it from showing the root. */
 bool xml_has_root(Source *source, const char *name)
 {
     RootSearch search = {.name = name};
     Error stopped;
     (void)!xml_read(source, stop_at_root, &search, &stopped);
-    return search.found;
+    return search.has_root ? search.matches : starts_with_tag(source, name);
 }
 
 bool xml_is(const XmlElement *element, const char *name)

@@ -87,7 +87,7 @@ static int order_by_offset(const void *left, const void *right, void *members)
 static uint32_t *sorted_indices(const Package *package, MemberOrder *order)
 {
     const size_t count = package->members.count;
-    uint32_t *indices = memory_zeroed(count + 1, sizeof *indices);
+    uint32_t *indices = memory_zeroed(count, sizeof *indices);
     for (size_t i = 0; i < count; i++)
         indices[i] = (uint32_t)i;
     qsort_r(indices, count, sizeof *indices, order, package->members.items);
@@ -223,21 +223,24 @@ static bool unwrap_any(Source *file, Source **stream, Error *error)
     return ok;
 }
 
-bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error)
+static bool graft(const Package *package, Tree *tree, NodeId node, bool is_side, Error *error)
 {
     if (package->format->unwrap && !tree->streams)
         tree->streams = streams_new(unwrap_any);
-    const size_t count = package->members.count, stored_before = tree->stored.count;
-    TreeItem *items = memory_zeroed(count + 1, sizeof *items);
-    for (size_t i = 0; i < count; i++) {
-        const Member *member = &package->members.items[package->by_name[i]];
-        items[i].path = member->name;
-        items[i].node = (Node){.size = member->stored.size,
-                               .stored = (uint32_t)(stored_before + i),
-                               .kind = member->kind,
-                               .origin = ORIGIN_PACKAGE,
-                               .executable = member->executable,
-                               .mode_unknown = member->mode_unknown};
+    const size_t stored_before = tree->stored.count;
+    TreeItem *items = memory_zeroed(package->members.count, sizeof *items);
+    size_t count = 0;
+    for (size_t rank = 0; rank < package->members.count; rank++) {
+        const Member *member = &package->members.items[package->by_name[rank]];
+        if (is_side && path_is_within(member->name, PATH_STATE_FOLDER))
+            continue;
+        items[count++] = (TreeItem){.path = member->name,
+                                    .node = {.size = member->stored.size,
+                                             .stored = (uint32_t)tree->stored.count,
+                                             .kind = member->kind,
+                                             .origin = ORIGIN_PACKAGE,
+                                             .executable = member->executable,
+                                             .mode_unknown = member->mode_unknown}};
         array_push(&tree->stored, member->stored);
     }
     const bool ok = tree_graft(tree, node, items, count, error);
@@ -245,6 +248,16 @@ bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error
         tree->stored.count = stored_before;
     free(items);
     return ok;
+}
+
+bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error)
+{
+    return graft(package, tree, node, false, error);
+}
+
+bool package_graft_side(const Package *package, Tree *tree, Error *error)
+{
+    return graft(package, tree, ROOT_NODE, true, error);
 }
 
 /* Refuses picks that would make a package that package_open refuses for its names. */

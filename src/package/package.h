@@ -60,14 +60,15 @@ NEVER_NULL Source *package_open_member_through(const Package *package, uint32_t 
 
 /* Makes the members the descendants of `node`. An ERROR_FORMAT leaves the tree as it was. */
 MUST_CHECK bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error);
+/* The same for a package that stands for a build, whose state folder is left out. */
+MUST_CHECK bool package_graft_side(const Package *package, Tree *tree, Error *error);
 
 /* One member of a package that is being composed. */
 typedef struct {
     const Package *package; /* whose record it takes; NULL for a member made from `name` */
     const char *name;
     uint32_t member;
-    bool
-        replaced; /* its content comes from the ContentOpener, not from the record's stored bytes */
+    bool replaced; /* its content comes from the ContentOpener, not from the record's member */
 } Pick;
 
 /* Opens the content for item `index` of a list. The caller releases it. */

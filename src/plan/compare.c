@@ -24,7 +24,9 @@ static bool read_file_side(Tree *tree, Work *work, Error *error)
     else if (ok && md5_list_recognise(file))
         ok = md5_list_read(file, tree, error);
     else if (ok)
-        ok = error_set(error, "%s: neither a folder nor a package nor a snapshot nor an MD5 list",
+        ok = error_set(error,
+                       "%s: neither a folder nor a package nor a snapshot nor an MD5 list; "
+                       "give the folder that holds the build, or a zip of it",
                        tree->path);
     source_release(file);
     return ok;
@@ -42,9 +44,9 @@ static bool read_side(Tree *tree, Work *work, Error *error)
 
 static bool find_side(const char *path, Tree **tree, Error *error)
 {
-    char *real_path = realpath(path, NULL);
+    char *real_path = disk_resolve_root(path, error);
     if (!real_path)
-        return error_system(error, errno, "%s", path);
+        return false;
     *tree = tree_new(path, real_path);
     free(real_path);
     return true;

@@ -21,7 +21,7 @@ bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
     tree->package = source_retain(file);
     Package *package = NULL;
     const bool ok = package_open(tree->package, NULL, &package, work, error) &&
-                    package_graft(package, tree, ROOT_NODE, error);
+                    package_graft_side(package, tree, error);
     package_free(package);
     return ok || (error->kind == ERROR_FORMAT &&
                   error_prefix(error, "%s: cannot be unpacked", tree->path));

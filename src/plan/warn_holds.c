@@ -200,7 +200,7 @@ static bool hash_item(void *context, size_t index, unsigned thread, Error *error
     Item *item = &checker->items.items[index];
     if (plan_fingerprint(checker->plan, item->entry, &item->digest, checker->work, error))
         return true;
-    item->digest = digest_of_bytes(DIGEST_MD5, &item->entry, sizeof item->entry);
+    item->digest = digest_of_bytes(DIGEST_SHORT, &item->entry, sizeof item->entry);
     return error->kind == ERROR_FORMAT;
 }
 

@@ -7,6 +7,13 @@
 
 #include "base/memory.h"
 
+/* Visits each file and link, given its open folder. A folder comes after those that it holds. */
+typedef struct Walk {
+    Tree *tree;
+    bool (*visit)(const struct Walk *walk, NodeId node, int folder, Error *error);
+    Work *work;
+} Walk;
+
 uint32_t disk_stamp(const struct stat *status)
 {
     const uint64_t parts[] = {status->st_ino,
@@ -15,13 +22,14 @@ uint32_t disk_stamp(const struct stat *status)
                               (uint64_t)status->st_ctim.tv_nsec,
                               (uint64_t)status->st_mtim.tv_sec,
                               (uint64_t)status->st_mtim.tv_nsec};
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15; /* odd, and spreads low bits upwards */
     uint64_t mixed = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        mixed = (mixed ^ (mixed >> 29) ^ parts[i]) * 0x9e3779b97f4a7c15;
+        mixed = (mixed ^ (mixed >> 29) ^ parts[i]) * golden_ratio;
     return (uint32_t)(mixed >> 32);
 }
 
-bool disk_report_change(const Tree *tree, NodeId node, Error *error)
+static bool report_change(const Tree *tree, NodeId node, Error *error)
 {
     char *name = tree_full_path(tree, node);
     error_set(error, "%s: changed after it was compared; compare again", name);
@@ -86,41 +94,6 @@ bool disk_measure(Tree *tree, NodeId node, int folder, Source **content, Error *
     return true;
 }
 
-typedef struct {
-    Tree *tree;
-    Work *work;
-} Measuring;
-
-static bool measure_folder(void *context, size_t index, unsigned thread, Error *error)
-{
-    (void)thread;
-    const Measuring *measuring = context;
-    Tree *tree = measuring->tree;
-    const Node *parent = tree_node(tree, (NodeId)index);
-    if (parent->kind != NODE_FOLDER)
-        return true;
-    int folder = -1;
-    if (!disk_open_folder(tree, (NodeId)index, &folder, error))
-        return false;
-    bool ok = true;
-    for (NodeId child = parent->first_child;
-         ok && child < parent->first_child + parent->child_count; child++) {
-        Source *content = NULL;
-        ok = (tree_node(tree, child)->kind == NODE_FOLDER ||
-              disk_measure(tree, child, folder, &content, error)) &&
-             work_advance(measuring->work, 1, 0, error);
-        source_release(content);
-    }
-    close(folder);
-    return ok;
-}
-
-bool disk_measure_all(Tree *tree, Work *work, Error *error)
-{
-    work_begin(work, "measuring", tree->nodes.count - 1, 0);
-    return work_each(work, tree->nodes.count, measure_folder, &(Measuring){tree, work}, error);
-}
-
 bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error)
 {
     struct stat status;
@@ -132,7 +105,7 @@ bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error)
         return false;
     if (disk_stamp(&status) != tree_node(tree, node)->stamp) {
         source_release(opened);
-        return disk_report_change(tree, node, error);
+        return report_change(tree, node, error);
     }
     *content = opened;
     return true;
@@ -143,33 +116,56 @@ static bool check_stamp(const Tree *tree, NodeId node, int folder, const char *p
     struct stat status;
     return (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             disk_stamp(&status) == tree_node(tree, node)->stamp) ||
-           disk_report_change(tree, node, error);
+           report_change(tree, node, error);
 }
 
-/* A file is checked before its folder, so that the message names the file. */
-static bool check_folder(void *context, size_t index, unsigned thread, Error *error)
+static bool visit_folder(void *context, size_t index, unsigned thread, Error *error)
 {
     (void)thread;
-    const Tree *tree = context;
-    const Node *parent = tree_node(tree, (NodeId)index);
+    const Walk *walk = context;
+    const Node *parent = tree_node(walk->tree, (NodeId)index);
     if (parent->kind != NODE_FOLDER || parent->origin != ORIGIN_DISK)
         return true;
     int folder = -1;
-    if (!disk_open_folder(tree, (NodeId)index, &folder, error))
+    if (!disk_open_folder(walk->tree, (NodeId)index, &folder, error))
         return false;
     bool ok = true;
-    for (NodeId child = parent->first_child;
-         ok && child < parent->first_child + parent->child_count; child++)
-        if (tree_node(tree, child)->kind != NODE_FOLDER)
-            ok = check_stamp(tree, child, folder, tree_name(tree, child), error);
-    ok = ok && check_stamp(tree, (NodeId)index, folder, ".", error);
+    const NodeId end = parent->first_child + parent->child_count;
+    for (NodeId child = parent->first_child; ok && child < end; child++)
+        if (tree_node(walk->tree, child)->kind != NODE_FOLDER)
+            ok = walk->visit(walk, child, folder, error);
+    ok = ok && walk->visit(walk, (NodeId)index, folder, error);
     close(folder);
     return ok;
+}
+
+static bool measure_node(const Walk *walk, NodeId node, int folder, Error *error)
+{
+    Source *content = NULL;
+    const bool ok = tree_node(walk->tree, node)->kind == NODE_FOLDER ||
+                    disk_measure(walk->tree, node, folder, &content, error);
+    source_release(content);
+    return ok && work_advance(walk->work, 1, 0, error);
+}
+
+bool disk_measure_all(Tree *tree, Work *work, Error *error)
+{
+    Walk walk = {.tree = tree, .visit = measure_node, .work = work};
+    work_begin(work, "measuring", tree->nodes.count, 0);
+    return work_each(work, tree->nodes.count, visit_folder, &walk, error);
+}
+
+static bool check_node(const Walk *walk, NodeId node, int folder, Error *error)
+{
+    const Tree *tree = walk->tree;
+    const bool is_folder = tree_node(tree, node)->kind == NODE_FOLDER;
+    return check_stamp(tree, node, folder, is_folder ? "." : tree_name(tree, node), error);
 }
 
 bool disk_check_unchanged(const Tree *tree, Work *work, Error *error)
 {
     if (tree->folder < 0)
         return check_stamp(tree, ROOT_NODE, AT_FDCWD, tree->real_path, error);
-    return work_each(work, tree->nodes.count, check_folder, (void *)tree, error);
+    Walk walk = {.tree = (Tree *)tree, .visit = check_node};
+    return work_each(work, tree->nodes.count, visit_folder, &walk, error);
 }

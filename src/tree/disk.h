@@ -7,6 +7,9 @@
 
 #include "tree/tree.h"
 
+/* The real path of the folder or file that a user gave as a tree. NULL on error. */
+MUST_CHECK char *disk_resolve_root(const char *path, Error *error);
+
 /* Lists the folder of a tree that has only its root. A FIFO, socket or device is an error. */
 MUST_CHECK bool disk_scan(Tree *tree, Work *work, Error *error);
 
@@ -25,13 +28,10 @@ MUST_CHECK bool disk_measure_all(Tree *tree, Work *work, Error *error);
 /* Opens a measured file or link again, and fails if it changed. */
 MUST_CHECK bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error);
 
-/* Fails if any file or folder of a measured tree has changed. */
+/* Fails if any file or folder of a measured tree has changed. It names a file before its folder. */
 MUST_CHECK bool disk_check_unchanged(const Tree *tree, Work *work, Error *error);
 
 /* Sums up the identity, size and times of a file. It tells change, never equality. */
 uint32_t disk_stamp(const struct stat *status);
-
-/* The error for a node that is no longer what was compared. */
-MUST_CHECK bool disk_report_change(const Tree *tree, NodeId node, Error *error);
 
 #endif

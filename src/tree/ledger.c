@@ -10,25 +10,16 @@
 
 #define UNPROVED "unknown"
 
-enum {
-    MD5_BYTES = 16
-};
-
 static const char *root_name(LedgerKind kind)
 {
-    return kind == LEDGER_MD5 ? "Files" : "VersionNum";
-}
-
-bool ledger_recognise(Source *source, LedgerKind kind)
-{
-    return xml_has_root(source, root_name(kind));
+    return kind == LEDGER_MD5 ? LEDGER_MD5_ROOT_ELEMENT : "VersionNum";
 }
 
 static LedgerElement keep_element(Ledger *ledger, const XmlElement *element)
 {
-    const LedgerElement kept = {arena_copy(&ledger->strings, element->name),
-                                (uint32_t)ledger->attributes.count,
-                                (uint32_t)element->attribute_count};
+    const LedgerElement kept = {.name = arena_copy(&ledger->strings, element->name),
+                                .first_attribute = (uint32_t)ledger->attributes.count,
+                                .attribute_count = (uint32_t)element->attribute_count};
     for (size_t i = 0; i < element->attribute_count; i++)
         array_push(&ledger->attributes,
                    (XmlAttribute){arena_copy(&ledger->strings, element->attributes[i].name),
@@ -50,7 +41,7 @@ static const char *name_as_path(Arena *strings, const char *typed)
 
 static bool parse_md5(const char *text, Digest *md5)
 {
-    char digits[2 * MD5_BYTES + 2] = "";
+    char digits[2 * DIGEST_MD5_BYTES + 2] = "";
     for (size_t size = 0; *text && size + 1 < sizeof digits; text++)
         if (*text != '-' && *text != ' ')
             digits[size++] = *text;
@@ -88,11 +79,10 @@ static bool read_row(Ledger *ledger, const XmlElement *element, Error *error)
         return error_format(error, "more than the limit of %d bundles", LIMIT_SCRIPT_ACTIONS);
     LedgerRow row = {.name = name_as_path(&ledger->strings, typed),
                      .element = keep_element(ledger, element)};
-    const char *fault = path_fault(row.name, strlen(row.name));
-    if (!fault && path_is_within(row.name, PATH_STATE_FOLDER))
-        fault = "is shipdiff's own folder";
-    if (fault)
-        return error_format(error, "the path \"%.200s\" %s", row.name, fault);
+    if (!path_check(row.name, strlen(row.name), error))
+        return false;
+    if (path_is_within(row.name, PATH_STATE_FOLDER))
+        return error_format(error, "the path \"%.200s\" is shipdiff's own folder", row.name);
     if (!read_md5(ledger->kind, element, &row, error) ||
         (ledger->kind == LEDGER_NUMBERS && !read_number(element, &row, error)))
         return false;
@@ -120,7 +110,7 @@ static const char *name_at(const Ledger *ledger, size_t place)
 
 bool ledger_read(Source *source, Ledger *ledger, Error *error)
 {
-    if (!xml_read(source, read_element, ledger, error))
+    if (!digest_check_md5(error) || !xml_read(source, read_element, ledger, error))
         return false;
     ledger_index(ledger);
     for (size_t i = 1; i < ledger->by_name.count; i++)
@@ -193,9 +183,9 @@ static void open_element(XmlWriter *xml, const Ledger *ledger, LedgerElement mod
 static void write_row(XmlWriter *xml, const Ledger *ledger, const LedgerRow *row,
                       LedgerElement model, Arena *scratch)
 {
-    char md5[3 * MD5_BYTES + 1] = UNPROVED, number[12];
-    for (size_t i = 0; row->md5.kind != DIGEST_NONE && i < MD5_BYTES; i++)
-        snprintf(md5 + 3 * i, 4, i + 1 < MD5_BYTES ? "%02X-" : "%02X", row->md5.bytes[i]);
+    char md5[3 * DIGEST_MD5_BYTES + 1] = UNPROVED, number[12];
+    for (size_t i = 0; row->md5.kind != DIGEST_NONE && i < DIGEST_MD5_BYTES; i++)
+        snprintf(md5 + 3 * i, 4, i + 1 < DIGEST_MD5_BYTES ? "%02X-" : "%02X", row->md5.bytes[i]);
     snprintf(number, sizeof number, "%" PRIu32, row->number);
     /* Clients look a name up as it stands, backslashes and all. */
     const XmlAttribute *typed = kept_attribute(ledger, row->element, "FileName");
@@ -212,16 +202,15 @@ static void write_row(XmlWriter *xml, const Ledger *ledger, const LedgerRow *row
 
 bool ledger_write(const Ledger *ledger, Sink sink, Error *error)
 {
+    const LedgerElement usual_root = {.name = root_name(ledger->kind)};
     LedgerElement usual = {.name = "File"};
     for (size_t i = ledger->rows.count; i-- > 0;)
         if (ledger->rows.items[i].element.name)
             usual = ledger->rows.items[i].element;
     Arena scratch = {0};
     XmlWriter *xml = xml_start(sink);
-    open_element(xml, ledger,
-                 ledger->root.name ? ledger->root
-                                   : (LedgerElement){.name = root_name(ledger->kind)},
-                 ledger->root, &(XmlAttribute){"Format", NULL}, 1);
+    open_element(xml, ledger, ledger->root.name ? ledger->root : usual_root, ledger->root,
+                 &(XmlAttribute){"Format", NULL}, 1);
     xml_put_number(xml, "Format", LEDGER_FORMAT);
     for (size_t i = 0; i < ledger->rows.count; i++) {
         const LedgerRow *row = &ledger->rows.items[i];

@@ -12,10 +12,13 @@
 
 /* Within a platform's folder. */
 #define LEDGER_FOLDER "VersionNum"
-#define LEDGER_MD5_PATH LEDGER_FOLDER "/VersionMD5.xml"
+#define LEDGER_MD5_NAME "VersionMD5.xml"
+#define LEDGER_MD5_PATH LEDGER_FOLDER "/" LEDGER_MD5_NAME
 #define LEDGER_OLD_MD5_PATH LEDGER_FOLDER "/VersionMD5-old.xml"
 #define LEDGER_NUMBERS_PATH LEDGER_FOLDER "/VersionNum.xml"
 #define LEDGER_SEAL_PATH LEDGER_FOLDER "/VersionNum.assetbundle"
+
+#define LEDGER_MD5_ROOT_ELEMENT "Files"
 
 enum {
     LEDGER_FORMAT = 1
@@ -50,8 +53,6 @@ typedef struct {
     Arena strings;
 } Ledger;
 
-/* Whether the bytes begin as a list of this kind does. */
-bool ledger_recognise(Source *source, LedgerKind kind);
 /* Any damage is an ERROR_FORMAT that names the line. */
 MUST_CHECK bool ledger_read(Source *source, Ledger *ledger, Error *error);
 MUST_CHECK bool ledger_write(const Ledger *ledger, Sink sink, Error *error);

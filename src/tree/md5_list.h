@@ -1,5 +1,4 @@
-/* A VersionMD5.xml as a tree: files with their MD5s, but no sizes, modes, links or empty folders.
- */
+/* A VersionMD5.xml as a tree: files and their MD5s, but no sizes, modes, links or empty folders. */
 #ifndef SHIPDIFF_TREE_MD5_LIST_H
 #define SHIPDIFF_TREE_MD5_LIST_H
 
@@ -8,7 +7,7 @@
 /* Whether the bytes begin as such a list does. It may still be damaged. */
 bool md5_list_recognise(Source *source);
 
-/* Fills a tree that has only its root with listed nodes. */
+/* Fills a tree that has only its root with listed nodes, and gives it its label. */
 MUST_CHECK bool md5_list_read(Source *source, Tree *tree, Error *error);
 
 /* Whether a list would name this node of another tree, had it been there. */

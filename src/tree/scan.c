@@ -41,6 +41,28 @@ static const char *special_kind_name(unsigned type)
     return type == DT_SOCK ? "a socket" : "a device";
 }
 
+static bool check_root(const char *path, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return S_ISDIR(status.st_mode) || S_ISREG(status.st_mode) ||
+               error_set(error, "%s: is %s; give a folder, or a package or snapshot that is a file",
+                         path, special_kind_name(IFTODT(status.st_mode)));
+    const int cause = errno;
+    if (cause == ENOENT && lstat(path, &status) == 0)
+        return error_set(
+            error, "%s: is a symlink that leads nowhere; mend it, or give another path", path);
+    if (cause == ENOTDIR)
+        return error_set(error, "%s: leads through a file; give a folder, or a package as a whole",
+                         path);
+    return error_system(error, cause, "%s", path);
+}
+
+char *disk_resolve_root(const char *path, Error *error)
+{
+    return check_root(path, error) ? path_resolve(path, error) : NULL;
+}
+
 static bool add_item(Listing *listing, DIR *folder, const struct dirent *item, const char *path,
                      Error *error)
 {
@@ -121,10 +143,11 @@ static bool list_folder(void *context, size_t index, unsigned thread, Error *err
 
 static bool add_listing(Tree *tree, const Listing *listing, Error *error)
 {
-    if (tree->nodes.count + listing->items.count > LIMIT_TREE_ENTRIES ||
-        tree->names.size > UINT32_MAX / 2)
+    if (tree->nodes.count + listing->items.count > LIMIT_TREE_ENTRIES)
         return error_set(error, "%s: has more than the limit of %d entries", tree->path,
                          LIMIT_TREE_ENTRIES);
+    if (tree->names.size > TREE_MOST_NAME_BYTES)
+        return error_set(error, "%s: its names take more than the limit of 2 GB", tree->path);
     tree->nodes.items[listing->folder].stamp = listing->stamp;
     for (size_t i = 0; i < listing->items.count; i++) {
         const char *item = listing->items.items[i];
@@ -143,7 +166,8 @@ bool disk_scan(Tree *tree, Work *work, Error *error)
         for (; next < tree->nodes.count && count < FOLDERS_AT_ONCE; next++)
             if (tree_node(tree, next)->kind == NODE_FOLDER)
                 listings[count++].folder = next;
-        ok = work_each_reading(work, count, list_folder, &(Round){tree, listings, work}, error);
+        Round round = {.tree = tree, .listings = listings, .work = work};
+        ok = work_each_reading(work, count, list_folder, &round, error);
         for (size_t i = 0; i < count; i++) {
             ok = ok && add_listing(tree, &listings[i], error);
             array_free(&listings[i].items);

@@ -1,9 +1,7 @@
 /* Reading a snapshot. */
 #include "tree/snapshot.h"
 
-#include <string.h>
 #include <strings.h>
-#include <sys/param.h>
 
 #include "base/limits.h"
 #include "base/memory.h"
@@ -16,19 +14,9 @@ typedef struct {
     ARRAY(TreeItem) items;
 } Reader;
 
-/* The parser reads ahead, so damage near the start can keep it from showing the root. */
-static bool names_root_early(Source *source)
-{
-    static const char tag[] = "<" SNAPSHOT_ROOT_ELEMENT;
-    char start[128];
-    const size_t size = MIN(source->size, sizeof start);
-    Error ignored;
-    return source_read(source, 0, start, size, &ignored) && memmem(start, size, tag, strlen(tag));
-}
-
 bool snapshot_recognise(Source *source)
 {
-    return xml_has_root(source, SNAPSHOT_ROOT_ELEMENT) || names_root_early(source);
+    return xml_has_root(source, SNAPSHOT_ROOT_ELEMENT);
 }
 
 /* A mistyped attribute would otherwise pass for an absent one. `known` ends with NULL. */
@@ -104,9 +92,8 @@ static bool read_node(Tree *tree, const XmlElement *element, Node *node, Error *
 
 static bool add_item(Reader *reader, Buffer *path, Node node, Error *error)
 {
-    const char *fault = path_fault(buffer_text(path), path->size);
-    if (fault)
-        return error_format(error, "the path \"%.200s\" %s", buffer_text(path), fault);
+    if (!path_check(buffer_text(path), path->size, error))
+        return false;
     if (reader->items.count == LIMIT_TREE_ENTRIES)
         return error_format(error, "more than the limit of %d entries", LIMIT_TREE_ENTRIES);
     if (path_is_within(buffer_text(path), PATH_STATE_FOLDER))

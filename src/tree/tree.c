@@ -6,6 +6,12 @@
 #include "base/memory.h"
 #include "io/path.h"
 
+/* A few long paths can imply a great many folders. A graft may add this many nodes, and no more. */
+enum {
+    GRAFT_NODES_PER_ITEM = 4,
+    GRAFT_SPARE_NODES = 100000
+};
+
 /* The items beneath a node that is still to get its children, and the length of its path. */
 typedef struct {
     NodeId node;
@@ -159,9 +165,8 @@ static bool check_items(TreeItem *items, size_t count, Error *error)
     for (size_t i = 0; i < count; i++) {
         const char *path = items[i].path;
         const size_t size = strlen(path);
-        const char *fault = path_fault(path, size - (size > 0 && path[size - 1] == '/'));
-        if (fault)
-            return error_format(error, "the path \"%.200s\" %s", path, fault);
+        if (!path_check(path, size - (size > 0 && path[size - 1] == '/'), error))
+            return false;
         sorted = sorted && (i == 0 || order_items(&items[i - 1], &items[i]) < 0);
     }
     if (sorted)
@@ -185,7 +190,10 @@ static size_t graft_folder(Tree *tree, const TreeItem *items, Pending parent, si
         end++;
     const Node folder = {.kind = NODE_FOLDER, .origin = items[first].node.origin};
     const NodeId node = tree_append(tree, parent.node, path + parent.prefix, name_size, folder);
-    array_push(pending, (Pending){node, first + (path[prefix] == '\0'), end, prefix});
+    const bool has_own_item = path[prefix] == '\0';
+    array_push(
+        pending,
+        (Pending){.node = node, .first = first + has_own_item, .end = end, .prefix = prefix});
     return end;
 }
 
@@ -201,8 +209,8 @@ static bool graft_children(Tree *tree, const TreeItem *items, Pending parent, Pe
         }
         const char *path = items[i].path;
         i = graft_folder(tree, items, parent, i, size, pending);
-        if (tree_child(tree, parent.node, tree_name(tree, (NodeId)tree->nodes.count - 1), false) !=
-            NO_NODE)
+        const char *folder = tree_name(tree, (NodeId)tree->nodes.count - 1);
+        if (tree_child(tree, parent.node, folder, false) != NO_NODE)
             return error_format(error, "\"%.*s\" is both a file and a folder",
                                 (int)(parent.prefix + size), path);
     }
@@ -212,14 +220,13 @@ static bool graft_children(Tree *tree, const TreeItem *items, Pending parent, Pe
 bool tree_graft(Tree *tree, NodeId parent, TreeItem *items, size_t count, Error *error)
 {
     const size_t nodes_before = tree->nodes.count, names_before = tree->names.size;
-    /* Long paths imply many folders: a few more than there are items is all that builds have. */
-    const size_t most_nodes = nodes_before + 4 * count + 100000;
+    const size_t most_nodes = nodes_before + GRAFT_NODES_PER_ITEM * count + GRAFT_SPARE_NODES;
     PendingList pending = {0};
-    array_push(&pending, (Pending){parent, 0, count, 0});
+    array_push(&pending, (Pending){.node = parent, .end = count});
     bool ok = check_items(items, count, error);
     for (size_t i = 0; ok && i < pending.count; i++)
         ok = graft_children(tree, items, pending.items[i], &pending, error) &&
-             ((tree->nodes.count <= most_nodes && tree->names.size < UINT32_MAX / 2) ||
+             ((tree->nodes.count <= most_nodes && tree->names.size <= TREE_MOST_NAME_BYTES) ||
               error_format(error, "its paths imply too many folders"));
     array_free(&pending);
     if (!ok) {

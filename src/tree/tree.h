@@ -16,6 +16,8 @@
 typedef uint32_t NodeId;
 #define ROOT_NODE ((NodeId)0)
 #define NO_NODE ((NodeId)UINT32_MAX)
+/* It is checked between folders, so it leaves room in a 32-bit offset for one more. */
+#define TREE_MOST_NAME_BYTES (UINT32_MAX / 2)
 
 typedef enum {
     NODE_FILE,
@@ -63,7 +65,7 @@ typedef struct {
 typedef struct {
     char *path;       /* as the user gave it */
     char *real_path;  /* absolute, without symlinks */
-    char *label;      /* the name that a snapshot records, else NULL */
+    char *label;      /* what a list calls the tree that it describes, else NULL */
     int folder;       /* the root of a tree on disk, else -1 */
     Source *package;  /* the root of a tree that is a package, else NULL */
     bool is_md5_list; /* see tree/md5_list.h */
@@ -96,7 +98,7 @@ static inline bool tree_is_listed(const Tree *tree)
     return tree_node(tree, ROOT_NODE)->origin == ORIGIN_LISTED;
 }
 
-/* What the tree is called: the name that a snapshot records, else its own. */
+/* What the tree is called: its `label`, else the last part of its real path. */
 const char *tree_label(const Tree *tree);
 
 /* The order of siblings. */
@@ -115,8 +117,7 @@ NEVER_NULL char *tree_full_path(const Tree *tree, NodeId node);
 /* Adds `node` as the next child of `parent`, whose children must be the last nodes so far. */
 NodeId tree_append(Tree *tree, NodeId parent, const char *name, size_t name_size, Node node);
 
-/* These make listed nodes, for tree_append or tree_graft. The caller sets a file's size and mode.
- */
+/* Listed nodes, for tree_append or tree_graft. The caller sets a file's size and mode. */
 Node tree_list(Tree *tree, NodeKind kind, Listed listed);
 Node tree_list_link(Tree *tree, const char *target);
 /* NULL for a folder, and for a node of another origin. */
@@ -144,6 +145,11 @@ MUST_CHECK bool tree_open_content(const Tree *tree, NodeId node, Source **conten
 /* The listed digest, of whatever kind, if there is one; else the content's SHA-256. */
 MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work,
                             Error *error);
+/*
+ * Reading checks only a compressed member against its CRC. This checks the others, in a tree that
+ * is a package.
+ */
+MUST_CHECK bool tree_verify_package(const Tree *tree, Work *work, Error *error);
 /* Appends a link's target to the empty `target`. */
 MUST_CHECK bool tree_read_link(const Tree *tree, NodeId node, Buffer *target, Error *error);
 

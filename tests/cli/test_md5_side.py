@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from patching import PatchTest, noise
-from support import EMPTY_FOLDER, Executable, Link, make_zip
+from support import EMPTY_FOLDER, Executable, Link, make_zip, read_tree
 
 LIST = "VersionMD5.xml"
 LISTED = {"same": b"same", "tool": b"tool", "changed": b"one", "gone": b"gone", "from/a": b"moves",
@@ -80,6 +80,42 @@ class Md5SideTest(PatchTest):
         self.write_list(LIST, {"a": b"1", "b": b"!", "d": b"3", "f": b""})
         self.assertEqual(self.shipdiff("diff", "old.xml", LIST, status=1).stdout,
                          "M\tb\nR\tc\td\nD\te\nA\tf\n")
+
+    def test_a_list_is_labelled_by_its_folder_unless_it_was_renamed(self) -> None:
+        for path, label in [(f"Android/VersionNum/{LIST}", "Android"), (f"1.0/{LIST}", "1.0"),
+                            ("1.0/kept.xml", "kept.xml")]:
+            with self.subTest(path):
+                self.tree(".", {path: (self.dir / LIST).read_bytes()})
+                self.shipdiff("build", path, "new", "-o", "patch", "--overwrite")
+                self.assertEqual(self.element("Version").get("Old"), label)
+
+    def test_a_damaged_list_is_refused_with_its_cause(self) -> None:
+        row = f'<File FileName="{{}}" MD5="{"0" * 32}"/>'.format
+        for rows, cause in [('<File FileName="a" ', "malformed XML"),
+                            ("<Bundle/>", "unknown element <Bundle>"),
+                            ("<File/>", "<File> lacks FileName"),
+                            (row(".shipdiff/a"), "shipdiff's own folder"),
+                            (row("a") + row(" a "), "a is listed twice"),
+                            (row("a") + row("a/b"), '"a" is both a file and a folder')]:
+            with self.subTest(cause):
+                (self.dir / LIST).write_text(f"<Files>{rows}</Files>")
+                self.assertRegex(self.build_from_list(status=2), f"{LIST}: .*{cause}")
+                self.assertFalse((self.dir / "patch").exists())
+
+    def test_fips_mode_refuses_only_what_needs_md5(self) -> None:
+        self.build_from_list()
+        self.tree("old", OLD)
+        self.env["LIBGCRYPT_FORCE_FIPS_MODE"] = "1"
+        if self.shipdiff("diff", LIST, "old", status=None).returncode == 0:
+            self.skipTest("this libgcrypt gives MD5 in FIPS mode")
+        before = read_tree(self.dir)
+        for command in (["diff", LIST, "old"], ["apply", "patch", "old"],
+                        ["bundles", "all", "root", "--platform", "Mac", "--from", "new"],
+                        ["bundles", "fetch", (self.dir / "new").as_uri(), "client"]):
+            with self.subTest(command):
+                self.assertIn("needs MD5", self.shipdiff(*command, status=2).stderr)
+                self.assert_tree(".", before)
+        self.round_trip(OLD, NEW)
 
     def test_where_a_list_cannot_stand(self) -> None:
         self.shipdiff("snapshot", "new", "-o", "snap")

@@ -176,3 +176,20 @@ class SideTest(PatchTest):
         old = {"game": Executable(b"one")}
         self.shipdiff("build", self.tree("old", old), "new.zip", "-o", "patch")
         self.assertEqual(self.apply(old), {"game": Executable(b"two")})
+
+    def test_the_state_folder_is_ignored_only_at_the_root_of_a_side(self) -> None:
+        state = {".shipdiff": EMPTY_FOLDER, ".shipdiff/journal": b"1"}
+        new = {".shipdiffs": b"2", "d/.shipdiff/a": b"3", "p": make_zip(state)}
+        self.tree(".", {"old.zip": make_zip({".shipdiff/gone": b""}),
+                        "new.zip": make_zip({**state, **new})})
+        self.shipdiff("build", "old.zip", "new.zip", "-o", "patch")
+        self.assertEqual(self.apply({}), new)
+        self.assertEqual(self.shipdiff("diff", "new.zip", "install").stdout, "")
+
+    def test_a_package_that_starts_with_a_list_is_a_package(self) -> None:
+        self.tree("old", {})
+        for text in b'<ShipdiffSnapshot Format="1" Name="a"/>', b"<Files/>":
+            with self.subTest(text):
+                self.tree(".", {"new.zip": make_zip({"a": text}, zipfile.ZIP_STORED)})
+                self.shipdiff("build", "old", "new.zip", "-o", "patch", "--overwrite")
+                self.assertEqual(self.apply({}), {"a": text})

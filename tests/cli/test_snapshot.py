@@ -1,7 +1,9 @@
 """`snapshot`, and snapshots as a side of `diff` and `build`."""
 import os
 import random
+import resource
 import shutil
+from functools import partial
 from typing import Any
 
 from patching import PatchTest
@@ -33,9 +35,9 @@ class SnapshotTest(PatchTest):
         self.shipdiff("snapshot", name, "-o", f"{name}.snap")
         return f"{name}.snap"
 
-    def trouble(self, *arguments: Any) -> str:
+    def trouble(self, *arguments: Any, **options: Any) -> str:
         before = read_tree(self.dir)
-        message = self.shipdiff(*arguments, status=2).stderr
+        message = self.shipdiff(*arguments, status=2, **options).stderr
         self.assert_tree(".", before)
         return message
 
@@ -53,6 +55,9 @@ class FormatTest(SnapshotTest):
         for data in (FORMAT_1.encode(), FORMAT_1.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
                      FORMAT_1.replace("UTF-8", "UTF-16").encode("utf-16"),
                      FORMAT_1.replace("ShipdiffSnapshot", "shipdiffsnapshot").encode(),
+                     FORMAT_1.replace("UTF-8", "ISO-8859-1").encode(),
+                     FORMAT_1.replace("<Folder", '<Folder xmlns:x="urn:x" x:note="mine"').encode(),
+                     FORMAT_1.replace("<Folder", '<Folder Path=".shipdiff/a"/><Folder').encode(),
                      "".join(lines[:2] + lines[-2:1:-1] + lines[-1:]).encode()):
             (self.dir / "any.zip").write_bytes(data)
             self.assertEqual(self.shipdiff("diff", "any.zip", "game").stdout, "")
@@ -69,6 +74,13 @@ class FormatTest(SnapshotTest):
                 (' Size="0"', "", "lacks Size"),
                 ('Hash="e3', 'Hash="', "not 64 hex digits"),
                 ('Target="bin/game"', 'Target=""', "no symlink"),
+                ('Hash="e3', 'Hash="00e3', "not 64 hex digits"),
+                ('Executable="true"', 'Executable="yes"', "neither true nor false"),
+                ('Encoded="true"', 'Encoded="1"', "neither true nor false"),
+                ('Format="1"', 'Format="one"', "not a whole number"),
+                ("<Folder", "text<Folder", "stray text"),
+                ("<Folder", "<![CDATA[text]]><Folder", "stray text"),
+                ('slot"/>', 'slot"><Folder Path="a"/></Folder>', "inside another entry"),
                 ("saves/slot", "../slot", "../slot"),
                 ('"latest"', '"bin/game"', "twice"),
                 ("saves/slot", "latest/slot", "both a file and a folder")):
@@ -94,6 +106,19 @@ class FormatTest(SnapshotTest):
         self.assertIn("-o FILE", self.trouble("snapshot", "game"))
         self.assertIn("snapshot already", self.trouble("snapshot", "game.snap", "-o", "out"))
         self.shipdiff("diff", self.snapshot("game", {}), "folder")
+
+    def test_a_failed_write_keeps_the_earlier_snapshot(self) -> None:
+        self.snapshot("game", {})
+        self.tree("game", GAME)
+        small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (200, 200))
+        self.assertIn("game.snap: cannot write: File too large",
+                      self.trouble("snapshot", "game", "-o", "game.snap", preexec_fn=small_files))
+
+    def test_a_link_that_no_disk_can_hold_is_refused(self) -> None:
+        for target in "", "a\0b", "a" * 4096:
+            self.tree(".", {"game.zip": make_zip({"l": Link(target)})})
+            self.assertIn("game.zip/l: no symlink can have this target",
+                          self.trouble("snapshot", "game.zip", "-o", "out"))
 
 
 class SideTest(SnapshotTest):
