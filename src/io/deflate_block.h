@@ -34,8 +34,7 @@ void deflate_block_add(DeflateBlock *block, DeflateToken token);
 /* Whether a block that covers `size` bytes is dense enough that Info-ZIP ends it early. */
 bool deflate_block_is_ripe(const DeflateBlock *block, uint32_t size);
 
-/* Writes the tokens, and starts anew. They make `size` bytes: `plain`, or NULL if those are gone.
- */
+/* Writes the tokens, and starts anew. They make the `size` bytes at `plain`, which may be NULL. */
 void deflate_block_end(DeflateBlock *block, const uint8_t *plain, uint32_t size, bool is_last);
 
 #endif

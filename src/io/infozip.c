@@ -23,9 +23,8 @@ enum {
 };
 
 typedef struct {
-    uint16_t good; /* after a match this long, a quarter of the tries are made */
-    uint16_t
-        lazy; /* a match this long is not put off; at greedy levels, no longer one is indexed */
+    uint16_t good;  /* after a match this long, a quarter of the tries are made */
+    uint16_t lazy;  /* a match this long is not put off; a greedy level indexes no longer one */
     uint16_t ample; /* a match this long ends the search */
     uint16_t tries;
 } Effort;

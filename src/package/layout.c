@@ -13,7 +13,7 @@ static const uint8_t magic[] = {'S', 'D', 'L', 'A', 'Y', 'O', 'T'};
 
 enum {
     LAYOUT_VERSION = 1,
-    HEADER_BYTES = sizeof magic + 1 + 8 + 4,
+    HEADER_BYTES = sizeof magic + 1 + 8 + 4, /* the version, the target's size, the packed size */
     /* The largest frame, and more for each member than its extent and its step can take. */
     DESCRIPTION_LIMIT = (LIMIT_PACKAGE_FRAME_MIB << 20) + 48 * LIMIT_PACKAGE_MEMBERS,
 };
@@ -72,7 +72,7 @@ static bool write_literals(const Package *target, const Step *steps, Sink sink, 
 bool layout_write(const Package *old, const Package *target, const MemberEdits *edits,
                   bool recompress, Sink sink, Work *work, Error *error)
 {
-    Step *steps = memory_zeroed(target->members.count + 1, sizeof *steps);
+    Step *steps = memory_zeroed(target->members.count, sizeof *steps);
     Gatherer out = {.next = sink};
     const bool ok = recipe_find(old, target, edits, recompress, steps, work, error) &&
                     write_description(old, target, steps, gatherer_sink(&out), error) &&
@@ -135,7 +135,7 @@ static bool parse_description(Rebuild *rebuild, const Buffer *description, uint6
     if (!skeleton_read(&cursor, &rebuild->skeleton) || rebuild->skeleton.size != target_size)
         return false;
     const size_t count = rebuild->skeleton.extents.count;
-    rebuild->steps = memory_zeroed(count + 1, sizeof *rebuild->steps);
+    rebuild->steps = memory_zeroed(count, sizeof *rebuild->steps);
     return recipe_read(&cursor, rebuild->steps, count) && cursor.at == cursor.size &&
            steps_fit(rebuild);
 }

@@ -66,7 +66,7 @@ static void list_edits(const Package *old, const Package *target, const Match *m
 bool layout_find_edits(const Package *old, const Package *target, MemberEdits *edits, Work *work,
                        Error *error)
 {
-    Match *matches = memory_zeroed(target->members.count + 1, sizeof *matches);
+    Match *matches = memory_zeroed(target->members.count, sizeof *matches);
     const bool ok = batch_each(old, target, match_batch, matches, work, error);
     if (ok)
         list_edits(old, target, matches, edits);

@@ -122,7 +122,7 @@ static bool compose(const Package *model, const Pick *list, size_t count, Conten
 {
     (void)model;
     const RawPicks picks = {list, count, contents, work};
-    uint8_t *records = memory_zeroed(count + 1, RECORD_BYTES);
+    uint8_t *records = memory_zeroed(count, RECORD_BYTES);
     uint64_t end = HEADER_BYTES;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)

@@ -18,7 +18,6 @@
 enum {
     WORD_BYTES = 4,
     OFFSET_BYTES = 8, /* sizes too */
-    MD5_BYTES = 16,
     SCHEME_BYTES = sizeof SCHEME - 1,
 
     HEADER_FORMAT = 4,
@@ -44,7 +43,7 @@ typedef struct {
 typedef struct {
     Buffer path; /* as it is stored: with its scheme, and the NULs that pad it */
     uint64_t offset, size;
-    uint8_t md5[MD5_BYTES];
+    uint8_t md5[DIGEST_MD5_BYTES];
 } Record;
 
 /* The format's top byte tells a pack from text that starts with the signature. */
@@ -95,7 +94,7 @@ static bool read_header(Source *source, Header *header, Error *error)
 /* Reads the part that both formats have, and moves `*position` past it. */
 static bool read_record(Source *source, uint64_t *position, Record *record, Error *error)
 {
-    uint8_t length[WORD_BYTES], rest[2 * OFFSET_BYTES + MD5_BYTES];
+    uint8_t length[WORD_BYTES], rest[2 * OFFSET_BYTES + DIGEST_MD5_BYTES];
     if (!read_part(source, *position, length, sizeof length, error))
         return false;
     const size_t path_size = binary_load_le(length, WORD_BYTES);
@@ -108,7 +107,7 @@ static bool read_record(Source *source, uint64_t *position, Record *record, Erro
         return false;
     record->offset = binary_load_le(rest, OFFSET_BYTES);
     record->size = binary_load_le(rest + OFFSET_BYTES, OFFSET_BYTES);
-    memcpy(record->md5, rest + sizeof rest - MD5_BYTES, MD5_BYTES);
+    memcpy(record->md5, rest + sizeof rest - DIGEST_MD5_BYTES, DIGEST_MD5_BYTES);
     *position = path + path_size + sizeof rest;
     return true;
 }
@@ -207,7 +206,7 @@ static bool measure_content(const Composer *composer, size_t index, Record *reco
     const bool ok = raw_pick_open(&composer->picks, index, &content, error) &&
                     digest_of_source(DIGEST_MD5, content, &md5, composer->picks.work, error);
     record->size = ok ? content->size : 0;
-    memcpy(record->md5, md5.bytes, MD5_BYTES);
+    memcpy(record->md5, md5.bytes, DIGEST_MD5_BYTES);
     source_release(content);
     return ok;
 }
@@ -234,11 +233,12 @@ static bool append_record(Composer *composer, size_t index, Error *error)
     if (ok) {
         binary_append_le(head, WORD_BYTES, record.path.size);
         buffer_append(head, record.path.bytes, record.path.size);
-        composer->places[index] = (Place){head->size, composer->end, record.size};
+        composer->places[index] =
+            (Place){.offset_field = head->size, .offset = composer->end, .size = record.size};
         composer->end += binary_aligned(record.size, composer->alignment);
         binary_append_le(head, OFFSET_BYTES, 0);
         binary_append_le(head, OFFSET_BYTES, record.size);
-        buffer_append(head, record.md5, MD5_BYTES);
+        buffer_append(head, record.md5, DIGEST_MD5_BYTES);
         if (composer->header.has_flags)
             binary_append_le(head, WORD_BYTES, 0);
     }
@@ -270,7 +270,7 @@ static bool compose(const Package *model, const Pick *picks, size_t count, Conte
 {
     static const uint8_t zeros[MOST_ALIGNMENT];
     Composer composer = {.picks = {picks, count, contents, work},
-                         .places = memory_zeroed(count + 1, sizeof(Place))};
+                         .places = memory_zeroed(count, sizeof(Place))};
     Gatherer gatherer = {.next = sink};
     const Sink out = gatherer_sink(&gatherer);
     bool ok = follow_model(&composer, model, error) && make_head(&composer, error) &&

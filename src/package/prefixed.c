@@ -38,8 +38,7 @@ static size_t configure(ZSTD_CCtx *context, const Buffer *prefix, const Buffer *
         if (ZSTD_isError(status))
             return status;
     }
-    /* zstd codes differently if the input directly follows the prefix; a Buffer's NUL parts them.
-     */
+    /* zstd codes differently if the input adjoins the prefix, which a Buffer's NUL prevents. */
     return ZSTD_CCtx_refPrefix(context, prefix->bytes, prefix->size);
 }
 

@@ -8,7 +8,7 @@ enum {
     /* Stored bytes this few cost no more than the step that would make them. */
     LITERAL_ANYWAY_BYTES = 6,
     /*
-     * A failed search compresses the start of a member 19 times, which for a small member is all
+     * A failed search compresses the start of a member many times, which for a small one is all
      * of it. After this many failures in a row, small members get only the last good recipe.
      */
     MISSES_BEFORE_GIVING_UP = 4,
@@ -87,7 +87,7 @@ static bool choose_step(const Search *search, const Batch *batch, uint32_t membe
     const bool has_content =
         wanted->stored.size > 0 && (edit != NO_EDIT || old_member != NO_MEMBER);
     if (has_content && wanted->stored.stored_size > LITERAL_ANYWAY_BYTES &&
-        (wanted->stored.codec == CODEC_NONE || (is_deflated && search->recompress))) {
+        (!is_deflated || search->recompress)) {
         if (edit != NO_EDIT)
             *step =
                 (Step){.kind = is_deflated ? STEP_DEFLATE_EDIT : STEP_STORE_EDIT, .index = edit};
@@ -116,7 +116,7 @@ static bool search_batch(void *context, const Batch *batch, Error *error)
 bool recipe_find(const Package *old, const Package *target, const MemberEdits *edits,
                  bool recompress, Step *steps, Work *work, Error *error)
 {
-    uint32_t *edit_of = memory_zeroed(target->members.count + 1, sizeof *edit_of);
+    uint32_t *edit_of = memory_zeroed(target->members.count, sizeof *edit_of);
     for (size_t i = 0; i < target->members.count; i++)
         edit_of[i] = NO_EDIT;
     for (size_t i = 0; i < edits->count; i++)

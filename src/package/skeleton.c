@@ -57,7 +57,9 @@ static void append_extents(const Package *package, Buffer *out, OffsetFields *fi
             continue;
         const uint64_t position = position_in_frame(package, stored_before, member->offset_field);
         binary_append_signed(out, (int64_t)(position - last_position));
-        array_push(fields, (OffsetField){position, member->stored.offset, member->offset_width});
+        array_push(fields, (OffsetField){.position = position,
+                                         .data = member->stored.offset,
+                                         .width = member->offset_width});
         last_position = position;
     }
     binary_append_varint(out, package->source->size - stored_before[count]);
@@ -113,7 +115,7 @@ static bool read_extents(Cursor *cursor, Skeleton *skeleton, OffsetFields *field
         array_push(&skeleton->extents, extent);
         if (width > 0) {
             position += (uint64_t)cursor_signed(cursor);
-            array_push(fields, (OffsetField){position, data, width});
+            array_push(fields, (OffsetField){.position = position, .data = data, .width = width});
         }
     }
     return !cursor->overrun;

@@ -131,19 +131,11 @@ static bool add_nodes(Listing *listing, const UnityArchive *archive, Error *erro
     return ok;
 }
 
-static bool decode(Source *file, const PackageBudget *budget, UnityArchive *archive,
-                   Source **stream, Work *work, Error *error)
-{
-    return unity_archive_read(file, archive, error) &&
-           package_check_content_size(archive->plain_size, budget, error) &&
-           unity_archive_decode(archive, stream, work, error);
-}
-
 static bool read_directory(Package *package, PackageBudget *budget, Work *work, Error *error)
 {
     UnityArchive archive;
     Source *stream = NULL;
-    bool ok = decode(package->source, budget, &archive, &stream, work, error);
+    bool ok = unity_archive_open(package->source, budget, &archive, &stream, work, error);
     if (ok) {
         /* All that is decoded is charged, not only the members. */
         const uint64_t left = budget->content_bytes - archive.plain_size;
@@ -161,7 +153,7 @@ static bool unwrap(Source *file, Source **stream, Error *error)
 {
     UnityArchive archive;
     const PackageBudget already_checked = {.content_bytes = UINT64_MAX};
-    const bool ok = decode(file, &already_checked, &archive, stream, NULL, error);
+    const bool ok = unity_archive_open(file, &already_checked, &archive, stream, NULL, error);
     unity_archive_free(&archive);
     return ok;
 }

@@ -10,6 +10,8 @@
 
 enum {
     HEADER_MOST_BYTES = 1024,
+    LEGACY_DIRECTORY_MOST_BYTES = 1 << 20,
+    FIRST_HASHED_VERSION = 4,
     FIRST_BLOCK_VERSION = 6,
     FIRST_ALIGNED_VERSION = 7,
     NEWEST_VERSION = 8,
@@ -161,7 +163,8 @@ static bool read_legacy_header(UnityArchive *archive, Cursor *header, bool is_we
 {
     UnityBlock body = {.codec = is_web ? UNITY_LZMA : UNITY_STORED, .states_size = is_web};
     archive->legacy = true;
-    cursor_bytes(header, archive->version >= 4 ? HASH_BYTES + 4 : 0);
+    cursor_bytes(header,
+                 archive->version >= FIRST_HASHED_VERSION ? HASH_BYTES + 4 : 0); /* and a CRC */
     cursor_bytes(header, 4); /* the bytes to stream before loading starts */
     body.offset = cursor_be(header, 4);
     cursor_bytes(header, 4); /* the levels to download first */
@@ -207,8 +210,9 @@ void unity_archive_free(UnityArchive *archive)
 static bool read_legacy_nodes(UnityArchive *archive, Source *stream, Error *error)
 {
     Buffer start = {0};
-    const bool ok = source_append(stream, 0, MIN(stream->size, MIB(1)), &start, error) &&
-                    read_nodes(archive, &(Cursor){.bytes = start.bytes, .size = start.size}, error);
+    const bool ok =
+        source_append(stream, 0, MIN(stream->size, LEGACY_DIRECTORY_MOST_BYTES), &start, error) &&
+        read_nodes(archive, &(Cursor){.bytes = start.bytes, .size = start.size}, error);
     buffer_free(&start);
     return ok;
 }
@@ -225,4 +229,12 @@ bool unity_archive_decode(UnityArchive *archive, Source **stream, Work *work, Er
     }
     *stream = decoded;
     return true;
+}
+
+bool unity_archive_open(Source *file, const PackageBudget *budget, UnityArchive *archive,
+                        Source **stream, Work *work, Error *error)
+{
+    return unity_archive_read(file, archive, error) &&
+           package_check_content_size(archive->plain_size, budget, error) &&
+           unity_archive_decode(archive, stream, work, error);
 }

@@ -2,9 +2,7 @@
 #ifndef SHIPDIFF_PACKAGE_UNITY_ARCHIVE_H
 #define SHIPDIFF_PACKAGE_UNITY_ARCHIVE_H
 
-#include "base/array.h"
-#include "base/memory.h"
-#include "io/source.h"
+#include "package/package.h"
 
 /* The numbers are Unity's. Both LZ4 codecs decode alike. */
 typedef enum {
@@ -55,5 +53,9 @@ void unity_archive_free(UnityArchive *archive);
  */
 MUST_CHECK bool unity_archive_decode(UnityArchive *archive, Source **stream, Work *work,
                                      Error *error);
+
+/* Reads and decodes, if `budget` has room for the stream. Free the archive even after a failure. */
+MUST_CHECK bool unity_archive_open(Source *file, const PackageBudget *budget, UnityArchive *archive,
+                                   Source **stream, Work *work, Error *error);
 
 #endif

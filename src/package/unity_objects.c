@@ -299,9 +299,7 @@ bool unity_count_assets(Source *file, size_t *texts, size_t *others, Work *work,
     UnityArchive archive;
     Source *stream = NULL;
     const PackageBudget budget = package_budget(file->size);
-    bool ok = unity_archive_read(file, &archive, error) &&
-              package_check_content_size(archive.plain_size, &budget, error) &&
-              unity_archive_decode(&archive, &stream, work, error);
+    bool ok = unity_archive_open(file, &budget, &archive, &stream, work, error);
     *texts = *others = 0;
     for (size_t i = 0; ok && i < archive.nodes.count; i++) {
         const UnityNode *node = &archive.nodes.items[i];

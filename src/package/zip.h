@@ -24,7 +24,7 @@ enum {
     ZIP_METHOD_STORED = 0,
     ZIP_METHOD_DEFLATE = 8,
 
-    ZIP_FLAGS_ENCRYPTED = 0x2041,
+    ZIP_FLAGS_ENCRYPTED = 0x2041, /* at all, strongly, or with masked local headers */
     ZIP_FLAGS_LEVEL = 0x0006,
     ZIP_FLAG_DESCRIPTOR = 0x0008,
     ZIP_FLAG_PATCHED = 0x0020,

@@ -18,6 +18,10 @@ enum {
     DOS_FOLDER = 0x10,
     EXTRA_PADDING = 0x0000,
     EXTRA_ALIGNMENT = 0xd935, /* Android's: the alignment in two bytes, then zeros */
+    /* Android wants uncompressed members on words, and its libraries on pages of either size. */
+    WORD_ALIGNMENT = 4,
+    PAGE_ALIGNMENT = 4096,
+    LARGE_PAGE_ALIGNMENT = 16384,
 };
 
 /* The windows on one of the packages that members are taken from. */
@@ -49,7 +53,6 @@ typedef struct {
     Work *work;
 } Compression;
 
-/* Android maps uncompressed members in place, and needs them aligned. */
 static bool is_aligned(const Package *package)
 {
     bool any = false;
@@ -57,7 +60,7 @@ static bool is_aligned(const Package *package)
         const Stored *stored = &package->members.items[i].stored;
         if (stored->codec != CODEC_NONE || stored->size == 0)
             continue;
-        if (stored->offset % 4 != 0)
+        if (stored->offset % WORD_ALIGNMENT != 0)
             return false;
         any = true;
     }
@@ -66,7 +69,9 @@ static bool is_aligned(const Package *package)
 
 static uint16_t alignment_of(uint64_t offset)
 {
-    return offset % 16384 == 0 ? 16384 : offset % 4096 == 0 ? 4096 : 4;
+    if (offset % LARGE_PAGE_ALIGNMENT == 0)
+        return LARGE_PAGE_ALIGNMENT;
+    return offset % PAGE_ALIGNMENT == 0 ? PAGE_ALIGNMENT : WORD_ALIGNMENT;
 }
 
 static bool wants_utf8_flag(ZipText name)
@@ -100,7 +105,7 @@ static void make_entry(const char *name, Entry *entry)
     header->method = is_folder(header) ? ZIP_METHOD_STORED : ZIP_METHOD_DEFLATE;
     header->attributes = is_folder(header) ? (uint32_t)(S_IFDIR | 0755) << 16 | DOS_FOLDER
                                            : (uint32_t)(S_IFREG | 0644) << 16;
-    entry->alignment = 4;
+    entry->alignment = WORD_ALIGNMENT;
     entry->stored = source_from_copy("", 0, name);
 }
 
@@ -109,7 +114,9 @@ static Donor find_donor(Composer *composer, const Package *package)
     for (size_t i = 0; i < composer->donors.count; i++)
         if (composer->donors.items[i].package == package)
             return composer->donors.items[i];
-    const Donor donor = {package, window_open(package->source), window_open(package->source)};
+    const Donor donor = {.package = package,
+                         .central_window = window_open(package->source),
+                         .local_window = window_open(package->source)};
     array_push(&composer->donors, donor);
     return donor;
 }

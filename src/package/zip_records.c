@@ -4,9 +4,24 @@
 
 #include "package/zip.h"
 
+/* Where fields lie in their records. The two disk numbers of an end record are read as one. */
 enum {
     CENTRAL_OFFSET_FIELD = 42,
-    END_COMMENT_SIZE_FIELD = 20
+
+    END_DISKS = 4,
+    END_MEMBER_COUNT = 10,
+    END_DIRECTORY_SIZE = 12,
+    END_DIRECTORY = 16,
+    END_COMMENT_SIZE = 20,
+
+    END64_DISKS = 16,
+    END64_MEMBER_COUNT = 32,
+    END64_DIRECTORY_SIZE = 40,
+    END64_DIRECTORY = 48,
+
+    LOCATOR_DISK = 4,
+    LOCATOR_END64 = 8,
+    LOCATOR_DISK_COUNT = 16,
 };
 
 static bool damaged_directory(Error *error)
@@ -19,28 +34,36 @@ static bool split_archive(Error *error)
     return error_format(error, "part of a split archive");
 }
 
+/*
+ * The last end record in `tail` that at most `most_junk` bytes follow, or NULL. One that ends with
+ * the file wins over a later one, which is then in its comment.
+ */
+static const uint8_t *search_tail(const Buffer *tail, size_t most_junk)
+{
+    const uint8_t *record = NULL, *before_junk = NULL;
+    size_t places = tail->size >= ZIP_END_BYTES ? tail->size - ZIP_END_BYTES + 1 : 0;
+    while (places > 0 && (record = memrchr(tail->bytes, 'P', places))) {
+        places = (size_t)(record - tail->bytes);
+        if (binary_load_le(record, 4) != ZIP_END_SIGNATURE)
+            continue;
+        const size_t left = tail->size - places;
+        const size_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE, 2);
+        if (length == left)
+            return record;
+        if (!before_junk && length < left && left - length <= most_junk)
+            before_junk = record;
+    }
+    return before_junk;
+}
+
 bool zip_find_end(Source *source, size_t most_junk, uint64_t *position, Error *error)
 {
     const size_t size = MIN(source->size, ZIP_END_BYTES + UINT16_MAX);
     const uint64_t start = source->size - size;
     Buffer tail = {0};
     const bool ok = source_append(source, start, size, &tail, error);
-    *position = UINT64_MAX;
-    const uint8_t *record = NULL;
-    for (size_t places = ok && size >= ZIP_END_BYTES ? size - ZIP_END_BYTES + 1 : 0;
-         places > 0 && (record = memrchr(tail.bytes, 'P', places));) {
-        places = (size_t)(record - tail.bytes);
-        const size_t left = size - places;
-        if (binary_load_le(record, 4) != ZIP_END_SIGNATURE)
-            continue;
-        const uint64_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE_FIELD, 2);
-        /* A record that ends with the file wins over a later one, which is then in its comment. */
-        if (length == left ||
-            (length < left && left - length <= most_junk && *position == UINT64_MAX))
-            *position = source->size - left;
-        if (length == left)
-            break;
-    }
+    const uint8_t *record = ok ? search_tail(&tail, most_junk) : NULL;
+    *position = record ? start + (size_t)(record - tail.bytes) : UINT64_MAX;
     buffer_free(&tail);
     return ok;
 }
@@ -55,23 +78,23 @@ static bool read_end64(Source *source, uint64_t *record_position, ZipEnd *end, E
         return false;
     if (binary_load_le(locator, 4) != ZIP_LOCATOR_SIGNATURE)
         return true;
-    if (binary_load_le(locator + 4, 4) != 0 || binary_load_le(locator + 16, 4) > 1)
+    if (binary_load_le(locator + LOCATOR_DISK, 4) != 0 ||
+        binary_load_le(locator + LOCATOR_DISK_COUNT, 4) > 1)
         return split_archive(error);
     /* The locator's offset is wrong behind a stub, and needed only if the record is extended. */
     const uint64_t latest = *record_position - sizeof locator - sizeof record;
-    const uint64_t places[] = {latest, MIN(binary_load_le(locator + 8, 8), latest)};
+    const uint64_t places[] = {latest, MIN(binary_load_le(locator + LOCATOR_END64, 8), latest)};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (!source_read(source, places[i], record, sizeof record, error))
             return false;
         if (binary_load_le(record, 4) != ZIP_END64_SIGNATURE)
             continue;
-        end->member_count = binary_load_le(record + 32, 8);
-        end->directory_size = binary_load_le(record + 40, 8);
-        end->directory = binary_load_le(record + 48, 8);
+        end->member_count = binary_load_le(record + END64_MEMBER_COUNT, 8);
+        end->directory_size = binary_load_le(record + END64_DIRECTORY_SIZE, 8);
+        end->directory = binary_load_le(record + END64_DIRECTORY, 8);
         end->is_zip64 = true;
         *record_position = places[i];
-        const uint64_t both_disk_numbers = binary_load_le(record + 16, 8);
-        return both_disk_numbers == 0 || split_archive(error);
+        return binary_load_le(record + END64_DISKS, 8) == 0 || split_archive(error);
     }
     return damaged_directory(error);
 }
@@ -91,15 +114,14 @@ bool zip_read_end(Source *source, ZipEnd *end, Error *error)
                    : error_format(error, "cut short or damaged: it has no directory");
     if (!source_read(source, position, record, sizeof record, error))
         return false;
-    *end = (ZipEnd){.member_count = binary_load_le(record + 10, 2),
-                    .directory_size = binary_load_le(record + 12, 4),
-                    .directory = binary_load_le(record + 16, 4),
+    *end = (ZipEnd){.member_count = binary_load_le(record + END_MEMBER_COUNT, 2),
+                    .directory_size = binary_load_le(record + END_DIRECTORY_SIZE, 4),
+                    .directory = binary_load_le(record + END_DIRECTORY, 4),
                     .comment = position + sizeof record,
-                    .comment_size = binary_load_le(record + END_COMMENT_SIZE_FIELD, 2)};
+                    .comment_size = binary_load_le(record + END_COMMENT_SIZE, 2)};
     if (!read_end64(source, &position, end, error))
         return false;
-    const uint64_t both_disk_numbers = binary_load_le(record + 4, 4);
-    if (!end->is_zip64 && both_disk_numbers != 0)
+    if (!end->is_zip64 && binary_load_le(record + END_DISKS, 4) != 0)
         return split_archive(error);
     if (end->directory_size > position || end->directory > position - end->directory_size)
         return damaged_directory(error);

@@ -160,6 +160,9 @@ class EnginePackageTest(PatchTest):
             ("ends within its directory", pck[:120]),
             ("overlaps the directory", overwritten(pck, 24, 0)),
             ("runs past the end", pck[:-14]),
+            ("runs past the end", overwritten(pck, 116, 1)),
+            ("ends within its directory", pck[:50]),
+            ("path has 0 bytes", overwritten(pck, 100, 0)),
         ]:
             with self.subTest(cause):
                 said = self.build({"p": b"old"}, {"p": data}).stderr

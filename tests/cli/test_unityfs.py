@@ -11,10 +11,15 @@ from support import ProgramTest, make_zip, samples
 
 STORED, LZMA, LZ4 = range(3)
 TRANSFORM, TEXTURE, TEXT_ASSET = 4, 28, 49
+FLAGS_FIELD, FIRST_BLOCK_SIZE_FIELD = 45, 69  # in what `bundle` makes
 
 
 def padded(data: bytes, alignment: int) -> bytes:
     return data + bytes(-len(data) % alignment)
+
+
+def overwritten(data: bytes, at: int, new: bytes) -> bytes:
+    return data[:at] + new + data[at + len(new):]
 
 
 def string(data: bytes) -> bytes:
@@ -117,9 +122,21 @@ class Objects(UnityTest):
         self.assertEqual(self.changes(), ["M\tx", "M\tx/CAB.resS"])
 
     def test_what_is_not_understood_is_a_plain_file_with_a_note(self) -> None:
-        whole = bundle(NEW)
+        whole, stored = bundle(NEW), bundle(NEW, STORED)
+        packed = bundle([text("a", b"1")], LZMA)
+        file = stored.index(b"CAB-0123\0") + 9
+        first_block = packed.index(b"CAB-0123\0") + 9
+        first_object = stored.index(struct.pack("<qI", 1, 0), file)
         for data, cause in [(whole[:-9], "cut short"),
                             (whole.replace(b"\0\x065.x", b"\0\x095.x"), "UnityFS version 9"),
+                            (overwritten(whole, FLAGS_FIELD, b"\0\0\4\x40"), "is encrypted"),
+                            (overwritten(whole, FIRST_BLOCK_SIZE_FIELD, b"\1"), "does not decode"),
+                            (overwritten(packed, first_block, b"\xff"), "does not decode"),
+                            (overwritten(packed, first_block + 5, b"\xff"), "does not decode"),
+                            (overwritten(stored, file + 11, b"\x17"), "unknown format 23"),
+                            (overwritten(stored, file, b"\1"), '"CAB-0123" is cut short'),
+                            (overwritten(stored, file + 39, b"\1"), "too many types"),
+                            (overwritten(stored, first_object + 11, b"\1"), "runs past its end"),
                             (bundle([(TEXT_ASSET, string(b"a") + b"\xff" * 4)]), "TextAsset")]:
             with self.subTest(cause=cause):
                 self.pair(bundle(OLD), data)

@@ -1,6 +1,7 @@
 #include "zip_maker.h"
 
 #include "io/deflate.h"
+#include "io/infozip.h"
 
 typedef struct {
     char *text;
@@ -182,6 +183,28 @@ static void makes_and_finds_the_bytes_of_zip_and_gzip(void **state)
     }
 }
 
+static void finds_info_zip_for_content_that_starts_as_noise(void **state)
+{
+    (void)state;
+    Buffer noise = {0}, bytes = {0};
+    for (uint32_t seed = 1; noise.size < 100000;) {
+        seed = seed * 1664525 + 1013904223;
+        buffer_append_byte(&noise, (uint8_t)(seed >> 24));
+    }
+    Source *content = source_from_buffer(&noise, "noise");
+    const DeflateRecipe recipe = {.level = 6, .memory_level = 8, .flavour = FLAVOUR_INFO_ZIP};
+    unsigned levels = 0;
+    Error error;
+    assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+    assert_int_equal(bytes.bytes[0], 0); /* a stored block, and not the last */
+    Source *compressed = source_from_copy(bytes.bytes, bytes.size, "compressed");
+    assert_ok(infozip_likely_levels(content, compressed, &levels, &error), error);
+    assert_true(levels >> recipe.level & 1);
+    assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+    source_release(compressed);
+    source_release(content);
+}
+
 static void every_flavour_compresses_the_shortest_contents(void **state)
 {
     (void)state;
@@ -250,6 +273,7 @@ int main(void)
         cmocka_unit_test(finds_a_recipe_for_each_level),
         cmocka_unit_test(finds_no_recipe_for_a_foreign_compressor),
         cmocka_unit_test(makes_and_finds_the_bytes_of_zip_and_gzip),
+        cmocka_unit_test(finds_info_zip_for_content_that_starts_as_noise),
         cmocka_unit_test(every_flavour_compresses_the_shortest_contents),
         cmocka_unit_test(finds_other_strategies_in_the_guessed_window),
         cmocka_unit_test(reads_only_recipes_that_it_can_follow),

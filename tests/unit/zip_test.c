@@ -133,6 +133,9 @@ static void refuses_what_it_does_not_understand(void **state)
         const char *cause;
     } cases[] = {
         {record + 8, 2, 1, "encrypted"},
+        {record + 8, 2, 0x20, "patch data"},
+        {8, 2, 0, "another method"},
+        {record + 34, 2, 1, "split"},
         {record + 10, 2, 12, "method 12"},
         {record + 20, 4, 40, "overlaps"},
         {record + 20, 4, 4000, "runs into the directory"},
@@ -154,6 +157,11 @@ static void refuses_what_it_does_not_understand(void **state)
                    "not a package");
     assert_refused(make_zip(usual, 1, (ZipStyle){.stub = "PK\3\4", .unadjusted = true}),
                    "another archive");
+    assert_refused(make_zip(&(TestMember){.name = "d/", .content = "x"}, 1, (ZipStyle){0}),
+                   "has content");
+    Buffer first_segment = make_zip(usual, 1, (ZipStyle){.stub = "PK\7\10"});
+    buffer_truncate(&first_segment, 50);
+    assert_refused(first_segment, "split");
     package_free(good);
 }
 
@@ -257,6 +265,87 @@ static void handles_more_than_65535_members(void **state)
     free(members);
 }
 
+#define HOLE_BYTES ((uint64_t)1 << 32)
+
+/* A zip too large for memory: `rest`, with HOLE_BYTES zeros put in at `hole`. */
+typedef struct {
+    Buffer rest;
+    uint64_t hole, written;
+} Sparse;
+
+static bool read_sparse(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    (void)error;
+    const Sparse *sparse = source->state;
+    memset(bytes, 0, size);
+    for (size_t i = 0; i < sparse->rest.size; i++) {
+        const uint64_t at = i < sparse->hole ? i : i + HOLE_BYTES;
+        if (at >= offset && at - offset < size)
+            ((uint8_t *)bytes)[at - offset] = sparse->rest.bytes[i];
+    }
+    return true;
+}
+
+static bool write_sparse(void *state, const void *bytes, size_t size, Error *error)
+{
+    (void)error;
+    Sparse *sparse = state;
+    const uint64_t start = sparse->written;
+    sparse->written += size;
+    if (start >= sparse->hole && sparse->written <= sparse->hole + HOLE_BYTES)
+        return true;
+    for (size_t i = 0; i < size; i++)
+        if (start + i < sparse->hole || start + i >= sparse->hole + HOLE_BYTES)
+            buffer_append_byte(&sparse->rest, ((const uint8_t *)bytes)[i]);
+    return true;
+}
+
+static void free_sparse(void *state)
+{
+    buffer_free(&((Sparse *)state)->rest);
+}
+
+static Package *open_sparse(Sparse *sparse)
+{
+    static const SourceType type = {read_sparse, free_sparse};
+    Source *source = source_new(&type, sparse, sparse->rest.size + HOLE_BYTES, "large.zip");
+    Package *package = NULL;
+    Error error;
+    assert_ok(package_open(source, NULL, &package, NULL, &error), error);
+    source_release(source);
+    return package;
+}
+
+static void composes_sizes_and_offsets_past_4_gib(void **state)
+{
+    (void)state;
+    const TestMember members[] = {{.name = "a", .content = ""}, {.name = "b", .content = "last"}};
+    Sparse old = {.rest = make_zip(members, 2, (ZipStyle){.zip64 = true}), .hole = 31};
+    /* The sizes of a, the offset of b, and the offsets of the directory and of its end. */
+    const size_t fields[] = {117, 125, 208, 264, 280};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        old.rest.bytes[fields[i] + 4] = 1;
+    Package *model = open_sparse(&old);
+    const Pick picks[] = {{.package = model, .member = 0}, {.package = model, .member = 1}};
+    Sparse new = {.hole = 51};
+    Error error;
+    assert_ok(package_compose(model, picks, 2, (ContentOpener){0}, (Sink){write_sparse, &new}, NULL,
+                              &error),
+              error);
+    Package *composed = open_sparse(&new);
+    assert_int_equal(member_named(composed, "a")->stored.offset, new.hole);
+    assert_int_equal(member_named(composed, "a")->stored.size, HOLE_BYTES);
+    assert_content(composed, "b", "last");
+    /* The local header asks for version 4.5, and has both sizes in its zip64 field. */
+    Buffer local = {0};
+    PACK(&local, "4222444422", 0x04034b50, 45, 0, 0, 0, 0, UINT32_MAX, UINT32_MAX, 1, 20);
+    PACK(&local, "12288", 'a', 1, 16, HOLE_BYTES, HOLE_BYTES);
+    assert_memory_equal(new.rest.bytes, local.bytes, local.size);
+    buffer_free(&local);
+    package_free(composed);
+    package_free(model);
+}
+
 static void grafts_members_into_a_tree(void **state)
 {
     (void)state;
@@ -308,6 +397,7 @@ int main(void)
         cmocka_unit_test(opens_or_refuses_after_any_byte_changes),
         cmocka_unit_test(composes_new_and_replaced_members),
         cmocka_unit_test(handles_more_than_65535_members),
+        cmocka_unit_test(composes_sizes_and_offsets_past_4_gib),
         cmocka_unit_test(grafts_members_into_a_tree),
         cmocka_unit_test(composes_real_archives),
     };
