@@ -124,7 +124,7 @@ static bool open_patch(const char *path, const char *key_path, Patch **patch, Wo
 {
     PublicKey key;
     return (!key_path || public_key_load(key_path, &key, error)) &&
-           patch_open_signed(path, key_path ? &key : NULL, patch, work, error);
+           patch_open(path, key_path ? &key : NULL, patch, work, error);
 }
 
 bool apply_patch(const char *patch_path, const char *install_path, const ApplyOptions *options,

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "build/clearing.h"
 
-/* An updater that works in document order needs this one. */
+/* A script's groups of actions, in the order that an updater working from the top needs. */
 typedef enum {
     RANK_CLEARING_DELETE,
     RANK_ADD,
@@ -44,7 +44,10 @@ static void add_line(Draft *draft, Lines *lines, EntryId id)
     if (entry->change == CHANGE_ADD || entry->decision == DECISION_KEEP)
         rank = RANK_ADD;
     char *path = plan_path_text(draft->plan, id);
-    array_push(lines, (Line){arena_copy(&draft->script.strings, path), id, kind_of(entry), rank});
+    array_push(lines, (Line){.path = arena_copy(&draft->script.strings, path),
+                             .entry = id,
+                             .kind = kind_of(entry),
+                             .rank = rank});
     free(path);
 }
 

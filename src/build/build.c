@@ -1,9 +1,11 @@
 #include "build/build.h"
 
+#include <fcntl.h>
+
 #include "base/text.h"
 #include "build/compact_form.h"
+#include "build/destination.h"
 #include "build/folder_form.h"
-#include "build/output.h"
 #include "build/target.h"
 #include "patch/patch.h"
 #include "tree/disk.h"
@@ -24,6 +26,7 @@ static bool open_old_file(void *context, const char *path, unsigned thread, Sour
     return tree_open_content(old, node, base, error);
 }
 
+/* A compact patch lists short hashes, so its outputs must also have the draft's full ones. */
 static bool check_output(void *context, size_t action, const Output *output, Error *error)
 {
     const Action *meant = &((const Draft *)context)->script.actions.items[action];
@@ -43,7 +46,7 @@ static bool prove(Draft *draft, const char *path, Work *work, Error *error)
     const Signer *signer = draft->options->signer;
     const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;
-    bool ok = patch_open_signed(path, signer ? &key : NULL, &patch, work, error);
+    bool ok = patch_open(path, signer ? &key : NULL, &patch, work, error);
     work_begin(work, "proving the patch", draft->script.actions.count, 0);
     ok = ok && patch_decode(patch, &decoding, work, error);
     patch_free(patch);
@@ -97,6 +100,30 @@ static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
                                    count, text_plural(count));
 }
 
+/* Signs a compact patch, or the script in a folder, into a file beside it. */
+static bool write_signature(const Draft *draft, const Destination *patch, BuildReport *report,
+                            Work *work, Error *error)
+{
+    char *path =
+        string_format("%s%s", patch->draft, patch->folder >= 0 ? "/" PATCH_SCRIPT_NAME : "");
+    char *signature_path = string_format("%s" SIGNATURE_SUFFIX, path);
+    Source *content = NULL;
+    Buffer text = {0};
+    FileWriter writer;
+    const bool ok =
+        source_open(path, &content, error) &&
+        signature_make(draft->options->signer, content, draft->script.old_version,
+                       draft->script.new_version, &text, work, error) &&
+        file_create(&writer, AT_FDCWD, signature_path, 0666, patch->name, error) &&
+        file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
+    report->patch_bytes += text.size;
+    buffer_free(&text);
+    source_release(content);
+    free(signature_path);
+    free(path);
+    return ok;
+}
+
 static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, Work *work,
                         Error *error)
 {
@@ -105,6 +132,7 @@ static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, W
            draft_list_actions(draft, work, error) &&
            (as_folder ? folder_form_write(draft, patch->folder, report, work, error)
                       : compact_form_write(draft, patch->draft, report, work, error)) &&
+           (!draft->options->signer || write_signature(draft, patch, report, work, error)) &&
            prove(draft, patch->draft, work, error);
 }
 
@@ -119,12 +147,23 @@ static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, 
            target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
 }
 
+/* A shipped tree without its patch would stand in the way of the next attempt. */
+static bool publish(Destination *patch, Destination *shipped, Error *error)
+{
+    if (shipped && !destination_publish(shipped, error))
+        return false;
+    const bool ok = destination_publish_patch(patch, error);
+    if (!ok && shipped)
+        destination_withdraw(shipped);
+    return ok;
+}
+
 bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
                  Error *error)
 {
+    const char *old_path = plan->tree[SIDE_OLD]->path, *new_path = plan->tree[SIDE_NEW]->path;
     if (!check_conflicts(plan, &report->notes, error) ||
-        !build_check_outputs(plan->tree[SIDE_OLD]->path, plan->tree[SIDE_NEW]->path, options,
-                             error))
+        !build_check_outputs(old_path, new_path, options, error))
         return false;
     Draft draft = {.plan = plan, .options = options};
     draft.script.old_version =
@@ -134,9 +173,10 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     Destination patch = {0}, shipped = {0};
     bool ok = write_patch(&draft, &patch, report, work, error) &&
               (!options->shipped || write_shipped(&draft, &shipped, work, error));
+    /* Publishing replaces what is there, and something may have come during a long build. */
     ok = check_trees_unchanged(plan, ok, work, error) &&
-         (!options->shipped || destination_publish(&shipped, error)) &&
-         destination_publish_patch(&patch, error);
+         build_check_outputs(old_path, new_path, options, error) &&
+         publish(&patch, options->shipped ? &shipped : NULL, error);
     if (ok) {
         plan_note_uncovered(plan, &report->notes);
         note_forced_members(&draft, &report->notes);

@@ -34,8 +34,7 @@ typedef struct {
 /* The version label of a side when none is given: see tree_label. */
 const char *build_default_version(const Plan *plan, Side side);
 
-/* Refuses outputs that cannot be used, and a snapshot as NEW, quickly, before the trees are
- * compared. */
+/* Refuses outputs that cannot be used, and a snapshot as NEW. It needs no comparison. */
 MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,
                                     const BuildOptions *options, Error *error);
 

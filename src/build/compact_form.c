@@ -53,15 +53,12 @@ static bool open_file(void *context, size_t index, Source **content, Error *erro
     const Draft *draft = files->packing->draft;
     const uint32_t action = files->actions.items[index];
     const bool is_old = files->side == SIDE_OLD;
-    if (!is_old && files->packing->composed[action])
-        return file_make_seekable(files->packing->composed[action], content, NULL, error);
-    Source *file = NULL;
-    const bool ok =
-        plan_open_content(draft->plan, draft->entry_of[action],
-                          is_old ? SIDE_OLD : draft_shipped_side(draft, action), &file, error) &&
-        file_make_seekable(file, content, NULL, error);
-    source_release(file);
-    return ok;
+    if (!is_old && files->packing->composed[action]) {
+        *content = source_retain(files->packing->composed[action]);
+        return true;
+    }
+    return plan_open_content(draft->plan, draft->entry_of[action],
+                             is_old ? SIDE_OLD : draft_shipped_side(draft, action), content, error);
 }
 
 static FileList list_of(Files *files)
@@ -94,8 +91,10 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
 static bool write_delta(Packing *packing, Provenance which, Error *error)
 {
     const Script *script = &packing->draft->script;
-    Files bases = {packing, .side = SIDE_OLD};
-    Files targets = {packing, compact_delta_outputs(script, &packing->compact, which), SIDE_NEW};
+    Files bases = {.packing = packing, .side = SIDE_OLD};
+    Files targets = {.packing = packing,
+                     .actions = compact_delta_outputs(script, &packing->compact, which),
+                     .side = SIDE_NEW};
     if (which == FROM_MAIN_DELTA)
         bases.actions = compact_delta_bases(script, &packing->compact);
     const bool ok = targets.actions.count == 0 ||
@@ -128,26 +127,6 @@ static bool write_contents(Packing *packing, Sink file, Error *error)
     return ok && sink_write(file, checksum.bytes, COMPACT_CHECKSUM_BYTES, error);
 }
 
-static bool write_signature(const Draft *draft, const char *path, BuildReport *report, Work *work,
-                            Error *error)
-{
-    char *signature_path = string_format("%s" SIGNATURE_SUFFIX, path);
-    Source *patch = NULL;
-    Buffer text = {0};
-    FileWriter writer;
-    const bool ok =
-        source_open(path, &patch, error) &&
-        signature_make(draft->options->signer, patch, draft->script.old_version,
-                       draft->script.new_version, &text, work, error) &&
-        file_create(&writer, AT_FDCWD, signature_path, 0666, draft->options->output, error) &&
-        file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
-    report->patch_bytes += text.size;
-    buffer_free(&text);
-    source_release(patch);
-    free(signature_path);
-    return ok;
-}
-
 static bool prepare(Packing *packing, Error *error)
 {
     const Actions *actions = &packing->draft->script.actions;
@@ -164,14 +143,14 @@ bool compact_form_write(Draft *draft, const char *path, BuildReport *report, Wor
 {
     const size_t count = draft->script.actions.count;
     const Tree *old = draft->plan->tree[SIDE_OLD];
-    Packing packing = {draft, work, .compact.recipes = memory_zeroed(count, sizeof(Recipe)),
+    Packing packing = {.draft = draft,
+                       .work = work,
+                       .compact.recipes = memory_zeroed(count, sizeof(CompactRecipe)),
                        .composed = memory_zeroed(count, sizeof(Source *))};
     FileWriter writer;
-    const bool ok =
-        prepare(&packing, error) &&
-        file_create(&writer, AT_FDCWD, path, 0666, draft->options->output, error) &&
-        file_close(&writer, write_contents(&packing, file_sink(&writer), error), error) &&
-        (!draft->options->signer || write_signature(draft, path, report, work, error));
+    const bool ok = prepare(&packing, error) &&
+                    file_create(&writer, AT_FDCWD, path, 0666, draft->options->output, error) &&
+                    file_close(&writer, write_contents(&packing, file_sink(&writer), error), error);
     report->patch_bytes += packing.hasher.size + COMPACT_CHECKSUM_BYTES;
     if (tree_is_listed(old))
         notes_add(&report->notes,

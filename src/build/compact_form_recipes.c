@@ -61,7 +61,7 @@ static bool add_unchanged_files(const Plan *plan, Sizes *sizes, Holders *holders
     return true;
 }
 
-static bool gather_holders(const Draft *draft, Recipe *recipes, Holders *holders, Work *work,
+static bool gather_holders(const Draft *draft, CompactRecipe *recipes, Holders *holders, Work *work,
                            Error *error)
 {
     const bool has_bases = !tree_is_listed(draft->plan->tree[SIDE_OLD]);
@@ -87,7 +87,7 @@ static bool gather_holders(const Draft *draft, Recipe *recipes, Holders *holders
 }
 
 static void supply_output(Draft *draft, const Holder *supplier, const Holder *output,
-                          Recipe *recipe)
+                          CompactRecipe *recipe)
 {
     if (supplier == output) {
         recipe->from = output->kind == HOLDER_OUTPUT ? FROM_MAIN_DELTA : FROM_BASELESS_DELTA;
@@ -102,7 +102,7 @@ static void supply_output(Draft *draft, const Holder *supplier, const Holder *ou
     }
 }
 
-bool compact_form_choose_recipes(Draft *draft, Recipe *recipes, Work *work, Error *error)
+bool compact_form_choose_recipes(Draft *draft, CompactRecipe *recipes, Work *work, Error *error)
 {
     Holders holders = {0};
     work_begin(work, "looking for copies", 0, 0);

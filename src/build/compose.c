@@ -48,8 +48,10 @@ static void map_members(Composer *composer, EntryId package, Side side)
 static void pick(Composer *composer, EntryId id, Side side, uint32_t member)
 {
     const Package *package = composer->side[side];
-    array_push(&composer->picks, (Pick){package, package->members.items[member].name, member,
-                                        plan_entry(composer->plan, id)->composed});
+    array_push(&composer->picks, (Pick){.package = package,
+                                        .name = package->members.items[member].name,
+                                        .member = member,
+                                        .replaced = plan_entry(composer->plan, id)->composed});
     array_push(&composer->picked, id);
 }
 

@@ -1,9 +1,7 @@
 #include "build/folder_form.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "patch/patch.h"
@@ -72,89 +70,22 @@ static bool write_script(const Draft *draft, int folder, BuildReport *report, Er
     return file_close(&writer, ok, error);
 }
 
-static bool write_signature(const Draft *draft, int folder, BuildReport *report, Work *work,
-                            Error *error)
-{
-    const char *name = draft->options->output;
-    Source *script = NULL;
-    struct stat status;
-    Buffer text = {0};
-    FileWriter writer;
-    const bool ok =
-        source_open_at(folder, PATCH_SCRIPT_NAME, name, &script, &status, error) &&
-        signature_make(draft->options->signer, script, draft->script.old_version,
-                       draft->script.new_version, &text, work, error) &&
-        file_create(&writer, folder, PATCH_SCRIPT_NAME SIGNATURE_SUFFIX, 0666, name, error) &&
-        file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
-    report->patch_bytes += text.size;
-    buffer_free(&text);
-    source_release(script);
-    return ok;
-}
-
 bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work, Error *error)
 {
     Payloads payloads = {
         .folder = -1, .name = draft->options->output, .strings = &draft->script.strings};
-    draft->script.resources = PATCH_RESOURCES_NAME;
-    if (mkdirat(folder, PATCH_RESOURCES_NAME, 0777) == 0)
-        payloads.folder = openat(folder, PATCH_RESOURCES_NAME, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    draft->script.resources = SCRIPT_DEFAULT_RESOURCES;
+    if (mkdirat(folder, SCRIPT_DEFAULT_RESOURCES, 0777) == 0)
+        payloads.folder =
+            openat(folder, SCRIPT_DEFAULT_RESOURCES, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (payloads.folder < 0)
         return error_system(error, errno, "%s: cannot write", payloads.name);
     const bool ok =
-        write_payloads(draft, &payloads, work, error) &&
-        write_script(draft, folder, report, error) &&
-        (!draft->options->signer || write_signature(draft, folder, report, work, error));
+        write_payloads(draft, &payloads, work, error) && write_script(draft, folder, report, error);
     report->patch_bytes += payloads.bytes;
     payloads_free(&payloads);
     close(payloads.folder);
     if (ok)
         draft_note_vocabulary(draft, &report->notes);
     return ok;
-}
-
-static int is_foreign_to_patch(const struct dirent *item)
-{
-    static const char *const own[] = {".", "..", PATCH_SCRIPT_NAME,
-                                      (PATCH_SCRIPT_NAME SIGNATURE_SUFFIX), PATCH_RESOURCES_NAME};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (strcmp(item->d_name, own[i]) == 0)
-            return false;
-    return true;
-}
-
-static int is_foreign_to_resources(const struct dirent *item)
-{
-    const char *name = item->d_name;
-    const size_t digits = strspn(name, "0123456789");
-    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-           (digits == 0 || strcmp(name + digits, ".dat") != 0 || item->d_type == DT_DIR);
-}
-
-static bool has_none(const char *path, int (*filter)(const struct dirent *))
-{
-    struct dirent **items = NULL;
-    const int count = scandir(path, &items, filter, NULL);
-    const bool none = count == 0 || (count < 0 && errno == ENOENT);
-    for (int i = 0; i < count; i++)
-        free(items[i]);
-    free(items);
-    return none;
-}
-
-bool folder_form_is_only_content(const char *path)
-{
-    char *script_path = string_format("%s/" PATCH_SCRIPT_NAME, path);
-    char *resources = string_format("%s/" PATCH_RESOURCES_NAME, path);
-    Source *source = NULL;
-    Script script = {0};
-    Error no_patch;
-    const bool ours =
-        has_none(path, is_foreign_to_patch) && has_none(resources, is_foreign_to_resources) &&
-        source_open(script_path, &source, &no_patch) && script_read(source, &script, &no_patch);
-    script_free(&script);
-    source_release(source);
-    free(resources);
-    free(script_path);
-    return ours;
 }

@@ -13,7 +13,4 @@ MUST_CHECK bool folder_form_write(Draft *draft, int folder, BuildReport *report,
 MUST_CHECK bool folder_form_add_package(Draft *draft, size_t action, Payloads *payloads, Work *work,
                                         Error *error);
 
-/* Whether the folder holds a patch as folder_form_write makes one, and nothing else. */
-bool folder_form_is_only_content(const char *path);
-
 #endif

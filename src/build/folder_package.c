@@ -136,7 +136,7 @@ static bool ship_members(Patching *patching, Action *action, Payloads *payloads,
     if (patching->target->format != &zip_format)
         array_push(&draft->beyond_zip, (size_t)(action - draft->script.actions.items));
     action->kind = ACTION_PACKAGE;
-    action->first_member = (uint32_t)patching->draft->script.members.count;
+    action->first_member = (uint32_t)draft->script.members.count;
     action->member_count = (uint32_t)patching->edits.count;
     for (size_t i = 0; i < patching->edits.count; i++)
         if (!add_member_action(patching, patching->edits.items[i], payloads, error))

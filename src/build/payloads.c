@@ -8,18 +8,19 @@
 typedef struct {
     Digest digest;
     const char *name;
-} Known;
+} NamedPayload;
 
-static int order_known(const void *left, const void *right)
+static int order_by_digest(const void *left, const void *right)
 {
-    return digest_order(&((const Known *)left)->digest, &((const Known *)right)->digest);
+    return digest_order(&((const NamedPayload *)left)->digest,
+                        &((const NamedPayload *)right)->digest);
 }
 
 const char *payloads_name(Payloads *payloads, const Digest *digest, bool *is_new)
 {
-    Known *candidate = memory_alloc(sizeof *candidate);
+    NamedPayload *candidate = memory_alloc(sizeof *candidate);
     candidate->digest = *digest;
-    Known *const *found = tsearch(candidate, &payloads->by_digest, order_known);
+    NamedPayload *const *found = tsearch(candidate, &payloads->by_digest, order_by_digest);
     if (!found)
         abort(); /* out of memory: see base/memory.h */
     *is_new = *found == candidate;

@@ -1,7 +1,6 @@
 #include "build/record.h"
 
-#include <errno.h>
-
+#include "build/places.h"
 #include "io/path.h"
 #include "plan/plan.h"
 #include "tree/disk.h"
@@ -21,22 +20,15 @@ static bool holds_snapshot(const char *path)
 
 static bool check_place(const char *tree_path, const char *output, Error *error)
 {
-    char *real_tree = realpath(tree_path, NULL);
-    if (!real_tree)
-        return error_system(error, errno, "%s", tree_path);
     char *real = path_resolve(output, error);
     struct stat status;
-    bool ok = real != NULL;
-    if (ok && path_is_within(real, real_tree))
-        ok = error_set(error, "%s: lies inside %s, which is being recorded; write it elsewhere",
-                       output, tree_path);
-    else if (ok && lstat(real, &status) == 0 && !holds_snapshot(real))
+    bool ok = real && place_check_outside(real, output, tree_path, "recorded", error);
+    if (ok && lstat(real, &status) == 0 && !holds_snapshot(real))
         ok = error_set(error,
                        "%s: already exists, and is not a snapshot that this program reads; "
                        "choose another path",
                        output);
     free(real);
-    free(real_tree);
     return ok;
 }
 

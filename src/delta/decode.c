@@ -56,7 +56,7 @@ static bool next_segment(Decoder *decoder, uint64_t offset, Error *error)
         return false;
     const uint64_t size = binary_load_le(header, 4), packed_size = binary_load_le(header + 4, 4);
     if (size == 0 || size > SEGMENT_MOST_BYTES || packed_size > PACKED_SEGMENT_MOST_BYTES)
-        return error_format(error, "%s: the delta is damaged", decoder->delta->name);
+        return error_format(error, "the delta is damaged");
     decoder->segment.size = (uint32_t)size;
     decoder->next_header += HEADER_BYTES + packed_size;
     if (offset - decoder->start >= size)

@@ -70,7 +70,7 @@ static bool graft_members(Tree *tree, NodeId node, BaseFile *found, Work *work, 
     package_free(package);
     source_release(content);
     if (!ok)
-        *found = (BaseFile){NO_NODE, .fault = "is not a readable package"};
+        *found = (BaseFile){.node = NO_NODE, .fault = "is not a readable package"};
     return ok || error->kind == ERROR_FORMAT;
 }
 
@@ -78,7 +78,7 @@ bool base_tree_find(Tree *tree, NodeId parent, const Action *action, BaseFile *f
                     Error *error)
 {
     const NodeId node = find_file(tree, parent, action->path);
-    *found = (BaseFile){NO_NODE, .fault = action->forced ? NULL : "is missing"};
+    *found = (BaseFile){.node = NO_NODE, .fault = action->forced ? NULL : "is missing"};
     if (node == NO_NODE)
         return true;
     /* A script does not tell a member that is a link from one that is a file. */

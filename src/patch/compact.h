@@ -14,7 +14,7 @@ enum {
     COMPACT_CHECKSUM_BYTES = 16,
 };
 
-/* Where an action's output comes from. The first two are also the indexes of the deltas. */
+/* Where an action's output comes from. These numbers are stored; the first two index the deltas. */
 typedef enum {
     FROM_MAIN_DELTA,
     FROM_BASELESS_DELTA,
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t action;  /* that has the old file, or the twin */
     uint8_t from;     /* Provenance */
     bool is_base;     /* the action's old file is a base of the main delta */
-} Recipe;
+} CompactRecipe;
 
 typedef struct {
     uint64_t stored_size; /* 0 if it has no outputs */
@@ -49,7 +49,7 @@ typedef enum {
 
 /* What a compact patch holds besides its script. Starts zeroed. */
 struct Compact {
-    Recipe *recipes; /* by action */
+    CompactRecipe *recipes; /* by action */
     CompactDelta deltas[COMPACT_DELTAS];
     Digest seals[SEAL_COUNT]; /* only once read */
     Source *file;             /* likewise */
@@ -62,7 +62,7 @@ bool compact_recognise(const char *path);
 /* Checks the checksum, and the signature unless `key` is NULL, and then fills in `patch`. */
 MUST_CHECK bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *work,
                              Error *error);
-/* Frees what it holds. */
+/* Frees what it holds, but not itself. */
 void compact_clear(Compact *compact);
 
 /* Appends the manifest of a script that has full hashes. */

@@ -50,11 +50,14 @@ static bool open_delta_base(void *context, size_t index, Source **content, Error
 {
     Decoder *decoder = context;
     const Action *action = &decoder->patch->script.actions.items[decoder->bases.items[index]];
-    Source *file = NULL;
-    const bool ok = open_old_file(decoder, action->path, &file, error) &&
-                    file_make_seekable(file, content, NULL, error);
-    source_release(file);
-    return ok;
+    return open_old_file(decoder, action->path, content, error);
+}
+
+/* Says where damage was met. Other failures name their own files. */
+static bool locate_damage(const Decoder *decoder, const Action *action, Error *error)
+{
+    return error->kind == ERROR_FORMAT &&
+           error_prefix(error, "%s: %s", decoder->patch->script_path, action->path);
 }
 
 static bool refuse_size(Error *error)
@@ -84,14 +87,18 @@ static bool produce(void *context, Sink sink, Error *error)
                                   : expand_collapse(decoder->stream, &decoder->offset, bounded,
                                                     decoder->work, error)) &&
                     (job->made == job->action->new_size || refuse_size(error));
-    return ok || (error->kind == ERROR_FORMAT &&
-                  error_prefix(error, "%s: %s", decoder->patch->script_path, job->action->path));
+    return ok || locate_damage(decoder, job->action, error);
 }
 
 static bool store(Decoder *decoder, size_t action, Source *content, Error *error)
 {
-    Job job = {decoder, &decoder->patch->script.actions.items[action], .content = content};
-    const Output output = {job.action, decoder->patch->script_path, produce, &job};
+    Job job = {.decoder = decoder,
+               .action = &decoder->patch->script.actions.items[action],
+               .content = content};
+    const Output output = {.action = job.action,
+                           .origin = decoder->patch->script_path,
+                           .produce = produce,
+                           .context = &job};
     return decoder->decoding->store(decoder->decoding->context, action, &output, error) &&
            work_advance(decoder->work, 1, 0, error);
 }
@@ -108,7 +115,7 @@ static bool store_copy(Decoder *decoder, size_t action, Error *error)
 
 static bool store_twins(Decoder *decoder, uint32_t first, Error *error)
 {
-    Job job = {decoder, .action = &decoder->patch->script.actions.items[first]};
+    Job job = {.decoder = decoder, .action = &decoder->patch->script.actions.items[first]};
     Source *content = NULL;
     bool ok = file_spool(job.action->path, produce, &job, &content, error);
     for (uint32_t action = first; ok && action != NO_ACTION; action = decoder->next_twin[action])
@@ -123,7 +130,8 @@ static bool decode_next(Decoder *decoder, uint32_t action, Error *error)
         return store_twins(decoder, action, error);
     if (is_wanted(decoder, action))
         return store(decoder, action, NULL, error);
-    return expand_skip(decoder->stream, &decoder->offset, error) &&
+    return (expand_skip(decoder->stream, &decoder->offset, error) ||
+            locate_damage(decoder, &decoder->patch->script.actions.items[action], error)) &&
            work_advance(decoder->work, 0, 0, error);
 }
 
@@ -164,7 +172,7 @@ static bool decode_delta(Decoder *decoder, Provenance which, Error *error)
 static void chain_twins(Decoder *decoder)
 {
     const size_t count = decoder->patch->script.actions.count;
-    const Recipe *recipes = decoder->patch->compact->recipes;
+    const CompactRecipe *recipes = decoder->patch->compact->recipes;
     uint32_t *next = decoder->next_twin = memory_zeroed(count, sizeof *next);
     for (size_t i = 0; i < count; i++)
         next[i] = NO_ACTION;
@@ -178,7 +186,10 @@ static void chain_twins(Decoder *decoder)
 
 bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
 {
-    Decoder decoder = {patch, decoding, work, compact_delta_bases(&patch->script, patch->compact),
+    Decoder decoder = {.patch = patch,
+                       .decoding = decoding,
+                       .work = work,
+                       .bases = compact_delta_bases(&patch->script, patch->compact),
                        .opening = PTHREAD_MUTEX_INITIALIZER};
     chain_twins(&decoder);
     bool ok = true;

@@ -52,13 +52,13 @@ static bool has_new_content(const Action *action)
     return action_has_output(action) || action->kind == ACTION_MODE;
 }
 
-static bool refers_to_action(const Recipe *recipe)
+static bool refers_to_action(const CompactRecipe *recipe)
 {
     return recipe->from == FROM_OLD_FILE || recipe->from == FROM_TWIN;
 }
 
 /* A copy has the hash of what it copies. */
-static DigestKind stored_new_hash(const Action *action, const Recipe *recipe)
+static DigestKind stored_new_hash(const Action *action, const CompactRecipe *recipe)
 {
     if (!has_new_content(action))
         return DIGEST_NONE;
@@ -88,7 +88,7 @@ static void put_hash(Writer *writer, const Digest *hash, DigestKind kind)
         buffer_append(&writer->hashes, hash->bytes, digest_size(kind));
 }
 
-static uint8_t flags_of(const Action *action, const Recipe *recipe)
+static uint8_t flags_of(const Action *action, const CompactRecipe *recipe)
 {
     return (uint8_t)((action->executable ? FLAG_EXECUTABLE : 0) |
                      (action->forced ? FLAG_FORCED : 0) | (action->kept ? FLAG_KEPT : 0) |
@@ -105,7 +105,7 @@ static DigestKind stored_old_hash(uint64_t flags)
     return flags & FLAG_OLD_MD5 ? DIGEST_MD5 : DIGEST_NONE;
 }
 
-static void put_action(Writer *writer, const Action *action, const Recipe *recipe)
+static void put_action(Writer *writer, const Action *action, const CompactRecipe *recipe)
 {
     Buffer *columns = writer->columns;
     const uint8_t flags = flags_of(action, recipe);
@@ -164,7 +164,7 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
     buffer_free(&plain);
 }
 
-/* It lasts as long as the columns do. */
+/* The next string, which lasts only as long as the columns do. */
 static const char *peel_text(Reader *reader)
 {
     Cursor *text = &reader->columns[COLUMN_TEXT];
@@ -209,7 +209,7 @@ static Digest take_hash(Reader *reader, DigestKind kind)
 }
 
 /* Whether a script could say the same, and no forced or kept file is a base. */
-static bool is_coherent(const Action *action, const Recipe *recipe)
+static bool is_coherent(const Action *action, const CompactRecipe *recipe)
 {
     const bool is_link = action->kind == ACTION_LINK, is_delete = action->kind == ACTION_DELETE;
     const bool has_old_file = action->kind == ACTION_REPLACE || (is_delete && !action->old_target);
@@ -225,7 +225,7 @@ static bool is_coherent(const Action *action, const Recipe *recipe)
                               !path_is_within(recipe->path, PATH_STATE_FOLDER)));
 }
 
-static Action take_action(Reader *reader, Recipe *recipe)
+static Action take_action(Reader *reader, CompactRecipe *recipe)
 {
     Cursor *columns = reader->columns;
     const uint64_t kinds = cursor_le(&columns[COLUMN_KINDS], 1);
@@ -235,7 +235,8 @@ static Action take_action(Reader *reader, Recipe *recipe)
     action.executable = flags & FLAG_EXECUTABLE;
     action.forced = flags & FLAG_FORCED;
     action.kept = flags & FLAG_KEPT;
-    *recipe = (Recipe){.from = (uint8_t)(kinds >> PROVENANCE_SHIFT), .is_base = flags & FLAG_BASE};
+    *recipe =
+        (CompactRecipe){.from = (uint8_t)(kinds >> PROVENANCE_SHIFT), .is_base = flags & FLAG_BASE};
     if (action.kind == ACTION_LINK)
         action.target = take_target(reader);
     if (flags & FLAG_OLD_TARGET)
@@ -257,10 +258,10 @@ static Action take_action(Reader *reader, Recipe *recipe)
     return action;
 }
 
-static bool resolve_reference(Action *actions, Recipe *recipes, size_t index)
+static bool resolve_reference(Action *actions, CompactRecipe *recipes, size_t index)
 {
     Action *action = &actions[index];
-    Recipe *recipe = &recipes[index];
+    CompactRecipe *recipe = &recipes[index];
     const Action *other = &actions[recipe->action];
     if (recipe->from == FROM_OLD_FILE) {
         recipe->path = other->path;
@@ -301,7 +302,7 @@ static bool take_columns(Reader *reader, Compact *compact)
         take_delta(reader, &compact->deltas[i]);
     for (Seal seal = 0; seal < SEAL_COUNT; seal++)
         compact->seals[seal] = take_hash(reader, DIGEST_SHA256);
-    compact->recipes = memory_zeroed(count, sizeof(Recipe));
+    compact->recipes = memory_zeroed(count, sizeof(CompactRecipe));
     for (size_t i = 0; !reader->damaged && !reader->hashes->overrun && i < count; i++) {
         const Action action = take_action(reader, &compact->recipes[i]);
         array_push(&script->actions, action);
@@ -317,10 +318,10 @@ static bool take_columns(Reader *reader, Compact *compact)
 
 static bool split_columns(const Buffer *plain, Reader *reader)
 {
-    Cursor all = {plain->bytes, plain->size, 0, false};
+    Cursor all = {.bytes = plain->bytes, .size = plain->size};
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         const uint64_t size = cursor_varint(&all);
-        reader->columns[column] = (Cursor){cursor_bytes(&all, size), size, 0, false};
+        reader->columns[column] = (Cursor){.bytes = cursor_bytes(&all, size), .size = size};
     }
     return is_used_up(&all);
 }
@@ -332,7 +333,7 @@ static bool refuse_manifest(Error *error)
 
 bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact, Error *error)
 {
-    Cursor cursor = {bytes->bytes, bytes->size, 0, false};
+    Cursor cursor = {.bytes = bytes->bytes, .size = bytes->size};
     Reader reader = {.hashes = &cursor, .script = script};
     Buffer plain = {0};
     const bool ok =

@@ -79,7 +79,7 @@ static bool produce_all(void *context, Sink sink, Error *error)
 bool compact_outputs_decode(const Patch *patch, Tree *old, CompactOutputs *outputs,
                             Notes *mismatches, Work *work, Error *error)
 {
-    Unpacking unpacking = {patch, old, outputs, .work = work};
+    Unpacking unpacking = {.patch = patch, .old = old, .outputs = outputs, .work = work};
     outputs->offsets = memory_zeroed(patch->script.actions.count, sizeof *outputs->offsets);
     outputs->present = memory_zeroed(patch->script.actions.count, sizeof *outputs->present);
     work_begin(work, "decoding the patch", 0, 0);

@@ -1,17 +1,6 @@
 #include "patch/contents.h"
 
-#include <string.h>
-
-typedef struct {
-    const Action *action;
-    uint64_t size;
-} Payload;
-
-typedef struct {
-    const Patch *patch;
-    Work *work;
-    ARRAY(Payload) payloads;
-} PayloadCheck;
+#include "patch/folder.h"
 
 /* One file that exists only once it is decoded against its base. */
 typedef struct {
@@ -20,59 +9,6 @@ typedef struct {
     const Output *output;
     Source *result;
 } Decoded;
-
-static int order_payloads(const void *left, const void *right)
-{
-    return strcmp(((const Payload *)left)->action->payload,
-                  ((const Payload *)right)->action->payload);
-}
-
-static void gather_payloads(PayloadCheck *check, const Actions *actions)
-{
-    for (size_t i = 0; i < actions->count; i++)
-        if (actions->items[i].payload)
-            array_push(&check->payloads, (Payload){.action = &actions->items[i]});
-}
-
-static bool check_payload(void *context, size_t index, unsigned thread, Error *error)
-{
-    (void)thread;
-    const PayloadCheck *check = context;
-    Payload *payload = &check->payloads.items[index];
-    Source *content = NULL;
-    if (!patch_open_payload(check->patch, payload->action, &content, check->work, error))
-        return false;
-    payload->size = content->size;
-    source_release(content);
-    return work_advance(check->work, 1, 0, error);
-}
-
-static uint64_t size_if_present(const char *path, const char *suffix)
-{
-    struct stat status;
-    char *whole = string_format("%s%s", path, suffix);
-    const bool present = stat(whole, &status) == 0;
-    free(whole);
-    return present ? (uint64_t)status.st_size : 0;
-}
-
-bool contents_check(const PatchContents *contents, uint64_t *patch_bytes, Work *work, Error *error)
-{
-    const Patch *patch = contents->patch;
-    PayloadCheck check = {.patch = patch, .work = work};
-    gather_payloads(&check, &patch->script.actions);
-    gather_payloads(&check, &patch->script.members);
-    array_sort(&check.payloads, order_payloads);
-    work_begin(work, "checking payloads", check.payloads.count, 0);
-    const bool ok = work_each(work, check.payloads.count, check_payload, &check, error);
-    *patch_bytes = size_if_present(patch->script_path, "") +
-                   size_if_present(patch->script_path, SIGNATURE_SUFFIX);
-    for (size_t i = 0; i < check.payloads.count; i++)
-        if (i == 0 || order_payloads(&check.payloads.items[i - 1], &check.payloads.items[i]) != 0)
-            *patch_bytes += check.payloads.items[i].size;
-    array_free(&check.payloads);
-    return ok;
-}
 
 static bool is_stored_whole(const Action *action)
 {
@@ -117,9 +53,8 @@ static bool spool_output(void *context, size_t action, const Output *output, Err
 static bool open_decoded(const PatchContents *contents, Supply supply, Source **content,
                          Error *error)
 {
-    const Actions *actions = &contents->patch->script.actions;
-    bool *wanted = memory_zeroed(actions->count, sizeof *wanted);
-    wanted[supply.action - actions->items] = true;
+    bool *wanted = memory_zeroed(contents->patch->script.actions.count, sizeof *wanted);
+    wanted[index_of(contents, supply.action)] = true;
     Decoded decoded = {.base = contents->base, .supply = supply};
     const Decoding decoding = {
         .wanted = wanted, .open_base = open_base, .store = spool_output, .context = &decoded};
@@ -132,13 +67,13 @@ static bool open_decoded(const PatchContents *contents, Supply supply, Source **
     return ok;
 }
 
-/* contents_check has hashed it; doing so at every look would make large files slow to open. */
+/* patch_measure has hashed it; doing so at every look would make large files slow to open. */
 static bool open_checked_payload(const Patch *patch, const Action *action, Source **content,
                                  Error *error)
 {
     Action unhashed = *action;
     unhashed.new_hash = (Digest){0};
-    return patch_open_payload(patch, &unhashed, content, NULL, error);
+    return folder_open_payload(patch, &unhashed, content, NULL, error);
 }
 
 bool contents_open(void *side, NodeId node, Source **content, Error *error)

@@ -26,9 +26,6 @@ struct PatchContents {
     SideContents side[SIDE_COUNT];
 };
 
-/* Checks each payload's hash, once and for all, and adds up the size of the patch. */
-MUST_CHECK bool contents_check(const PatchContents *contents, uint64_t *patch_bytes, Work *work,
-                               Error *error);
 /* Whether the supply is enough to give bytes. */
 bool contents_can_open(const PatchContents *contents, Supply supply);
 /* The `open` of a Supplier whose context is a SideContents. */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <resolv.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/binary.h"
 
@@ -24,7 +25,7 @@ enum {
 typedef struct {
     const char *start;
     size_t size;
-} Span;
+} Text;
 
 /* A line of base64, decoded. It is empty if the line was anything else. */
 typedef struct {
@@ -32,28 +33,28 @@ typedef struct {
     size_t size;
 } Record;
 
-static bool skip_prefix(Span *span, const char *prefix)
+static bool skip_prefix(Text *text, const char *prefix)
 {
     const size_t size = strlen(prefix);
-    if (span->size < size || memcmp(span->start, prefix, size) != 0)
+    if (text->size < size || memcmp(text->start, prefix, size) != 0)
         return false;
-    *span = (Span){span->start + size, span->size - size};
+    *text = (Text){text->start + size, text->size - size};
     return true;
 }
 
 /* The next line that is not blank, without its indent and its end; empty if there is none. */
-static Span take_line(Span *rest)
+static Text take_line(Text *rest)
 {
     while (rest->size > 0 && isspace((uint8_t)*rest->start))
-        *rest = (Span){rest->start + 1, rest->size - 1};
-    Span line = {rest->start, 0};
+        *rest = (Text){rest->start + 1, rest->size - 1};
+    Text line = {rest->start, 0};
     while (line.size < rest->size && line.start[line.size] != '\n' && line.start[line.size] != '\r')
         line.size++;
-    *rest = (Span){rest->start + line.size, rest->size - line.size};
+    *rest = (Text){rest->start + line.size, rest->size - line.size};
     return line;
 }
 
-static void decode(Span line, Record *record)
+static void decode_base64(Text line, Record *record)
 {
     char text[BASE64_BYTES] = "";
     if (line.size < sizeof text && !memchr(line.start, '\0', line.size))
@@ -64,12 +65,12 @@ static void decode(Span line, Record *record)
 }
 
 /* Decodes the line after the untrusted comment, and returns what follows it. */
-static Span take_first_record(const uint8_t *bytes, size_t size, Record *record)
+static Text take_first_record(const uint8_t *bytes, size_t size, Record *record)
 {
-    Span rest = {size > 0 ? (const char *)bytes : "", size};
+    Text rest = {size > 0 ? (const char *)bytes : "", size};
     skip_prefix(&rest, BYTE_ORDER_MARK);
-    Span line = take_line(&rest);
-    decode(skip_prefix(&line, UNTRUSTED) ? take_line(&rest) : line, record);
+    Text line = take_line(&rest);
+    decode_base64(skip_prefix(&line, UNTRUSTED) ? take_line(&rest) : line, record);
     return rest;
 }
 
@@ -87,7 +88,7 @@ static bool check_kind(const Record *record, size_t size, const char *kind, Erro
     return error_format(error, "not a minisign %s: %s", kind, found);
 }
 
-static bool check_end(Span rest, const char *kind, Error *error)
+static bool check_end(Text rest, const char *kind, Error *error)
 {
     return take_line(&rest).size == 0 || error_format(error, "more text follows the %s", kind);
 }
@@ -105,7 +106,7 @@ static bool refuse_algorithm(Error *error)
 bool minisign_parse_public_key(const uint8_t *bytes, size_t size, PublicKey *key, Error *error)
 {
     Record record;
-    const Span rest = take_first_record(bytes, size, &record);
+    const Text rest = take_first_record(bytes, size, &record);
     const bool ok = check_kind(&record, PUBLIC_RECORD_BYTES, "public key", error) &&
                     (is_tag(record.bytes, "Ed") || refuse_algorithm(error)) &&
                     check_end(rest, "key", error);
@@ -125,11 +126,10 @@ static bool choose_scrypt(uint64_t operations, uint64_t memory, SecretKey *key, 
     };
     if (operations > MOST_OPERATIONS || memory > MOST_MEMORY)
         return error_format(error, "its encryption asks for more work or memory than minisign's");
-    const uint64_t work =
-        (operations < LEAST_OPERATIONS ? LEAST_OPERATIONS : operations) / OPERATIONS_PER_COST;
+    const uint64_t work = MAX(operations, LEAST_OPERATIONS) / OPERATIONS_PER_COST;
     const uint64_t room = memory / MEMORY_PER_COST;
     key->cost = 2;
-    while (key->cost <= (work < room ? work : room) / 2)
+    while (key->cost <= MIN(work, room) / 2)
         key->cost *= 2;
     key->lanes = (uint32_t)(work / key->cost);
     return true;
@@ -155,7 +155,7 @@ static bool read_secret_record(const Record *record, SecretKey *key, Error *erro
 bool minisign_parse_secret_key(const uint8_t *bytes, size_t size, SecretKey *key, Error *error)
 {
     Record record;
-    const Span rest = take_first_record(bytes, size, &record);
+    const Text rest = take_first_record(bytes, size, &record);
     const bool ok = check_kind(&record, SECRET_RECORD_BYTES, "secret key", error) &&
                     check_end(rest, "key", error) && read_secret_record(&record, key, error);
     explicit_bzero(&record, sizeof record);
@@ -165,7 +165,7 @@ bool minisign_parse_secret_key(const uint8_t *bytes, size_t size, SecretKey *key
 bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *signature, Error *error)
 {
     Record record;
-    Span rest = take_first_record(bytes, size, &record);
+    Text rest = take_first_record(bytes, size, &record);
     if (!check_kind(&record, SIGNATURE_RECORD_BYTES, "signature", error))
         return false;
     *signature = (Signature){.prehashed = is_tag(record.bytes, "ED")};
@@ -174,12 +174,12 @@ bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *sign
     memcpy(signature->key_id, record.bytes + TAG_BYTES, MINISIGN_ID_BYTES);
     memcpy(signature->of_file, record.bytes + TAG_BYTES + MINISIGN_ID_BYTES,
            MINISIGN_SIGNATURE_BYTES);
-    Span comment = take_line(&rest);
+    Text comment = take_line(&rest);
     if (!skip_prefix(&comment, TRUSTED) || comment.size >= sizeof signature->comment ||
         memchr(comment.start, '\0', comment.size))
         return error_format(error, "its trusted comment is missing or damaged");
     memcpy(signature->comment, comment.start, comment.size);
-    decode(take_line(&rest), &record);
+    decode_base64(take_line(&rest), &record);
     if (record.size != MINISIGN_SIGNATURE_BYTES)
         return error_format(error, "the signature of its trusted comment is missing or damaged");
     memcpy(signature->of_comment, record.bytes, record.size);

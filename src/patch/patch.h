@@ -7,7 +7,6 @@
 #include "patch/signature.h"
 
 #define PATCH_SCRIPT_NAME "update.xml"
-#define PATCH_RESOURCES_NAME "Resource"
 
 typedef struct Compact Compact;
 
@@ -15,23 +14,24 @@ typedef struct {
     Script script; /* with `new_size` known wherever there is a payload */
     char *script_path;
     char *resources_path; /* for messages */
-    int resources;        /* the payloads' folder, or -1 if the script needs none */
+    int resources;        /* the payloads' folder, or -1 if there is none */
     Compact *compact;     /* NULL in the folder form */
 } Patch;
 
-/* Opens a patch folder, a script by its own path, or a compact patch, and finds every payload. */
-MUST_CHECK bool patch_open(const char *path, Patch **patch, Work *work, Error *error);
 /*
- * The same, but unless `key` is NULL it refuses a patch that is not, in every byte of its script
- * and payloads, what that key signed.
+ * Opens a patch folder, a script by its own path, or a compact patch, and finds every payload.
+ * Unless `key` is NULL, it refuses a patch that is not, in every byte of its script and payloads,
+ * what that key signed.
  */
-MUST_CHECK bool patch_open_signed(const char *path, const PublicKey *key, Patch **patch, Work *work,
-                                  Error *error);
+MUST_CHECK bool patch_open(const char *path, const PublicKey *key, Patch **patch, Work *work,
+                           Error *error);
 void patch_free(Patch *patch);
 
-/* Opens an action's From or Layout, after checking its hash. */
-MUST_CHECK bool patch_open_payload(const Patch *patch, const Action *action, Source **payload,
-                                   Work *work, Error *error);
+/* Checks each payload's hash, and gives the size of the patch with its signature. */
+MUST_CHECK bool patch_measure(const Patch *patch, uint64_t *bytes, Work *work, Error *error);
+
+/* Fails, saying that `origin` does not give the hash that the script has for the action. */
+bool patch_refuse_hash(const char *origin, const Action *action, Error *error);
 
 /* A file that the patch brings, ready to be decoded once. */
 typedef struct {

@@ -9,6 +9,7 @@ enum {
     SCRIPT_FORMAT = 1
 };
 
+#define SCRIPT_DEFAULT_RESOURCES "Resource"
 #define UNKNOWN_SIZE UINT64_MAX
 
 /* Compact patches store these numbers. */

@@ -268,7 +268,7 @@ bool script_read(Source *source, Script *script, Error *error)
     const bool ok = xml_read(source, read_element, &reader, error) &&
                     (script_check(script, error) || error_prefix(error, "%s", source->name));
     if (!script->resources)
-        script->resources = "Resource";
+        script->resources = SCRIPT_DEFAULT_RESOURCES;
     buffer_free(&reader.text);
     return ok;
 }

@@ -148,11 +148,12 @@ static Scope scope_of_members(const Listing *listing, const Action *package, Nod
 {
     const PatchContents *contents = listing->contents;
     const bool is_open = base != NO_NODE && tree_has_bytes(contents->base, base);
-    return (Scope){package,
-                   package->member_count
-                       ? &contents->patch->script.members.items[package->first_member]
-                       : NULL,
-                   package->member_count, is_open ? base : NO_NODE};
+    const Actions *members = &contents->patch->script.members;
+    return (Scope){.package = package,
+                   .actions =
+                       package->member_count > 0 ? &members->items[package->first_member] : NULL,
+                   .count = package->member_count,
+                   .base = is_open ? base : NO_NODE};
 }
 
 static bool graft_items(Listing *listing, const Scope *scope, Side side, TreeItems *items,
@@ -248,8 +249,9 @@ static bool list_script(Listing *listing, const char *path, Error *error)
     for (Side side = 0; side < SIDE_COUNT; side++)
         start_tree(listing, path, side);
     Scopes scopes = {0};
-    array_push(&scopes, (Scope){NULL, script->actions.items, script->actions.count,
-                                listing->contents->base ? ROOT_NODE : NO_NODE});
+    array_push(&scopes, (Scope){.actions = script->actions.items,
+                                .count = script->actions.count,
+                                .base = listing->contents->base ? ROOT_NODE : NO_NODE});
     work_begin(listing->work, "listing the changes", script->actions.count + script->members.count,
                0);
     bool ok = true;
@@ -269,9 +271,9 @@ bool patch_to_plan(const char *path, const char *old_path, Plan **plan, Notes *m
     made->supply = contents;
     made->free_supply = contents_free;
     Listing listing = {.plan = made, .contents = contents, .mismatches = mismatches, .work = work};
-    const bool ok = patch_open(path, &contents->patch, work, error) &&
+    const bool ok = patch_open(path, NULL, &contents->patch, work, error) &&
                     (!old_path || plan_read_tree(old_path, &contents->base, work, error)) &&
-                    contents_check(contents, &made->patch_bytes, work, error) &&
+                    patch_measure(contents->patch, &made->patch_bytes, work, error) &&
                     (!old_path || !contents->patch->compact ||
                      compact_outputs_decode(contents->patch, contents->base, &contents->outputs,
                                             mismatches, work, error)) &&

@@ -1,9 +1,12 @@
 """`build` in the folder form, and `apply` of what it wrote."""
 import os
+import signal
+import subprocess
 from hashlib import sha256
 
+from faults import HOOKED_PROGRAM
 from patching import PatchTest
-from support import EMPTY_FOLDER, Executable, Link, read_tree
+from support import EMPTY_FOLDER, TIMEOUT_SECONDS, Executable, Link, make_zip, read_tree
 
 OLD = {"game.xml": b"one", "sky/old.jpg": b"jpg", "same.dll": b"same"}
 NEW = {"game.xml": b"two", "sky/cloud.png": b"png", "same.dll": b"same"}
@@ -136,6 +139,62 @@ class OverwriteTest(PatchTest):
             self.shipdiff("build", "old", "new", "-o", "other", "--shipped", output, "--overwrite",
                           status=2)
         self.assert_tree("mine", precious)
+
+
+class OutputTest(PatchTest):
+    COMMAND = [HOOKED_PROGRAM, "build", "-j1", "old", "new", "-o", "out/patch", "--shipped", "out/tree"]
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.tree("old", {**OLD, "p.zip": make_zip({"m": b"1"})})
+        self.tree("new", {**NEW, "p.zip": make_zip({"m": b"2"}), "link": Link("sky")})
+        self.tree("out", {})
+
+    def test_places_that_cannot_be_used(self) -> None:
+        for places, message in [
+            (["-o", "out/a", "--shipped", "out/a"], "need separate places"),
+            (["-o", "out/a", "--shipped", "new/a"], "lies inside new, which is being compared"),
+            (["-o", "out/missing/a"], "out/missing.*No such file"),
+            (["-o", "out/" + "a" * 300], "File name too long"),
+        ]:
+            with self.subTest(message):
+                self.assertRegex(self.shipdiff("build", "old", "new", *places, status=2).stderr, message)
+                self.assert_tree("out", {})
+
+    def test_a_full_disk_at_any_write_leaves_all_as_it_was(self) -> None:
+        def build(form: list[str], **fault: str) -> "subprocess.CompletedProcess[str]":
+            self.fresh("out", earlier)
+            return subprocess.run([*self.COMMAND, "--overwrite", *form], cwd=self.dir, check=False,
+                                  env={**self.env, **fault}, capture_output=True, text=True,
+                                  timeout=TIMEOUT_SECONDS)
+
+        self.shipdiff("build", "new", "old", "-o", "out/patch")
+        earlier = read_tree(self.dir / "out")
+        for form in [], ["--compact"]:
+            log = self.dir / f"calls{len(form)}"
+            self.assertEqual(build(form, FAULT_LOG=str(log)).returncode, 0)
+            calls = [line.split("\t")[0] for line in log.read_text().splitlines()]
+            self.assertIn("write", calls)
+            for at in range(1, len(calls) + 1):
+                with self.subTest(form=form, at=at, call=calls[at - 1]):
+                    result = build(form, FAULT="ENOSPC", FAULT_AT=str(at))
+                    self.assertEqual(result.returncode, 2)
+                    self.assertIn("No space left", result.stderr)
+                    self.assert_tree("out", earlier)
+
+    def test_what_appears_during_the_build_is_not_replaced(self) -> None:
+        for place in "patch", "tree":
+            self.fresh("out", {})
+            with subprocess.Popen(self.COMMAND, cwd=self.dir, stderr=subprocess.PIPE, text=True,
+                                  env={**self.env, "FAULT": "SIGSTOP", "FAULT_AT": "1"}) as process:
+                try:
+                    os.waitpid(process.pid, os.WUNTRACED)
+                    self.tree("out", {f"{place}/notes": b"mine"})
+                finally:
+                    process.send_signal(signal.SIGCONT)
+                self.assertIn("already exists", process.communicate(timeout=TIMEOUT_SECONDS)[1])
+            self.assertEqual(process.returncode, 2)
+            self.assert_tree("out", {f"{place}/notes": b"mine"})
 
 
 class InstallTest(PatchTest):

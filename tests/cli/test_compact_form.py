@@ -102,6 +102,49 @@ class CompactFormTest(ProgramTest):
                 (self.dir / "patch").write_bytes(damaged)
                 self.assert_refused(OLD, "patch: .*damaged", status=2)
 
+    def test_damage_under_a_right_checksum_changes_nothing(self) -> None:
+        self.build(OLD, NEW)
+        whole = (self.dir / "patch").read_bytes()
+        start = len(whole) - 20 - int.from_bytes(whole[-20:-16], "little")
+        header, delta, manifest = whole[:5], whole[5:start], whole[start:-20]
+        for message, new_delta, new_manifest in [
+            ("its manifest has an impossible size", delta, b""),
+            ("its manifest cannot be read", delta, manifest[:-1]),
+            ("its manifest cannot be read", delta, b"\xff" + manifest),
+            ("its deltas do not have the sizes that it lists", delta + b"x", manifest),
+            ("a/twin: the delta is damaged", bytes(4) + delta[4:], manifest),
+            ("a/twin: the delta is damaged", delta[:8] + b"\7" + delta[9:], manifest),
+        ]:
+            with self.subTest(message):
+                body = header + new_delta + new_manifest + len(new_manifest).to_bytes(4, "little")
+                (self.dir / "patch").write_bytes(body + hashlib.sha256(body).digest()[:16])
+                self.assert_refused(OLD, f"^shipdiff: patch: (damaged: )?{message}", status=2)
+
+    def test_the_sides_may_be_packages(self) -> None:
+        old = {f"{n}": noise(n).hex().encode() for n in range(9)}
+        new = {name: data + b"more" for name, data in old.items()}
+        self.tree(".", {"old.zip": make_zip(old), "new.zip": make_zip(new)})
+        self.shipdiff("build", "--compact", "old.zip", "new.zip", "-o", "patch")
+        self.assertLess((self.dir / "patch").stat().st_size, 1000)
+        self.apply(old)
+        self.assert_tree("install", new)
+        self.assertEqual(self.shipdiff("show", "patch", "--old", "old.zip").stderr, "")
+
+    def test_no_room_for_scratch_files(self) -> None:
+        old = {"p.zip": make_zip({"m": b"one" * 99})}
+        self.build(old, {"p.zip": make_zip({"m": b"two" * 99})})
+        self.env["TMPDIR"] = str(self.dir / "absent")
+        self.assert_refused(old, "absent.*TMPDIR", status=2)
+        result = self.shipdiff("build", "--compact", "old", "new", "-o", "second", status=2)
+        self.assertRegex(result.stderr, "absent.*TMPDIR")
+        self.assertFalse((self.dir / "second").exists())
+
+    def test_show_names_a_wrong_file_that_is_only_copied(self) -> None:
+        self.build(OLD, NEW)
+        self.tree("old", {"same": b"tampered"})
+        self.assertEqual(self.shipdiff("show", "patch", "--old", "old").stderr,
+                         "shipdiff: same does not match the patch's base: in old it has other content\n")
+
     def test_a_composed_package_ships(self) -> None:
         self.build({"p.zip": make_zip({"a": b"1", "b": b"1"})},
                    {"p.zip": make_zip({"a": b"2", "b": b"2"})}, "--exclude", "p.zip/b")

@@ -22,7 +22,7 @@ static void check_recipes(const Patch *patch)
 {
     const Actions *actions = &patch->script.actions;
     for (size_t i = 0; i < actions->count; i++) {
-        const Recipe *recipe = &patch->compact->recipes[i];
+        const CompactRecipe *recipe = &patch->compact->recipes[i];
         REQUIRE(is_safe(actions->items[i].path) && recipe->from <= FROM_NOWHERE);
         if (recipe->from == FROM_OLD_FILE || recipe->from == FROM_TWIN)
             REQUIRE(recipe->action < actions->count);

@@ -1,7 +1,7 @@
 /* Decoding the folder form: whole payloads, and packages from their members. */
 #include "io/beneath.h"
 #include "package/layout.h"
-#include "patch/compact.h"
+#include "patch/folder.h"
 
 typedef struct {
     const Patch *patch;
@@ -20,24 +20,6 @@ typedef struct {
 
 typedef ARRAY(Pick) Picks;
 
-static bool report_wrong_hash(const char *origin, const Action *action, Error *error)
-{
-    return error_format(error, "%s: damaged: it does not give the hash that the script has for %s",
-                        origin, action->path);
-}
-
-bool output_write(const Output *output, Sink sink, Digest *digest, Error *error)
-{
-    const Action *action = output->action;
-    Hasher hasher;
-    const bool ok =
-        output->produce(output->context, hasher_start(&hasher, DIGEST_SHA256, sink), error);
-    *digest = hasher_finish(&hasher);
-    return ok &&
-           (action->new_hash.kind == DIGEST_NONE || digest_matches(digest, &action->new_hash) ||
-            report_wrong_hash(output->origin, action, error));
-}
-
 static bool produce_payload(void *context, Sink sink, Error *error)
 {
     const Job *job = context;
@@ -47,27 +29,6 @@ static bool produce_payload(void *context, Sink sink, Error *error)
                                  job->action->payload, &payload, error) &&
                     source_copy(payload, sink, decoder->work, error);
     source_release(payload);
-    return ok;
-}
-
-bool patch_open_payload(const Patch *patch, const Action *action, Source **payload, Work *work,
-                        Error *error)
-{
-    const Digest *expected =
-        action->kind == ACTION_PACKAGE ? &action->layout_hash : &action->new_hash;
-    Beneath beneath = beneath_start(patch->resources);
-    Source *opened = NULL;
-    Digest found;
-    const bool ok =
-        beneath_open(&beneath, patch->resources_path, action->payload, &opened, error) &&
-        (expected->kind == DIGEST_NONE ||
-         (digest_of_source(DIGEST_SHA256, opened, &found, work, error) &&
-          (digest_equal(&found, expected) || report_wrong_hash(opened->name, action, error))));
-    beneath_close(&beneath);
-    if (ok)
-        *payload = opened;
-    else
-        source_release(opened);
     return ok;
 }
 
@@ -81,15 +42,15 @@ static bool open_edit(void *context, size_t index, Source **content, Error *erro
     const Job *job = context;
     if (index >= job->action->member_count || !member_action(job, index)->payload)
         return error_format(error, "its Layout needs a payload that the script does not list");
-    return patch_open_payload(job->decoder->patch, member_action(job, index), content,
-                              job->decoder->work, error);
+    return folder_open_payload(job->decoder->patch, member_action(job, index), content,
+                               job->decoder->work, error);
 }
 
 static bool rebuild_by_layout(Job *job, const Package *old, Sink sink, Error *error)
 {
     Work *work = job->decoder->work;
     Source *layout = NULL;
-    const bool ok = patch_open_payload(job->decoder->patch, job->action, &layout, work, error) &&
+    const bool ok = folder_open_payload(job->decoder->patch, job->action, &layout, work, error) &&
                     layout_rebuild(old, layout, (ContentOpener){open_edit, job}, sink, work, error);
     source_release(layout);
     return ok;
@@ -98,8 +59,8 @@ static bool rebuild_by_layout(Job *job, const Package *old, Sink sink, Error *er
 static bool open_pick(void *context, size_t index, Source **content, Error *error)
 {
     const Job *job = context;
-    return patch_open_payload(job->decoder->patch, job->sources.items[index], content,
-                              job->decoder->work, error);
+    return folder_open_payload(job->decoder->patch, job->sources.items[index], content,
+                               job->decoder->work, error);
 }
 
 static void add_pick(Job *job, Picks *picks, Pick pick, const Action *source)
@@ -125,12 +86,17 @@ static bool compose_by_actions(Job *job, const Package *old, Sink sink, Error *e
         const Action *action = action_on[member];
         if (!action || !action_removes(action))
             add_pick(job, &picks,
-                     (Pick){old, old->members.items[member].name, member, action != NULL}, action);
+                     (Pick){.package = old,
+                            .name = old->members.items[member].name,
+                            .member = member,
+                            .replaced = action != NULL},
+                     action);
     }
     for (uint32_t i = 0; i < job->action->member_count; i++) {
         const Action *action = member_action(job, i);
         if (!action_removes(action) && package_find(old, action->path) == NO_MEMBER)
-            add_pick(job, &picks, (Pick){NULL, action->path, NO_MEMBER, true}, action);
+            add_pick(job, &picks,
+                     (Pick){.name = action->path, .member = NO_MEMBER, .replaced = true}, action);
     }
     const bool ok = package_compose(old, picks.items, picks.count, (ContentOpener){open_pick, job},
                                     sink, job->decoder->work, error);
@@ -180,18 +146,21 @@ static bool decode_action(void *context, size_t index, unsigned thread, Error *e
     char *origin = job.action->payload
                        ? string_format("%s/%s", decoder->patch->resources_path, job.action->payload)
                        : string_copy(decoder->patch->script_path);
-    const Output output = {job.action, origin, is_package ? produce_package : produce_payload,
-                           &job};
+    const Output output = {.action = job.action,
+                           .origin = origin,
+                           .produce = is_package ? produce_package : produce_payload,
+                           .context = &job};
     const bool ok = decoder->decoding->store(decoder->decoding->context, index, &output, error);
     free(origin);
     return ok && work_advance(decoder->work, 1, 0, error);
 }
 
-bool patch_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
+bool folder_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
 {
-    if (patch->compact)
-        return compact_decode(patch, decoding, work, error);
-    Decoder decoder = {patch, decoding, beneath_for_threads(patch->resources, work), work};
+    Decoder decoder = {.patch = patch,
+                       .decoding = decoding,
+                       .payloads = beneath_for_threads(patch->resources, work),
+                       .work = work};
     const bool ok = work_each(work, patch->script.actions.count, decode_action, &decoder, error);
     beneath_free_all(decoder.payloads);
     return ok;

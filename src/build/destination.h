@@ -1,6 +1,6 @@
 /* Something that `build` writes: made under a hidden name beside its place, then renamed. */
-#ifndef SHIPDIFF_BUILD_OUTPUT_H
-#define SHIPDIFF_BUILD_OUTPUT_H
+#ifndef SHIPDIFF_BUILD_DESTINATION_H
+#define SHIPDIFF_BUILD_DESTINATION_H
 
 #include "base/error.h"
 
@@ -17,6 +17,8 @@ MUST_CHECK bool destination_start(Destination *destination, const char *name, bo
 MUST_CHECK bool destination_publish(Destination *destination, Error *error);
 /* The same, with the signature beside a compact patch. That of a replaced one goes. */
 MUST_CHECK bool destination_publish_patch(Destination *destination, Error *error);
+/* Takes back what was published in a place that was free, as far as that can be done. */
+void destination_withdraw(Destination *destination);
 /* Removes the draft if it is still there. */
 void destination_free(Destination *destination);
 
