@@ -164,19 +164,9 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
     buffer_free(&plain);
 }
 
-/* The next string, which lasts only as long as the columns do. */
-static const char *peel_text(Reader *reader)
-{
-    Cursor *text = &reader->columns[COLUMN_TEXT];
-    const size_t left = text->size - text->at;
-    const size_t size = left ? strnlen((const char *)text->bytes + text->at, left) : 0;
-    const char *found = (const char *)cursor_bytes(text, size + 1);
-    return found ? found : "";
-}
-
 static const char *take_text(Reader *reader)
 {
-    return arena_copy(&reader->script->strings, peel_text(reader));
+    return arena_copy(&reader->script->strings, cursor_text(&reader->columns[COLUMN_TEXT]));
 }
 
 static const char *take_target(Reader *reader)
@@ -193,7 +183,7 @@ static const char *take_path(Reader *reader)
         reader->damaged = true;
     else
         buffer_truncate(&reader->path, shared);
-    buffer_append_text(&reader->path, peel_text(reader));
+    buffer_append_text(&reader->path, cursor_text(&reader->columns[COLUMN_TEXT]));
     reader->path_bytes += reader->path.size;
     reader->damaged |= reader->path.size == 0 || reader->path_bytes > MIB(LIMIT_XML_MIB);
     return arena_copy(&reader->script->strings, buffer_text(&reader->path));
