@@ -16,6 +16,9 @@ enum {
     FAR_COST = 20,
     NEAR_COST = 9,
     RECENT_COST = 7,
+    /* A far switch costs less the closer it is, since its offset has fewer bytes. */
+    CLOSE_BYTES = 8 << 10,
+    MIDDLING_BYTES = 1 << 20,
     HORIZON = 32, /* bytes past an equal run by which a diagonal is also judged */
     NEAR_BYTES = 24,
     BREAK_LOSS = 8,   /* a match ends where it has lost this much */
@@ -24,6 +27,8 @@ enum {
     RECENT_DIAGONALS = 4,
     LONGEST_COMPARED = 1024,
     LOST_AFTER_BYTES = 256, /* of literals, after which nearby diagonals are no longer tried */
+    BYTES_PER_LONGER_STEP = 4096,
+    LONGEST_STEP = 16,
     TASK_BYTES = 256 << 10,
 };
 
@@ -124,11 +129,8 @@ static void consider_suffixes(const Walk *walk, uint32_t at, Choice *best)
         const int64_t diagonal = (int64_t)walk->pool->suffixes[i] - at;
         const int64_t distance =
             walk->diagonal == NO_DIAGONAL ? INT32_MAX : llabs(diagonal - walk->diagonal);
-        consider(walk, diagonal, at,
-                 FAR_COST - (distance < 1 << 13   ? 4
-                             : distance < 1 << 20 ? 2
-                                                  : 0),
-                 best);
+        const int discount = distance < CLOSE_BYTES ? 4 : distance < MIDDLING_BYTES ? 2 : 0;
+        consider(walk, diagonal, at, FAR_COST - discount, best);
     }
 }
 
@@ -218,7 +220,7 @@ static void align_gap(Walk *walk, const Gap *gap)
         if (choice.diagonal != NO_DIAGONAL)
             switch_diagonal(walk, choice.diagonal, at);
         else /* Content that is all new is crossed in longer and longer steps. */
-            at += 1 + MIN((at - matched) / 4096, 15);
+            at += MIN(1 + (at - matched) / BYTES_PER_LONGER_STEP, LONGEST_STEP);
     }
     if (gap->after)
         switch_diagonal(walk, diagonal_through(walk->pool, gap->after->base, gap->end), gap->end);
@@ -253,7 +255,7 @@ static void list_gaps(Alignment *alignment, const Matches *anchors)
         const uint32_t end = after ? after->target : (uint32_t)alignment->chunk->size;
         Gap gap = {.end = before ? before->target + before->size : 0};
         do {
-            gap = (Gap){gap.end, MIN(end, gap.end + TASK_BYTES), before, NULL};
+            gap = (Gap){.start = gap.end, .end = MIN(end, gap.end + TASK_BYTES), .before = before};
             gap.after = gap.end == end ? after : NULL;
             if (load >= TASK_BYTES) {
                 array_push(&alignment->tasks, alignment->gaps.count);

@@ -155,7 +155,10 @@ bool anchors_find(const AnchorIndex *index, const Buffer *chunk, uint64_t expect
 {
     const size_t count =
         index->base->size < SHORTEST_ANCHOR ? 0 : howmany(chunk->size, STRETCH_BYTES);
-    Search search = {index, chunk, expected, memory_zeroed(count, sizeof(Matches))};
+    Search search = {.index = index,
+                     .chunk = chunk,
+                     .expected = expected,
+                     .found = memory_zeroed(count, sizeof(Matches))};
     const bool ok = work_each(work, count, search_stretch, &search, error);
     matches_join(anchors, search.found, count);
     return ok;

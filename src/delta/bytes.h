@@ -1,4 +1,4 @@
-/* Comparing bytes in the matcher's inner loops. */
+/* Loading, hashing and comparing bytes in the inner loops. */
 #ifndef SHIPDIFF_DELTA_BYTES_H
 #define SHIPDIFF_DELTA_BYTES_H
 
@@ -8,7 +8,14 @@
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
-static inline uint64_t bytes_load(const uint8_t *bytes)
+static inline uint32_t bytes_load32(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le32toh(word);
+}
+
+static inline uint64_t bytes_load64(const uint8_t *bytes)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
@@ -19,7 +26,7 @@ static inline size_t bytes_common_prefix(const uint8_t *left, const uint8_t *rig
 {
     size_t at = 0;
     for (; at + 8 <= size; at += 8) {
-        const uint64_t differing = bytes_load(left + at) ^ bytes_load(right + at);
+        const uint64_t differing = bytes_load64(left + at) ^ bytes_load64(right + at);
         if (differing)
             return at + (size_t)__builtin_ctzll(differing) / 8;
     }
@@ -33,7 +40,7 @@ static inline size_t bytes_count_equal(const uint8_t *left, const uint8_t *right
     const uint64_t ones = UINT64_C(0x0101010101010101), low_bits = ones * 0x7f;
     size_t at = 0, equal = 0;
     for (; at + 8 <= size; at += 8) {
-        const uint64_t differing = bytes_load(left + at) ^ bytes_load(right + at);
+        const uint64_t differing = bytes_load64(left + at) ^ bytes_load64(right + at);
         const uint64_t flags = ((((differing & low_bits) + low_bits) | differing) >> 7) & ones;
         equal += 8 - ((flags * ones) >> 56);
     }

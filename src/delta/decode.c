@@ -8,7 +8,7 @@
 #include "delta/relocate.h"
 
 enum {
-    HEADER_BYTES = 8
+    HEADER_BYTES = 2 * SEGMENT_SIZE_BYTES
 };
 
 /* How far the segment has been carried out. */
@@ -54,7 +54,8 @@ static bool next_segment(Decoder *decoder, uint64_t offset, Error *error)
     drop_segment(decoder);
     if (!source_read(decoder->delta, decoder->next_header, header, sizeof header, error))
         return false;
-    const uint64_t size = binary_load_le(header, 4), packed_size = binary_load_le(header + 4, 4);
+    const uint64_t size = binary_load_le(header, SEGMENT_SIZE_BYTES);
+    const uint64_t packed_size = binary_load_le(header + SEGMENT_SIZE_BYTES, SEGMENT_SIZE_BYTES);
     if (size == 0 || size > SEGMENT_MOST_BYTES || packed_size > PACKED_SEGMENT_MOST_BYTES)
         return error_format(error, "the delta is damaged");
     decoder->segment.size = (uint32_t)size;
@@ -74,8 +75,11 @@ static bool decode_match_piece(Decoder *decoder, const Match *match, Error *erro
     const Edits *edits = &decoder->segment.edits;
     Position *at = &decoder->at;
     const uint32_t offset = at->done - match->target;
-    const Piece piece = {match->base + offset, at->done, MIN(match->size - offset, PIECE_BYTES),
-                         decoder->old, decoder->new};
+    const Piece piece = {.base = match->base + offset,
+                         .target = at->done,
+                         .size = MIN(match->size - offset, PIECE_BYTES),
+                         .old = decoder->old,
+                         .new = decoder->new};
     if (!source_read(decoder->base, piece.base, decoder->new, piece.size, error))
         return false;
     if (match->relocated)

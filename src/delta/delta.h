@@ -4,6 +4,7 @@
 
 #include "io/source.h"
 
+/* Each segment stores its level as this number. */
 typedef enum {
     DELTA_FAST,
     DELTA_MAX /* modelled: smaller, and slower to decode */

@@ -20,15 +20,15 @@ typedef struct {
     uint64_t expected; /* for anchors_find */
 } Encoder;
 
-static bool match_chunk(Encoder *encoder, const AnchorIndex *index, DeltaLevel level, Error *error)
+static bool match_chunk(Encoder *encoder, const AnchorIndex *index, Error *error)
 {
     const uint32_t size = (uint32_t)encoder->chunk.size;
     Matches anchors = {0};
     Pool pool = {0};
     const bool ok =
         anchors_find(index, &encoder->chunk, encoder->expected, &anchors, encoder->work, error) &&
-        pool_build(&pool, encoder->base, &anchors, size, encoder->expected, level, encoder->work,
-                   error) &&
+        pool_build(&pool, encoder->base, &anchors, size, encoder->expected, encoder->level,
+                   encoder->work, error) &&
         align_chunk(&pool, &encoder->chunk, &anchors, &encoder->matches, encoder->work, error);
     if (anchors.count > 0)
         encoder->expected =
@@ -44,8 +44,11 @@ static bool load_piece(const Encoder *encoder, const Match *match, uint32_t offs
                        uint8_t old[PIECE_BYTES], Piece *piece, Error *error)
 {
     const uint32_t target = match->target + offset;
-    *piece = (Piece){match->base + offset, target, MIN(match->size - offset, PIECE_BYTES), old,
-                     encoder->chunk.bytes + encoder->written + target};
+    *piece = (Piece){.base = match->base + offset,
+                     .target = target,
+                     .size = MIN(match->size - offset, PIECE_BYTES),
+                     .old = old,
+                     .new = encoder->chunk.bytes + encoder->written + target};
     return source_read(encoder->base, piece->base, old, piece->size, error);
 }
 
@@ -165,8 +168,8 @@ static bool write_segment(Encoder *encoder, Error *error)
     bool ok = cut_segment(encoder, &segment, error) &&
               find_edits(encoder, &segment, encoder->level == DELTA_FAST, error) &&
               segment_pack(&segment, encoder->base, encoder->level, &packed, encoder->work, error);
-    binary_append_le(&header, 4, segment.size);
-    binary_append_le(&header, 4, packed.size);
+    binary_append_le(&header, SEGMENT_SIZE_BYTES, segment.size);
+    binary_append_le(&header, SEGMENT_SIZE_BYTES, packed.size);
     ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&
          sink_write(encoder->sink, packed.bytes, packed.size, error) &&
          work_advance(encoder->work, 0, segment.size, error);
@@ -188,7 +191,7 @@ bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Wor
         encoder.matches.count = encoder.next = encoder.written = 0;
         ok = source_append(target, start, MIN(target->size - start, SEGMENT_MOST_BYTES),
                            &encoder.chunk, error) &&
-             match_chunk(&encoder, index, level, error);
+             match_chunk(&encoder, index, error);
         while (ok && encoder.written < encoder.chunk.size)
             ok = write_segment(&encoder, error);
     }

@@ -29,7 +29,7 @@ typedef struct {
 
 static size_t block_count(const Job *job)
 {
-    return (job->literal_count + LITERAL_BLOCK_BYTES - 1) / LITERAL_BLOCK_BYTES;
+    return howmany(job->literal_count, LITERAL_BLOCK_BYTES);
 }
 
 static size_t block_size(const Job *job, size_t block)
@@ -48,6 +48,7 @@ static bool looks_random(const uint8_t *bytes, size_t size)
     size_t counts[256] = {0}, equal_pairs = 0;
     for (size_t i = 0; i < size; i++)
         equal_pairs += counts[bytes[i]]++;
+    /* Two random bytes are equal one time in 256. */
     return size >= 256 && equal_pairs * 2 * 244 < size * size;
 }
 

@@ -4,20 +4,15 @@
 
 #include "base/memory.h"
 #include "delta/model_coder.h"
+#include "delta/moves.h"
 
 enum {
     FARTHEST_TARGET = 1 << 27,
-    SHORTEST_MOVE = 16, /* a shorter match says little about where things went */
-    FINE_BITS = 6,      /* two addresses are near if they differ in only so many low bits */
+    SHORTEST_MOVE = 16,
+    FINE_BITS = 6, /* two addresses are near if they differ in only so many low bits */
     COARSE_BITS = 11,
     MOST_MEMO_BITS = 16, /* a larger table keeps stale changes, from other files */
 };
-
-/* A stretch of the base, and how far a match moved it. */
-typedef struct {
-    uint64_t start;
-    uint32_t size, shift;
-} Move;
 
 /* The change last seen for a key. */
 typedef struct {
@@ -32,45 +27,19 @@ typedef enum {
 } KeyKind;
 
 struct AddressModel {
-    ARRAY(Move) moves; /* by start; none lies within another */
+    Moves moves;
     Memo *memos;
     unsigned memo_bits;
     uint32_t last, earlier; /* the two latest changes that differ */
     uint8_t last_trust;
 };
 
-static int compare_moves(const void *left_item, const void *right_item)
-{
-    const Move *left = left_item, *right = right_item;
-    if (left->start != right->start)
-        return ORDER_OF(left->start, right->start);
-    if (left->size != right->size)
-        return ORDER_OF(right->size, left->size);
-    return ORDER_OF(left->shift, right->shift);
-}
-
 AddressModel *address_model_new(const Matches *matches, uint64_t bytes)
 {
     AddressModel *model = memory_zeroed(1, sizeof *model);
     model->memo_bits = table_bits(bytes / 4, MOST_MEMO_BITS);
     model->memos = memory_zeroed((size_t)1 << model->memo_bits, sizeof *model->memos);
-    for (size_t i = 0; i < matches->count; i++) {
-        const Match *match = &matches->items[i];
-        if (match->size >= SHORTEST_MOVE)
-            array_push(&model->moves,
-                       (Move){match->base, match->size, match->target - (uint32_t)match->base});
-    }
-    array_sort(&model->moves, compare_moves);
-    size_t kept = 0;
-    uint64_t end = 0;
-    for (size_t i = 0; i < model->moves.count; i++) {
-        const Move move = model->moves.items[i];
-        if (move.start + move.size > end) {
-            end = move.start + move.size;
-            model->moves.items[kept++] = move;
-        }
-    }
-    model->moves.count = kept;
+    model->moves = moves_of_matches(matches, SHORTEST_MOVE);
     return model;
 }
 
@@ -81,18 +50,6 @@ void address_model_free(AddressModel *model)
     array_free(&model->moves);
     free(model->memos);
     free(model);
-}
-
-/* The last move that starts at or before `offset`, or NULL. */
-static const Move *find_move(const AddressModel *model, uint64_t offset)
-{
-    const Move *move = model->moves.items;
-    size_t count = model->moves.count;
-    if (count == 0 || offset < move->start)
-        return NULL;
-    for (; count > 1; count -= count / 2)
-        move += move[count / 2].start <= offset ? count / 2 : 0;
-    return move;
 }
 
 static bool may_be_relative(const Field *field)
@@ -141,7 +98,7 @@ void address_guess(const AddressModel *model, const Field *field, FieldGuesses *
     if (may_be_relative(field)) {
         const uint64_t target = target_of(field);
         const uint32_t unmoved = field->old - field->shift;
-        const Move *move = find_move(model, target);
+        const Move *move = moves_find(&model->moves, target);
         if (move) {
             const uint8_t trust = target - move->start >= move->size ? 1 : move->size < 256 ? 2 : 3;
             offer(guesses, ADDRESS_MATCHED, unmoved, (Memo){.change = move->shift, .trust = trust});

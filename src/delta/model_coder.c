@@ -63,7 +63,7 @@ void coder_shift(Coder *coder)
 bool coder_finish(Coder *coder)
 {
     if (!coder->out)
-        return coder->in.at == coder->in.size + 3;
+        return coder->in.at == coder->in.size + CODER_READ_AHEAD;
     /* The top bytes of the bounds differ, so this one, with zeros after it, lies between them. */
     buffer_append_byte(coder->out, (uint8_t)((coder->low >> 24) + 1));
     return true;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/binary.h"
+#include "delta/bytes.h"
 
 enum {
     CHANCE_ONE = 1 << 16, /* a chance is that of a 1 bit, out of this */
@@ -20,6 +21,7 @@ enum {
     HASH_SPREAD = 0x3d4d51cb,
     MIXER_INPUTS = 12,
     MIXER_TRUSTS = 4,
+    CODER_READ_AHEAD = 3, /* zeros that a decoder takes after the last byte of its input */
 };
 
 typedef struct {
@@ -60,7 +62,7 @@ unsigned table_bits(uint64_t items, unsigned most);
 /* Whether a decoder has read further than any encoder's output would take it. */
 static inline bool coder_overrun(const Coder *coder)
 {
-    return coder->in.at > coder->in.size + 3;
+    return coder->in.at > coder->in.size + CODER_READ_AHEAD;
 }
 
 static inline bool coder_bit(Coder *coder, uint32_t chance, bool bit)
@@ -79,13 +81,7 @@ static inline bool coder_bit(Coder *coder, uint32_t chance, bool bit)
 /* Its high bits are the good ones. */
 static inline uint32_t hash_pair(uint32_t first, uint32_t second)
 {
-    return (uint32_t)(((uint64_t)first << 32 | second) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
-static inline bool is_word_byte(uint8_t byte)
-{
-    return (unsigned)((byte | 0x20) - 'a') < 26 || (unsigned)(byte - '0') < 10 || byte == '_' ||
-           byte == '$';
+    return (uint32_t)(((uint64_t)first << 32 | second) * GOLDEN_RATIO >> 32);
 }
 
 static inline uint32_t counter_chance(Counter counter)

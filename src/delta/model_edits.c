@@ -62,11 +62,7 @@ typedef struct {
     uint32_t trusts;  /* two bits for each address guess */
 } Site;
 
-static uint32_t load(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
-
+/* `purpose` is any number that keeps one use of the table apart from the others. */
 static Counter *counter_for(const EditModel *model, uint32_t purpose, uint32_t first,
                             uint32_t second)
 {
@@ -83,7 +79,7 @@ static Counter *gate_counter(const EditModel *model, uint32_t first, uint32_t se
 /* Whether the bytes around are ASCII, with no zeros among them. */
 static bool is_text(const uint8_t *old)
 {
-    const uint32_t before = load(old - 4), after = load(old);
+    const uint32_t before = bytes_load32(old - 4), after = bytes_load32(old);
     return ((before | after | (before - 0x09090909U) | (after - 0x09090909U)) & 0x80808080U) == 0;
 }
 
@@ -128,7 +124,7 @@ static void gather_guesses(EditModel *model, Site *site)
     offer(site, GUESS_WORD, (uint8_t)(*old + word_difference(words, words->memo.latest)), known);
     offer(site, GUESS_EARLIER_WORD, (uint8_t)(*old + word_difference(words, words->memo.earlier)),
           known);
-    const uint32_t around = hash_pair(model->recent & 0xffff, load(old) & 0xffff);
+    const uint32_t around = hash_pair(model->recent & 0xffff, bytes_load32(old) & 0xffff);
     site->replacement = &model->replacements[around >> (32 - model->gate_bits)];
     offer(site, GUESS_SURROUNDINGS, (uint8_t)(*old + *site->replacement), *site->replacement != 0);
     if (site->is_text && model->field_at == 0)
@@ -175,12 +171,13 @@ static bool code_differs(EditModel *model, const Site *site, Counter *gate, bool
         first,
         counter_for(model, 2, leading, changes),
         counter_for(model, 3, leading, (recent & 0xffffff) | (uint32_t)*old << 24),
-        counter_for(model, 4, leading | (changes & 1) << 8, load(old)),
+        counter_for(model, 4, leading | (changes & 1) << 8, bytes_load32(old)),
         text ? counter_for(model, 5, word | words->age << 16, words->outcomes & 0xff)
              : counter_for(model, 6, votes, (recent & 0xff) | field_shape(old) << 8),
         text ? counter_for(model, 7, word ? words->hash : *old, word | (words->outcomes & 3) << 16)
-             : counter_for(model, 8, leading | (changes & 0xff) << 8, load(old - 1) & 0xffff),
-        text ? counter_for(model, 9, (word & 0x7f) | words->age << 8, load(old - 4) >> 8)
+             : counter_for(model, 8, leading | (changes & 0xff) << 8,
+                           bytes_load32(old - 1) & 0xffff),
+        text ? counter_for(model, 9, (word & 0x7f) | words->age << 8, bytes_load32(old - 4) >> 8)
              : counter_for(model, 10, against, (model->winners & 0xff) | (changes & 0x808888) << 8),
     };
     return coder_mixed(&model->lane->coder, counters, COUNT_OF(counters),
@@ -231,7 +228,7 @@ static uint8_t code_unguessed(EditModel *model, const Site *site, uint8_t byte)
         (recent & 0xff) | (uint32_t)origin << 8,
         text ? recent & 0xffffff : (recent & 0xffff) | (uint32_t)origin << 16,
         rival | place << 8,
-        text ? (uint8_t)(*old + model->last_unguessed_difference) : load(old) & 0xffff,
+        text ? (uint8_t)(*old + model->last_unguessed_difference) : bytes_load32(old) & 0xffff,
     };
     const unsigned symbol = (uint8_t)(byte - origin);
     uint32_t node = 1, half = 1;
@@ -327,7 +324,7 @@ static uint8_t code_byte(EditModel *model, const uint8_t *old, Field place, uint
         return *old;
     if (!in_field && !site.is_text) {
         model->field = place;
-        model->field.old = load(old);
+        model->field.old = bytes_load32(old);
         address_guess(model->addresses, &model->field, &model->field_guesses);
     }
     gather_guesses(model, &site);
@@ -352,8 +349,7 @@ static const Edit *pending_edit(const EditModel *model, uint32_t end)
     return edit->target < end ? edit : NULL;
 }
 
-/* `block` is a part of a match. Unless it `continues` the last one coded, the contexts start over.
- */
+/* `block` is a part of a match. Unless it `continues` the last one, the contexts start over. */
 static bool code_block(EditModel *model, const Match *block, bool continues, Error *error)
 {
     uint8_t window[MARGIN + BLOCK_BYTES + MARGIN], differences[BLOCK_BYTES] = {0};
@@ -362,7 +358,7 @@ static bool code_block(EditModel *model, const Match *block, bool continues, Err
         return false;
     const uint8_t *old = window + MARGIN;
     if (!continues) {
-        model->recent = __builtin_bswap32(load(old - 4));
+        model->recent = __builtin_bswap32(bytes_load32(old - 4));
         model->changes = model->field_at = model->words.size = 0;
     }
     for (const Edit *edit; (edit = pending_edit(model, block->target + block->size));

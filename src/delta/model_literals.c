@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "delta/model_bucket.h"
 #include "delta/model_lane.h"
+#include "delta/model_word.h"
 
 enum {
     CONTEXTS = 8,
@@ -71,8 +72,7 @@ static uint32_t *repeat_place(const LiteralModel *model, unsigned which)
     return &model->repeats[which].places[hash >> (32 - model->place_bits)];
 }
 
-/* Takes the latest place with the same last bytes, if more of them agree than at the current one.
- */
+/* Takes the latest place with the same last bytes, unless fewer agree than at the current one. */
 static void seek_repeat(LiteralModel *model, unsigned which)
 {
     Repeat *repeat = &model->repeats[which];
@@ -102,7 +102,6 @@ static void track_stride(LiteralModel *model, uint8_t byte)
     model->last_distance[byte] = distance;
 }
 
-/* The history has room for it. */
 static void append(LiteralModel *model, uint8_t byte)
 {
     for (unsigned which = 0; which < REPEATS; which++) {
@@ -116,7 +115,7 @@ static void append(LiteralModel *model, uint8_t byte)
     track_stride(model, byte);
     buffer_append_byte(&model->history, byte);
     model->recent = model->recent << 8 | byte;
-    model->word = is_word_byte(byte) ? model->word * 773 + byte : 0;
+    model->word = is_word_byte(byte) ? word_hash_on(model->word, byte) : 0;
 }
 
 /* 0 if the bits so far, in `node`, rule out `expected`; otherwise 1 plus its next bit. */
@@ -252,9 +251,9 @@ static bool recall_match(LiteralModel *model, const Match *match, Error *error)
 /* Tells one replacement from another: the run's size, and the word or the bytes at the diagonal. */
 static uint32_t hash_replaced(const LiteralModel *model, const uint8_t *old)
 {
-    uint32_t hash = model->word * 773 + old[0];
+    uint32_t hash = word_hash_on(model->word, old[0]);
     for (unsigned i = 1; i < AHEAD_BYTES && is_word_byte(old[i - 1]) && is_word_byte(old[i]); i++)
-        hash = hash * 773 + old[i];
+        hash = word_hash_on(hash, old[i]);
     return hash_pair(model->run_left, hash);
 }
 
@@ -305,7 +304,10 @@ static Runs list_runs(const Segment *segment, const LiteralRange *range)
         const size_t end = start + next - (before ? before->target + before->size : 0);
         const size_t from = MAX(start, range->start), to = MIN(end, range->end);
         if (from < to)
-            array_push(&runs, (Run){before, after, (uint32_t)from, (uint32_t)to});
+            array_push(&runs, (Run){.before = before,
+                                    .after = after,
+                                    .start = (uint32_t)from,
+                                    .end = (uint32_t)to});
         start = end;
     }
     return runs;

@@ -25,7 +25,7 @@ void word_start(WordModel *model, const uint8_t *old)
     uint32_t hash = old[-1] == '.';
     unsigned size = 0;
     for (; size < WORD_MOST_BYTES && is_word_byte(old[size]); size++)
-        hash = hash * 773 + old[size];
+        hash = word_hash_on(hash, old[size]);
     model->at = 0;
     model->size = size;
     model->hash = hash_pair(size, hash);

@@ -39,6 +39,17 @@ void word_start(WordModel *model, const uint8_t *old);
 /* Learns from the word that has ended. */
 void word_finish(WordModel *model);
 
+static inline bool is_word_byte(uint8_t byte)
+{
+    return (unsigned)((byte | 0x20) - 'a') < 26 || (unsigned)(byte - '0') < 10 || byte == '_' ||
+           byte == '$';
+}
+
+static inline uint32_t word_hash_on(uint32_t hash, uint8_t byte)
+{
+    return hash * 773 + byte;
+}
+
 static inline bool word_is_open(const WordModel *model)
 {
     return model->at < model->size;

@@ -30,7 +30,10 @@ enum {
 enum {
     RECENT_MATCHES = 16,
     NEARBY_BYTES = 1 << 12,
-    LONG_RUN = 3, /* of edits: its length then follows as a number of its own */
+    /* A run of edits has its length in the low bits of its code, or 0 there if the length follows.
+     */
+    RUN_BITS = 2,
+    LONGEST_SHORT_RUN = (1 << RUN_BITS) - 1,
 };
 
 typedef struct {
@@ -119,8 +122,12 @@ static uint64_t read_matches(const Buffer plain[STREAM_COUNT], uint64_t base_siz
             size > segment->size - end - gap)
             return UINT64_MAX;
         const uint32_t target = end + (uint32_t)gap;
-        const Match match = {place_by(&places, flags >> REFERENCE_SHIFT, target) + (uint64_t)offset,
-                             target, (uint32_t)size, flags & HAS_EDITS, flags & IS_RELOCATED};
+        const Match match = {.base = place_by(&places, flags >> REFERENCE_SHIFT, target) +
+                                     (uint64_t)offset,
+                             .target = target,
+                             .size = (uint32_t)size,
+                             .has_edits = flags & HAS_EDITS,
+                             .relocated = flags & IS_RELOCATED};
         if (match.base > base_size || size > base_size - match.base)
             return UINT64_MAX;
         array_push(&segment->matches, match);
@@ -148,9 +155,9 @@ static void write_edits(const Segment *segment, Buffer plain[STREAM_COUNT])
                    first + run < end;
                  run++)
                 buffer_append_byte(&plain[STREAM_EDIT_VALUES], edits[next++].difference);
-            binary_append_varint(&plain[STREAM_EDIT_RUNS],
-                                 (distance + first - at) << 2 | (run > LONG_RUN ? 0 : run));
-            if (run > LONG_RUN)
+            binary_append_varint(&plain[STREAM_EDIT_RUNS], (distance + first - at) << RUN_BITS |
+                                                               (run > LONGEST_SHORT_RUN ? 0 : run));
+            if (run > LONGEST_SHORT_RUN)
                 binary_append_varint(&plain[STREAM_EDIT_RUNS], run);
             distance = 0;
             at = first + run;
@@ -167,9 +174,10 @@ static bool read_edits(const Buffer plain[STREAM_COUNT], Segment *segment)
     uint32_t at = 0, left = 0;
     array_reserve(&segment->edits, values.size);
     for (size_t next = 0; runs.at < runs.size;) {
-        const uint64_t code = cursor_varint(&runs),
-                       run = code & 3 ? code & 3 : cursor_varint(&runs);
-        uint64_t distance = code >> 2;
+        const uint64_t code = cursor_varint(&runs), run = code & LONGEST_SHORT_RUN
+                                                              ? code & LONGEST_SHORT_RUN
+                                                              : cursor_varint(&runs);
+        uint64_t distance = code >> RUN_BITS;
         while (distance >= left) {
             if (next == segment->matches.count)
                 return false;

@@ -5,6 +5,11 @@
 #include "delta/delta.h"
 #include "delta/segment.h"
 
+/* A packed segment follows two numbers of this width: its size in the target, and its own. */
+enum {
+    SEGMENT_SIZE_BYTES = 4
+};
+
 /* More than a segment within its limits can take. */
 #define PACKED_SEGMENT_MOST_BYTES (UINT64_C(40) << 20)
 

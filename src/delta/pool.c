@@ -14,6 +14,7 @@ enum {
     MOST_SPARE_BYTES = 64 << 20,
     NARROW_MARGIN = 128,
     WIDE_MARGIN = 32 << 10,
+    SEARCHED_PER_GAP_BYTE = 64, /* bytes of the base that a byte without an anchor is worth */
     PAIRS = 1 << 16,
 };
 
@@ -92,7 +93,7 @@ static Ranges choose_ranges(const Matches *anchors, uint32_t chunk_size, uint64_
 {
     Ranges ranges = {0};
     const uint64_t gaps = add_beside_gaps(&ranges, anchors, chunk_size, expected, base_size, false);
-    const uint64_t worthwhile = gaps == 0 ? 0 : MIB(1) + 64 * gaps;
+    const uint64_t worthwhile = gaps == 0 ? 0 : MIB(1) + SEARCHED_PER_GAP_BYTE * gaps;
     if (base_size <= MIN(whole_base_bytes[level], worthwhile)) {
         array_push(&ranges, (Range){0, base_size});
     } else if (add_spare(&ranges, anchors, base_size) > MIN(MOST_SPARE_BYTES, worthwhile)) {
@@ -105,7 +106,7 @@ static Ranges choose_ranges(const Matches *anchors, uint32_t chunk_size, uint64_
 
 static uint64_t filter_bit(const Pool *pool, const uint8_t *text)
 {
-    return (bytes_load(text) * GOLDEN_RATIO) >> (64 - pool->filter_bits);
+    return (bytes_load64(text) * GOLDEN_RATIO) >> (64 - pool->filter_bits);
 }
 
 static uint32_t pair_at(const uint8_t *text)
@@ -131,6 +132,7 @@ static void build_shortcuts(Pool *pool)
         pool->first_with_pair[pair + 1] += pool->first_with_pair[pair];
 }
 
+/* The suffix array and the shortcuts are the two parts, which are built side by side. */
 static bool build_part(void *context, size_t part, unsigned thread, Error *error)
 {
     (void)thread;

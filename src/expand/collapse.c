@@ -5,7 +5,8 @@
 #include "expand/expand.h"
 
 #include "base/limits.h"
-#include "expand/kinds.h"
+#include "expand/frame.h"
+#include "expand/span_coder.h"
 #include "expand/tap.h"
 #include "io/codec.h"
 #include "io/file.h"
@@ -20,9 +21,9 @@ enum {
 typedef struct {
     Source *stream;
     uint64_t at;
-    Recipe recipe; /* the last one stated */
+    PackedRecipe recipe; /* the last one stated */
     unsigned depth;
-    bool checked;
+    bool checked; /* the file starts with TAG_CHECKED */
     Work *work;
 } Reader;
 
@@ -70,17 +71,18 @@ static bool take_sized(Reader *reader, uint64_t limit, Buffer *out, Error *error
            (!out || source_append(reader->stream, start, size, out, error));
 }
 
-static const Coder *coder_of(uint8_t tag)
+static const SpanCoder *coder_of(uint8_t tag)
 {
-    return coder_for(tag & (uint8_t)~TAG_NEW_RECIPE);
+    return span_coder_for(tag & (uint8_t)~TAG_NEW_RECIPE);
 }
 
 /* Takes what follows the tag of an open span, up to and including its content's tag. */
 static bool take_coding(Reader *reader, uint8_t *tag, Buffer *detail, Error *error)
 {
-    const Coder *coder = coder_of(*tag);
+    const SpanCoder *coder = coder_of(*tag);
     return (coder || expansion_damaged(error)) &&
-           (!(*tag & TAG_NEW_RECIPE) || take(reader, &reader->recipe, sizeof(Recipe), error)) &&
+           (!(*tag & TAG_NEW_RECIPE) ||
+            take(reader, &reader->recipe, sizeof(PackedRecipe), error)) &&
            (!coder->has_detail || take_sized(reader, DETAIL_LIMIT_BYTES, detail, error)) &&
            take(reader, tag, 1, error);
 }
@@ -113,11 +115,11 @@ static bool take_plain(Reader *reader, Source **content, Error *error)
     return true;
 }
 
-static bool write_compressed(Pending *inner, const Coder *coder, const Buffer *detail, Sink tap,
+static bool write_compressed(Pending *inner, const SpanCoder *coder, const Buffer *detail, Sink tap,
                              Sink sink, Error *error)
 {
     Reader *reader = inner->reader;
-    const Recipe recipe = reader->recipe;
+    const PackedRecipe recipe = reader->recipe;
     Source *content = NULL;
     if (inner->tag == TAG_PLAIN
             ? !take_plain(reader, &content, error)
@@ -144,14 +146,14 @@ static bool write_open_span(void *context, Sink sink, Error *error)
         (is_stored ? write_content(&inner, out, error)
                    : write_compressed(&inner, coder_of(span->tag), &detail, tap, out, error));
     const CrcCounter *content = is_stored ? &stored : &decoded;
-    span->sums = (Sums){content->crc, stored.size, content->size};
+    span->sums = (Sums){.crc = content->crc, .stored_size = stored.size, .size = content->size};
     buffer_free(&detail);
     return ok;
 }
 
 static bool write_gap(const Frame *frame, const Gap *gap, Sink sink, Error *error)
 {
-    return sink_write(sink, frame->bytes.bytes + gap->start, gap->end - gap->start, error);
+    return sink_write(sink, buffer_text(&frame->bytes) + gap->start, gap->end - gap->start, error);
 }
 
 static bool write_gap_and_span(Reader *reader, Frame *frame, const Gap *gap, Sink sink,
@@ -204,8 +206,7 @@ static bool write_content(void *context, Sink sink, Error *error)
     Frame frame = {0};
     bool ok = take_span_count(reader, content->tag, &count, error) &&
               take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, &bytes, error) &&
-              (frame_read(&(Cursor){.bytes = bytes.bytes, .size = bytes.size}, count, &frame) ||
-               expansion_damaged(error));
+              (frame_read(&bytes, count, &frame) || expansion_damaged(error));
     buffer_free(&bytes);
     reader->depth++;
     ok = ok && fill_frame(reader, &frame, sink, error);

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "expand/kinds.h"
+#include "expand/span_coder.h"
 #include "io/codec.h"
 #include "io/deflate.h"
 
@@ -8,15 +8,15 @@ enum {
     SMALLEST_WINDOW_BITS = 8
 };
 
-static bool unpack_recipe(Recipe packed, DeflateRecipe *recipe)
+static bool unpack_recipe(PackedRecipe packed, DeflateRecipe *recipe)
 {
     return deflate_recipe_read(&(Cursor){.bytes = packed.bytes, .size = sizeof packed.bytes},
                                recipe);
 }
 
-static Recipe pack_recipe(DeflateRecipe recipe)
+static PackedRecipe pack_recipe(DeflateRecipe recipe)
 {
-    Recipe packed;
+    PackedRecipe packed;
     Buffer bytes = {0};
     deflate_recipe_write(recipe, &bytes);
     memcpy(packed.bytes, bytes.bytes, sizeof packed.bytes);
@@ -24,7 +24,7 @@ static Recipe pack_recipe(DeflateRecipe recipe)
     return packed;
 }
 
-bool deflate_search(Source *content, Source *stored, const uint8_t *header, Recipe *recipe,
+bool deflate_search(Source *content, Source *stored, const uint8_t *header, PackedRecipe *recipe,
                     bool *found, Work *work, Error *error)
 {
     /* A zlib header tells the window, and one of four ranges of levels. */
@@ -55,14 +55,14 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     return ok;
 }
 
-static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *found, Work *work,
-                        Error *error)
+static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error)
 {
     return deflate_search(content, stored, NULL, recipe, found, work, error);
 }
 
-static bool encode(Source *content, Recipe packed, const Buffer *detail, Sink sink, Work *work,
-                   Error *error)
+static bool encode(Source *content, PackedRecipe packed, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
 {
     (void)detail;
     DeflateRecipe recipe;
@@ -70,4 +70,5 @@ static bool encode(Source *content, Recipe packed, const Buffer *detail, Sink si
                                           : expansion_damaged(error);
 }
 
-const Coder deflate_coder = {decode, find_recipe, encode, .holds_files = true};
+const SpanCoder deflate_coder = {
+    .decode = decode, .find_recipe = find_recipe, .encode = encode, .holds_files = true};

@@ -25,7 +25,7 @@ static bool has_new_level(const Outline *outline)
 static void choose_spans(Outline *outline, const Outline *other, bool recompress)
 {
     Fingerprints others = {0};
-    array_reserve(&others, 1);
+    array_reserve(&others, 1); /* bsearch takes no NULL */
     for (size_t i = other->level_start; i < other->parts.count; i++)
         array_push(&others, fingerprint_of(&other->parts.items[i]));
     array_sort(&others, order_fingerprints);

@@ -7,10 +7,13 @@
 
 #include "package/package.h"
 
-/* `files.open` may be called from any thread, and again for as long as a stream lives. */
+/*
+ * `opener` may be called from any thread, and again for as long as a stream lives. What it gives
+ * may be sequential.
+ */
 typedef struct {
     size_t count;
-    ContentOpener files;
+    ContentOpener opener;
 } FileList;
 
 /* Starts zeroed. Neither stream is sequential, or keeps more than a few descriptors open. */

@@ -100,8 +100,9 @@ static bool lies_within(const Gap *gap, size_t size)
     return gap->end <= size;
 }
 
-bool frame_read(Cursor *cursor, uint64_t span_count, Frame *frame)
+bool frame_read(const Buffer *written, uint64_t span_count, Frame *frame)
 {
+    Cursor *cursor = &(Cursor){.bytes = written->bytes, .size = written->size};
     const uint64_t sized = cursor_le(cursor, 1);
     if (sized > 1 || span_count > FRAME_LIMIT_SPANS || cursor->size > FRAME_LIMIT_BYTES)
         return false;

@@ -1,4 +1,8 @@
-/* A container without the spans that lie in it, and without the numbers that follow from them. */
+/*
+ * A container without the spans that lie in it, and without the numbers that follow from them.
+ * The folder form has package/skeleton.h for this, in a stored format of its own: that takes out
+ * only offsets, and needs every size before it can write, where a frame is filled as spans come.
+ */
 #ifndef SHIPDIFF_EXPAND_FRAME_H
 #define SHIPDIFF_EXPAND_FRAME_H
 
@@ -53,8 +57,8 @@ typedef struct {
 void frame_mark(Frame *frame, Gap *gap, uint8_t type, uint64_t position);
 
 void frame_write(const Frame *frame, Buffer *out);
-/* Reads all of `cursor` into a zeroed frame. False if that is damaged. */
-MUST_CHECK bool frame_read(Cursor *cursor, uint64_t span_count, Frame *frame);
+/* Reads all of `written` into a zeroed frame. False if that is damaged. */
+MUST_CHECK bool frame_read(const Buffer *written, uint64_t span_count, Frame *frame);
 void frame_free(Frame *frame);
 
 /* Adds `amount` to a span's offsets, modulo their widths. */

@@ -28,9 +28,9 @@ typedef struct {
 
 void outline_start(Outline *outline, FileList files, bool is_target)
 {
-    *outline = (Outline){.store = store_new(files),
+    *outline = (Outline){.store = region_store_new(files),
                          .file_count = files.count,
-                         .budgets = memory_zeroed(files.count + 1, sizeof *outline->budgets),
+                         .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
                          .is_target = is_target};
     for (size_t i = 0; i < files.count; i++)
         array_push(&outline->parts, (Part){.file = (uint32_t)i, .tag = TAG_PLAIN, .open = true});
@@ -38,21 +38,14 @@ void outline_start(Outline *outline, FileList files, bool is_target)
 
 void outline_free(Outline *outline)
 {
-    store_free(outline->store);
+    region_store_free(outline->store);
     array_free(&outline->parts);
     free(outline->budgets);
 }
 
-static bool find_crc(Store *store, Part *part, Work *work, Error *error)
+static bool find_crc(const Wave *wave, Part *part, Error *error)
 {
-    Source *source = NULL;
-    CrcCounter counter;
-    const Sink sink = crc_start(&counter, sink_to_nowhere());
-    const bool ok =
-        store_open(store, part->bytes, &source, error) && source_copy(source, sink, work, error);
-    source_release(source);
-    part->sums.crc = counter.crc;
-    return ok;
+    return region_store_crc(wave->outline->store, part->bytes, &part->sums.crc, wave->work, error);
 }
 
 static bool fingerprint_span(void *context, size_t index, unsigned thread, Error *error)
@@ -60,8 +53,7 @@ static bool fingerprint_span(void *context, size_t index, unsigned thread, Error
     (void)thread;
     const Wave *wave = context;
     Outline *outline = wave->outline;
-    return find_crc(outline->store, &outline->parts.items[outline->level_start + index], wave->work,
-                    error);
+    return find_crc(wave, &outline->parts.items[outline->level_start + index], error);
 }
 
 bool outline_fingerprint(Outline *outline, Work *work, Error *error)
@@ -71,28 +63,28 @@ bool outline_fingerprint(Outline *outline, Work *work, Error *error)
 }
 
 /* Leaves closed what is damaged, and in a target what cannot be compressed again. */
-static bool decode_span(const Wave *wave, Part *part, Recipe *guess, Error *error)
+static bool decode_span(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
 {
-    Store *store = wave->outline->store;
-    const Coder *coder = coder_for(part->tag);
+    RegionStore *store = wave->outline->store;
+    const SpanCoder *coder = span_coder_for(part->tag);
     Source *stored = NULL, *content = NULL;
     Region region = {0};
     Buffer detail = {0};
-    bool ok = store_open(store, part->bytes, &stored, error) &&
-              store_reserve(store, part->sums.size, &region, error);
+    bool ok = region_store_open(store, part->bytes, &stored, error) &&
+              region_store_reserve(store, part->sums.size, &region, error);
     RegionWriter writer = {store, region};
     CrcCounter counter;
     const Sink sink = crc_start(&counter, region_sink(&writer));
     ok = ok && coder->decode(stored, region.size, sink, &detail, wave->work, error);
     if (ok && wave->outline->is_target) {
-        ok = store_open(store, region, &content, error) &&
+        ok = region_store_open(store, region, &content, error) &&
              coder->find_recipe(content, stored, guess, &part->open, wave->work, error);
         part->recipe = *guess;
     }
     if (ok && part->open) {
         part->bytes = region;
         part->sums.crc = counter.crc;
-        ok = store_add(store, &detail, &part->detail, error);
+        ok = region_store_add(store, &detail, &part->detail, error);
     }
     part->open &= ok;
     source_release(stored);
@@ -103,18 +95,18 @@ static bool decode_span(const Wave *wave, Part *part, Recipe *guess, Error *erro
 
 static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
 {
-    Store *store = wave->outline->store;
+    RegionStore *store = wave->outline->store;
     Source *source = NULL;
     Buffer frame = {0};
     const unsigned depth = wave->outline->depth;
-    bool ok = store_open(store, part->bytes, &source, error) &&
+    bool ok = region_store_open(store, part->bytes, &source, error) &&
               split_any(source, split, wave->work, error);
     if (ok && split->spans.count > 0) {
         frame_shift_offsets(&split->frame, false);
         frame_write(&split->frame, &frame);
         if (frame.size <= FRAME_LIMIT_BYTES >> depth &&
             split->spans.count <= FRAME_LIMIT_SPANS >> depth)
-            ok = store_add(store, &frame, &part->frame, error);
+            ok = region_store_add(store, &frame, &part->frame, error);
         else
             array_free(&split->spans);
     }
@@ -124,14 +116,14 @@ static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
     return ok;
 }
 
-static bool open_part(const Wave *wave, Part *part, Recipe *guess, Error *error)
+static bool open_part(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
 {
     Outline *outline = wave->outline;
     if (part->tag == TAG_STORED)
-        return find_crc(outline->store, part, wave->work, error);
+        return find_crc(wave, part, error);
     if (part->tag != TAG_PLAIN)
         return decode_span(wave, part, guess, error);
-    if (!store_locate(outline->store, part->file, &part->bytes, error))
+    if (!region_store_locate(outline->store, part->file, &part->bytes, error))
         return false;
     outline->budgets[part->file] = package_budget(part->bytes.size);
     return work_advance(wave->work, 0, 0, error);
@@ -142,13 +134,13 @@ static bool open_batch(void *context, size_t index, unsigned thread, Error *erro
     (void)thread;
     const Wave *wave = context;
     Batch *batch = &wave->batches[index];
-    Recipe guesses[TAG_LZ4 + 1] = {0};
+    PackedRecipe guesses[TAG_COUNT] = {0};
     for (size_t i = batch->start; i < batch->end; i++) {
         Part *part = &wave->outline->parts.items[i];
         if (part->open && !open_part(wave, part, &guesses[part->tag], error))
             return false;
         const bool may_split = part->open && wave->outline->depth < LIMIT_PACKAGE_NESTING &&
-                               (part->tag == TAG_PLAIN || coder_for(part->tag)->holds_files);
+                               (part->tag == TAG_PLAIN || span_coder_for(part->tag)->holds_files);
         if (may_split && !split_part(wave, part, &batch->splits[i - batch->start], error))
             return false;
     }
@@ -174,8 +166,9 @@ static void adopt_spans(Outline *outline, size_t index, const Split *split)
     outline->parts.items[index].span_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         const Span *span = &split->spans.items[i];
-        const Region bytes = {container.bytes.offset + span->offset, span->stored_size,
-                              container.bytes.file};
+        const Region bytes = {.offset = container.bytes.offset + span->offset,
+                              .size = span->stored_size,
+                              .file = container.bytes.file};
         array_push(&outline->parts,
                    (Part){.bytes = bytes,
                           .sums = {.stored_size = span->stored_size, .size = span->size},
@@ -198,7 +191,9 @@ static size_t batch_end(const Outline *outline, size_t start, size_t level_end)
 bool outline_descend(Outline *outline, Work *work, Error *error)
 {
     const size_t level_end = outline->parts.count;
-    Wave wave = {outline, memory_zeroed(WAVE_BATCHES, sizeof *wave.batches), work};
+    Wave wave = {.outline = outline,
+                 .batches = memory_zeroed(WAVE_BATCHES, sizeof *wave.batches),
+                 .work = work};
     bool ok = true;
     for (size_t next = outline->level_start; ok && next < level_end;) {
         size_t count = 0;

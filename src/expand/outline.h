@@ -5,24 +5,24 @@
 #ifndef SHIPDIFF_EXPAND_OUTLINE_H
 #define SHIPDIFF_EXPAND_OUTLINE_H
 
-#include "expand/kinds.h"
-#include "expand/store.h"
+#include "expand/region_store.h"
+#include "expand/split.h"
 
 /* A file, or a span of a container. */
 typedef struct {
     Region bytes;  /* its content once it is open; until then, its stored bytes */
-    Region detail; /* for its Coder */
+    Region detail; /* for its SpanCoder */
     Region frame;  /* as frame_write made it, if it has spans */
     Sums sums;     /* until it is open, `crc` is that of the stored bytes, if it is known */
     uint32_t first_span, span_count;
     uint32_t file;
-    Recipe recipe;
-    uint8_t tag; /* of its Coder; TAG_PLAIN for a file */
+    PackedRecipe recipe;
+    uint8_t tag; /* of its SpanCoder; TAG_PLAIN for a file */
     bool open;   /* the caller sets it to ask, and outline_descend clears it if it cannot be */
 } Part;
 
 typedef struct {
-    Store *store;
+    RegionStore *store;
     ARRAY(Part) parts; /* the files, then each level of spans */
     size_t file_count;
     size_t level_start;     /* of the parts that outline_descend has yet to see */

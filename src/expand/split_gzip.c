@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "expand/kinds.h"
+#include "expand/split.h"
 
 enum {
     FIXED_HEADER_BYTES = 10,
@@ -14,21 +14,15 @@ enum {
     HAS_COMMENT = 16,
 };
 
-static void skip_text(Cursor *cursor)
-{
-    while (cursor_le(cursor, 1) != 0)
-        continue;
-}
-
 static void skip_header(Cursor *cursor, uint8_t flags)
 {
     cursor_bytes(cursor, FIXED_HEADER_BYTES);
     if (flags & HAS_EXTRA)
         cursor_bytes(cursor, cursor_le(cursor, 2));
     if (flags & HAS_NAME)
-        skip_text(cursor);
+        cursor_text(cursor);
     if (flags & HAS_COMMENT)
-        skip_text(cursor);
+        cursor_text(cursor);
     if (flags & HAS_HEADER_CRC)
         cursor_bytes(cursor, 2);
 }
@@ -47,7 +41,10 @@ bool gzip_split(Source *file, const uint8_t *peek, Split *split, Work *work, Err
     skip_header(&cursor, peek[3]);
     if (cursor.overrun)
         return true;
-    const Span span = {cursor.at, end - cursor.at, binary_load_le(trailer + 4, 4), TAG_DEFLATE};
+    const Span span = {.offset = cursor.at,
+                       .stored_size = end - cursor.at,
+                       .size = binary_load_le(trailer + 4, 4),
+                       .tag = TAG_DEFLATE};
     if (!split_add(split, file, span, error))
         return false;
     frame_mark(&split->frame, split->frame.gaps.items, MARK_GZIP_SUMS, cursor.at);

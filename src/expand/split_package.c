@@ -1,7 +1,7 @@
 /* Packages whose members lie in the file itself: zip, PAK and PCK. */
 #include <string.h>
 
-#include "expand/kinds.h"
+#include "expand/split.h"
 #include "package/buffered.h"
 #include "package/format.h"
 
@@ -68,8 +68,10 @@ static bool split_members(const Package *package, Split *split, Error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < package->members.count; i++) {
         const Stored *stored = &package->members.items[package->by_offset[i]].stored;
-        const Span span = {stored->offset, stored->stored_size, stored->size,
-                           stored->codec == CODEC_DEFLATE ? TAG_DEFLATE : TAG_STORED};
+        const Span span = {.offset = stored->offset,
+                           .stored_size = stored->stored_size,
+                           .size = stored->size,
+                           .tag = stored->codec == CODEC_DEFLATE ? TAG_DEFLATE : TAG_STORED};
         ok = split_add(split, window, span, error);
     }
     ok = ok && split_end(split, window, error);

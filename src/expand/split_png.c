@@ -3,8 +3,9 @@
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "expand/kinds.h"
+#include "expand/split.h"
 #include "expand/tap.h"
+#include "io/codec.h"
 #include "io/file.h"
 #include "package/buffered.h"
 
@@ -16,7 +17,8 @@ enum {
     LARGEST_SIDE = 1 << 24,
     ZLIB_HEADER_BYTES = 2,
     ADLER_BYTES = 4,
-    STEP_BYTES = 32768,
+    ADLER_OF_NOTHING = 1,
+    LARGEST_WINDOW_CODE = 7, /* in the high half of a zlib header's first byte */
 };
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
 
 typedef struct {
     Source *content;
-    Recipe recipe;
+    PackedRecipe recipe;
     const uint8_t *header;
     Work *work;
 } Compression;
@@ -36,21 +38,11 @@ typedef struct {
     uint32_t adler;
 } AdlerCounter;
 
-static bool write_counted(void *state, const void *bytes, size_t size, Error *error)
+static bool write_to_adler(void *state, const void *bytes, size_t size, Error *error)
 {
     AdlerCounter *counter = state;
     counter->adler = (uint32_t)adler32_z(counter->adler, bytes, size);
     return sink_write(counter->next, bytes, size, error);
-}
-
-static uint32_t load_be(const uint8_t *bytes)
-{
-    return (uint32_t)binary_load_be(bytes, 4);
-}
-
-static void store_be(uint8_t *bytes, uint32_t value)
-{
-    binary_store_be(bytes, 4, value);
 }
 
 static uint64_t rows_size(uint64_t width, uint64_t height, uint64_t pixel_bits)
@@ -61,12 +53,12 @@ static uint64_t rows_size(uint64_t width, uint64_t height, uint64_t pixel_bits)
 /* 0 if the header makes no sense. */
 static uint64_t content_size(const uint8_t header[IHDR_BYTES])
 {
-    static const uint8_t channels[] = {1, 0, 3, 1, 2, 0, 4};
+    static const uint8_t channels[] = {1, 0, 3, 1, 2, 0, 4}; /* by colour type */
     static const struct {
         uint8_t left, top, across, down;
     } passes[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
                   {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
-    const uint64_t width = load_be(header), height = load_be(header + 4);
+    const uint64_t width = binary_load_be(header, 4), height = binary_load_be(header + 4, 4);
     const uint8_t depth = header[8], colour = header[9], interlaced = header[12];
     if (width > LARGEST_SIDE || height > LARGEST_SIDE || colour >= COUNT_OF(channels))
         return 0;
@@ -86,7 +78,7 @@ static bool find_idat_run(Source *file, Span *span, Error *error)
         uint8_t head[CHUNK_HEAD_BYTES];
         if (!source_read(file, at, head, sizeof head, error))
             return false;
-        const uint64_t size = (uint64_t)load_be(head) + CHUNK_EXTRA_BYTES;
+        const uint64_t size = binary_load_be(head, 4) + CHUNK_EXTRA_BYTES;
         if (memcmp(head + 4, "IDAT", 4) == 0)
             span->stored_size += size;
         else if (span->stored_size > 0)
@@ -99,12 +91,12 @@ static bool find_idat_run(Source *file, Span *span, Error *error)
 bool png_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
 {
     (void)work;
-    if (memcmp(peek, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", KIND_PEEK_BYTES) != 0)
+    if (memcmp(peek, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", SPLIT_PEEK_BYTES) != 0)
         return true;
     Source *window = window_open(file);
     uint8_t header[IHDR_BYTES];
     Span span = {.tag = TAG_IDAT};
-    bool ok = source_read(window, KIND_PEEK_BYTES, header, sizeof header, error) &&
+    bool ok = source_read(window, SPLIT_PEEK_BYTES, header, sizeof header, error) &&
               find_idat_run(window, &span, error);
     if (ok)
         span.size = content_size(header);
@@ -117,16 +109,12 @@ bool png_split(Source *file, const uint8_t *peek, Split *split, Work *work, Erro
 static bool copy_data(Source *from, uint64_t offset, uint64_t size, Sink sink, uint32_t *crc,
                       Error *error)
 {
-    *crc = (uint32_t)crc32_z(0, (const uint8_t *)"IDAT", 4);
-    uint8_t bytes[STEP_BYTES];
-    for (uint64_t done = 0; done < size; done += sizeof bytes) {
-        const size_t step = MIN(size - done, sizeof bytes);
-        if (!source_read(from, offset + done, bytes, step, error) ||
-            !sink_write(sink, bytes, step, error))
-            return false;
-        *crc = (uint32_t)crc32_z(*crc, bytes, step);
-    }
-    return true;
+    CrcCounter counter;
+    const Sink counted = crc_start(&counter, sink);
+    counter.crc = (uint32_t)crc32_z(0, (const uint8_t *)"IDAT", 4);
+    const bool ok = source_copy_range(from, offset, size, counted, NULL, error);
+    *crc = counter.crc;
+    return ok;
 }
 
 static bool write_unchunked(void *context, Sink sink, Error *error)
@@ -138,14 +126,14 @@ static bool write_unchunked(void *context, Sink sink, Error *error)
         uint32_t crc = 0;
         if (!source_read(chunks, at, field, sizeof field, error))
             return false;
-        const uint64_t size = load_be(field), data = at + CHUNK_HEAD_BYTES;
+        const uint64_t size = binary_load_be(field, 4), data = at + CHUNK_HEAD_BYTES;
         if (!copy_data(chunks, data, size, sink, &crc, error) ||
             !source_read(chunks, data + size, field, sizeof field, error))
             return false;
         at += size + CHUNK_EXTRA_BYTES;
         if (at < chunks->size)
             binary_append_varint(unchunking->sizes, size);
-        if (crc != load_be(field) || unchunking->sizes->size > DETAIL_LIMIT_BYTES)
+        if (crc != binary_load_be(field, 4) || unchunking->sizes->size > DETAIL_LIMIT_BYTES)
             return error_format(error, "%s: its chunks are damaged or too many", chunks->name);
     }
     return true;
@@ -161,11 +149,12 @@ static bool unchunk(Source *chunks, Buffer *detail, Source **deflated, uint32_t 
         return false;
     uint8_t trailer[ADLER_BYTES];
     bool ok = source_read(zlib, 0, detail->bytes, ZLIB_HEADER_BYTES, error);
-    if (ok && (zlib->size < ZLIB_HEADER_BYTES + ADLER_BYTES || detail->bytes[0] >> 4 > 7))
+    if (ok && (zlib->size < ZLIB_HEADER_BYTES + ADLER_BYTES ||
+               detail->bytes[0] >> 4 > LARGEST_WINDOW_CODE))
         ok = error_format(error, "%s: its pixels are no zlib stream", chunks->name);
     ok = ok && source_read(zlib, zlib->size - ADLER_BYTES, trailer, sizeof trailer, error);
     if (ok) {
-        *adler = load_be(trailer);
+        *adler = (uint32_t)binary_load_be(trailer, 4);
         *deflated = source_slice(zlib, ZLIB_HEADER_BYTES,
                                  zlib->size - ZLIB_HEADER_BYTES - ADLER_BYTES, chunks->name);
     }
@@ -178,17 +167,17 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
 {
     Source *deflated = NULL;
     uint32_t claimed = 0;
-    AdlerCounter counter = {sink, 1};
+    AdlerCounter counter = {sink, ADLER_OF_NOTHING};
     const bool ok =
         unchunk(stored, detail, &deflated, &claimed, error) &&
-        deflate_coder.decode(deflated, size, (Sink){write_counted, &counter}, NULL, work, error) &&
+        deflate_coder.decode(deflated, size, (Sink){write_to_adler, &counter}, NULL, work, error) &&
         (counter.adler == claimed || error_format(error, "%s: damaged pixels", stored->name));
     source_release(deflated);
     return ok;
 }
 
-static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *found, Work *work,
-                        Error *error)
+static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error)
 {
     Source *deflated = NULL;
     Buffer detail = {0};
@@ -203,14 +192,14 @@ static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *f
 static bool write_zlib(void *context, Sink sink, Error *error)
 {
     const Compression *compression = context;
-    AdlerCounter counter = {sink_to_nowhere(), 1};
-    Source *content = tap_open(compression->content, (Sink){write_counted, &counter});
+    AdlerCounter counter = {sink_to_nowhere(), ADLER_OF_NOTHING};
+    Source *content = tap_open(compression->content, (Sink){write_to_adler, &counter});
     const bool ok =
         sink_write(sink, compression->header, ZLIB_HEADER_BYTES, error) &&
         deflate_coder.encode(content, compression->recipe, NULL, sink, compression->work, error);
     source_release(content);
     uint8_t trailer[ADLER_BYTES];
-    store_be(trailer, counter.adler);
+    binary_store_be(trailer, 4, counter.adler);
     return ok && sink_write(sink, trailer, sizeof trailer, error);
 }
 
@@ -218,19 +207,22 @@ static bool write_chunk(Source *zlib, uint64_t offset, uint32_t size, Sink sink,
 {
     uint8_t head[CHUNK_HEAD_BYTES] = {0, 0, 0, 0, 'I', 'D', 'A', 'T'}, tail[4];
     uint32_t crc = 0;
-    store_be(head, size);
+    binary_store_be(head, 4, size);
     if (!sink_write(sink, head, sizeof head, error) ||
         !copy_data(zlib, offset, size, sink, &crc, error))
         return false;
-    store_be(tail, crc);
+    binary_store_be(tail, 4, crc);
     return sink_write(sink, tail, sizeof tail, error);
 }
 
-static bool encode(Source *content, Recipe recipe, const Buffer *detail, Sink sink, Work *work,
-                   Error *error)
+static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
 {
     Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
-    Compression compression = {content, recipe, cursor_bytes(&sizes, ZLIB_HEADER_BYTES), work};
+    Compression compression = {.content = content,
+                               .recipe = recipe,
+                               .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
+                               .work = work};
     Source *zlib = NULL;
     bool ok = compression.header ? file_spool(content->name, write_zlib, &compression, &zlib, error)
                                  : expansion_damaged(error);
@@ -248,4 +240,5 @@ static bool encode(Source *content, Recipe recipe, const Buffer *detail, Sink si
     return ok;
 }
 
-const Coder idat_coder = {decode, find_recipe, encode, .has_detail = true};
+const SpanCoder idat_coder = {
+    .decode = decode, .find_recipe = find_recipe, .encode = encode, .has_detail = true};

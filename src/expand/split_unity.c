@@ -1,13 +1,14 @@
-/* The LZ4 blocks of a Unity bundle. */
+/* A Unity bundle's spans are its blocks, and those in LZ4 can be opened. */
 #include <lz4hc.h>
 #include <string.h>
 
-#include "expand/kinds.h"
+#include "expand/split.h"
 #include "package/unity_blocks.h"
 
 enum {
     LARGEST_BLOCK_BYTES = 4 << 20, /* Unity writes 128 KiB */
     LEVEL_FAST = 1,                /* LZ4's other compressor */
+    LEVEL_USUAL = 9,
     LEVEL_HIGHEST = 12,
 };
 
@@ -20,15 +21,17 @@ static bool is_worth_opening(const UnityBlock *block)
 bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
 {
     (void)work;
-    if (!unity_has_signature(peek, KIND_PEEK_BYTES))
+    if (!unity_has_signature(peek, SPLIT_PEEK_BYTES))
         return true;
     UnityArchive archive = {0};
     bool ok = unity_archive_read(file, &archive, error);
     for (size_t i = 0; ok && i < archive.blocks.count; i++) {
         const UnityBlock *block = &archive.blocks.items[i];
-        Span span = {block->offset, block->stored_size, block->plain_size, TAG_LZ4};
-        if (!is_worth_opening(block))
-            span = (Span){block->offset, block->stored_size, block->stored_size, TAG_STORED};
+        const bool is_lz4 = is_worth_opening(block);
+        const Span span = {.offset = block->offset,
+                           .stored_size = block->stored_size,
+                           .size = is_lz4 ? block->plain_size : block->stored_size,
+                           .tag = is_lz4 ? TAG_LZ4 : TAG_STORED};
         ok = split_add(split, file, span, error);
     }
     unity_archive_free(&archive);
@@ -58,10 +61,10 @@ static void compress_block(const Buffer *plain, uint8_t level, Buffer *packed)
     buffer_truncate(packed, (size_t)made);
 }
 
-static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *found, Work *work,
-                        Error *error)
+static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error)
 {
-    const uint8_t levels[] = {recipe->bytes[0], LEVEL_HIGHEST, 9, LEVEL_FAST};
+    const uint8_t levels[] = {recipe->bytes[0], LEVEL_HIGHEST, LEVEL_USUAL, LEVEL_FAST};
     Buffer plain = {0}, expected = {0}, packed = {0};
     const bool ok = source_append(content, 0, content->size, &plain, error) &&
                     source_append(stored, 0, stored->size, &expected, error) &&
@@ -74,7 +77,7 @@ static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *f
         *found = packed.size == expected.size &&
                  memcmp(packed.bytes, buffer_text(&expected), packed.size) == 0;
         if (*found)
-            *recipe = (Recipe){{levels[i], 0}};
+            *recipe = (PackedRecipe){{levels[i], 0}};
     }
     buffer_free(&plain);
     buffer_free(&expected);
@@ -82,8 +85,8 @@ static bool find_recipe(Source *content, Source *stored, Recipe *recipe, bool *f
     return ok;
 }
 
-static bool encode(Source *content, Recipe recipe, const Buffer *detail, Sink sink, Work *work,
-                   Error *error)
+static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
 {
     (void)detail;
     const uint8_t level = recipe.bytes[0];
@@ -101,4 +104,4 @@ static bool encode(Source *content, Recipe recipe, const Buffer *detail, Sink si
     return ok;
 }
 
-const Coder lz4_coder = {decode, find_recipe, encode, .holds_files = false};
+const SpanCoder lz4_coder = {.decode = decode, .find_recipe = find_recipe, .encode = encode};

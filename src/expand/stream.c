@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "expand/outline.h"
-#include "io/codec.h"
 
 /* A piece of tags and sizes, which are kept in memory. */
 #define IN_GLUE (IN_SCRATCH - 1)
@@ -14,7 +13,7 @@ typedef struct {
 } Piece;
 
 typedef struct {
-    Store *store;
+    RegionStore *store;
     ARRAY(Piece) pieces; /* none is empty */
     Buffer glue;
     size_t glue_placed; /* how much of it is in pieces */
@@ -24,8 +23,8 @@ typedef struct {
 typedef struct {
     const Outline *outline;
     Stream *stream;
-    Recipe recipe; /* the last one stated in this file */
-} Layout;
+    PackedRecipe recipe; /* the last one stated in this file */
+} Placing;
 
 static void push_piece(Stream *stream, Region region)
 {
@@ -37,8 +36,9 @@ static void push_piece(Stream *stream, Region region)
 /* Adds the glue that was written since the last call, and then `region`. */
 static void place(Stream *stream, Region region)
 {
-    push_piece(stream,
-               (Region){stream->glue_placed, stream->glue.size - stream->glue_placed, IN_GLUE});
+    push_piece(stream, (Region){.offset = stream->glue_placed,
+                                .size = stream->glue.size - stream->glue_placed,
+                                .file = IN_GLUE});
     stream->glue_placed = stream->glue.size;
     push_piece(stream, region);
 }
@@ -60,42 +60,41 @@ static bool take_out_sums(const Outline *outline, const Part *part, Error *error
     Buffer bytes = {0};
     Frame frame = {0};
     buffer_extend(&bytes, part->frame.size);
-    bool ok = store_read(outline->store, part->frame, bytes.bytes, error) &&
-              (frame_read(&(Cursor){.bytes = bytes.bytes, .size = bytes.size}, part->span_count,
-                          &frame) ||
-               expansion_damaged(error));
+    bool ok = region_store_read(outline->store, part->frame, bytes.bytes, error) &&
+              (frame_read(&bytes, part->span_count, &frame) || expansion_damaged(error));
     buffer_free(&bytes);
     for (size_t i = 0; ok && i < part->span_count; i++)
         if (span_of(outline, part, i)->open)
             frame_toggle_sums(&frame, &frame.gaps.items[i], span_of(outline, part, i)->sums);
     const size_t table_size = part->frame.size - frame.bytes.size;
-    RegionWriter writer = {outline->store,
-                           {part->frame.offset + table_size, frame.bytes.size, IN_SCRATCH}};
+    const Region after_table = {
+        .offset = part->frame.offset + table_size, .size = frame.bytes.size, .file = IN_SCRATCH};
+    RegionWriter writer = {outline->store, after_table};
     ok = ok && sink_write(region_sink(&writer), frame.bytes.bytes, frame.bytes.size, error);
     frame_free(&frame);
     return ok;
 }
 
-static void place_coding(Layout *layout, const Part *span)
+static void place_coding(Placing *placing, const Part *span)
 {
-    Buffer *glue = &layout->stream->glue;
-    const bool is_new = span->tag != TAG_STORED &&
-                        memcmp(span->recipe.bytes, layout->recipe.bytes, sizeof(Recipe)) != 0;
+    Buffer *glue = &placing->stream->glue;
+    const bool is_new = span->tag != TAG_STORED && memcmp(span->recipe.bytes, placing->recipe.bytes,
+                                                          sizeof(PackedRecipe)) != 0;
     buffer_append_byte(glue, (uint8_t)(span->tag | (is_new ? TAG_NEW_RECIPE : 0)));
     if (is_new) {
-        buffer_append(glue, span->recipe.bytes, sizeof(Recipe));
-        layout->recipe = span->recipe;
+        buffer_append(glue, span->recipe.bytes, sizeof(PackedRecipe));
+        placing->recipe = span->recipe;
     }
-    if (coder_for(span->tag)->has_detail)
-        place_with_size(layout->stream, span->detail);
+    if (span_coder_for(span->tag)->has_detail)
+        place_with_size(placing->stream, span->detail);
 }
 
 /* The recursion is as deep as the outline, which the nesting limit bounds. */
-static bool place_content(Layout *layout, const Part *part,
-                          Error *error) // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool place_content(Placing *placing, const Part *part, Error *error)
 {
-    const Outline *outline = layout->outline;
-    Stream *stream = layout->stream;
+    const Outline *outline = placing->outline;
+    Stream *stream = placing->stream;
     if (part->span_count == 0 || (part->span_count == 1 && !span_of(outline, part, 0)->open)) {
         buffer_append_byte(&stream->glue, TAG_PLAIN);
         place_with_size(stream, part->bytes);
@@ -108,38 +107,34 @@ static bool place_content(Layout *layout, const Part *part,
     for (size_t i = 0; ok && i < part->span_count; i++) {
         const Part *span = span_of(outline, part, i);
         if (span->open)
-            place_coding(layout, span);
-        ok = place_content(layout, span, error);
+            place_coding(placing, span);
+        ok = place_content(placing, span, error);
     }
     return ok;
 }
 
-static bool place_check(const Layout *layout, const Part *file, Work *work, Error *error)
+static bool place_check(const Placing *placing, const Part *file, Work *work, Error *error)
 {
-    Source *source = NULL;
-    CrcCounter counter;
-    const Sink sink = crc_start(&counter, sink_to_nowhere());
-    const bool ok = store_open(layout->outline->store, file->bytes, &source, error) &&
-                    source_copy(source, sink, work, error);
-    source_release(source);
-    buffer_append_byte(&layout->stream->glue, TAG_CHECKED);
-    binary_append_le(&layout->stream->glue, CHECK_BYTES, counter.crc);
+    uint32_t crc = 0;
+    const bool ok = region_store_crc(placing->outline->store, file->bytes, &crc, work, error);
+    buffer_append_byte(&placing->stream->glue, TAG_CHECKED);
+    binary_append_le(&placing->stream->glue, CHECK_BYTES, crc);
     return ok;
 }
 
 static bool place_files(const Outline *outline, Stream *stream, Work *work, Error *error)
 {
-    bool *recompressed = memory_zeroed(outline->file_count + 1, sizeof *recompressed);
+    bool *recompressed = memory_zeroed(outline->file_count, sizeof *recompressed);
     for (size_t i = outline->file_count; outline->is_target && i < outline->parts.count; i++) {
         const Part *span = &outline->parts.items[i];
         recompressed[span->file] |= span->open && span->tag != TAG_STORED;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < outline->file_count; i++) {
-        Layout layout = {.outline = outline, .stream = stream};
+        Placing placing = {.outline = outline, .stream = stream};
         const Part *file = &outline->parts.items[i];
-        ok = (!recompressed[i] || place_check(&layout, file, work, error)) &&
-             place_content(&layout, file, error);
+        ok = (!recompressed[i] || place_check(&placing, file, work, error)) &&
+             place_content(&placing, file, error);
     }
     free(recompressed);
     return ok;
@@ -164,11 +159,12 @@ static bool read_stream(Source *source, uint64_t offset, void *bytes, size_t siz
     uint8_t *out = bytes;
     for (const Piece *piece = piece_at(stream, offset); size > 0; piece++) {
         const uint64_t within = offset - piece->start;
-        const Region part = {piece->region.offset + within, MIN(size, piece->region.size - within),
-                             piece->region.file};
+        const Region part = {.offset = piece->region.offset + within,
+                             .size = MIN(size, piece->region.size - within),
+                             .file = piece->region.file};
         if (part.file == IN_GLUE)
             memcpy(out, stream->glue.bytes + part.offset, part.size);
-        else if (!store_read(stream->store, part, out, error))
+        else if (!region_store_read(stream->store, part, out, error))
             return false;
         out += part.size;
         offset += part.size;
@@ -180,7 +176,7 @@ static bool read_stream(Source *source, uint64_t offset, void *bytes, size_t siz
 static void free_stream(void *state)
 {
     Stream *stream = state;
-    store_free(stream->store);
+    region_store_free(stream->store);
     array_free(&stream->pieces);
     buffer_free(&stream->glue);
     free(stream);

@@ -22,7 +22,7 @@ Source *tap_open(Source *source, Sink sink)
 {
     static const SourceType type = {read_tapped, free};
     Tap *tap = memory_alloc(sizeof *tap);
-    *tap = (Tap){source, sink, 0};
+    *tap = (Tap){.source = source, .sink = sink};
     Source *tapped = source_new(&type, tap, source->size, source->name);
     tapped->sequential = true;
     return tapped;

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "delta/delta.h"
 #include "delta/segment.h"
+#include "delta/stream.h"
 
 static uint32_t next_random(uint64_t *state)
 {
@@ -92,6 +93,84 @@ static void more_edits_than_a_segment_holds(void **unused)
     assert_in_range(round_trip(&old, &new, DELTA_FAST), 1, 20000);
 }
 
+/* Of such a base only parts are searched, whether the anchors leave much of it unused or little. */
+static void edits_are_found_in_a_large_base(void **unused)
+{
+    (void)unused;
+    for (size_t size = MIB(1); size <= MIB(3); size += MIB(2)) {
+        uint64_t state = 2;
+        Buffer old = {0}, new = {0};
+        append_noise(&old, MIB(3), &state);
+        buffer_append(&new, old.bytes, size);
+        for (size_t start = KIB(100); start < MIB(1); start += KIB(300))
+            for (size_t at = start; at < start + KIB(1); at += 50)
+                new.bytes[at]++;
+        assert_in_range(round_trip(&old, &new, DELTA_FAST), 1, 300);
+    }
+}
+
+static bool unpacks(const Buffer *packed, size_t size, const Buffer *plain)
+{
+    Buffer made = {0};
+    const bool ok =
+        stream_unpack(&(Cursor){.bytes = packed->bytes, .size = size}, plain->size, &made);
+    assert_true(!ok ||
+                (made.size == plain->size && memcmp(made.bytes, plain->bytes, made.size) == 0));
+    buffer_free(&made);
+    return ok;
+}
+
+/* The first size goes to LZMA, and the second to zstd. */
+static void streams_come_back_unless_damaged(void **unused)
+{
+    (void)unused;
+    for (size_t size = KIB(1); size < MIB(8); size += MIB(7)) {
+        Buffer plain = {0}, packed = {0};
+        memset(buffer_extend(&plain, size), 'a', size);
+        stream_pack(&plain, &packed);
+        assert_in_range(packed.size, 1, 500);
+        assert_true(unpacks(&packed, packed.size, &plain));
+        assert_false(unpacks(&packed, packed.size - 1, &plain));
+        Cursor header = {.bytes = packed.bytes, .size = packed.size};
+        cursor_varint(&header);
+        packed.bytes[header.at]++; /* its packed size */
+        buffer_append_byte(&packed, 0);
+        assert_false(unpacks(&packed, packed.size, &plain));
+        buffer_free(&plain);
+        buffer_free(&packed);
+    }
+}
+
+static void damaged_deltas_are_refused_or_give_their_size(void **unused)
+{
+    (void)unused;
+    Error error;
+    uint64_t state = 3;
+    Buffer old = {0}, new = {0}, coded = {0};
+    append_noise(&old, 600, &state);
+    buffer_append(&new, old.bytes + 300, 300);
+    append_noise(&new, 10, &state);
+    buffer_append(&new, old.bytes, 250);
+    new.bytes[100]++;
+    Source *base = source_from_buffer(&old, "old"), *target = source_from_buffer(&new, "new");
+    assert_true(delta_encode(base, target, DELTA_FAST, sink_to_buffer(&coded), NULL, &error));
+    for (size_t bit = 0; bit < 8 * coded.size; bit++) {
+        coded.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        Source *delta = source_from_copy(coded.bytes, coded.size, "delta");
+        Source *decoded = delta_open(base, delta, target->size, NULL);
+        Buffer made = {0};
+        const bool ok = source_copy(decoded, sink_to_buffer(&made), NULL, &error);
+        assert_true(ok ? made.size == target->size : error.kind == ERROR_FORMAT);
+        coded.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        buffer_free(&made);
+        source_release(decoded);
+        source_release(delta);
+    }
+    buffer_free(&coded);
+    source_release(target);
+    source_release(base);
+}
+
 /* Code that calls functions all over itself, with `padding` new bytes in its middle. */
 static Buffer make_program(size_t padding)
 {
@@ -121,6 +200,9 @@ int main(void)
         cmocka_unit_test(random_edits_come_back),
         cmocka_unit_test(a_long_nearly_equal_run_stays_small),
         cmocka_unit_test(more_edits_than_a_segment_holds),
+        cmocka_unit_test(edits_are_found_in_a_large_base),
+        cmocka_unit_test(streams_come_back_unless_damaged),
+        cmocka_unit_test(damaged_deltas_are_refused_or_give_their_size),
         cmocka_unit_test(addresses_that_moved_cost_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "expand/expand.h"
-#include "expand/kinds.h"
+#include "expand/span_coder.h"
 #include "io/file.h"
 #include "zip_maker.h"
 
@@ -62,7 +62,7 @@ static Buffer round_trip(FileList bases, FileList targets, bool recompress)
     assert_same(alone.target, threaded.target);
     assert_ok(expand_bases(bases, &alone.steering, &again, NULL, &error), error);
     assert_same(alone.base, again);
-    assert_collapses_to(alone.target, targets.files.context, targets.count);
+    assert_collapses_to(alone.target, targets.opener.context, targets.count);
     const Buffer stream = read_all(alone.target);
     source_release(again);
     expansion_free(&alone);
@@ -243,6 +243,19 @@ static void pixels_and_blocks_open(void **state)
     assert_true(opens(make_bundle(9)));
 }
 
+static void a_gzip_opens_behind_every_optional_field(void **state)
+{
+    (void)state;
+    const size_t plain_header = 10;
+    Buffer plain = gzipped(marked_text(900));
+    Buffer file = copy_of(plain.bytes, plain_header);
+    file.bytes[3] = 0x1e;
+    buffer_append(&file, BYTES_OF("\2\0xxname\0comment\0cc"));
+    buffer_append(&file, plain.bytes + plain_header, plain.size - plain_header);
+    buffer_free(&plain);
+    assert_true(opens(file));
+}
+
 static void what_cannot_be_made_again_stays_closed(void **state)
 {
     (void)state;
@@ -394,6 +407,7 @@ int main(void)
         cmocka_unit_test(only_changed_members_open),
         cmocka_unit_test(a_changed_member_leaves_the_frame_as_it_was),
         cmocka_unit_test(pixels_and_blocks_open),
+        cmocka_unit_test(a_gzip_opens_behind_every_optional_field),
         cmocka_unit_test(what_cannot_be_made_again_stays_closed),
         cmocka_unit_test(nesting_stops_at_the_limit),
         cmocka_unit_test(damaged_files_come_back_exactly),

@@ -1,4 +1,4 @@
-#include "expand/kinds.h"
+#include "expand/split.h"
 
 #include <sys/param.h>
 
@@ -31,40 +31,15 @@ bool split_end(Split *split, Source *file, Error *error)
 bool split_any(Source *file, Split *split, Work *work, Error *error)
 {
     static Splitter *const splitters[] = {png_split, gzip_split, unity_split, package_split};
-    uint8_t peek[KIND_PEEK_BYTES] = {0};
+    uint8_t peek[SPLIT_PEEK_BYTES] = {0};
     if (!source_read(file, 0, peek, MIN(file->size, sizeof peek), error))
         return false;
     for (size_t i = 0; i < COUNT_OF(splitters) && split->spans.count == 0; i++) {
         if (!splitters[i](file, peek, split, work, error)) {
-            split_free(split);
+            array_free(&split->spans);
+            frame_free(&split->frame);
             return error->kind == ERROR_FORMAT;
         }
     }
     return true;
-}
-
-void split_free(Split *split)
-{
-    array_free(&split->spans);
-    frame_free(&split->frame);
-}
-
-static bool encode_stored(Source *content, Recipe recipe, const Buffer *detail, Sink sink,
-                          Work *work, Error *error)
-{
-    (void)recipe;
-    (void)detail;
-    return source_copy(content, sink, work, error);
-}
-
-const Coder *coder_for(uint8_t tag)
-{
-    static const Coder stored_coder = {.encode = encode_stored, .holds_files = true};
-    static const Coder *const coders[] = {
-        [TAG_STORED] = &stored_coder,
-        [TAG_DEFLATE] = &deflate_coder,
-        [TAG_IDAT] = &idat_coder,
-        [TAG_LZ4] = &lz4_coder,
-    };
-    return tag < COUNT_OF(coders) ? coders[tag] : NULL;
 }

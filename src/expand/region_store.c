@@ -1,10 +1,11 @@
-#include "expand/store.h"
+#include "expand/region_store.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "io/codec.h"
 #include "io/file.h"
 
 enum {
@@ -16,7 +17,7 @@ typedef struct {
     uint32_t file;
 } OpenFile;
 
-struct Store {
+struct RegionStore {
     FileList files;
     pthread_mutex_t lock;      /* of all that follows */
     OpenFile open[OPEN_FILES]; /* the last used comes first */
@@ -25,15 +26,15 @@ struct Store {
     uint64_t reserved;
 };
 
-Store *store_new(FileList files)
+RegionStore *region_store_new(FileList files)
 {
-    Store *store = memory_zeroed(1, sizeof *store);
+    RegionStore *store = memory_zeroed(1, sizeof *store);
     store->files = files;
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
 
-void store_free(Store *store)
+void region_store_free(RegionStore *store)
 {
     if (!store)
         return;
@@ -45,13 +46,13 @@ void store_free(Store *store)
 }
 
 /* Moves the entry at `place` out of the list, and puts `first` at its front. */
-static void put_first(Store *store, size_t place, OpenFile first)
+static void put_first(RegionStore *store, size_t place, OpenFile first)
 {
     memmove(store->open + 1, store->open, place * sizeof *store->open);
     store->open[0] = first;
 }
 
-static Source *find_open(Store *store, uint32_t file)
+static Source *find_open(RegionStore *store, uint32_t file)
 {
     Source *source = NULL;
     pthread_mutex_lock(&store->lock);
@@ -67,12 +68,12 @@ static Source *find_open(Store *store, uint32_t file)
     return source;
 }
 
-static bool open_file(Store *store, uint32_t file, Source **source, Error *error)
+static bool open_file(RegionStore *store, uint32_t file, Source **source, Error *error)
 {
     *source = find_open(store, file);
     if (*source)
         return true;
-    if (!store->files.files.open(store->files.files.context, file, source, error))
+    if (!store->files.opener.open(store->files.opener.context, file, source, error))
         return false;
     pthread_mutex_lock(&store->lock);
     Source *oldest = store->open[OPEN_FILES - 1].source;
@@ -82,21 +83,21 @@ static bool open_file(Store *store, uint32_t file, Source **source, Error *error
     return true;
 }
 
-bool store_locate(Store *store, size_t file, Region *region, Error *error)
+bool region_store_locate(RegionStore *store, size_t file, Region *region, Error *error)
 {
     Source *source = NULL;
     if (!open_file(store, (uint32_t)file, &source, error))
         return false;
-    *region = (Region){0, source->size, (uint32_t)file};
+    *region = (Region){.size = source->size, .file = (uint32_t)file};
     const bool ok =
         !source->sequential ||
-        (store_reserve(store, source->size, region, error) &&
+        (region_store_reserve(store, source->size, region, error) &&
          source_copy(source, region_sink(&(RegionWriter){store, *region}), NULL, error));
     source_release(source);
     return ok;
 }
 
-bool store_open(Store *store, Region region, Source **source, Error *error)
+bool region_store_open(RegionStore *store, Region region, Source **source, Error *error)
 {
     Source *whole = NULL;
     if (!open_file(store, region.file, &whole, error))
@@ -106,7 +107,7 @@ bool store_open(Store *store, Region region, Source **source, Error *error)
     return true;
 }
 
-bool store_read(Store *store, Region region, void *bytes, Error *error)
+bool region_store_read(RegionStore *store, Region region, void *bytes, Error *error)
 {
     Source *whole = NULL;
     if (!open_file(store, region.file, &whole, error))
@@ -116,14 +117,26 @@ bool store_read(Store *store, Region region, void *bytes, Error *error)
     return ok;
 }
 
-bool store_reserve(Store *store, uint64_t size, Region *region, Error *error)
+bool region_store_crc(RegionStore *store, Region region, uint32_t *crc, Work *work, Error *error)
+{
+    Source *source = NULL;
+    CrcCounter counter;
+    const Sink sink = crc_start(&counter, sink_to_nowhere());
+    const bool ok =
+        region_store_open(store, region, &source, error) && source_copy(source, sink, work, error);
+    source_release(source);
+    *crc = counter.crc;
+    return ok;
+}
+
+bool region_store_reserve(RegionStore *store, uint64_t size, Region *region, Error *error)
 {
     pthread_mutex_lock(&store->lock);
     const bool ok = store->scratch || file_create_scratch(&store->writer, error);
     if (ok && !store->scratch)
         store->scratch =
             source_from_descriptor(store->writer.descriptor, INT64_MAX, "a scratch file");
-    *region = (Region){store->reserved, size, IN_SCRATCH};
+    *region = (Region){.offset = store->reserved, .size = size, .file = IN_SCRATCH};
     store->reserved += size;
     pthread_mutex_unlock(&store->lock);
     return ok;
@@ -153,8 +166,8 @@ Sink region_sink(RegionWriter *writer)
     return (Sink){write_region, writer};
 }
 
-bool store_add(Store *store, const Buffer *bytes, Region *region, Error *error)
+bool region_store_add(RegionStore *store, const Buffer *bytes, Region *region, Error *error)
 {
-    return store_reserve(store, bytes->size, region, error) &&
+    return region_store_reserve(store, bytes->size, region, error) &&
            write_region(&(RegionWriter){store, *region}, bytes->bytes, bytes->size, error);
 }
