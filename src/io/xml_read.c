@@ -16,11 +16,19 @@ enum {
     MOST_BYTES_BETWEEN_NODES = 256 << 10,
 };
 
+#define UTF8_BOM "\xef\xbb\xbf"
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError ParserError;
+#else
+typedef xmlError ParserError;
+#endif
+
 typedef struct {
     Source *source;
     uint64_t offset, offset_of_last_node;
     uint32_t skipped_lines;
-    bool failed;
+    bool has_bom, failed;
     Error *error;
 } Input;
 
@@ -36,7 +44,8 @@ static bool skip_blank_start(Input *input)
     char start[START_BYTES] = {0};
     if (!read_start(input->source, start, input->error))
         return false;
-    size_t size = strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    input->has_bom = strncmp(start, UTF8_BOM, strlen(UTF8_BOM)) == 0;
+    size_t size = input->has_bom ? strlen(UTF8_BOM) : 0;
     size += strspn(start + size, " \t\r\n");
     if (strncmp(start + size, "<?xml", 5) == 0)
         for (; input->offset < size; input->offset++)
@@ -52,7 +61,7 @@ static int read_input(void *context, char *bytes, int room)
         return -1;
     if (input->offset - input->offset_of_last_node > MOST_BYTES_BETWEEN_NODES)
         input->failed = !error_format(
-            input->error, "%s: an element or comment is longer than the limit of 256 KB",
+            input->error, "%s: an element or a run of comments is longer than the limit of 256 KB",
             input->source->name);
     else
         input->failed = !source_read(input->source, input->offset, bytes, size, input->error);
@@ -60,8 +69,7 @@ static int read_input(void *context, char *bytes, int room)
     return input->failed ? -1 : (int)size;
 }
 
-/* Takes the const pointer of libxml2 2.12 and later; earlier versions get it through a cast. */
-static void note_parser_error(void *context, const xmlError *problem)
+static void note_parser_error(void *context, ParserError *problem)
 {
     Input *input = context;
     if (input->failed || problem->level < XML_ERR_ERROR)
@@ -69,9 +77,11 @@ static void note_parser_error(void *context, const xmlError *problem)
     const char *message = problem->message ? problem->message : "";
     if (problem->code == XML_ERR_DOCUMENT_END || problem->code == XML_ERR_DOCUMENT_EMPTY)
         message = "it must be one root element, from its start tag to its end tag";
-    input->failed = !error_format(input->error, "%s: line %d: malformed XML: %.*s",
-                                  input->source->name, problem->line + (int)input->skipped_lines,
-                                  (int)strcspn(message, "\n"), message);
+    error_format(input->error, "malformed XML: %.*s", (int)strcspn(message, "\n"), message);
+    /* Bytes that are not in the declared encoding can be found before any line is known. */
+    if (problem->line > 0)
+        error_prefix(input->error, "line %d", problem->line + (int)input->skipped_lines);
+    input->failed = !error_prefix(input->error, "%s", input->source->name);
 }
 
 /* A node holds its line in 16 bits; past that the parser's own, a little ahead, has to do. */
@@ -134,11 +144,12 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
     if (!skip_blank_start(&input))
         return false;
     /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
-    xmlSetStructuredErrorFunc(&input, (xmlStructuredErrorFunc)note_parser_error);
-    xmlTextReader *reader =
-        xmlReaderForIO(read_input, NULL, &input, NULL, NULL, XML_PARSE_NONET | XML_PARSE_COMPACT);
+    xmlSetStructuredErrorFunc(&input, note_parser_error);
+    /* An editor that saves as UTF-8 adds the mark, and leaves the declared encoding as it was. */
+    const int options =
+        XML_PARSE_NONET | XML_PARSE_COMPACT | (input.has_bom ? XML_PARSE_IGNORE_ENC : 0);
+    xmlTextReader *reader = xmlReaderForIO(read_input, NULL, &input, NULL, NULL, options);
     int status = -1;
-
     while (reader && !input.failed && (status = xmlTextReaderRead(reader)) == 1 && !input.failed) {
         input.offset_of_last_node = input.offset;
         const uint32_t line = line_of(reader, &input);

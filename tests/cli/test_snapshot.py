@@ -55,12 +55,22 @@ class FormatTest(SnapshotTest):
         for data in (FORMAT_1.encode(), FORMAT_1.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
                      FORMAT_1.replace("UTF-8", "UTF-16").encode("utf-16"),
                      FORMAT_1.replace("ShipdiffSnapshot", "shipdiffsnapshot").encode(),
-                     FORMAT_1.replace("UTF-8", "ISO-8859-1").encode(),
                      FORMAT_1.replace("<Folder", '<Folder xmlns:x="urn:x" x:note="mine"').encode(),
                      FORMAT_1.replace("<Folder", '<Folder Path=".shipdiff/a"/><Folder').encode(),
                      "".join(lines[:2] + lines[-2:1:-1] + lines[-1:]).encode()):
             (self.dir / "any.zip").write_bytes(data)
             self.assertEqual(self.shipdiff("diff", "any.zip", "game").stdout, "")
+
+    def test_the_declared_encoding_holds_unless_a_mark_says_utf_8(self) -> None:
+        self.snapshot("game", {"caf\u00e9": b""})
+        text = (self.dir / "game.snap").read_text(encoding="utf-8")
+        for declared in "ISO-8859-1", "GBK":
+            for saved in declared, "utf-8-sig":
+                with self.subTest(declared=declared, saved=saved):
+                    (self.dir / "saved").write_bytes(text.replace("UTF-8", declared).encode(saved))
+                    self.assertEqual(self.shipdiff("diff", "saved", "game").stdout, "")
+        (self.dir / "saved").write_bytes(text.replace("UTF-8", "GBK").encode().replace(b"caf", b"\xff"))
+        self.assertRegex(self.trouble("diff", "saved", "game"), r"saved: (line [1-9]: )?malformed XML")
 
     def test_damage_is_refused_with_its_cause(self) -> None:
         self.tree("game", GAME)
