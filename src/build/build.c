@@ -171,7 +171,9 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     draft.script.new_version =
         options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
     Destination patch = {0}, shipped = {0};
-    bool ok = write_patch(&draft, &patch, report, work, error) &&
+    bool ok = tree_verify_package(plan->tree[SIDE_OLD], work, error) &&
+              tree_verify_package(plan->tree[SIDE_NEW], work, error) &&
+              write_patch(&draft, &patch, report, work, error) &&
               (!options->shipped || write_shipped(&draft, &shipped, work, error));
     /* Publishing replaces what is there, and something may have come during a long build. */
     ok = check_trees_unchanged(plan, ok, work, error) &&

@@ -8,15 +8,16 @@
 #include "build/build.h"
 #include "io/path.h"
 #include "patch/compact.h"
+#include "tree/disk.h"
 #include "tree/md5_list.h"
 #include "tree/snapshot.h"
 
 bool place_check_outside(const char *real, const char *name, const char *tree, const char *used,
                          Error *error)
 {
-    char *real_tree = realpath(tree, NULL);
+    char *real_tree = disk_resolve_root(tree, error);
     if (!real_tree)
-        return error_system(error, errno, "%s", tree);
+        return false;
     const bool is_inside = path_is_within(real, real_tree);
     free(real_tree);
     return !is_inside ||

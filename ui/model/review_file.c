@@ -11,6 +11,7 @@
 #include "io/file.h"
 #include "io/path.h"
 #include "plan/review.h"
+#include "tree/disk.h"
 
 enum {
     LOCK_TRIES = 1000,
@@ -44,8 +45,8 @@ static bool check_outside(const ReviewFile *file, const char *tree, const char *
 
 static bool resolve_tree(const char *path, char **real, Error *error)
 {
-    *real = realpath(path, NULL);
-    return *real || error_system(error, errno, "%s", path);
+    *real = disk_resolve_root(path, error);
+    return *real != NULL;
 }
 
 static bool locate(ReviewFile *file, const BrowserOptions *options, Error *error)
