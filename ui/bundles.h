@@ -5,9 +5,8 @@
 #include "bundles/bundles.h"
 
 /*
- * Takes over the terminal until the user quits. The platform of `job` is not used.
- * `done` gets the report of
- * each step that was run, to be printed once the terminal is restored.
+ * Takes over the terminal until the user quits. The platform of `job` is not used. `done` gets the
+ * report of each step that was run, to be printed once the terminal is restored.
  */
 MUST_CHECK bool bundles_browse(const BundleJob *job, unsigned threads, Notes *done, Error *error);
 

@@ -97,7 +97,8 @@ bool byte_diff_find(ByteDiff *diff, uint64_t from, bool forwards, uint64_t *foun
     const uint64_t shorter = MIN(side_size(diff, SIDE_OLD), side_size(diff, SIDE_NEW));
     uint64_t end = MIN(shorter + 1, byte_diff_size(diff));
     if (forwards)
-        return run_scan(diff, (Scan){from, end, .wants_first = true}, found, work, error);
+        return run_scan(diff, (Scan){.begin = from, .end = end, .wants_first = true}, found, work,
+                        error);
     /* Each step back would start a compressed side over, so it gets a single pass. */
     uint64_t stride = STRIDE_BYTES;
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -105,7 +106,8 @@ bool byte_diff_find(ByteDiff *diff, uint64_t from, bool forwards, uint64_t *foun
             stride = end;
     *found = NO_OFFSET;
     for (end = MIN(end, from); end > 0 && *found == NO_OFFSET; end -= MIN(end, stride))
-        if (!run_scan(diff, (Scan){end - MIN(end, stride), .end = end}, found, work, error))
+        if (!run_scan(diff, (Scan){.begin = end - MIN(end, stride), .end = end}, found, work,
+                      error))
             return false;
     return true;
 }

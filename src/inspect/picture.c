@@ -12,9 +12,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     PEEK_BYTES = 10,
+    BMP_RESERVED_AT = 6,
     CANCEL_CHECK_MILLISECONDS = 2,
     DECODER_CPU_SECONDS = 20
 };
@@ -22,8 +24,15 @@ enum {
 /* Shared with the decoder. Pages that it does not touch cost nothing. */
 typedef struct Decoded {
     int width, height;
+    int sixteen_bits;
     Pixel pixels[PICTURE_LIMIT_PIXELS];
 } Decoded;
+
+/* "BM" starts many a text, so the header's reserved field must be zero too. */
+static bool is_bmp(const char head[PEEK_BYTES])
+{
+    return memcmp(head, "BM", 2) == 0 && memcmp(head + BMP_RESERVED_AT, (char[4]){0}, 4) == 0;
+}
 
 bool picture_recognise(Source *source, bool *is_picture, Error *error)
 {
@@ -31,9 +40,7 @@ bool picture_recognise(Source *source, bool *is_picture, Error *error)
     char head[PEEK_BYTES] = {0};
     if (!source_read(source, 0, head, (size_t)MIN(source->size, sizeof head), error))
         return false;
-    const char *extension = strrchr(source->name, '.');
-    *is_picture = (extension && strcasecmp(extension, ".tga") == 0) ||
-                  (memcmp(head, "BM", 2) == 0 && memcmp(head + 6, "\0\0\0", 4) == 0);
+    *is_picture = text_ends_with(source->name, ".tga") || is_bmp(head);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         *is_picture |= memcmp(head, marks[i], strlen(marks[i])) == 0;
     return true;
@@ -64,6 +71,10 @@ static bool decode_confined(const Buffer *file, Decoded *out)
     out->height = abs(out->height);
     if (is_too_large(out->width, out->height))
         return false;
+    out->sixteen_bits = stbi_is_16_bit_from_memory(file->bytes, size);
+    /* Xcode stores a build's PNGs as premultiplied BGRA. */
+    stbi_convert_iphone_png_to_rgb(true);
+    stbi_set_unpremultiply_on_load(true);
     int channels = 0;
     const stbi_uc *pixels = stbi_load_from_memory(file->bytes, size, &out->width, &out->height,
                                                   &channels, STBI_rgb_alpha);
@@ -106,8 +117,14 @@ static bool decode(const Buffer *file, Picture *picture, Work *work, Error *erro
                             PICTURE_LIMIT_PIXELS);
     if (status != 0 || out->width <= 0 || out->height <= 0)
         return error_format(error, "it is damaged, or of a kind that cannot be decoded");
-    *picture = (Picture){(uint32_t)out->width, (uint32_t)out->height, out->pixels, out,
-                         .first_frame = strncmp(buffer_text(file), "GIF8", 4) == 0};
+    *picture = (Picture){
+        .width = (uint32_t)out->width,
+        .height = (uint32_t)out->height,
+        .pixels = out->pixels,
+        .memory = out,
+        .first_frame = strncmp(buffer_text(file), "GIF8", 4) == 0,
+        .rounded = out->sixteen_bits,
+    };
     return true;
 }
 

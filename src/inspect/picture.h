@@ -19,6 +19,7 @@ typedef struct {
     const Pixel *pixels; /* row by row, from the top */
     struct Decoded *memory;
     bool first_frame; /* the file may hold more */
+    bool rounded;     /* the file has 16 bits for each channel */
 } Picture;
 
 /* PNG, JPEG, GIF and BMP go by their first bytes. TGA has no mark, and goes by its name. */

@@ -77,6 +77,7 @@ static bool reduce(const Picture pictures[SIDE_COUNT], PictureDiff *diff, Work *
     for (Side side = 0; side < SIDE_COUNT; side++) {
         diff->sides[side] = (Extent){pictures[side].width, pictures[side].height};
         diff->first_frame |= pictures[side].first_frame;
+        diff->rounded |= pictures[side].rounded;
         diff->frame.width = MAX(diff->frame.width, pictures[side].width);
         diff->frame.height = MAX(diff->frame.height, pictures[side].height);
     }

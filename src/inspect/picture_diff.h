@@ -22,6 +22,7 @@ typedef struct {
     /* Pixels that only one side has count. Those that are wholly transparent in both do not. */
     uint64_t changed, total;
     bool first_frame; /* later frames, if there are any, were not compared */
+    bool rounded;     /* nor were the lower 8 bits of 16 */
     Extent reduced;
     Sample *samples;
 } PictureDiff;

@@ -106,7 +106,6 @@ static void add_equal_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], uint32_t o
 static void add_changed_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], const Hunk *hunk)
 {
     const uint32_t first_row = (uint32_t)diff->rows.count;
-    array_push(&diff->hunks, first_row);
     for (uint32_t i = 0; i < MAX(hunk->count[SIDE_OLD], hunk->count[SIDE_NEW]); i++) {
         TextRow row = {.changed = true};
         for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -153,7 +152,7 @@ static bool find_hunks(const TextDiff *diff, Hunks *hunks, Work *work, Error *er
         return true;
     if (old->size > 0 && new->size > 0)
         return gnu_diff_run(old, new, hunks, work, error);
-    array_push(hunks, (Hunk){0, {line_count(diff, SIDE_OLD), line_count(diff, SIDE_NEW)}});
+    array_push(hunks, (Hunk){.count = {line_count(diff, SIDE_OLD), line_count(diff, SIDE_NEW)}});
     return true;
 }
 
@@ -168,6 +167,7 @@ bool text_diff_compare(Source *const sides[SIDE_COUNT], TextDiff *diff, Work *wo
         split_lines(&diff->text[side]);
     Hunks hunks = {0};
     const bool ok = find_hunks(diff, &hunks, work, error) && lay_out(diff, &hunks, error);
+    diff->hunk_count = hunks.count;
     diff->only_line_ends = hunks.count > 0 && same_but_for_ends(diff);
     diff->recoded = sides[SIDE_OLD] && sides[SIDE_NEW] &&
                     diff->text[SIDE_OLD].encoding != diff->text[SIDE_NEW].encoding;
@@ -196,6 +196,5 @@ void text_diff_free(TextDiff *diff)
     }
     array_free(&diff->rows);
     array_free(&diff->unified);
-    array_free(&diff->hunks);
     *diff = (TextDiff){0};
 }

@@ -60,7 +60,7 @@ typedef struct {
     Text text[SIDE_COUNT];
     ARRAY(TextRow) rows;
     ARRAY(UnifiedLine) unified;         /* in each hunk, the old lines before the new */
-    ARRAY(uint32_t) hunks;              /* the first row of each run of changed ones */
+    size_t hunk_count;                  /* runs of changed rows */
     uint32_t changed_lines[SIDE_COUNT]; /* removed, and added */
     bool only_line_ends;                /* lines differ, but in nothing else */
     bool recoded;                       /* both sides exist, in different encodings */

@@ -46,7 +46,7 @@ static void trim(TextLine old, TextLine new, Span middle[SIDE_COUNT])
 /* False if there are too many. */
 static bool split(TextLine line, Span part, Words *words)
 {
-    *words = (Words){line.bytes, .starts = {part.start}};
+    *words = (Words){.bytes = line.bytes, .starts = {part.start}};
     for (size_t at = part.start + 1; at <= part.end; at++) {
         if (splits_word(line, at))
             continue;

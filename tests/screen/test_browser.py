@@ -68,6 +68,35 @@ class BrowserTest(ScreenTest):
         self.shipdiff(*shlex.split(replay)[1:])
         self.assert_tree("my patch", written)
 
+    def test_what_stops_a_write_is_named(self):
+        self.browse("-o", "new/patch")
+        self.press("w", "Enter")
+        self.see("new/patch: ", "inside")
+        self.press("o", "Home", "DC", "DC", "DC", "Right", "BSpace", "Enter")
+        self.see("Output patch ")
+        (self.dir / "new/game.ini").unlink()
+        self.press("Enter")
+        self.see("─ Notes ─", "game.ini: ", "No such file", "Nothing is held back")
+        self.assertFalse((self.dir / "patch").exists())
+
+    def test_decisions_that_conflict_stop_a_write(self):
+        self.tree("new", {"vo": b"a file now"})
+        self.browse("-o", "patch", "--exclude", "/vo/a.ogg")
+        self.press("w", "Enter")
+        self.see("cannot be honoured", "vo/a.ogg", "settle the conflicts first")
+        self.assertFalse((self.dir / "patch").exists())
+
+    def test_equal_trees_show_what_they_hold(self):
+        self.start("old", "old")
+        self.see("The two trees are the same", "game.ini")
+        self.press("3")
+        self.see("The plan is empty")
+        self.press(".")
+        self.see("Unchanged entries are hidden")
+        self.press("Tab", "Tab", "j", "Enter", ".")
+        self.see("Unchanged entries are shown", "game.ini")
+        self.quit()
+
     def test_replay_has_the_build_options_that_were_given(self):
         self.browse("--strict", "--members", "--no-recompress", "--overwrite", "-o", "out",
                     "--shipped", "target", "--old-version", "a", "--new-version", "b")
@@ -149,6 +178,8 @@ class BrowserTest(ScreenTest):
         self.see("1 - host=live │ 1 + host=staging", "2 port=1 │ 2 port=1")
         self.press("q", "?")
         self.see("Ctrl-R redo")
+        self.press("G")
+        self.see("→ moved")
 
     def test_layouts_follow_the_size_even_during_a_prompt(self):
         self.browse(size=(160, 50))

@@ -27,6 +27,10 @@ class DecideTest(ScreenTest):
         self.press(key)
         self.enter(text)
 
+    def stamps(self):
+        review = self.dir / "review"
+        return review.read_text().count("\t") if review.exists() else 0
+
     def test_a_range_is_one_undo_step(self):
         self.browse()
         self.press("v", "j")
@@ -67,6 +71,58 @@ class DecideTest(ScreenTest):
         self.press("p", "G", "p")
         self.see("A member cannot belong to the player")
         self.expect_rules()
+
+    def test_keys_that_can_do_nothing_say_why(self):
+        self.tree("old", {"same": b"="})
+        self.tree("new", {"same": b"="})
+        self.browse()
+        for keys, said in (("u", "Nothing to undo"), ("C-r", "Nothing to redo"),
+                           ("n", "Press / and type"), ("!", "No warnings"),
+                           ("g [", "No change before this"), ("G ]", "No change after this"),
+                           ("/ z z Enter", "No name matches zz"), ("- \\ Enter", "\\: "),
+                           ("/ s a m e Enter Space", "Nothing has changed here"),
+                           ("r", "no line here to mark"), ("3 g h d", "a file, not a folder"),
+                           ("& z z Enter #", "nothing here to decide"),
+                           ("3", "No line matches the filter")):
+            self.press(*keys.split())
+            self.see(said)
+        self.quit()
+        self.assertFalse((self.dir / "review").exists())
+
+    def test_comments_outlive_the_rules_beneath_them(self):
+        (self.dir / "review").write_text("# first\n\n# why\nexclude /data/a.txt\n\n# second\n\n"
+                                         "exclude /data/b.txt\n")
+        self.browse()
+        self.press("Space")
+        self.expect_rules("# first", "# second", "exclude /data/b.txt")
+        self.press("j", "Space")
+        self.expect_rules("# first", "# second")
+        self.press("u", "u")
+        self.expect_rules("# first", "# why", "exclude /data/a.txt", "# second",
+                          "exclude /data/b.txt")
+
+    def test_a_failed_rescan_keeps_the_plan_and_the_decisions(self):
+        self.browse()
+        self.press("Space")
+        self.wait_until(lambda: self.stamps() == 1, "the stamp")
+        (self.dir / "new").rename(self.dir / "away")
+        self.press("R")
+        self.see("new: ", "No such file", "[ ] replace data/a.txt")
+        (self.dir / "away").rename(self.dir / "new")
+        (self.dir / "new/data/a.txt").unlink()
+        (self.dir / "old/data/a.txt").unlink()
+        self.press("R")
+        self.see("Scanned again: 8 changes", ">[x] replace data/b.txt")
+        self.expect_rules("exclude /data/a.txt")
+        self.press("u")
+        self.expect_rules()
+
+    def test_a_decision_on_a_file_that_has_gone_is_saved(self):
+        self.browse()
+        (self.dir / "new/data/a.txt").unlink()
+        self.press("Space")
+        self.see("data/a.txt: ", "No such file")
+        self.expect_rules("exclude /data/a.txt")
 
     def test_a_filter_limits_a_decision_on_a_folder(self):
         self.browse()
@@ -110,7 +166,7 @@ class DecideTest(ScreenTest):
         self.browse()
         self.press("Space", "v", "G", "r", "g", "j")
         self.see("9/9 reviewed")
-        self.wait_until(lambda: (self.dir / "review").read_text().count("\t") == 10, "stamps")
+        self.wait_until(lambda: self.stamps() == 10, "stamps")
         shutil.rmtree(self.dir / "new")
         self.tree("new", {**NEW, "a new file": b"first", "data/a.txt": b"ONE",
                           "ui.pk3": make_zip({"menu.xml": b"<c/>", "ok.png": b"new"})})

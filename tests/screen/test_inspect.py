@@ -4,17 +4,18 @@ import struct
 import zlib
 
 from screen.tmux import ScreenTest
-from support import make_zip
+from support import Executable, make_zip
 
 RED, BLUE, CLEAR = b"\xff\0\0\xff", b"\0\0\xff\xff", b"\0\0\0\0"
 
 
-def png(width: int, height: int, rows: list[bytes]) -> bytes:
+def png(width: int, height: int, rows: list[bytes], bits: int = 8, xcode: bool = False) -> bytes:
     def chunk(body: bytes) -> bytes:
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-    header = struct.pack(">IIBB3x", width, height, 8, 6)
+    header = struct.pack(">IIBB3x", width, height, bits, 6)
     data = zlib.compress(b"".join(b"\0" + row for row in rows))
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + data) + chunk(b"IEND")
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"CgBI\x50\0\x20\2") * xcode + chunk(b"IHDR" + header)
+            + chunk(b"IDAT" + (data[2:] if xcode else data)) + chunk(b"IEND"))
 
 
 SPRITES = [{"a.png": png(2, 2, [RED + CLEAR, RED + last])} for last in (RED, BLUE)]
@@ -107,6 +108,33 @@ class InspectTest(ScreenTest):
         self.press("J")
         self.see("4 of 4 pixels changed")
 
+    def test_xcode_and_16_bit_pngs(self) -> None:
+        self.inspect({"a.png": png(2, 1, [RED + b"\xff\0\0\x80"]),
+                      "b.png": png(1, 1, [b"\xff" * 8], bits=16)},
+                     {"a.png": png(2, 1, [BLUE + b"\0\0\x80\x80"], xcode=True),
+                      "b.png": png(1, 1, [b"\xff\0" * 4], bits=16)})
+        self.see("a.png the same pixels ─")
+        self.press("J")
+        self.see("b.png the same pixels at 8 of 16 bits")
+
+    def test_what_cannot_be_compared_says_why(self) -> None:
+        self.tree("bin", {"diff": Executable(b"#!/bin/sh\necho 1c1\n")})
+        for path, cause in (("nowhere", "cannot run diff (install diffutils)"),
+                            ("bin", "it must be GNU diff")):
+            self.inspect({"a": b"1\n", "b": b"1\n"}, {"a": b"2\n", "b": b"2\n"},
+                         PATH=str(self.dir / path))
+            self.see(cause)
+        (self.dir / "new/b").unlink()
+        self.press("J")
+        self.see("new/b: ", "No such file")
+
+    def test_it_closes_when_the_filter_has_no_file_left(self) -> None:
+        self.inspect({"a": b"1\n"}, {"a": b"2\n"})
+        self.press("q", "&")
+        self.enter("unreviewed")
+        self.press("Enter", "r")
+        self.see("1/1 reviewed", "No line matches")
+
     def test_a_shown_patch_has_one_side_and_stays_as_built(self) -> None:
         self.shipdiff("build", self.tree("old", {"a": b"one\n"}), self.tree("new", {"a": b"two\n"}),
                       "-o", "patch")
@@ -145,7 +173,16 @@ class InspectTest(ScreenTest):
         self.press("q")
         self.quit()
 
-    def test_a_missing_diff_tool_is_named(self) -> None:
-        self.inspect({"a": b"1"}, {"a": b"2"}, SHIPDIFF_DIFFTOOL="./absent")
-        self.press("d")
-        self.see("SHIPDIFF_DIFFTOOL: cannot run ./absent")
+    def test_trouble_with_the_diff_tool_is_named(self) -> None:
+        for tool, scratch, cause in (
+                ("./absent", ".", "SHIPDIFF_DIFFTOOL: cannot run ./absent"),
+                ("diff | less", ".", "no shell reads it"), (" ", ".", "names no program"),
+                ("sh -c 'exit 3'", ".", "sh ended with status 3"),
+                ("sh -c 'kill -KILL $$'", ".", "sh was stopped: Killed"),
+                ("true", "absent", "cannot make a folder for the diff tool")):
+            with self.subTest(tool):
+                self.inspect({"a": b"1"}, {"a": b"2"}, SHIPDIFF_DIFFTOOL=tool,
+                             TMPDIR=str(self.dir / scratch))
+                self.press("d")
+                self.see(cause)
+                self.assertEqual(list(self.dir.glob("shipdiff-*")), [])

@@ -1,6 +1,6 @@
 """A finished patch in the browser's panes."""
+from screen.tmux import ScreenTest
 from support import make_zip
-from tmux import ScreenTest
 
 
 class ShowScreenTest(ScreenTest):

@@ -60,7 +60,7 @@ static const Binding bindings[] = {
     {"Decide", INSPECT, {'u'}, ACTION_UNDO, NULL, "undo"},
     {"Look", INSPECT, {'J', KEYS_TAB}, ACTION_NEXT_FILE, "next file", "the plan's next file"},
     {"Look", INSPECT, {'K', KEYS_BACK_TAB}, ACTION_PREVIOUS_FILE, NULL, "its previous file"},
-    {"Look", INSPECT, {'t'}, ACTION_LAYOUT, "layout", "unified text; one picture"},
+    {"Look", INSPECT, {'t'}, ACTION_LAYOUT, "layout", "other layout of text or pictures"},
     {"Look", INSPECT, {'x'}, ACTION_HEX, NULL, "the bytes, in hex"},
     {"Look", INSPECT, {'i'}, ACTION_DETAILS, "details", "sizes, hashes, cost and rule"},
     {"Look", INSPECT, {'/'}, ACTION_FIND, NULL, "find in the text"},

@@ -79,15 +79,15 @@ typedef enum {
     KEYMAP_PROMPT = 1 << 5,
     KEYMAP_QUESTION = 1 << 6,
     KEYMAP_WAIT = 1 << 7,
-    KEYMAP_PLATFORMS = 1 << 12,
-    KEYMAP_STEPS = 1 << 13,
-    KEYMAP_PICKER = 1 << 14,
-    KEYMAP_HISTORY = 1 << 15,
-    KEYMAP_SHOWN = 1 << 16, /* the panes, read-only */
-    KEYMAP_INSPECT_SHOWN = 1 << 17,
+    KEYMAP_PLATFORMS = 1 << 8,
+    KEYMAP_STEPS = 1 << 9,
+    KEYMAP_PICKER = 1 << 10,
+    KEYMAP_HISTORY = 1 << 11,
+    KEYMAP_SHOWN = 1 << 12, /* the panes, read-only */
+    KEYMAP_INSPECT_SHOWN = 1 << 13,
     /* The panes add one of these, for where q leads. */
-    KEYMAP_QUITS = 1 << 18,
-    KEYMAP_RETURNS = 1 << 19,
+    KEYMAP_QUITS = 1 << 14,
+    KEYMAP_RETURNS = 1 << 15,
 } Keymap;
 
 enum {

@@ -7,6 +7,10 @@
 #include <utf8proc.h>
 #include <wchar.h>
 
+enum {
+    REPLACEMENT_CHARACTER = 0xfffd
+};
+
 static const Cell blank = {.points = {' '}};
 
 static const char *const glyphs[][2] = {
@@ -28,7 +32,7 @@ static Character take_character(const char **text)
     int32_t point = 0;
     *text += utf8proc_iterate((const uint8_t *)*text, -1, &point);
     const int width = wcwidth((wchar_t)point);
-    return width < 0 ? (Character){0xfffd, 1} : (Character){point, width};
+    return width < 0 ? (Character){REPLACEMENT_CHARACTER, 1} : (Character){point, width};
 }
 
 static char *displayed(const Canvas *canvas, const char *bytes, size_t size)
@@ -36,6 +40,11 @@ static char *displayed(const Canvas *canvas, const char *bytes, size_t size)
     Buffer shown = {0};
     text_display(&shown, bytes, size, canvas->charset);
     return buffer_take_text(&shown);
+}
+
+Area canvas_area(Canvas *canvas)
+{
+    return (Area){.canvas = canvas, .width = canvas->width, .height = canvas->height};
 }
 
 Area canvas_reset(Canvas *canvas, int width, int height)
@@ -47,7 +56,7 @@ Area canvas_reset(Canvas *canvas, int width, int height)
     canvas->width = width;
     canvas->height = height;
     canvas->caret_x = canvas->caret_y = -1;
-    return (Area){canvas, 0, 0, width, height};
+    return canvas_area(canvas);
 }
 
 void canvas_free(Canvas *canvas)
@@ -140,7 +149,23 @@ Pen area_pen(Area area, int row)
 {
     if (row < 0 || row >= area.height)
         return (Pen){.canvas = area.canvas};
-    return (Pen){area.canvas, area.x, area.y + row, area.x, area.x + area.width};
+    return (Pen){.canvas = area.canvas,
+                 .x = area.x,
+                 .y = area.y + row,
+                 .left = area.x,
+                 .right = area.x + area.width};
+}
+
+void area_take_paragraph(Area *area, int margin, Style style, const char *text)
+{
+    Notes lines = {0};
+    canvas_wrap(area->canvas, text, area->width - 2 * margin, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        Pen pen = area_pen(area_take_top(area, 1), 0);
+        pen_skip(&pen, margin);
+        pen_text(&pen, style, lines.items[i]);
+    }
+    notes_free(&lines);
 }
 
 static Cell *cell_at(const Pen *pen, int x)
@@ -151,6 +176,14 @@ static Cell *cell_at(const Pen *pen, int x)
 int pen_room(const Pen *pen)
 {
     return MAX(pen->right - pen->x, 0);
+}
+
+Pen pen_take_left(Pen *pen, int width)
+{
+    Pen column = *pen;
+    column.right = MIN(pen->right, pen->x + width);
+    pen->x += width;
+    return column;
 }
 
 Pen pen_take_right(Pen *pen, int width)
@@ -258,7 +291,9 @@ void pen_text_tail(Pen *pen, Style style, const char *text)
         return;
     }
     pen_glyph(pen, style, GLYPH_ELLIPSIS);
-    Pen tail = {pen->canvas, pen->right - width, pen->y, pen->x, pen->right};
+    Pen tail = *pen;
+    tail.left = pen->x;
+    tail.x = pen->right - width;
     pen_text(&tail, style, text);
     pen->x = pen->right;
 }

@@ -27,6 +27,7 @@ typedef struct {
 #define STYLE_DIM ((Style){.dim = true})
 #define STYLE_KEY ((Style){.ink = INK_CYAN, .bold = true})
 #define STYLE_CURSOR ((Style){.reverse = true})
+#define STYLE_FORCED ((Style){.ink = INK_MAGENTA, .bold = true})
 #define STYLE_GOOD ((Style){.ink = INK_GREEN, .bold = true})
 #define STYLE_WARNING ((Style){.ink = INK_YELLOW, .bold = true})
 #define STYLE_ERROR ((Style){.ink = INK_RED, .bold = true})
@@ -78,6 +79,7 @@ typedef struct {
     int left, right;
 } Pen;
 
+Area canvas_area(Canvas *canvas);
 /* Blanks the canvas at this size, and gives all of it. */
 Area canvas_reset(Canvas *canvas, int width, int height);
 void canvas_free(Canvas *canvas);
@@ -93,9 +95,12 @@ Area area_take_bottom(Area *area, int height);
 Area area_take_left(Area *area, int width);
 void area_fill(Area area, Style style, Glyph glyph);
 Pen area_pen(Area area, int row);
+/* Writes `text`, wrapped between margins, and cuts its lines off the top of `area`. */
+void area_take_paragraph(Area *area, int margin, Style style, const char *text);
 
 int pen_room(const Pen *pen);
-/* Cuts the last `width` columns off the line, as a line of their own. */
+/* Each cuts the next or the last `width` columns off the line, as a line of their own. */
+Pen pen_take_left(Pen *pen, int width);
 Pen pen_take_right(Pen *pen, int width);
 void pen_skip(Pen *pen, int columns);
 void pen_clear(Pen pen);

@@ -6,7 +6,7 @@
 #include "ui/kit/list.h"
 
 enum {
-    KEYS_WIDTH = 13,
+    KEYS_WIDTH = 16,
     COLUMN_WIDTH = 52
 };
 
@@ -36,6 +36,7 @@ static const HelpLine marks[] = {
     {"41% 2.0 MB", "a folder's part of the patch"},
     {"+ - ~", "added, deleted, replaced"},
     {"*", "only the executable bit changed"},
+    {"name@", "a symlink"},
 };
 
 static void add_binding(Help *help, const Binding *binding)
@@ -50,13 +51,21 @@ static void add_binding(Help *help, const Binding *binding)
     buffer_free(&keys);
 }
 
+static void add_marks(Help *help, const Canvas *canvas)
+{
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        array_push(&help->lines, marks[i]);
+    array_push(&help->lines, (HelpLine){canvas_glyph(canvas, GLYPH_MOVED), "moved"});
+}
+
 static void draw_line(const HelpLine *line, Pen pen)
 {
     if (!line->text) {
         pen_printf(&pen, STYLE_BOLD, " %s", line->keys);
         return;
     }
-    pen_printf(&pen, STYLE_KEY, "   %-*s", KEYS_WIDTH, line->keys);
+    Pen keys = pen_take_left(&pen, KEYS_WIDTH);
+    pen_printf(&keys, STYLE_KEY, "   %s", line->keys);
     pen_text_head(&pen, STYLE_PLAIN, line->text);
 }
 
@@ -77,8 +86,7 @@ static void draw(void *state, Area area)
     help->rows = (help->lines.count + columns - 1) / columns;
     help->rows = MIN(MAX(help->rows, (size_t)area.height), help->lines.count);
     list_draw(&help->list, help->rows, area, draw_row, help);
-    Pen pen = list_draw_rule(&help->list, title);
-    pen_text(&pen, STYLE_BOLD, " Keys ");
+    list_draw_title(&help->list, title, "Keys", NULL);
 }
 
 static void act(void *state, Action action)
@@ -97,7 +105,8 @@ static void destroy(void *state)
 
 void help_open(Screen *screen, Keymap keymap)
 {
-    static const ViewType type = {KEYMAP_HELP, .draw = draw, .act = act, .destroy = destroy};
+    static const ViewType type = {
+        .keymap = KEYMAP_HELP, .draw = draw, .act = act, .destroy = destroy};
     Help *help = memory_zeroed(1, sizeof *help);
     help->list.pager = true;
     const char *group = NULL;
@@ -112,7 +121,7 @@ void help_open(Screen *screen, Keymap keymap)
         }
         add_binding(help, binding);
     }
-    for (size_t i = 0; (keymap & (KEYMAP_PANES | KEYMAP_SHOWN)) && i < COUNT_OF(marks); i++)
-        array_push(&help->lines, marks[i]);
+    if (keymap & (KEYMAP_PANES | KEYMAP_SHOWN))
+        add_marks(help, &screen->canvas);
     screen_push(screen, &type, help);
 }

@@ -80,12 +80,16 @@ void list_draw_position(const List *list, Pen *pen)
     free(text);
 }
 
-Pen list_draw_rule(const List *list, Area line)
+void list_draw_title(const List *list, Area line, const char *title, const char *name)
 {
     area_fill(line, STYLE_DIM, GLYPH_ACROSS);
     Pen pen = area_pen(line, 0);
     if (list)
         list_draw_position(list, &pen);
     pen_skip(&pen, 1);
-    return pen;
+    pen_printf(&pen, STYLE_BOLD, " %s ", title);
+    if (name) {
+        pen_text_tail(&pen, STYLE_BOLD, name);
+        pen_text(&pen, STYLE_BOLD, " ");
+    }
 }

@@ -19,7 +19,7 @@ bool list_act(List *list, Action action);
 void list_draw(List *list, size_t count, Area area, ListRow *draw_row, void *context);
 /* Writes "6 of 28", or a pager's "1-20 of 28" if it has more than shows, at the right end. */
 void list_draw_position(const List *list, Pen *pen);
-/* Draws a rule with the position of `list`, if it is not NULL. The pen is for the title. */
-Pen list_draw_rule(const List *list, Area line);
+/* Draws a rule with `title`, then `name`, and the position of `list`. Those two may be NULL. */
+void list_draw_title(const List *list, Area line, const char *title, const char *name);
 
 #endif

@@ -15,6 +15,7 @@ uint8_t colour_brightness(Colour colour)
     return (uint8_t)((3 * colour.red + 6 * colour.green + colour.blue) / 10);
 }
 
+/* The levels are 0, 95, 135, 175, 215 and 255. */
 static int cube_level(int value)
 {
     return value < 48 ? 0 : MAX((value - 35) / 40, 1);
@@ -33,6 +34,7 @@ static int distance(Colour colour, int red, int green, int blue)
     return red * red + green * green + blue * blue;
 }
 
+/* The greys are 8, 18, ... 238. */
 static uint8_t nearest(Colour colour)
 {
     const int red = cube_level(colour.red), green = cube_level(colour.green);

@@ -118,7 +118,11 @@ static Prompt *prompt_new(Screen *screen, const char *label, const char *text, P
                           void *context)
 {
     Prompt *prompt = memory_alloc(sizeof *prompt);
-    *prompt = (Prompt){screen, label, .caret = strlen(text), .answer = answer, .context = context};
+    *prompt = (Prompt){.screen = screen,
+                       .label = label,
+                       .caret = strlen(text),
+                       .answer = answer,
+                       .context = context};
     memcpy(buffer_extend(&prompt->text, prompt->caret), text, prompt->caret);
     return prompt;
 }
@@ -126,14 +130,17 @@ static Prompt *prompt_new(Screen *screen, const char *label, const char *text, P
 void prompt_open(Screen *screen, const char *label, const char *text, PromptAnswer *answer,
                  void *context)
 {
-    static const ViewType type = {KEYMAP_PROMPT, .draw_status = draw_line, .act = act,
-                                  .type = type_key, .destroy = destroy};
+    static const ViewType type = {.keymap = KEYMAP_PROMPT,
+                                  .draw_status = draw_line,
+                                  .act = act,
+                                  .type_key = type_key,
+                                  .destroy = destroy};
     screen_push(screen, &type, prompt_new(screen, label, text, answer, context));
 }
 
 void prompt_ask(Screen *screen, const char *question, PromptAnswer *yes, void *context)
 {
-    static const ViewType type = {KEYMAP_QUESTION, .draw_status = draw_question, .act = act,
-                                  .destroy = destroy};
+    static const ViewType type = {
+        .keymap = KEYMAP_QUESTION, .draw_status = draw_question, .act = act, .destroy = destroy};
     screen_push(screen, &type, prompt_new(screen, question, "", yes, context));
 }

@@ -114,8 +114,8 @@ static void dispatch(Screen *screen, Key key)
         terminal_forget();
     else if (action != ACTION_NONE)
         view.type->act(view.state, action);
-    else if (view.type->type)
-        view.type->type(view.state, key);
+    else if (view.type->type_key)
+        view.type->type_key(view.state, key);
 }
 
 static Key next_key(Screen *screen)

@@ -13,10 +13,10 @@ typedef struct {
     void (*draw)(void *state, Area area);
     /* The line above the key bar, when there is no message. */
     void (*draw_status)(void *state, Pen pen);
-    /* ACTION_BACK and ACTION_HELP never come here. It may pop its own view as its last step. */
+    /* Not for ACTION_BACK, ACTION_HELP or ACTION_REDRAW. It may pop its view as its last step. */
     void (*act)(void *state, Action action);
     /* A key that is bound to no action. */
-    void (*type)(void *state, Key key);
+    void (*type_key)(void *state, Key key);
     void (*destroy)(void *state);
 } ViewType;
 

@@ -14,6 +14,7 @@ enum {
 
 /* A rate over less time than this is noise. */
 #define SECONDS_FOR_RATE 0.5
+#define FRACTION_FOR_ESTIMATE 0.001
 
 typedef struct {
     Screen *screen;
@@ -43,7 +44,7 @@ static void describe_pace(Reading *reading, uint64_t bytes, double seconds)
     if (bytes > 0)
         buffer_printf(&reading->pace, "%s/s   ",
                       text_size((uint64_t)((double)bytes / seconds)).text);
-    if (reading->fraction > 0.001) {
+    if (reading->fraction > FRACTION_FOR_ESTIMATE) {
         const unsigned left = (unsigned)(seconds / reading->fraction - seconds) + 1;
         buffer_printf(&reading->pace, "%u:%02u left", left / 60, left % 60);
     }
@@ -105,7 +106,7 @@ static void draw_line(const Wait *wait, const Reading *reading)
     if (!terminal_fits(canvas))
         terminal_begin(wait->screen->terminal, canvas);
     canvas->caret_y = -1;
-    Pen pen = area_pen((Area){canvas, 0, 0, canvas->width, canvas->height}, canvas->height - 1);
+    Pen pen = area_pen(canvas_area(canvas), canvas->height - 1);
     pen_clear(pen);
     actions_draw_bar(KEYMAP_WAIT, pen_take_right(&pen, (int)sizeof " q cancel"));
     pen_printf(&pen, STYLE_BOLD, " %s   ", wait->title);
@@ -163,12 +164,13 @@ static bool await(Wait *wait, Error *error)
 
 bool wait_in_full(Screen *screen, const char *title, JobRun *run, void *context, Error *error)
 {
-    Wait wait = {screen, title, .full = true, .job = {.run = run, .context = context}};
+    Wait wait = {
+        .screen = screen, .title = title, .full = true, .job = {.run = run, .context = context}};
     return await(&wait, error);
 }
 
 bool wait_in_line(Screen *screen, const char *title, JobRun *run, void *context, Error *error)
 {
-    Wait wait = {screen, title, .job = {.run = run, .context = context}};
+    Wait wait = {.screen = screen, .title = title, .job = {.run = run, .context = context}};
     return await(&wait, error);
 }

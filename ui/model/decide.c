@@ -237,7 +237,8 @@ static void add_needed(const Ruling *ruling)
 
 bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error)
 {
-    Ruling ruling = {session, wish,
+    Ruling ruling = {.session = session,
+                     .wish = wish,
                      .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
     for (size_t i = 0; i < targets->count; i++)
         add_target(&ruling, targets->items[i]);

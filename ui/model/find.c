@@ -41,7 +41,7 @@ Found find_entry(const Plan *plan, const char *query, EntryId from, bool forward
     if (folded.text.size > 1 && folded.text.bytes[folded.text.size - 1] == '/')
         buffer_truncate(&folded.text, folded.text.size - 1);
     folded.leaf = path_leaf(buffer_text(&folded.text));
-    Found found = {NO_ENTRY, false};
+    Found found = {.entry = NO_ENTRY};
     EntryId at = from;
     do {
         at = forwards ? plan_next(plan, at, true) : walk_previous(plan, at);

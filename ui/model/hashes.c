@@ -22,7 +22,8 @@ static void done(void *context, const Error *error)
 
 void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs)
 {
-    *hashes = (Hashes){plan, jobs, .job = {.run = run, .done = done, .context = hashes}};
+    *hashes =
+        (Hashes){.plan = plan, .jobs = jobs, .job = {.run = run, .done = done, .context = hashes}};
 }
 
 void hashes_free(Hashes *hashes)

@@ -54,7 +54,9 @@ static void done(void *context, const Error *error)
 
 void hex_init(Hex *hex, Jobs *jobs, Source *const sides[SIDE_COUNT])
 {
-    *hex = (Hex){jobs, .mark = NO_OFFSET, .diff.sides = {sides[SIDE_OLD], sides[SIDE_NEW]},
+    *hex = (Hex){.jobs = jobs,
+                 .mark = NO_OFFSET,
+                 .diff.sides = {sides[SIDE_OLD], sides[SIDE_NEW]},
                  .job = {.run = run, .done = done, .context = hex}};
     hex->size = byte_diff_size(&hex->diff);
     if (sides[SIDE_OLD] && sides[SIDE_NEW])

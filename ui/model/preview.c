@@ -110,7 +110,8 @@ static void forget(Preview *preview)
 
 void preview_init(Preview *preview, const Plan *plan, Jobs *jobs)
 {
-    *preview = (Preview){plan, jobs, .job = {.run = compare, .done = compared, .context = preview}};
+    *preview = (Preview){
+        .plan = plan, .jobs = jobs, .job = {.run = compare, .done = compared, .context = preview}};
     hashes_init(&preview->hashes, plan, jobs);
 }
 

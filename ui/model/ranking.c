@@ -31,7 +31,7 @@ static void rank_span(Ranking *ranking, const Plan *plan, const EntryList *lines
         while (next < end && walk_is_within(plan, lines->items[next], top))
             next++;
         const uint64_t cost = top < ranking->costs.count ? ranking->costs.items[top] : 0;
-        array_push(&branches, (Branch){cost, first, next});
+        array_push(&branches, (Branch){.cost = cost, .first = first, .end = next});
     }
     array_sort(&branches, order_branches);
     for (size_t i = 0; i < branches.count; i++) {
@@ -51,8 +51,7 @@ void ranking_sort(Ranking *ranking, const Plan *plan, const EntryList *lines)
     rank_span(ranking, plan, lines, 0, (uint32_t)lines->count);
 }
 
-/* By each line's place in `before`: its place in `after`, or GONE. False if `after` has a new one.
- */
+/* For each line of `before`, its place in `after`, or GONE. False if `after` has a new one. */
 static bool trace_lines(const EntryList *before, const EntryList *after, uint32_t *places)
 {
     uint32_t found = 0;

@@ -88,7 +88,7 @@ void stamps_add_new_rules(Stamps *stamps, size_t made_before)
             continue;
         const Node *node = plan_node(plan, entry, SIDE_NEW);
         node = node ? node : plan_node(plan, entry, SIDE_OLD);
-        array_push(&stamps->waiting, (Stamp){rule, entry, .size = node->size});
+        array_push(&stamps->waiting, (Stamp){.rule = rule, .entry = entry, .size = node->size});
     }
     stamps_resume(stamps);
 }

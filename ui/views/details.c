@@ -1,4 +1,5 @@
-/* The parts of entry.h that are prose. */
+#include "ui/views/details.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -41,7 +42,7 @@ static Verdict judge(const Plan *plan, EntryId entry)
     return (Verdict){"is in the patch", "Space holds it back."};
 }
 
-void entry_draw_verdict(const Plan *plan, EntryId entry, Pen pen)
+void details_draw_verdict(const Plan *plan, EntryId entry, Pen pen)
 {
     Verdict verdict = judge(plan, entry);
     if (plan->finished)
@@ -131,7 +132,7 @@ static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
     }
 }
 
-void entry_draw_details(Hashes *hashes, EntryId entry, Area area)
+void details_draw(Hashes *hashes, EntryId entry, Area area)
 {
     const Plan *plan = hashes->plan;
     const Entry *found = plan_entry(plan, entry);

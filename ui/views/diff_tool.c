@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <wordexp.h>
 
 #include "io/file.h"
+#include "io/path.h"
 #include "ui/kit/wait.h"
 
 typedef struct {
@@ -55,28 +55,19 @@ static bool make_copies(void *context, Work *work, Error *error)
            copy_side(context, SIDE_NEW, work, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    remove(path);
-    return 0;
-}
-
 /* Also removes what the tool left there, such as swap files. */
-static void copies_free(Copies *copies)
+static bool remove_copies(Copies *copies, Error *error)
 {
-    if (copies->folder)
-        nftw(copies->folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    const bool ok = !copies->folder || path_remove_tree(AT_FDCWD, copies->folder, error);
     free(copies->folder);
     free(copies->paths[SIDE_OLD]);
     free(copies->paths[SIDE_NEW]);
+    return ok;
 }
 
 static bool run_on_copies(Desk *desk, const wordexp_t *command, Error *error)
 {
-    Copies copies = {desk->plan, .entry = desk->current};
+    Copies copies = {.plan = desk->plan, .entry = desk->current};
     bool ok = wait_in_line(desk->screen, "Copying for the diff tool", make_copies, &copies, error);
     if (ok) {
         char **words = memory_zeroed(command->we_wordc + SIDE_COUNT + 1, sizeof *words);
@@ -86,8 +77,8 @@ static bool run_on_copies(Desk *desk, const wordexp_t *command, Error *error)
              error_prefix(error, "Check SHIPDIFF_DIFFTOOL");
         free(words);
     }
-    copies_free(&copies);
-    return ok;
+    Error later;
+    return remove_copies(&copies, ok ? error : &later) && ok;
 }
 
 static bool run(Desk *desk, Error *error)

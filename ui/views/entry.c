@@ -25,7 +25,7 @@ Style entry_change_style(Change change)
     return (Style){.ink = (uint8_t)inks[change]};
 }
 
-static const char *change_sign(const Canvas *canvas, Change change)
+const char *entry_change_sign(const Canvas *canvas, Change change)
 {
     static const char *const signs[CHANGE_COUNT] = {[CHANGE_NONE] = " ",
                                                     [CHANGE_ADD] = "+",
@@ -47,12 +47,12 @@ void entry_draw_totals(const Tally *tally, Pen *pen)
 {
     for (Change change = CHANGE_ADD; change < CHANGE_COUNT; change++)
         if (change < CHANGE_MOVE || tally->shipped[change] > 0)
-            pen_printf(pen, entry_change_style(change), "%s%u ", change_sign(pen->canvas, change),
-                       tally->shipped[change]);
+            pen_printf(pen, entry_change_style(change), "%s%u ",
+                       entry_change_sign(pen->canvas, change), tally->shipped[change]);
     if (tally->held > 0)
         pen_printf(pen, STYLE_BOLD, "  %u held", tally->held);
     if (tally->forced > 0)
-        pen_printf(pen, (Style){INK_MAGENTA, .bold = true}, "  %u forced", tally->forced);
+        pen_printf(pen, STYLE_FORCED, "  %u forced", tally->forced);
     if (tally->kept > 0)
         pen_printf(pen, STYLE_BOLD, "  %u kept", tally->kept);
     pen_printf(pen, STYLE_PLAIN, "  patch %s", text_size(tally->cost).text);
@@ -89,7 +89,8 @@ static char *describe_share(const Plan *plan, EntryId folder, Style *style)
         return NULL;
     const unsigned percent = (unsigned)(100.0 * (double)cost / (double)all);
     *style = percent >= HEAVY_PERCENT ? STYLE_BOLD : STYLE_DIM;
-    return string_format(" %u%% %s", percent, text_size(cost).text);
+    return string_format(" %s%u%% %s", percent == 0 ? "<" : "", MAX(percent, 1),
+                         text_size(cost).text);
 }
 
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
@@ -118,7 +119,7 @@ static Style draw_margin(const Plan *plan, EntryId entry, Side side, Pen *pen)
     if (decision == DECISION_FORCE)
         style.ink = INK_MAGENTA;
     pen_printf(pen, marked ? style : STYLE_PLAIN, "%s%s",
-               change_sign(pen->canvas, marked ? change : CHANGE_NONE),
+               entry_change_sign(pen->canvas, marked ? change : CHANGE_NONE),
                marked ? flags[decision] : " ");
     return marked ? style : STYLE_PLAIN;
 }
@@ -285,8 +286,7 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
         draw_marks(rows, entry, &pen);
 
     const bool forced = found->decision == DECISION_FORCE;
-    pen_text(&pen, forced ? (Style){INK_MAGENTA, .bold = true} : STYLE_PLAIN,
-             entry_box(plan, entry));
+    pen_text(&pen, forced ? STYLE_FORCED : STYLE_PLAIN, entry_box(plan, entry));
     pen_skip(&pen, 1);
     const EntryId package = rows ? plan_container(plan, entry) : NO_ENTRY;
     for (EntryId outer = package; outer != NO_ENTRY; outer = plan_container(plan, outer))

@@ -27,7 +27,7 @@ static void draw_bytes(const HexView *view, const Hex *hex, Side side, uint64_t 
     const Buffer *bytes = &hex->window.bytes[side];
     const size_t start = (size_t)(offset - hex->window.start);
     const bool compares = hex->diff.sides[SIDE_OLD] && hex->diff.sides[SIDE_NEW];
-    const Style changed = {side == SIDE_OLD ? INK_RED : INK_GREEN, .reverse = true};
+    const Style changed = {.ink = side == SIDE_OLD ? INK_RED : INK_GREEN, .reverse = true};
     Pen characters = pen;
     pen_skip(&characters, (int)view->row_bytes * (COLUMNS_PER_BYTE - 1) + 1);
     for (size_t at = start; at < MIN(start + view->row_bytes, bytes->size); at++) {
@@ -57,7 +57,7 @@ static void settle(HexView *view, Hex *hex, Area area)
     uint64_t row = MOST_ROW_BYTES;
     while (row > 1 && (int)row > fitting)
         row /= 2;
-    *view = (HexView){row, row * (uint64_t)area.height};
+    *view = (HexView){.row_bytes = row, .page_bytes = row * (uint64_t)area.height};
     if (hex->landed)
         hex->top = hex->mark - MIN(hex->mark, MIN(CONTEXT_ROWS * row, view->page_bytes / 2));
     hex->landed = false;

@@ -1,6 +1,7 @@
 #include "ui/views/history.h"
 
 #include "releases/sighting.h"
+#include "ui/views/entry.h"
 #include "ui/views/picker.h"
 
 enum {
@@ -58,21 +59,17 @@ static void looked(void *context, const Error *error)
 
 static void draw_change(const Finding *finding, Pen *pen)
 {
-    static const struct {
-        const char *word;
-        Ink ink;
-    } changes[CHANGE_COUNT] = {
-        [CHANGE_ADD] = {"+ added", INK_GREEN},
-        [CHANGE_DELETE] = {"- removed", INK_RED},
-        [CHANGE_REPLACE] = {"~ changed", INK_YELLOW},
-        [CHANGE_MODE] = {"* mode", INK_YELLOW},
-    };
+    static const char *const words[CHANGE_COUNT] = {[CHANGE_ADD] = "added",
+                                                    [CHANGE_DELETE] = "removed",
+                                                    [CHANGE_REPLACE] = "changed",
+                                                    [CHANGE_MODE] = "mode"};
+    const Change change = finding->change;
     const char *present = finding->first ? "present" : "same";
-    if (finding->change == CHANGE_NONE)
+    if (change == CHANGE_NONE)
         pen_printf(pen, STYLE_DIM, "  %-8s", finding->sighting.present ? present : "absent");
     else
-        pen_printf(pen, (Style){.ink = (uint8_t)changes[finding->change].ink, .bold = true},
-                   "%-10s", changes[finding->change].word);
+        pen_printf(pen, entry_change_style(change), "%s %-8s",
+                   entry_change_sign(pen->canvas, change), words[change]);
 }
 
 static void draw_sighting(const Sighting *sighting, Pen *pen)
@@ -109,10 +106,7 @@ static void draw(void *state, Area area)
     const Area title = area_take_top(&area, area.height > 1);
     history->name_width = picker_name_width(history->picker->releases, area);
     list_draw(&history->list, history->count, area, draw_row, history);
-    Pen pen = list_draw_rule(&history->list, title);
-    pen_text(&pen, STYLE_BOLD, " History of ");
-    pen_text_tail(&pen, STYLE_BOLD, history->path);
-    pen_text(&pen, STYLE_BOLD, " ");
+    list_draw_title(&history->list, title, "History of", history->path);
 }
 
 static void draw_status(void *state, Pen pen)
@@ -153,7 +147,10 @@ static void destroy(void *state)
 
 void history_open(Desk *desk)
 {
-    static const ViewType type = {KEYMAP_HISTORY, draw, draw_status, .act = act,
+    static const ViewType type = {.keymap = KEYMAP_HISTORY,
+                                  .draw = draw,
+                                  .draw_status = draw_status,
+                                  .act = act,
                                   .destroy = destroy};
     const Picker *picker = desk->session->picker;
     if (!picker) {

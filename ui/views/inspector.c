@@ -2,6 +2,7 @@
 
 #include "ui/kit/prompt.h"
 #include "ui/model/walk.h"
+#include "ui/views/details.h"
 #include "ui/views/diff_tool.h"
 #include "ui/views/entry.h"
 #include "ui/views/hex_view.h"
@@ -31,10 +32,10 @@ typedef struct {
 
 static Inspector inspector_make(Desk *desk)
 {
-    return (Inspector){desk, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
+    return (Inspector){.desk = desk, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
 }
 
-/* Why there is no content to show, or NULL. */
+/* Why there is no content to show: NULL if there is, and "" while it is being compared. */
 static const char *obstacle(Desk *desk)
 {
     const Entry *entry = plan_entry(desk->plan, desk->current);
@@ -61,17 +62,6 @@ static Shown choose(const Inspector *inspector)
     return has_lines ? SHOWN_TEXT : SHOWN_HEX;
 }
 
-static void draw_remark(Area *area, Style style, const char *remark)
-{
-    Notes lines = {0};
-    canvas_wrap(area->canvas, remark, area->width - 1, &lines);
-    for (size_t i = 0; i < lines.count; i++) {
-        Pen pen = area_pen(area_take_top(area, 1), 0);
-        pen_printf(&pen, style, " %s", lines.items[i]);
-    }
-    notes_free(&lines);
-}
-
 static void draw_text(Inspector *inspector, Area area)
 {
     const Desk *desk = inspector->desk;
@@ -89,7 +79,8 @@ static void draw_body(Inspector *inspector, Area *area, Buffer *summary)
     const char *remark = obstacle(inspector->desk);
     inspector->shown = remark ? SHOWN_NOTHING : choose(inspector);
     if (remark || preview->remark)
-        draw_remark(area, remark ? STYLE_PLAIN : STYLE_WARNING, remark ? remark : preview->remark);
+        area_take_paragraph(area, 1, remark ? STYLE_PLAIN : STYLE_WARNING,
+                            remark ? remark : preview->remark);
     if (inspector->shown == SHOWN_TEXT) {
         draw_text(inspector, *area);
         if (!preview->one_sided)
@@ -161,7 +152,7 @@ static void draw(void *state, Area area)
         draw_body(inspector, &area, &summary);
     if (inspector->shown == SHOWN_NOTHING && summary.size == 0) {
         area_take_left(&area, 1);
-        entry_draw_details(&desk->preview.hashes, desk->current, area);
+        details_draw(&desk->preview.hashes, desk->current, area);
     }
     draw_titles(inspector, titles);
     draw_summary(&heading, &summary);
@@ -175,7 +166,7 @@ static void draw_status(void *state, Pen pen)
 {
     const Desk *desk = ((Inspector *)state)->desk;
     pen_skip(&pen, 1);
-    entry_draw_verdict(desk->plan, desk->current, pen);
+    details_draw_verdict(desk->plan, desk->current, pen);
 }
 
 static bool is_stop(const Desk *desk, EntryId id)
@@ -262,6 +253,8 @@ static void act(void *state, Action action)
     default:
         if (!rulings_act(desk, action))
             act_on_content(inspector, action);
+        else if (desk->current == ROOT_ENTRY) /* the filter's last file was decided away */
+            screen_pop(desk->screen);
     }
 }
 
@@ -276,8 +269,15 @@ static void destroy(void *state)
 
 void inspector_open(Desk *desk)
 {
-    static const ViewType type = {KEYMAP_INSPECT, draw, draw_status, act, .destroy = destroy};
-    static const ViewType shown = {KEYMAP_INSPECT_SHOWN, draw, draw_status, act,
+    static const ViewType type = {.keymap = KEYMAP_INSPECT,
+                                  .draw = draw,
+                                  .draw_status = draw_status,
+                                  .act = act,
+                                  .destroy = destroy};
+    static const ViewType shown = {.keymap = KEYMAP_INSPECT_SHOWN,
+                                   .draw = draw,
+                                   .draw_status = draw_status,
+                                   .act = act,
                                    .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
     *inspector = inspector_make(desk);

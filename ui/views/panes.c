@@ -2,8 +2,8 @@
 
 #include "ui/kit/prompt.h"
 #include "ui/model/walk.h"
+#include "ui/views/details.h"
 #include "ui/views/diff_tool.h"
-#include "ui/views/entry.h"
 #include "ui/views/history.h"
 #include "ui/views/inspector.h"
 #include "ui/views/rulings.h"
@@ -170,14 +170,23 @@ static void draw_status(void *state, Pen pen)
     const Desk *desk = state;
     pen_skip(&pen, 1);
     if (desk->current != ROOT_ENTRY && !survey_draw_status(desk, pen))
-        entry_draw_verdict(desk->plan, desk->current, pen);
+        details_draw_verdict(desk->plan, desk->current, pen);
 }
 
 void panes_open(Desk *desk)
 {
-    static const ViewType alone = {KEYMAP_PANES | KEYMAP_QUITS, draw, draw_status, .act = act};
-    static const ViewType picked = {KEYMAP_PANES | KEYMAP_RETURNS, draw, draw_status, .act = act};
-    static const ViewType shown = {KEYMAP_SHOWN | KEYMAP_QUITS, draw, draw_status, .act = act};
+    static const ViewType alone = {.keymap = KEYMAP_PANES | KEYMAP_QUITS,
+                                   .draw = draw,
+                                   .draw_status = draw_status,
+                                   .act = act};
+    static const ViewType picked = {.keymap = KEYMAP_PANES | KEYMAP_RETURNS,
+                                    .draw = draw,
+                                    .draw_status = draw_status,
+                                    .act = act};
+    static const ViewType shown = {.keymap = KEYMAP_SHOWN | KEYMAP_QUITS,
+                                   .draw = draw,
+                                   .draw_status = draw_status,
+                                   .act = act};
     const Session *session = desk->session;
     screen_push(desk->screen,
                 session->read_only ? &shown

@@ -1,5 +1,5 @@
-
 #include "ui/model/walk.h"
+#include "ui/views/details.h"
 #include "ui/views/entry.h"
 #include "ui/views/inspector.h"
 #include "ui/views/panes.h"
@@ -11,9 +11,10 @@ enum {
     TINY_HEIGHT = 10,
     HEIGHT_FOR_HEADER = 4,
     HEIGHT_FOR_PREVIEW = 18,
+    VERSIONS_PERCENT = 30,
     TREE_PERCENT = 24,
     PREVIEW_WIDTH_PERCENT = 57,
-    PREVIEW_PERCENT = 36,
+    PREVIEW_HEIGHT_PERCENT = 36,
 };
 
 typedef struct {
@@ -37,7 +38,7 @@ static void draw_range(const PaneRows *rows, size_t row, Pen line)
         return;
     Pen pointer = line;
     pen_text(&pointer, STYLE_PLAIN, "|");
-    pen_restyle(line, (Style){INK_CYAN, .reverse = true});
+    pen_restyle(line, (Style){.ink = INK_CYAN, .reverse = true});
 }
 
 static Pen inside_margins(Pen pen)
@@ -147,14 +148,14 @@ static void draw_beneath(Desk *desk, Area area, int tree_width)
     pen_skip(&title, tree_width + 1);
     inspector_draw_preview(desk, preview, title);
     area_take_left(&area, 1);
-    entry_draw_details(&desk->preview.hashes, desk->current, area_take_left(&area, area.width - 1));
+    details_draw(&desk->preview.hashes, desk->current, area_take_left(&area, area.width - 1));
 }
 
 static void draw_wide(Desk *desk, Area area)
 {
     const int tree_width = area.width * TREE_PERCENT / 100;
     if (area.height >= HEIGHT_FOR_PREVIEW)
-        draw_beneath(desk, area_take_bottom(&area, area.height * PREVIEW_PERCENT / 100),
+        draw_beneath(desk, area_take_bottom(&area, area.height * PREVIEW_HEIGHT_PERCENT / 100),
                      tree_width);
     draw_pane(desk, PANE_OLD, take_column(&area, tree_width, GLYPH_TEE_DOWN));
     draw_pane(desk, PANE_NEW, take_column(&area, tree_width, GLYPH_TEE_DOWN));
@@ -201,7 +202,7 @@ static void draw_header(const Desk *desk, Pen pen)
                                    canvas_glyph(pen.canvas, GLYPH_TO), session->build.new_version);
     if (pen_room(&pen) >= WIDTH_FOR_VERSIONS) {
         Pen head = pen;
-        pen_take_right(&head, pen_room(&pen) * 7 / 10);
+        pen_take_right(&head, pen_room(&pen) * (100 - VERSIONS_PERCENT) / 100);
         pen_text_head(&head, STYLE_BOLD, versions);
         pen.x = head.x + 2;
     }

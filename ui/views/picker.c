@@ -10,7 +10,10 @@ typedef struct {
 Picker picker_start(Screen *screen, const Releases *releases)
 {
     const size_t newest = releases->versions.count - 1;
-    return (Picker){screen, releases, .picked = {newest - 1, newest}, .list = {.cursor = newest}};
+    return (Picker){.screen = screen,
+                    .releases = releases,
+                    .picked = {newest - 1, newest},
+                    .list = {.cursor = newest}};
 }
 
 const Release *picker_release(const Picker *picker, Side side)
@@ -30,11 +33,10 @@ void picker_draw_name(const Picker *picker, size_t row, int width, Pen *pen)
 {
     const bool is_old = row == picker->picked[SIDE_OLD], is_new = row == picker->picked[SIDE_NEW];
     pen_printf(pen, STYLE_KEY, "%-5s", is_old ? "old" : is_new ? "new" : "");
-    Pen name = *pen;
-    pen_take_right(&name, MAX(pen_room(&name) - width, 0));
+    Pen name = pen_take_left(pen, width);
     pen_text_tail(&name, is_old || is_new ? STYLE_BOLD : STYLE_PLAIN,
                   picker->releases->versions.items[row].name);
-    pen_skip(pen, width + 2);
+    pen_skip(pen, 2);
 }
 
 static void draw_row(void *context, size_t row, Pen pen)
@@ -55,10 +57,7 @@ static void draw(void *state, Area area)
     const Area title = area_take_top(&area, area.height > 1);
     list_draw(&picker->list, picker->releases->versions.count, area, draw_row,
               &(Drawing){picker, picker_name_width(picker->releases, area)});
-    Pen pen = list_draw_rule(&picker->list, title);
-    pen_text(&pen, STYLE_BOLD, " Versions in ");
-    pen_text_tail(&pen, STYLE_BOLD, picker->releases->path);
-    pen_text(&pen, STYLE_BOLD, " ");
+    list_draw_title(&picker->list, title, "Versions in", picker->releases->path);
 }
 
 static void draw_status(void *state, Pen pen)
@@ -108,7 +107,8 @@ static void act(void *state, Action action)
 
 bool picker_run(Picker *picker)
 {
-    static const ViewType type = {KEYMAP_PICKER, draw, draw_status, .act = act};
+    static const ViewType type = {
+        .keymap = KEYMAP_PICKER, .draw = draw, .draw_status = draw_status, .act = act};
     picker->accepted = false;
     screen_push(picker->screen, &type, picker);
     screen_run(picker->screen);

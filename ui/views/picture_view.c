@@ -12,6 +12,8 @@ enum {
     FADING = 3 /* how much darker the difference shows what is unchanged */
 };
 
+static const Colour changed_colour = {.red = 255, .green = 95, .blue = 255};
+
 static bool has_both(const PictureDiff *diff)
 {
     return diff->sides[SIDE_OLD].width > 0 && diff->sides[SIDE_NEW].width > 0;
@@ -43,7 +45,7 @@ static Colour colour_of(Sample sample, Panel panel, uint32_t x, uint32_t y)
         return over_grey(sample.average[panel], light ? CHECKER_LIGHT : CHECKER_DARK);
     }
     const uint8_t grey = colour_brightness(over_grey(sample.average[SIDE_NEW], 0)) / FADING;
-    return sample.changed ? (Colour){UINT8_MAX, 95, UINT8_MAX} : (Colour){grey, grey, grey};
+    return sample.changed ? changed_colour : (Colour){grey, grey, grey};
 }
 
 /* With few colours a cell is one mark, and what is transparent stays blank. */
@@ -51,7 +53,7 @@ static void draw_mark(Pen *pen, Sample sample, Panel panel)
 {
     const Pixel pixel = sample.average[panel == PANEL_OLD ? SIDE_OLD : SIDE_NEW];
     if (panel == PANEL_DIFFERENCE && sample.changed)
-        pen_text(pen, (Style){INK_MAGENTA, .bold = true}, "X");
+        pen_text(pen, (Style){.ink = INK_MAGENTA, .bold = true}, "X");
     else if (pixel.alpha < UINT8_MAX / 8)
         pen_skip(pen, 1);
     else if (panel == PANEL_DIFFERENCE)
@@ -119,4 +121,6 @@ void picture_view_summarise(const PictureDiff *diff, Buffer *out)
         buffer_printf(out, "%" PRIu64 " of %" PRIu64 " pixels changed", diff->changed, diff->total);
     if (diff->first_frame)
         buffer_append_text(out, " in the first frame");
+    if (diff->rounded)
+        buffer_append_text(out, " at 8 of 16 bits");
 }

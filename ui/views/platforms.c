@@ -38,14 +38,6 @@ static Holding *current(const Board *board)
     return &board->stock.holdings.items[board->platforms.cursor];
 }
 
-static Pen take_column(Pen *pen, int width)
-{
-    Pen column = *pen;
-    pen_take_right(&column, MAX(pen_room(pen) - width, 0));
-    pen_skip(pen, width);
-    return column;
-}
-
 static void draw_counts(const Holding *holding, Pen pen)
 {
     const size_t *counts = holding->counts;
@@ -78,7 +70,7 @@ static void draw_platform(void *context, size_t row, Pen pen)
     pen_printf(&pen, holding->state == HOLDING_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
                at_cursor ? ">" : " ", holding->platform->name);
     if (holding->state == HOLDING_KNOWN) {
-        draw_counts(holding, take_column(&pen, CHANGES_COLUMNS));
+        draw_counts(holding, pen_take_left(&pen, CHANGES_COLUMNS));
         draw_due(&holding->preview, &pen);
     } else if (holding->state == HOLDING_TROUBLE) {
         pen_text(&pen, STYLE_ERROR, "    cannot be read");
@@ -109,7 +101,7 @@ static void draw_bundle(void *context, size_t row, Pen pen)
     const Pen whole = pen;
     pen_printf(&pen, style, "%s %s %-5s", at_cursor ? ">" : " ", changes[bundle->change].mark,
                changes[bundle->change].word);
-    draw_numbers(bundle, style, take_column(&pen, NUMBERS_COLUMNS));
+    draw_numbers(bundle, style, pen_take_left(&pen, NUMBERS_COLUMNS));
     Pen size = pen_take_right(&pen, SIZE_COLUMNS);
     pen_text_tail(&pen, STYLE_PLAIN, bundle->name);
     if (bundle->change != BUNDLE_REMOVED)
@@ -118,31 +110,11 @@ static void draw_bundle(void *context, size_t row, Pen pen)
         pen_restyle(whole, STYLE_CURSOR);
 }
 
-static void draw_title(Area title, const List *list, const char *label, const char *name)
-{
-    Pen pen = list_draw_rule(list->count > 0 ? list : NULL, title);
-    pen_printf(&pen, STYLE_BOLD, " %s ", label);
-    pen_text_tail(&pen, STYLE_BOLD, name);
-    pen_text(&pen, STYLE_BOLD, " ");
-}
-
-static void draw_paragraph(Area area, Style style, const char *text)
-{
-    Notes lines = {0};
-    canvas_wrap(area.canvas, text, area.width - 3, &lines);
-    for (int row = 0; row < area.height && (size_t)row < lines.count; row++) {
-        Pen pen = area_pen(area, row);
-        pen_skip(&pen, 2);
-        pen_text(&pen, style, lines.items[row]);
-    }
-    notes_free(&lines);
-}
-
 static void draw_platforms(Board *board, Area area)
 {
     const Area title = area_take_top(&area, area.height > 1);
     list_draw(&board->platforms, board->stock.holdings.count, area, draw_platform, board);
-    draw_title(title, &board->platforms, "Platforms in", board->stock.request.root);
+    list_draw_title(&board->platforms, title, "Platforms in", board->stock.request.root);
 }
 
 static void draw_bundles(Board *board, Area area)
@@ -150,11 +122,12 @@ static void draw_bundles(Board *board, Area area)
     const Holding *holding = current(board);
     const Area title = area_take_top(&area, area.height > 1);
     list_draw(&board->bundles, holding->preview.bundles.count, area, draw_bundle, board);
-    draw_title(title, &board->bundles, "Bundles of", holding->platform->name);
+    list_draw_title(&board->bundles, title, "Bundles of", holding->platform->name);
     if (holding->state == HOLDING_TROUBLE)
-        draw_paragraph(area, STYLE_ERROR, holding->trouble);
+        area_take_paragraph(&area, 2, STYLE_ERROR, holding->trouble);
     else if (holding->state == HOLDING_ABSENT)
-        draw_paragraph(area, STYLE_PLAIN, "None yet. p packs the resources into a new folder.");
+        area_take_paragraph(&area, 2, STYLE_PLAIN,
+                            "None yet. p packs the resources into a new folder.");
 }
 
 static void draw(void *state, Area area)
@@ -261,7 +234,10 @@ static void destroy(void *state)
 
 void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
 {
-    static const ViewType type = {KEYMAP_PLATFORMS, draw, draw_status, .act = act,
+    static const ViewType type = {.keymap = KEYMAP_PLATFORMS,
+                                  .draw = draw,
+                                  .draw_status = draw_status,
+                                  .act = act,
                                   .destroy = destroy};
     Board *board = memory_alloc(sizeof *board);
     *board = (Board){.screen = screen, .done = done};

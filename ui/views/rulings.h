@@ -4,8 +4,7 @@
 
 #include "ui/views/desk.h"
 
-/* Any view may pass on an action such as ACTION_TOGGLE or ACTION_UNDO. False if it is none of
- * these. */
+/* Any view may pass its actions on to this. False for one that does not change the rules. */
 bool rulings_act(Desk *desk, Action action);
 
 #endif

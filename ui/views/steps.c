@@ -51,8 +51,7 @@ static void draw(void *state, Area area)
     if (page->width != area.width)
         wrap(page, area);
     list_draw(&page->list, page->lines.count, area, draw_line, page);
-    Pen pen = list_draw_rule(&page->list, title);
-    pen_printf(&pen, STYLE_BOLD, " %s ", page->title);
+    list_draw_title(&page->list, title, page->title, NULL);
 }
 
 static void draw_status(void *state, Pen pen)
@@ -88,7 +87,11 @@ static bool run(void *context, Work *work, Error *error)
 
 void steps_run(Screen *screen, const BundleJob *job, BundleStep first, BundleStep last, Notes *done)
 {
-    static const ViewType type = {KEYMAP_STEPS, draw, draw_status, .act = act, .destroy = destroy};
+    static const ViewType type = {.keymap = KEYMAP_STEPS,
+                                  .draw = draw,
+                                  .draw_status = draw_status,
+                                  .act = act,
+                                  .destroy = destroy};
     const char *platform = job->platform->name;
     Page *page = memory_zeroed(1, sizeof *page);
     page->list.pager = true;
@@ -96,7 +99,9 @@ void steps_run(Screen *screen, const BundleJob *job, BundleStep first, BundleSte
                       ? string_format("%s: %s", platform, step_name(first))
                       : string_format("%s: %s to %s", platform, step_name(first), step_name(last));
     Error error;
-    if (!wait_in_full(screen, page->title, run, &(Run){job, first, last, &page->report}, &error))
+    if (!wait_in_full(screen, page->title, run,
+                      &(Run){.job = job, .first = first, .last = last, .report = &page->report},
+                      &error))
         page->failure = string_copy(error.message);
     for (size_t i = 0; i < page->report.count; i++)
         notes_add(done, "%s: %s", platform, page->report.items[i]);

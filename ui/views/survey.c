@@ -137,7 +137,8 @@ bool survey_draw_status(const Desk *desk, Pen pen)
         const RowSpan span = desk_range(desk);
         pen_printf(&pen, STYLE_BOLD, "Range of %zu row%s. ", span.end - span.first,
                    text_plural(span.end - span.first));
-        pen_text(&pen, STYLE_DIM, "Space, f, p, r and # act on it; v drops it.");
+        pen_printf(&pen, STYLE_DIM, "%sr and # act on it; v drops it.",
+                   desk->session->read_only ? "" : "Space, f, p, ");
         return true;
     }
     if (plan_entry(desk->plan, desk->current)->stale) {

@@ -1,6 +1,5 @@
 #include "ui/views/text_view.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -49,9 +48,7 @@ static Spans changed_words(const TextDiff *diff, const TextRow *row, Side side)
 
 static bool matches_at(TextLine line, size_t at, const char *query)
 {
-    return tolower((uint8_t)line.bytes[at]) == tolower((uint8_t)*query) &&
-           strlen(query) <= line.size - at &&
-           strncasecmp(line.bytes + at, query, strlen(query)) == 0;
+    return text_starts_with(line.bytes + at, query) && strlen(query) <= line.size - at;
 }
 
 /* Scrolling counts characters, not cells, so that skipping a very long line's start is cheap. */
@@ -188,10 +185,10 @@ void text_view_summarise(const TextDiff *diff, Buffer *out)
     const Text *old = &diff->text[SIDE_OLD], *new = &diff->text[SIDE_NEW];
     if (diff->only_line_ends)
         buffer_append_text(out, "only line ends differ");
-    else if (diff->hunks.count > 0)
+    else if (diff->hunk_count > 0)
         buffer_printf(out, "-%u +%u lines in %zu place%s", diff->changed_lines[SIDE_OLD],
-                      diff->changed_lines[SIDE_NEW], diff->hunks.count,
-                      text_plural(diff->hunks.count));
+                      diff->changed_lines[SIDE_NEW], diff->hunk_count,
+                      text_plural(diff->hunk_count));
     else if (!diff->recoded)
         buffer_append_text(out, "the same text");
     else if (old->encoding <= ENCODING_UTF8_BOM && new->encoding <= ENCODING_UTF8_BOM)
@@ -280,7 +277,8 @@ bool text_view_find(TextView *view, bool forwards)
 
 void text_view_init(TextView *view, const TextDiff *diff, bool unified)
 {
-    *view = (TextView){diff, unified, .list.pager = true, .mark = SIZE_MAX, .wanted = SIZE_MAX};
+    *view = (TextView){
+        .diff = diff, .unified = unified, .list.pager = true, .mark = SIZE_MAX, .wanted = SIZE_MAX};
     jump_to_hunk(view, true);
 }
 

@@ -17,11 +17,11 @@ typedef struct {
     Session *session;
     BuildOptions options; /* of the write in hand */
     BuildReport report;
-    ARRAY(EntryId) exceptions; /* see list_exceptions */
-    Notes remarks;             /* conflicts, or what came of the last write */
+    EntryList exceptions; /* see list_exceptions */
+    Notes remarks;        /* conflicts, or what came of the last write */
     Warnings warnings;
-    size_t wrapped_remarks; /* the lines of `wrapped` after these are warnings */
-    Notes wrapped;          /* the same, as last drawn; they head the list */
+    Notes wrapped;          /* the remarks and warnings, as last drawn; they head the list */
+    size_t wrapped_remarks; /* how many of those lines are remarks */
     Style remark_style;
     bool conflicts, written;
     const char **edited; /* the option that the prompt is for */
@@ -33,7 +33,9 @@ static void draw_row(void *context, size_t row, Pen pen)
     const Writer *writer = context;
     pen_skip(&pen, 1);
     pen_take_right(&pen, 1);
-    if (row < writer->wrapped.count)
+    if (row + 1 == writer->wrapped.count)
+        pen_text(&pen, STYLE_BOLD, writer->wrapped.items[row]);
+    else if (row < writer->wrapped.count)
         pen_text(&pen, row < writer->wrapped_remarks ? writer->remark_style : STYLE_WARNING,
                  writer->wrapped.items[row]);
     else
@@ -72,35 +74,41 @@ static void draw_counts(const Tally *tally, Area *area)
         pen_text(&pen, STYLE_WARNING, "no change");
 }
 
-static void draw_rule(Area line, const char *title, const List *list)
+static void wrap_notes(Writer *writer, Area area)
 {
-    Pen pen = list_draw_rule(list, line);
-    pen_printf(&pen, STYLE_BOLD, " %s ", title);
+    Notes *wrapped = &writer->wrapped;
+    notes_free(wrapped);
+    for (size_t i = 0; i < writer->remarks.count; i++) {
+        canvas_wrap(area.canvas, writer->remarks.items[i], area.width - 2, wrapped);
+        notes_add(wrapped, "%s", "");
+    }
+    writer->wrapped_remarks = wrapped->count;
+    for (size_t i = 0; !writer->written && i < writer->warnings.count; i++) {
+        char *text = string_format("warning: %s", writer->warnings.items[i].text);
+        canvas_wrap(area.canvas, text, area.width - 2, wrapped);
+        free(text);
+    }
+    if (wrapped->count > writer->wrapped_remarks)
+        notes_add(wrapped, "%s", "");
 }
 
+/* The exceptions' heading is the list's title, or where notes come first, the line after them. */
 static void draw_list(Writer *writer, const Tally *tally, Area area)
 {
     const Area line = area_take_top(&area, 1);
-    notes_free(&writer->wrapped);
-    for (size_t i = 0; i < writer->remarks.count; i++) {
-        canvas_wrap(area.canvas, writer->remarks.items[i], area.width - 2, &writer->wrapped);
-        notes_add(&writer->wrapped, "%s", "");
-    }
-    writer->wrapped_remarks = writer->wrapped.count;
-    for (size_t i = 0; !writer->written && i < writer->warnings.count; i++) {
-        char *text = string_format("warning: %s", writer->warnings.items[i].text);
-        canvas_wrap(area.canvas, text, area.width - 2, &writer->wrapped);
-        free(text);
-    }
+    char *heading = writer->exceptions.count == 0
+                        ? string_copy("Nothing is held back or forced")
+                        : string_format(tally->kept > 0 ? "%u held back, %u forced, %u player-owned"
+                                                        : "%u held back, %u forced",
+                                        tally->held, tally->forced, tally->kept);
+    wrap_notes(writer, area);
+    const bool has_notes = writer->wrapped.count > 0;
+    if (has_notes)
+        notes_add(&writer->wrapped, "%s", heading);
     list_draw(&writer->list, writer->wrapped.count + writer->exceptions.count, area, draw_row,
               writer);
-    char *title = writer->exceptions.count == 0
-                      ? string_copy("Nothing is held back or forced")
-                      : string_format(tally->kept > 0 ? "%u held back, %u forced, %u player-owned"
-                                                      : "%u held back, %u forced",
-                                      tally->held, tally->forced, tally->kept);
-    draw_rule(line, title, &writer->list);
-    free(title);
+    list_draw_title(&writer->list, line, has_notes ? "Notes" : heading, NULL);
+    free(heading);
 }
 
 static void draw(void *state, Area area)
@@ -111,13 +119,13 @@ static void draw(void *state, Area area)
     const BuildOptions *build = &writer->session->build;
     const Tally tally = plan_tally(writer->session->plan, ROOT_ENTRY);
     const int spacing = area.height >= HEIGHT_FOR_SPACING;
-    draw_rule(area_take_top(&area, 1), writer->written ? "The patch is written" : "Write the patch",
-              NULL);
+    list_draw_title(NULL, area_take_top(&area, 1),
+                    writer->written ? "The patch is written" : "Write the patch", NULL);
     area_take_top(&area, spacing);
     draw_option(writer, &area, "o", "Output", build->output);
     draw_option(writer, &area, "1", "Old version", build->old_version);
     draw_option(writer, &area, "2", "New version", build->new_version);
-    draw_option(writer, &area, "t", "Target tree", build->shipped);
+    draw_option(writer, &area, "t", "Shipped tree", build->shipped);
     draw_option(writer, &area, "c", "Form", forms[build->form]);
     if (build->signer)
         draw_option(writer, &area, "", "Signed with", build->signer->path);
@@ -147,7 +155,8 @@ static void destroy(void *state);
 
 static void show_success(Writer *writer)
 {
-    static const ViewType type = {KEYMAP_WRITTEN, .draw = draw, .act = act, .destroy = destroy};
+    static const ViewType type = {
+        .keymap = KEYMAP_WRITTEN, .draw = draw, .act = act, .destroy = destroy};
     Session *session = writer->session;
     char *summary = string_format("wrote %s (%s)", writer->options.output,
                                   text_size(writer->report.patch_bytes).text);
@@ -251,7 +260,7 @@ static void act(void *state, Action action)
     else if (action == ACTION_EDIT_NEW_VERSION)
         edit(writer, "New version:", &build->new_version);
     else if (action == ACTION_EDIT_SHIPPED)
-        edit(writer, "New folder for the target:", &build->shipped);
+        edit(writer, "New folder for the shipped tree:", &build->shipped);
     else if (action == ACTION_NEXT_FORM)
         build->form = (build->form + 1) % FORM_COUNT;
     else
@@ -264,7 +273,7 @@ static void draw_status(void *state, Pen pen)
     if (plan_tally(writer->session->plan, ROOT_ENTRY).held > 0 && !writer->session->build.shipped)
         pen_text_head(
             &pen, STYLE_WARNING,
-            " Players will have the target, not the new tree. t writes it for next time.");
+            " Players get the shipped tree, not the new tree. t writes it for next time.");
 }
 
 static void destroy(void *state)
@@ -305,10 +314,14 @@ static bool find_warnings(void *context, Work *work, Error *error)
 
 void writer_open(Screen *screen, Session *session)
 {
-    static const ViewType type = {KEYMAP_WRITE, draw, draw_status, act, .destroy = destroy};
+    static const ViewType type = {.keymap = KEYMAP_WRITE,
+                                  .draw = draw,
+                                  .draw_status = draw_status,
+                                  .act = act,
+                                  .destroy = destroy};
     const Plan *plan = session->plan;
     Writer *writer = memory_alloc(sizeof *writer);
-    *writer = (Writer){screen, session, .list.pager = true};
+    *writer = (Writer){.screen = screen, .session = session, .list.pager = true};
     Error error;
     if (!wait_in_line(screen, "Looking for warnings", find_warnings, writer, &error)) {
         screen_report(screen, &error);

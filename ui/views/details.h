@@ -1,0 +1,13 @@
+/* An entry, in words. */
+#ifndef SHIPDIFF_UI_VIEWS_DETAILS_H
+#define SHIPDIFF_UI_VIEWS_DETAILS_H
+
+#include "ui/kit/canvas.h"
+#include "ui/model/hashes.h"
+
+/* One sentence: whether the entry ships, and which key changes that. */
+void details_draw_verdict(const Plan *plan, EntryId entry, Pen pen);
+/* All that is known of it. */
+void details_draw(Hashes *hashes, EntryId entry, Area area);
+
+#endif
