@@ -55,6 +55,19 @@ static bool prove(Draft *draft, const char *path, Work *work, Error *error)
                                draft->options->output));
 }
 
+/* An unchanged member needs no check: the two sides agree on it. */
+static bool verify_changed_members(const Plan *plan, Work *work, Error *error)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (EntryId id = 0; plan->tree[side]->package && id < plan->entries.count; id++) {
+            const Entry *entry = plan_entry(plan, id);
+            if (entry->change != CHANGE_NONE && entry->node[side] != NO_NODE &&
+                !tree_verify_member(plan->tree[side], entry->node[side], work, error))
+                return false;
+        }
+    return true;
+}
+
 /* A file that changed meanwhile is the cause of whatever else went wrong, so it is named first. */
 static bool check_trees_unchanged(const Plan *plan, bool ok, Work *work, Error *error)
 {
@@ -171,8 +184,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     draft.script.new_version =
         options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
     Destination patch = {0}, shipped = {0};
-    bool ok = tree_verify_package(plan->tree[SIDE_OLD], work, error) &&
-              tree_verify_package(plan->tree[SIDE_NEW], work, error) &&
+    bool ok = verify_changed_members(plan, work, error) &&
               write_patch(&draft, &patch, report, work, error) &&
               (!options->shipped || write_shipped(&draft, &shipped, work, error));
     /* Publishing replaces what is there, and something may have come during a long build. */

@@ -61,8 +61,8 @@ static bool record_tree(Tree *tree, const char *output, RecordReport *report, Wo
         return false;
     SnapshotItems items = {0};
     list_items(tree, ROOT_NODE, &items);
-    const bool ok = tree_verify_package(tree, work, error) && snapshot_hash(&items, work, error) &&
-                    disk_check_unchanged(tree, work, error) && work_advance(work, 0, 0, error) &&
+    const bool ok = snapshot_hash(&items, work, error) && disk_check_unchanged(tree, work, error) &&
+                    work_advance(work, 0, 0, error) &&
                     snapshot_write(output, tree_label(tree), &items, error);
     for (size_t i = 0; i < items.count; i++) {
         if (tree_node(tree, items.items[i].node)->kind != NODE_FILE)

@@ -95,34 +95,18 @@ bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work, Erro
     return ok;
 }
 
-typedef struct {
-    const Tree *tree;
-    Work *work;
-} Verifying;
-
-static bool verify_member(void *context, size_t index, unsigned thread, Error *error)
+bool tree_verify_member(const Tree *tree, NodeId id, Work *work, Error *error)
 {
-    (void)thread;
-    const Verifying *verifying = context;
-    const Tree *tree = verifying->tree;
-    const Node *node = tree_node(tree, (NodeId)index);
-    if (node->kind == NODE_FOLDER || tree_container(tree, (NodeId)index) != ROOT_NODE)
+    const Node *node = tree_node(tree, id);
+    if (!tree->package || node->kind == NODE_FOLDER || tree_container(tree, id) != ROOT_NODE)
         return true;
     const Stored *stored = &tree->stored.items[node->stored];
     if (stored->codec != CODEC_NONE || !stored->has_crc)
         return true;
-    char *name = tree_full_path(tree, (NodeId)index);
-    const bool ok = stored_verify(tree->package, stored, name, verifying->work, error);
+    char *name = tree_full_path(tree, id);
+    const bool ok = stored_verify(tree->package, stored, name, work, error);
     free(name);
     return ok;
-}
-
-bool tree_verify_package(const Tree *tree, Work *work, Error *error)
-{
-    if (!tree->package)
-        return true;
-    work_begin(work, "checking the package", 0, 0);
-    return work_each(work, tree->nodes.count, verify_member, &(Verifying){tree, work}, error);
 }
 
 bool tree_read_link(const Tree *tree, NodeId node, Buffer *target, Error *error)

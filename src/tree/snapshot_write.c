@@ -33,8 +33,18 @@ static bool hash_item(void *context, size_t index, unsigned thread, Error *error
            work_advance(hashing->work, 1, 0, error);
 }
 
+static bool verify_members(const SnapshotItems *items, Work *work, Error *error)
+{
+    for (size_t i = 0; i < items->count; i++)
+        if (!tree_verify_member(items->items[i].tree, items->items[i].node, work, error))
+            return false;
+    return true;
+}
+
 bool snapshot_hash(SnapshotItems *items, Work *work, Error *error)
 {
+    if (!verify_members(items, work, error))
+        return false;
     Hashing hashing = {.work = work};
     uint64_t bytes = 0;
     for (size_t i = 0; i < items->count; i++) {

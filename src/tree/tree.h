@@ -146,10 +146,10 @@ MUST_CHECK bool tree_open_content(const Tree *tree, NodeId node, Source **conten
 MUST_CHECK bool tree_digest(const Tree *tree, NodeId node, Digest *digest, Work *work,
                             Error *error);
 /*
- * Reading checks only a compressed member against its CRC. This checks the others, in a tree that
- * is a package.
+ * Reading checks only a compressed member against its CRC. This checks an uncompressed one, of a
+ * tree that is a package. It passes any other node.
  */
-MUST_CHECK bool tree_verify_package(const Tree *tree, Work *work, Error *error);
+MUST_CHECK bool tree_verify_member(const Tree *tree, NodeId id, Work *work, Error *error);
 /* Appends a link's target to the empty `target`. */
 MUST_CHECK bool tree_read_link(const Tree *tree, NodeId node, Buffer *target, Error *error);
 

@@ -33,9 +33,10 @@ class SideTest(PatchTest):
 
     def test_a_damaged_member_is_neither_shipped_nor_recorded(self) -> None:
         for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
-            whole = make_zip({"a": b"hello"}, method, level=0)
-            self.tree(".", {"p.zip": whole.replace(b"hello", b"jello")})
-            self.assert_no_tree("p.zip", "p.zip/a: damaged: its CRC is wrong")
+            for name, content in ("a", b"hello"), ("d/b", b"hello"), ("l", Link("hello")):
+                whole = make_zip({name: content}, method, level=0)
+                self.tree(".", {"p.zip": whole.replace(b"hello", b"jello")})
+                self.assert_no_tree("p.zip", f"p.zip/{name}: damaged: its CRC is wrong")
 
     def test_a_large_inner_package_is_unpacked_in_tmpdir(self) -> None:
         large = noise(1000) * 9000
