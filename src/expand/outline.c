@@ -165,7 +165,7 @@ static void adopt_spans(Outline *outline, size_t index, const Split *split)
     outline->parts.items[index].first_span = (uint32_t)outline->parts.count;
     outline->parts.items[index].span_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
-        const Span *span = &split->spans.items[i];
+        const SplitSpan *span = &split->spans.items[i];
         const Region bytes = {.offset = container.bytes.offset + span->offset,
                               .size = span->stored_size,
                               .file = container.bytes.file};

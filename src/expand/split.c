@@ -4,14 +4,15 @@
 
 static bool add_to_frame(Split *split, Source *file, uint64_t until, Error *error)
 {
-    const Span *last = split->spans.count > 0 ? &split->spans.items[split->spans.count - 1] : NULL;
+    const SplitSpan *last =
+        split->spans.count > 0 ? &split->spans.items[split->spans.count - 1] : NULL;
     const uint64_t from = last ? last->offset + last->stored_size : 0;
     if (until < from || until - from > FRAME_LIMIT_BYTES - split->frame.bytes.size)
         return error_format(error, "%s: its spans overlap or lie too far apart", file->name);
     return source_append(file, from, until - from, &split->frame.bytes, error);
 }
 
-bool split_add(Split *split, Source *file, Span span, Error *error)
+bool split_add(Split *split, Source *file, SplitSpan span, Error *error)
 {
     const uint32_t start = (uint32_t)split->frame.bytes.size;
     if (!add_to_frame(split, file, span.offset, error))

@@ -13,16 +13,16 @@ typedef struct {
     uint64_t offset, stored_size; /* in the container */
     uint64_t size;                /* of the content, as the container claims */
     uint8_t tag;                  /* of its SpanCoder */
-} Span;
+} SplitSpan;
 
 /* Starts zeroed. */
 typedef struct {
-    ARRAY(Span) spans; /* in order, each after its gap */
+    ARRAY(SplitSpan) spans; /* in order, each after its gap */
     Frame frame;
 } Split;
 
 /* Adds the span that follows the last one. What does not fit is an ERROR_FORMAT. */
-MUST_CHECK bool split_add(Split *split, Source *file, Span span, Error *error);
+MUST_CHECK bool split_add(Split *split, Source *file, SplitSpan span, Error *error);
 /* Adds the rest of the file to the frame. */
 MUST_CHECK bool split_end(Split *split, Source *file, Error *error);
 

@@ -41,10 +41,10 @@ bool gzip_split(Source *file, const uint8_t *peek, Split *split, Work *work, Err
     skip_header(&cursor, peek[3]);
     if (cursor.overrun)
         return true;
-    const Span span = {.offset = cursor.at,
-                       .stored_size = end - cursor.at,
-                       .size = binary_load_le(trailer + 4, 4),
-                       .tag = TAG_DEFLATE};
+    const SplitSpan span = {.offset = cursor.at,
+                            .stored_size = end - cursor.at,
+                            .size = binary_load_le(trailer + 4, 4),
+                            .tag = TAG_DEFLATE};
     if (!split_add(split, file, span, error))
         return false;
     frame_mark(&split->frame, split->frame.gaps.items, MARK_GZIP_SUMS, cursor.at);

@@ -28,7 +28,7 @@ static uint64_t position_in_frame(const Split *split, uint64_t offset)
     }
     if (low == 0)
         return offset;
-    const Span *before = &split->spans.items[low - 1];
+    const SplitSpan *before = &split->spans.items[low - 1];
     return split->frame.gaps.items[low - 1].end + (offset - before->offset - before->stored_size);
 }
 
@@ -68,10 +68,10 @@ static bool split_members(const Package *package, Split *split, Error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < package->members.count; i++) {
         const Stored *stored = &package->members.items[package->by_offset[i]].stored;
-        const Span span = {.offset = stored->offset,
-                           .stored_size = stored->stored_size,
-                           .size = stored->size,
-                           .tag = stored->codec == CODEC_DEFLATE ? TAG_DEFLATE : TAG_STORED};
+        const SplitSpan span = {.offset = stored->offset,
+                                .stored_size = stored->stored_size,
+                                .size = stored->size,
+                                .tag = stored->codec == CODEC_DEFLATE ? TAG_DEFLATE : TAG_STORED};
         ok = split_add(split, window, span, error);
     }
     ok = ok && split_end(split, window, error);

@@ -72,7 +72,7 @@ static uint64_t content_size(const uint8_t header[IHDR_BYTES])
     return size;
 }
 
-static bool find_idat_run(Source *file, Span *span, Error *error)
+static bool find_idat_run(Source *file, SplitSpan *span, Error *error)
 {
     for (uint64_t at = SIGNATURE_BYTES;;) {
         uint8_t head[CHUNK_HEAD_BYTES];
@@ -95,7 +95,7 @@ bool png_split(Source *file, const uint8_t *peek, Split *split, Work *work, Erro
         return true;
     Source *window = window_open(file);
     uint8_t header[IHDR_BYTES];
-    Span span = {.tag = TAG_IDAT};
+    SplitSpan span = {.tag = TAG_IDAT};
     bool ok = source_read(window, SPLIT_PEEK_BYTES, header, sizeof header, error) &&
               find_idat_run(window, &span, error);
     if (ok)

@@ -28,10 +28,10 @@ bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Er
     for (size_t i = 0; ok && i < archive.blocks.count; i++) {
         const UnityBlock *block = &archive.blocks.items[i];
         const bool is_lz4 = is_worth_opening(block);
-        const Span span = {.offset = block->offset,
-                           .stored_size = block->stored_size,
-                           .size = is_lz4 ? block->plain_size : block->stored_size,
-                           .tag = is_lz4 ? TAG_LZ4 : TAG_STORED};
+        const SplitSpan span = {.offset = block->offset,
+                                .stored_size = block->stored_size,
+                                .size = is_lz4 ? block->plain_size : block->stored_size,
+                                .tag = is_lz4 ? TAG_LZ4 : TAG_STORED};
         ok = split_add(split, file, span, error);
     }
     unity_archive_free(&archive);

@@ -46,20 +46,23 @@ bool folder_open_payload(const Patch *patch, const Action *action, Source **payl
     return ok;
 }
 
-/* Why the payload cannot be used, or NULL if it is a regular file. */
-static const char *payload_fault(Beneath *beneath, const char *payload, struct stat *status)
+static bool stat_payload(const Patch *patch, Beneath *beneath, const Action *action,
+                         struct stat *status, Error *error)
 {
     Place place;
-    if (beneath->root < 0)
-        return "is missing";
-    if (!beneath_find(beneath, payload, &place) ||
-        fstatat(place.folder, place.leaf, status, AT_SYMLINK_NOFOLLOW) != 0)
-        return errno == ENOTDIR  ? "leads through a symlink or a file"
-               : errno == ENOENT ? "is missing"
-                                 : "cannot be read";
-    if (S_ISREG(status->st_mode))
-        return NULL;
-    return S_ISLNK(status->st_mode) ? "is a symlink" : "is not a regular file";
+    const char *fault = "is missing";
+    int cause = 0;
+    if (patch->resources >= 0 && beneath_find(beneath, action->payload, &place) &&
+        fstatat(place.folder, place.leaf, status, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (S_ISREG(status->st_mode))
+            return true;
+        fault = S_ISLNK(status->st_mode) ? "is a symlink" : "is not a regular file";
+    } else if (patch->resources >= 0 && errno != ENOENT) {
+        cause = errno == ENOTDIR ? 0 : errno;
+        fault = cause ? "cannot be read" : "leads through a symlink or a file";
+    }
+    return error_system(error, cause, "%s: line %u: the payload %s/%s %s", patch->script_path,
+                        action->line, patch->resources_path, action->payload, fault);
 }
 
 static bool read_package_size(const Patch *patch, Beneath *beneath, Action *action, Error *error)
@@ -96,10 +99,8 @@ static bool find_payload(void *context, size_t index, unsigned thread, Error *er
     if (!action->payload)
         return true;
     struct stat status;
-    const char *fault = payload_fault(&search->beneath[thread], action->payload, &status);
-    if (fault)
-        return error_set(error, "%s: line %u: the payload %s/%s %s", patch->script_path,
-                         action->line, patch->resources_path, action->payload, fault);
+    if (!stat_payload(patch, &search->beneath[thread], action, &status, error))
+        return false;
     if (search->is_signed && !check_signed_payload(search, action, error))
         return false;
     if (action->kind == ACTION_PACKAGE)

@@ -135,6 +135,7 @@ class HandTypedTest(PatchTest):
             ('<Delete Where=" ./a"/>', "already named on line 3"),
             (ADD("a/b"), "the file that line 3 makes"),
             ('<Add From="9.dat" To="b"/>', "9.dat is missing"),
+            (f'<Add From="{"9" * 300}" To="b"/>', "cannot be read: File name too long"),
             ('<Add To="b"/>', "lacks From"),
             ('<Add From="0.dat" To=""/>', "is empty"),
             ('<Rename From="a" To="b"/>', "unknown element <Rename>"),
