@@ -17,7 +17,7 @@ enum {
 static const Binding bindings[] = {
     {"Decide", DECIDE, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
     {"Decide", DECIDE, {'f'}, ACTION_FORCE, "force", "force: ship whole, even unchanged"},
-    {"Decide", DECIDE, {'p'}, ACTION_KEEP, NULL, "the player's: add, never replace"},
+    {"Decide", DECIDE, {'p'}, ACTION_PLAYER_OWNED, NULL, "the player's: add, never replace"},
     {"Decide", DECIDE, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed"},
     {"Decide", DECIDE, {'#'}, ACTION_REASON, NULL, "give a reason"},
     {"Decide", SHOWN, {'r'}, ACTION_REVIEW, "reviewed", "mark as reviewed"},
@@ -126,7 +126,7 @@ const Binding *actions_next(Keymap keymap, const Binding *binding)
     return NULL;
 }
 
-Action actions_find(Keymap keymap, Key key)
+KeyAction actions_find(Keymap keymap, Key key)
 {
     for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));)
         for (size_t i = 0; i < BINDING_KEYS && binding->keys[i]; i++)

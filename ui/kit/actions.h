@@ -24,7 +24,7 @@ typedef enum {
     ACTION_PLAN_PANE,
     ACTION_TOGGLE,
     ACTION_FORCE,
-    ACTION_KEEP,
+    ACTION_PLAYER_OWNED,
     ACTION_REVIEW,
     ACTION_REASON,
     ACTION_RANGE,
@@ -67,7 +67,7 @@ typedef enum {
     ACTION_REDRAW,
     ACTION_HELP,
     ACTION_BACK,
-} Action;
+} KeyAction;
 
 /* Where a key applies. Each view has one; a binding has any number. */
 typedef enum {
@@ -98,14 +98,14 @@ typedef struct {
     const char *group; /* its heading in the help */
     unsigned keymaps;
     Key keys[BINDING_KEYS];
-    Action action;
+    KeyAction action;
     const char *bar; /* its word in the key bar, or NULL */
     const char *help;
 } Binding;
 
 /* The binding of `keymap` after `binding`, or the first after NULL; NULL at the end. */
 const Binding *actions_next(Keymap keymap, const Binding *binding);
-Action actions_find(Keymap keymap, Key key);
+KeyAction actions_find(Keymap keymap, Key key);
 void actions_name_key(Buffer *out, Key key);
 void actions_draw_bar(Keymap keymap, Pen pen);
 

@@ -89,7 +89,7 @@ static void draw(void *state, Area area)
     list_draw_title(&help->list, title, "Keys", NULL);
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Help *help = state;
     list_act(&help->list, action);

@@ -12,7 +12,7 @@ static size_t less(size_t value, size_t amount)
     return value > amount ? value - amount : 0;
 }
 
-bool list_act(List *list, Action action)
+bool list_act(List *list, KeyAction action)
 {
     size_t *place = list->pager ? &list->top : &list->cursor;
     const size_t page = MAX(less(list->height, 1), 1);

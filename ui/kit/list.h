@@ -14,7 +14,7 @@ typedef struct {
 typedef void ListRow(void *context, size_t row, Pen pen);
 
 /* Does a movement. False for any other action. */
-bool list_act(List *list, Action action);
+bool list_act(List *list, KeyAction action);
 /* Scrolls the cursor into view, and draws the rows that show. */
 void list_draw(List *list, size_t count, Area area, ListRow *draw_row, void *context);
 /* Writes "6 of 28", or a pager's "1-20 of 28" if it has more than shows, at the right end. */

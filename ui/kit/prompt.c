@@ -70,7 +70,7 @@ static void type_key(void *state, Key key)
         insert(prompt, (uint8_t)key);
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Prompt *prompt = state;
     if (action != ACTION_ACCEPT) {

@@ -103,7 +103,7 @@ static void draw_views(Screen *screen)
 static void dispatch(Screen *screen, Key key)
 {
     const View view = screen->views.items[screen->views.count - 1];
-    const Action action = actions_find(view.type->keymap, key);
+    const KeyAction action = actions_find(view.type->keymap, key);
     if (action != ACTION_NONE)
         screen_tell(screen, STYLE_PLAIN, NULL);
     if (action == ACTION_BACK)

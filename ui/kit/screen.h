@@ -14,7 +14,7 @@ typedef struct {
     /* The line above the key bar, when there is no message. */
     void (*draw_status)(void *state, Pen pen);
     /* Not for ACTION_BACK, ACTION_HELP or ACTION_REDRAW. It may pop its view as its last step. */
-    void (*act)(void *state, Action action);
+    void (*act)(void *state, KeyAction action);
     /* A key that is bound to no action. */
     void (*type_key)(void *state, Key key);
     void (*destroy)(void *state);

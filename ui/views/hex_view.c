@@ -91,7 +91,7 @@ void hex_view_summarise(const Hex *hex, Buffer *out)
         buffer_append_text(out, text_size(hex->size).text);
 }
 
-void hex_view_act(const HexView *view, Hex *hex, Action action)
+void hex_view_act(const HexView *view, Hex *hex, KeyAction action)
 {
     const bool in_sight = hex->mark >= hex->top && hex->mark < hex->top + view->page_bytes;
     switch (action) {

@@ -13,6 +13,6 @@ typedef struct {
 void hex_view_draw(HexView *view, Hex *hex, Area area);
 void hex_view_summarise(const Hex *hex, Buffer *out);
 /* Any movement also stops a search. */
-void hex_view_act(const HexView *view, Hex *hex, Action action);
+void hex_view_act(const HexView *view, Hex *hex, KeyAction action);
 
 #endif

@@ -128,7 +128,7 @@ static void draw_status(void *state, Pen pen)
         pen_printf(&pen, STYLE_WARNING, " %zu unknown: a change there shows in the next.", unknown);
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     History *history = state;
     list_act(&history->list, action);

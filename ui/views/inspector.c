@@ -213,7 +213,7 @@ static void find(void *context, const char *text)
     find_again(inspector, true);
 }
 
-static void act_on_content(Inspector *inspector, Action action)
+static void act_on_content(Inspector *inspector, KeyAction action)
 {
     if (inspector->shown == SHOWN_HEX)
         hex_view_act(&inspector->hex, &inspector->desk->preview.hex, action);
@@ -224,7 +224,7 @@ static void act_on_content(Inspector *inspector, Action action)
                    action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Inspector *inspector = state;
     Desk *desk = inspector->desk;

@@ -10,7 +10,7 @@
 #include "ui/views/survey.h"
 #include "ui/views/writer.h"
 
-static bool move(Desk *desk, Action action)
+static bool move(Desk *desk, KeyAction action)
 {
     const bool in_plan = desk->focus == PANE_PLAN;
     List *list = in_plan ? &desk->plan_list : &desk->tree_list;
@@ -90,7 +90,7 @@ static void find(void *context, const char *text)
     desk_find(desk, true);
 }
 
-static void act_on_entry(Desk *desk, Action action)
+static void act_on_entry(Desk *desk, KeyAction action)
 {
     switch (action) {
     case ACTION_LEFT:
@@ -127,7 +127,7 @@ static void cycle_focus(Desk *desk, unsigned steps)
     desk_focus(desk, skips ? (pane + steps) % PANE_COUNT : pane);
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Desk *desk = state;
     switch (action) {

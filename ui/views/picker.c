@@ -85,7 +85,7 @@ static void pick_step(Picker *picker)
     picker->picked[SIDE_OLD] = picker->picked[SIDE_NEW] - 1;
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Picker *picker = state;
     switch (action) {

@@ -179,7 +179,7 @@ static void pack_from(void *context, const char *text)
         run(context, BUNDLES_PACK, BUNDLES_PACK);
 }
 
-static void move(Board *board, Action action)
+static void move(Board *board, KeyAction action)
 {
     const size_t before = board->platforms.cursor;
     list_act(board->in_bundles ? &board->bundles : &board->platforms, action);
@@ -187,7 +187,7 @@ static void move(Board *board, Action action)
         board->bundles = (List){0};
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Board *board = state;
     switch (action) {

@@ -178,13 +178,13 @@ static void retrace(Desk *desk, EntryId (*step)(Session *), const char *verb, co
     finish(desk, made_before);
 }
 
-static bool changes_the_patch(Action action)
+static bool changes_the_patch(KeyAction action)
 {
-    return action == ACTION_TOGGLE || action == ACTION_FORCE || action == ACTION_KEEP ||
+    return action == ACTION_TOGGLE || action == ACTION_FORCE || action == ACTION_PLAYER_OWNED ||
            action == ACTION_INCLUDE_PATTERN || action == ACTION_EXCLUDE_PATTERN;
 }
 
-bool rulings_act(Desk *desk, Action action)
+bool rulings_act(Desk *desk, KeyAction action)
 {
     if (desk->session->read_only && changes_the_patch(action))
         screen_say(desk->screen, STYLE_WARNING,
@@ -194,7 +194,7 @@ bool rulings_act(Desk *desk, Action action)
         decide(desk, decide_toggle_wish);
     else if (action == ACTION_FORCE)
         decide(desk, decide_force_wish);
-    else if (action == ACTION_KEEP)
+    else if (action == ACTION_PLAYER_OWNED)
         decide(desk, decide_keep_wish);
     else if (action == ACTION_REVIEW)
         decide(desk, decide_review_wish);

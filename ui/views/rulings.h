@@ -5,6 +5,6 @@
 #include "ui/views/desk.h"
 
 /* Any view may pass its actions on to this. False for one that does not change the rules. */
-bool rulings_act(Desk *desk, Action action);
+bool rulings_act(Desk *desk, KeyAction action);
 
 #endif

@@ -63,7 +63,7 @@ static void draw_status(void *state, Pen pen)
         pen_text(&pen, STYLE_GOOD, " Done.");
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Page *page = state;
     list_act(&page->list, action);

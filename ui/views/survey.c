@@ -96,7 +96,7 @@ static void rescan_trees(Desk *desk)
     desk_adopt(desk, rescan.plan);
 }
 
-bool survey_act(Desk *desk, Action action)
+bool survey_act(Desk *desk, KeyAction action)
 {
     if (action == ACTION_RANGE)
         desk->anchor =

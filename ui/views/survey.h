@@ -5,7 +5,7 @@
 #include "ui/views/desk.h"
 
 /* False for any other action. */
-bool survey_act(Desk *desk, Action action);
+bool survey_act(Desk *desk, KeyAction action);
 /* Draws the range's size or the current entry's warning. False if there is neither. */
 bool survey_draw_status(const Desk *desk, Pen pen);
 

@@ -300,7 +300,7 @@ static void switch_layout(TextView *view)
     view->mark = marked ? place_of(view, marked) : SIZE_MAX;
 }
 
-bool text_view_act(TextView *view, Action action)
+bool text_view_act(TextView *view, KeyAction action)
 {
     if (action == ACTION_NEXT_CHANGE || action == ACTION_PREVIOUS_CHANGE)
         return jump_to_hunk(view, action == ACTION_NEXT_CHANGE);

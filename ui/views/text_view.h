@@ -23,7 +23,7 @@ void text_view_draw(TextView *view, Area area);
 void text_view_summarise(const TextDiff *diff, Buffer *out);
 
 /* Does a movement, or ACTION_LAYOUT. False if a jump found nowhere to go. */
-bool text_view_act(TextView *view, Action action);
+bool text_view_act(TextView *view, KeyAction action);
 /* Goes to the next line that holds `query` in any letter case, round the end if need be. */
 bool text_view_find(TextView *view, bool forwards);
 

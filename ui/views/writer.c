@@ -150,7 +150,7 @@ static void set_remarks(Writer *writer, Style style, const char *first, const No
     writer->list.top = 0;
 }
 
-static void act(void *state, Action action);
+static void act(void *state, KeyAction action);
 static void destroy(void *state);
 
 static void show_success(Writer *writer)
@@ -247,7 +247,7 @@ static void edit(Writer *writer, const char *label, const char **option)
     prompt_open(writer->screen, label, *option ? *option : "", set_option, writer);
 }
 
-static void act(void *state, Action action)
+static void act(void *state, KeyAction action)
 {
     Writer *writer = state;
     BuildOptions *build = &writer->session->build;
