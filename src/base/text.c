@@ -161,22 +161,9 @@ void text_fold(Buffer *out, const char *name)
     free(folded);
 }
 
-static int ascii_lower(char byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
-}
-
 bool text_starts_with(const char *text, const char *word)
 {
-    for (; *word; text++, word++)
-        if (ascii_lower(*text) != ascii_lower(*word))
-            return false;
-    return true;
-}
-
-bool text_is_word(const char *text, const char *word)
-{
-    return text_starts_with(text, word) && text[strlen(word)] == '\0';
+    return strncasecmp(text, word, strlen(word)) == 0;
 }
 
 bool text_ends_with(const char *text, const char *word)

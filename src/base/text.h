@@ -32,8 +32,7 @@ MUST_CHECK bool text_percent_decode(Buffer *out, const char *text);
 /* What two names share if a file system that ignores case and normalisation takes them as one. */
 void text_fold(Buffer *out, const char *name);
 
-/* These ignore the case of ASCII letters. strcasecmp follows the locale, where I may not be i. */
-bool text_is_word(const char *text, const char *word);
+/* These ignore the case of ASCII letters. */
 bool text_starts_with(const char *text, const char *word);
 bool text_ends_with(const char *text, const char *word);
 

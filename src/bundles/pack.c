@@ -1,6 +1,7 @@
 /* Pack checks every resource and every bundle in its way, then writes drafts, then renames them. */
 #include "bundles/pack.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -44,13 +45,11 @@ typedef struct {
     Arena strings;
 } Wrapping;
 
-/* ASCII letters only, whatever the locale. */
 static const char *lower_case(Arena *strings, const char *text)
 {
     char *copy = arena_copy(strings, text);
     for (char *letter = copy; *letter != '\0'; letter++)
-        if (*letter >= 'A' && *letter <= 'Z')
-            *letter = (char)(*letter - 'A' + 'a');
+        *letter = (char)tolower((uint8_t)*letter);
     return copy;
 }
 

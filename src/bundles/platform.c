@@ -1,5 +1,6 @@
-#include "base/text.h"
 #include "bundles/bundles.h"
+
+#include <string.h>
 
 const Platform platforms[] = {
     {"Windows32", 5}, {"Windows64", 19}, {"IOS", 9},    {"Mac", 2}, {"Android", 13},
@@ -9,7 +10,7 @@ const Platform platforms[] = {
 const Platform *platform_find(const char *name, Error *error)
 {
     for (const Platform *platform = platforms; platform->name; platform++)
-        if (text_is_word(name, platform->name))
+        if (strcasecmp(name, platform->name) == 0)
             return platform;
     Buffer known = {0};
     for (const Platform *platform = platforms; platform->name; platform++)

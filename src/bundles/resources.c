@@ -173,7 +173,7 @@ static bool is_excluded(const Rules *rules, const FTSENT *entry)
 static bool unity_ignores(const FTSENT *entry)
 {
     const char *name = entry->fts_name;
-    return name[0] == '.' || text_ends_with(name, "~") || text_is_word(name, "cvs") ||
+    return name[0] == '.' || text_ends_with(name, "~") || strcasecmp(name, "cvs") == 0 ||
            (entry->fts_info != FTS_D &&
             (text_ends_with(name, ".meta") || text_ends_with(name, ".tmp")));
 }

@@ -79,7 +79,7 @@ static bool check_spelling(const Shelf *shelf, const char *name, Error *error)
     DIR *listing = shelf_has(shelf, name) ? NULL : opendir(folder);
     bool ok = true;
     for (const struct dirent *item; ok && listing && (item = path_next_item(listing));)
-        if (text_is_word(item->d_name, leaf))
+        if (strcasecmp(item->d_name, leaf) == 0)
             ok = error_set(
                 error,
                 "%s%s: rename it to %s, in that letter case, as web servers and clients need it",

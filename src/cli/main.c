@@ -31,8 +31,12 @@ static ExitStatus describe_program(const Request *request)
 
 int main(int argc, char **argv)
 {
-    /* Only the character set: order, numbers and messages are the same everywhere. */
+    /*
+     * Of the user's locale, only whether it is UTF-8 counts. Letter case, order, numbers and
+     * messages are then the same everywhere: in Turkish, strcasecmp would not take I for i.
+     */
     setlocale(LC_CTYPE, "");
+    setlocale(LC_CTYPE, text_locale_charset() == CHARSET_UTF8 ? "C.UTF-8" : "C");
     /* A write past the limit on file size then fails as on a full disk, and is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
     if (argc > 2 && strcmp(argv[1], COMPLETE_OPTION) == 0) {

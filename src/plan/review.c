@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "io/file.h"
 
 #define BLANKS " \t"
@@ -160,12 +159,12 @@ static bool read_statement(Reader *reader, char *keyword, Error *error)
     char *end = keyword + strcspn(keyword, BLANKS);
     char *value = end + strspn(end, BLANKS);
     *end = '\0';
-    if (text_is_word(keyword, "format")) {
+    if (strcasecmp(keyword, "format") == 0) {
         detach_comment(reader);
         return read_format(value, error);
     }
     for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++)
-        if (text_is_word(keyword, rule_kind_name(kind)))
+        if (strcasecmp(keyword, rule_kind_name(kind)) == 0)
             return read_rule(reader, kind, value, error);
     return error_format(error,
                         "unknown keyword \"%.80s\"; a rule starts with exclude, include, force, "

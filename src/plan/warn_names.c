@@ -15,7 +15,7 @@ static bool is_junk(const char *name)
     static const char *const names[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini", ".DS_Store",
                                         "__MACOSX",  ".git",        ".svn",        ".hg"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_is_word(name, names[i]))
+        if (strcasecmp(name, names[i]) == 0)
             return true;
     return text_ends_with(name, ".pdb") || text_ends_with(name, ".swp") ||
            text_ends_with(name, "~") || strncmp(name, "._", 2) == 0;

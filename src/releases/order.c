@@ -1,5 +1,6 @@
 #include "releases/order.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/param.h>
@@ -26,15 +27,9 @@ typedef struct {
     size_t size;
 } Token;
 
-/* Not those of ctype.h, which follow the locale. */
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool is_letter(char byte)
 {
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte & 0x80);
+    return isalpha((uint8_t)byte) || !isascii(byte);
 }
 
 static Rank rank_word(const char *word, size_t size)
@@ -47,7 +42,7 @@ static Rank rank_word(const char *word, size_t size)
         {"b", RANK_BETA},  {"pre", RANK_PREVIEW}, {"preview", RANK_PREVIEW}, {"rc", RANK_CANDIDATE},
     };
     /* 1.0b2 is a beta of 1.0, but 1.0b is its second hotfix. */
-    if (size == 1 && !is_digit(word[1]))
+    if (size == 1 && !isdigit((uint8_t)word[1]))
         return RANK_WORD;
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         if (strlen(stages[i].word) == size && text_starts_with(word, stages[i].word))
@@ -58,15 +53,15 @@ static Rank rank_word(const char *word, size_t size)
 static Token take_token(const char **rest)
 {
     const char *start = *rest;
-    while (*start && !is_digit(*start) && !is_letter(*start))
+    while (*start && !isdigit((uint8_t)*start) && !is_letter(*start))
         start++;
-    if ((*start == 'v' || *start == 'V') && is_digit(start[1]))
+    if ((*start == 'v' || *start == 'V') && isdigit((uint8_t)start[1]))
         start++;
-    while (*start == '0' && is_digit(start[1]))
+    while (*start == '0' && isdigit((uint8_t)start[1]))
         start++;
-    const bool number = is_digit(*start);
+    const bool number = isdigit((uint8_t)*start);
     size_t size = 0;
-    while (number ? is_digit(start[size]) : is_letter(start[size]))
+    while (number ? isdigit((uint8_t)start[size]) : is_letter(start[size]))
         size++;
     *rest = start + size;
     if (size == 0)

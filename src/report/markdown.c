@@ -8,18 +8,12 @@ enum {
     HEAVIEST_SHOWN = 10
 };
 
-/* Beyond ASCII, isalnum follows the locale. */
-static bool is_word_byte(char byte)
-{
-    return isascii(byte) && isalnum(byte);
-}
-
 /* Whether the byte at `at` could start markup, a link or, at the start of a line, a block. */
 static bool needs_escape(const char *text, size_t at)
 {
     const char byte = text[at];
     if (byte == '_')
-        return at == 0 || !is_word_byte(text[at - 1]) || !is_word_byte(text[at + 1]);
+        return at == 0 || !isalnum((uint8_t)text[at - 1]) || !isalnum((uint8_t)text[at + 1]);
     if (byte == ':')
         return text[at + 1] != ' ' && text[at + 1] != '\0';
     if (byte == '.' && at >= 3 && text_starts_with(text + at - 3, "www"))

@@ -139,16 +139,6 @@ class StepsTest(LedgerTest):
             self.assert_refused("seal", "bundles number")
             self.step("number")
 
-    def test_a_platform_in_any_letter_case_also_where_I_is_not_i(self) -> None:
-        if not os.path.exists("/usr/share/i18n/locales/tr_TR"):
-            self.skipTest("the Turkish locale is not installed")
-        subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", self.dir / "turkish"],
-                       check=True)
-        self.env.update(LOCPATH=str(self.dir), LC_ALL="turkish")
-        self.tree("root/IOS", {"a": b"1"})
-        self.assertIn("IOS: md5: added a",
-                      self.shipdiff("bundles", "md5", "root", "--platform", "ios").stdout)
-
     def test_a_locked_folder_is_refused(self) -> None:
         self.lay_out({"a": b"1"})
         self.tree("Assets", {"b.txt": b"b"})

@@ -114,10 +114,25 @@ class PitfallTest(PatchTest):
         new = {name: name.encode() for name in ("a", "B", "_c", "I", "\u0131", "\u00e9", "z")}
         self.build({}, new)
         patch = read_tree(self.dir / "patch")
-        for locale in "C", "en_US.UTF-8", "tr_TR.UTF-8":
-            self.env["LC_ALL"] = locale
+        for charset in "ISO-8859-9", "UTF-8":
+            self.use_turkish(charset)
             self.round_trip({}, new)
             self.assert_tree("patch", patch)
+
+    def test_letter_case_is_ignored_also_where_I_is_not_i(self) -> None:
+        self.use_turkish("ISO-8859-9")
+        self.tree("root/IOS", {"a": b"1"})
+        self.assertIn("IOS: md5: added a",
+                      self.shipdiff("bundles", "md5", "root", "--platform", "ios").stdout)
+        self.tree("typed", {"Resource/a": b"1", "update.xml": (
+            b'<VERSIONCOMPARE><UPDATEACTIONS><FILEACTIONS><ADD FROM="a" TO=".SHIPDIFF/a"/>'
+            b'</FILEACTIONS></UPDATEACTIONS></VERSIONCOMPARE>')})
+        self.assertIn(".SHIPDIFF", self.shipdiff("apply", "typed", "root", status=2).stderr)
+        self.assertFalse((self.dir / "root/.SHIPDIFF").exists())
+
+    def use_turkish(self, charset: str) -> None:
+        subprocess.run(["localedef", "-i", "tr_TR", "-f", charset, self.dir / charset], check=True)
+        self.env.update(LOCPATH=str(self.dir), LC_ALL=charset)
 
     def test_odd_zips_are_rebuilt_exactly(self) -> None:
         for shape in itertools.product((False, True), (b"", b"MZ" + noise(500)), (False, True)):
