@@ -215,7 +215,7 @@ class StoredFormatTest(InstallTest):
     """Installs as format 1 left them. Never regenerate these: players have such installs."""
 
     def settle(self, fixture: str, command: str, expected: str) -> None:
-        stored = json.loads((SOURCE / f"tests/faults/format1-{fixture}.json").read_text())
+        stored = json.loads((SOURCE / f"tests/fixtures/journal-1/{fixture}.json").read_text())
         trees = {name: {path: EMPTY_FOLDER if value is None
                         else Link(value["link"]) if isinstance(value, dict)
                         else "\n".join(value).encode() if isinstance(value, list)

@@ -10,7 +10,7 @@ from patching import PatchTest
 from support import (EMPTY_FOLDER, SOURCE, Content, Executable, Link, Tree, make_zip, read_tree,
                      read_zip)
 
-FORMAT_1 = (SOURCE / "tests/cli/format-1.snapshot").read_text()
+FORMAT_1 = (SOURCE / "tests/fixtures/snapshot-1.xml").read_text()
 GAME = {"a & <b>.txt": b"", "bin/game": Executable(b"run"), os.fsdecode(b"caf\xe9\n"): b"odd",
         "latest": Link("bin/game"), "saves/slot": EMPTY_FOLDER}
 OLD_PACK = make_zip({"menu.xml": b"<a/>", "same": b"same"})
