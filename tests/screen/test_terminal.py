@@ -3,6 +3,7 @@ import fcntl
 import os
 import random
 import re
+import select
 import signal
 import time
 import unicodedata
@@ -410,6 +411,19 @@ class SlowSaveTest(PtyTest):
         self.unlock()
         pty.see("copied")
         self.assertEqual(self.held("seen"), ["alpha.txt", "beta.txt"])
+
+    def test_a_signal_just_before_the_diff_tool_ends_the_browser_instead(self) -> None:
+        for number, event in ((signal.SIGINT, "exit 0"), (signal.SIGTERM, "exit 2")):
+            with self.subTest(number):
+                self.review.unlink(missing_ok=True)
+                pty = self.decide_twice(SHIPDIFF_DIFFTOOL="sh -c 'touch ran'")
+                pty.write("d")
+                pty.wait_until(lambda: not select.select([pty.slave], [], [], 0)[0], "the key's turn")
+                os.kill(pty.pid, number)
+                self.unlock()
+                self.assertEqual(pty.event(), event)
+                self.assertFalse((self.dir / "ran").exists())
+                self.assertEqual(self.held(), ["alpha.txt", "beta.txt"])
 
 
 class FailedSaveTest(PtyTest):

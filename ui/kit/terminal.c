@@ -70,7 +70,7 @@ static void take_signal(Terminal *terminal, int number, void (*handler)(int))
 }
 
 /*
- * The signals that are not fatal arrive only inside terminal_wait, so none is lost just before a
+ * The signals that are not fatal are held until terminal_wait, so none is lost just before a
  * sleep. It must precede newterm, which handles what has no handler yet. That suits SIGWINCH, but
  * not SIGTSTP: curses ignores that during each refresh, which discards one that is pending.
  */
@@ -288,6 +288,12 @@ static int run_in_front(const Terminal *terminal, char *const words[], int *stat
 
 bool terminal_lend(const Terminal *terminal, char *const words[], Error *error)
 {
+    /* Lets in what is pending: Ctrl-C would be discarded, and the others wait for the program. */
+    sigset_t held;
+    pthread_sigmask(SIG_SETMASK, &terminal->earlier_mask, &held);
+    pthread_sigmask(SIG_SETMASK, &held, NULL);
+    if (terminal_is_ending())
+        return error_raise(error, ERROR_CANCELLED, "cancelled");
     int status = 0;
     endwin();
     const int failure = run_in_front(terminal, words, &status);
