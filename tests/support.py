@@ -113,6 +113,11 @@ def read_zip(data: bytes) -> dict[str, Content]:
     return members
 
 
+def needs(program: str) -> Any:
+    """Skips a test or a class where `scripts/setup test` has not installed this."""
+    return unittest.skipUnless(shutil.which(program), f"{program} is not installed")
+
+
 def samples(folder: str) -> Path:
     """A folder of real files under $SHIPDIFF_SAMPLES. Without that, the test is skipped."""
     root = os.environ.get("SHIPDIFF_SAMPLES")

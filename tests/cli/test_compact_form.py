@@ -6,10 +6,10 @@ import random
 import resource
 import shutil
 import subprocess
-import unittest
 from typing import Any
 
-from support import EmptyFolder, Executable, Link, ProgramTest, Tree, make_zip, read_tree, read_zip
+from support import (EmptyFolder, Executable, Link, ProgramTest, Tree, make_zip, needs,
+                     read_tree, read_zip)
 
 
 def noise(seed: int, size: int = 20_000) -> bytes:
@@ -193,7 +193,7 @@ class CompactFormTest(ProgramTest):
         self.assertTrue((self.dir / "patch").is_file())
         self.assertEqual(list(self.dir.glob(".*")), [])
 
-    @unittest.skipUnless(shutil.which("minisign"), "minisign is not installed")
+    @needs("minisign")
     def test_the_signature_lies_beside_it_and_goes_with_it(self) -> None:
         def minisign(*arguments: str) -> None:
             subprocess.run(["minisign", *arguments], cwd=self.dir, check=True, capture_output=True)

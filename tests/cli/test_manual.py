@@ -2,7 +2,7 @@
 import re
 import subprocess
 
-from support import SOURCE, ProgramTest
+from support import SOURCE, ProgramTest, needs
 
 MAIN, BUNDLES = "shipdiff.1", "shipdiff-bundles.1"
 
@@ -30,6 +30,7 @@ class ManualTest(ProgramTest):
             r"(?m)^ +(?:(-\w), )?(--[a-z-]+)", self.helps[name].split("\nOptions:\n")[1])]
         return {flag for row in rows for flag in row if flag}
 
+    @needs("mandoc")
     def test_the_pages_are_clean(self) -> None:
         pages = sorted(path.name for path in (SOURCE / "man").glob("*.[15]"))
         result = subprocess.run(["mandoc", "-Tlint", *pages], cwd=SOURCE / "man", text=True,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from patching import PatchTest, noise
-from support import EMPTY_FOLDER, Executable, Link, make_zip, read_tree
+from support import EMPTY_FOLDER, Executable, Link, make_zip, needs, read_tree
 
 
 class Unseekable(io.BytesIO):
@@ -110,6 +110,7 @@ class PitfallTest(PatchTest):
         self.round_trip({"\u00e9": b"1"}, {"e\u0301": b"1"})
         self.round_trip({"\u00e9": b"1"}, {"\u00e9": b"2", "e\u0301": b"3"})
 
+    @needs("/usr/sbin/locale-gen")
     def test_another_locale_gives_the_same_patch_and_install(self) -> None:
         new = {name: name.encode() for name in ("a", "B", "_c", "I", "\u0131", "\u00e9", "z")}
         self.build({}, new)
@@ -119,6 +120,7 @@ class PitfallTest(PatchTest):
             self.round_trip({}, new)
             self.assert_tree("patch", patch)
 
+    @needs("/usr/sbin/locale-gen")
     def test_letter_case_is_ignored_also_where_I_is_not_i(self) -> None:
         self.use_turkish("ISO-8859-9")
         self.tree("root/IOS", {"a": b"1"})

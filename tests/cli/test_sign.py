@@ -9,11 +9,10 @@ import shutil
 import struct
 import subprocess
 import termios
-import unittest
 from typing import Any
 
 from patching import PatchTest, noise
-from support import PROGRAM, TIMEOUT_SECONDS, make_zip, read_tree
+from support import PROGRAM, TIMEOUT_SECONDS, make_zip, needs, read_tree
 
 OLD = {"game": b"1", "gone": b"x", "data.zip": make_zip({"a": noise(300), "b": b"old"})}
 NEW = {"game": b"2", "added": b"y", "data.zip": make_zip({"a": noise(300), "b": b"new"})}
@@ -30,7 +29,7 @@ def encrypt(record: bytes, password: str) -> bytes:
             + bytes(a ^ b for a, b in zip(pair, stream)))
 
 
-@unittest.skipUnless(shutil.which("minisign"), "minisign is not installed")
+@needs("minisign")
 class SigningTest(PatchTest):
     def setUp(self) -> None:
         super().setUp()

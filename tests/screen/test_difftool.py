@@ -1,13 +1,11 @@
 """The browser as the tool of a real `git difftool --dir-diff`."""
-import shutil
 import subprocess
-import unittest
 
 from screen.tmux import ScreenTest
-from support import PROGRAM, Link
+from support import PROGRAM, Link, needs
 
 
-@unittest.skipUnless(shutil.which("git"), "git is not installed")
+@needs("git")
 class DifftoolTest(ScreenTest):
     def setUp(self) -> None:
         super().setUp()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cli.servers import start_nginx
 from screen.tmux import ScreenTest
-from support import PROGRAM, SOURCE, read_tree, read_zip
+from support import PROGRAM, SOURCE, needs, read_tree, read_zip
 
 
 def shell_blocks(page: str, heading: str) -> str:
@@ -110,6 +110,7 @@ class ExamplesTest(ScreenTest):
         self.run_recipe("Release Unity bundles")
         self.assertIn('Num="2"', (self.dir / "player/VersionNum/VersionNum.xml").read_text())
 
+    @needs("minisign")
     def test_launcher(self) -> None:
         self.run_recipe("Call the updater from a launcher")
         self.see("Rolled back the update of game (1.0 to 1.1)")

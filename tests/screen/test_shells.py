@@ -2,11 +2,13 @@
 import os
 import socket
 import subprocess
+import unittest
 from typing import Any
 
 from screen.tmux import ScreenTest
-from support import PROGRAM, SOURCE
+from support import PROGRAM, SOURCE, needs
 
+BASH_COMPLETION = "/usr/share/bash-completion/bash_completion"
 # What is typed after "shipdiff ", with ^ for Tab, and the arguments that this becomes.
 COMPLETIONS = {
     "rollb^": "rollback",
@@ -44,10 +46,12 @@ class ShellsTest(ScreenTest):
             self.see(f"{number}<{expected}>")
         self.enter("exit")
 
+    @unittest.skipUnless(os.path.exists(BASH_COMPLETION), "bash-completion is not installed")
     def test_bash_completes(self) -> None:
-        self.check_completions(["bash", "--norc"], '. /usr/share/bash-completion/bash_completion; '
-                                                   '. "$COMPLETIONS/shipdiff.bash"')
+        self.check_completions(["bash", "--norc"],
+                               f'. {BASH_COMPLETION}; . "$COMPLETIONS/shipdiff.bash"')
 
+    @needs("zsh")
     def test_zsh_completes(self) -> None:
         self.check_completions(["zsh", "-f"], 'bindkey -e; fpath+=("$COMPLETIONS"); '
                                               'autoload compinit; compinit -uD')

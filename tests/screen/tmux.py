@@ -1,14 +1,12 @@
 """Drives the real program in a tmux server of the test's own. It waits for text, never for time."""
 import contextlib
 import os
-import shutil
 import subprocess
 import time
-import unittest
 from pathlib import Path
 from typing import Any, Callable
 
-from support import PROGRAM, ProgramTest
+from support import PROGRAM, ProgramTest, needs
 
 PATIENCE_SECONDS = 20
 # The shell outlives the program, to show how it ended and what it left of the terminal.
@@ -25,7 +23,7 @@ def session_is_alive(leader: int) -> bool:
     return False
 
 
-@unittest.skipUnless(shutil.which("tmux"), "tmux is not installed")
+@needs("tmux")
 class ScreenTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
