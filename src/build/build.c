@@ -55,13 +55,16 @@ static bool prove(Draft *draft, const char *path, Work *work, Error *error)
                                draft->options->output));
 }
 
-/* An unchanged member needs no check: the two sides agree on it. */
-static bool verify_changed_members(const Plan *plan, Work *work, Error *error)
+/* The members whose bytes or hashes are written: with `all`, also those that the patch leaves be.
+ */
+static bool verify_members(const Plan *plan, bool all, Work *work, Error *error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (EntryId id = 0; plan->tree[side]->package && id < plan->entries.count; id++) {
             const Entry *entry = plan_entry(plan, id);
-            if (entry->change != CHANGE_NONE && entry->node[side] != NO_NODE &&
+            const bool used = all || entry->change != CHANGE_NONE ||
+                              entry->decision == DECISION_FORCE || entry->decision == DECISION_KEEP;
+            if (used && entry->node[side] != NO_NODE &&
                 !tree_verify_member(plan->tree[side], entry->node[side], work, error))
                 return false;
         }
@@ -184,7 +187,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     draft.script.new_version =
         options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
     Destination patch = {0}, shipped = {0};
-    bool ok = verify_changed_members(plan, work, error) &&
+    bool ok = verify_members(plan, options->shipped != NULL, work, error) &&
               write_patch(&draft, &patch, report, work, error) &&
               (!options->shipped || write_shipped(&draft, &shipped, work, error));
     /* Publishing replaces what is there, and something may have come during a long build. */

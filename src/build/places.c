@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "build/build.h"
 #include "io/path.h"
@@ -73,16 +74,42 @@ static bool holds_only_a_patch(const char *path)
     return ours;
 }
 
-static bool is_free(const char *path)
+static bool exists(const char *path)
 {
     struct stat status;
-    return lstat(path, &status) != 0 || path_is_empty_folder(AT_FDCWD, path);
+    return lstat(path, &status) == 0;
+}
+
+/* The output takes the place of an empty folder, which would leave a shell that is in it nowhere.
+ */
+static bool check_empty_folder(const char *real, const char *name, Error *error)
+{
+    char *current = getcwd(NULL, 0);
+    const bool is_current = current && strcmp(current, real) == 0;
+    free(current);
+    return !is_current || error_set(error, "%s: is the current folder; name a new one in it", name);
+}
+
+static bool check_signature_place(const char *real, const BuildOptions *options, Error *error)
+{
+    char *path = string_format("%s" SIGNATURE_SUFFIX, real);
+    const bool taken = options->signer && options->form != FORM_FOLDER && exists(path);
+    free(path);
+    return !taken || options->overwrite ||
+           error_set(error, "%s" SIGNATURE_SUFFIX ": already exists; --overwrite replaces it",
+                     options->output);
 }
 
 static bool check_patch_place(const char *real, const BuildOptions *options, Error *error)
 {
-    if (is_free(real))
-        return true;
+    if (!exists(real))
+        return check_signature_place(real, options, error);
+    if (path_is_empty_folder(AT_FDCWD, real))
+        return options->form == FORM_FOLDER
+                   ? check_empty_folder(real, options->output, error)
+                   : error_set(error,
+                               "%s: is a folder, and a compact patch is one file; give its name",
+                               options->output);
     if (!compact_recognise(real) && !holds_only_a_patch(real))
         return error_set(
             error, "%s: already exists, and is not a patch, or not only one; choose another path",
@@ -98,7 +125,9 @@ static bool check_shipped_place(const char *real, const char *real_patch,
     if (path_is_within(real, real_patch) || path_is_within(real_patch, real))
         return error_set(error, "%s: the shipped tree and the patch need separate places",
                          options->shipped);
-    return is_free(real) ||
+    if (path_is_empty_folder(AT_FDCWD, real))
+        return check_empty_folder(real, options->shipped, error);
+    return !exists(real) ||
            error_set(error, "%s: already exists; --shipped writes a new tree", options->shipped);
 }
 

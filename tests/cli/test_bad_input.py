@@ -41,6 +41,16 @@ class BadInputTest(PatchTest):
         self.assert_trouble(("diff", "old", "new"), path, cause, **run)
         self.assert_trouble(BUILD, path, cause, **run)
 
+    def test_an_empty_folder_is_not_replaced_by_a_file_or_under_the_shell(self) -> None:
+        here = self.tree("here", {})
+        self.assert_trouble(("build", "old", "new", "-o", "here/", "--compact"), "here/",
+                            "is a folder, and a compact patch is one file")
+        for outputs in ("-o", "."), ("-o", "../patch", "--shipped", "."):
+            self.assert_trouble(("build", "../old", "../new", *outputs), ".",
+                                "is the current folder", cwd=here)
+        self.shipdiff("build", "old", "new", "-o", "here")
+        self.assertTrue((here / "update.xml").exists())
+
     def unprivileged(self) -> dict[str, Any]:
         """Options for a run that file modes can stop. They never stop root."""
         if os.geteuid() != 0:

@@ -200,6 +200,11 @@ class CompactFormTest(ProgramTest):
 
         minisign("-G", "-W", "-p", "pub", "-s", "key")
         self.build(OLD, NEW, "--sign", "key")
+        self.tree(".", {"other.minisig": b"mine"})
+        refused = self.shipdiff("build", "old", "new", "-o", "other", "--compact", "--sign", "key",
+                                status=2)
+        self.assertIn("other.minisig: already exists", refused.stderr)
+        self.assertEqual((self.dir / "other.minisig").read_bytes(), b"mine")
         minisign("-V", "-p", "pub", "-m", "patch")
         self.apply(OLD, "--key", "pub")
         self.assert_tree("install", NEW)

@@ -38,6 +38,14 @@ class SideTest(PatchTest):
                 self.tree(".", {"p.zip": whole.replace(b"hello", b"jello")})
                 self.assert_no_tree("p.zip", f"p.zip/{name}: damaged: its CRC is wrong")
 
+    def test_damage_that_both_sides_share_is_found_when_its_bytes_are_written(self) -> None:
+        whole = make_zip({"d/a": b"hello"}, zipfile.ZIP_STORED)
+        self.tree(".", {"p.zip": whole.replace(b"hello", b"jello")})
+        for options in ["--force", "*"], ["--keep", "/d/"], ["--shipped", "tree"]:
+            result = self.shipdiff("build", "p.zip", "p.zip", "-o", "out", *options, status=2)
+            self.assertIn("p.zip/d/a: damaged: its CRC is wrong", result.stderr)
+        self.assertEqual(os.listdir(self.dir), ["p.zip"])
+
     def test_a_large_inner_package_is_unpacked_in_tmpdir(self) -> None:
         large = noise(1000) * 9000
         old, new = ({"p": make_zip({"in": make_zip({"large": large, "a": a}, zipfile.ZIP_STORED)})}
