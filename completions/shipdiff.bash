@@ -2,7 +2,7 @@
 _shipdiff()
 {
     local cur prev words cword
-    _init_completion -n = || return
+    _init_completion -n =: || return
     local -a typed=("${words[@]:1:cword-1}")
     if [[ $cur == --*=* ]]; then
         typed+=("${cur%%=*}=")
@@ -17,4 +17,5 @@ _shipdiff()
             COMPREPLY+=("$word")
         fi
     done < <("${1/#\~/$HOME}" --complete "${typed[@]}" "$cur")
+    __ltrim_colon_completions "$cur"
 } && complete -F _shipdiff shipdiff

@@ -12,6 +12,9 @@ typedef enum {
     STATUS_WARNED = 3 /* diff --strict */
 } ExitStatus;
 
+/* The first word of the commands that have two. */
+#define COMMAND_GROUP "bundles"
+
 enum {
     COMMAND_OPERANDS_MAX = 2
 };

@@ -24,16 +24,12 @@ static void offer_options(const Command *command, Buffer *out)
             buffer_printf(out, "%s\t%s\n", option->name, option->help);
 }
 
-/* A group is offered once: its commands stand together in the table. */
 static void offer_commands(Buffer *out)
 {
-    for (const Command *command = commands; command->name; command++) {
-        const size_t size = strcspn(command->name, " ");
-        if (command->name[size] == '\0')
+    for (const Command *command = commands; command->name; command++)
+        if (!command_name_in_group(command, COMMAND_GROUP))
             buffer_printf(out, "%s\t%s\n", command->name, command->summary);
-        else if (strncmp(command[-1].name, command->name, size + 1) != 0)
-            buffer_printf(out, "%.*s\t\n", (int)size, command->name);
-    }
+    buffer_append_text(out, COMMAND_GROUP "\tPack, number and fetch Unity bundles\n");
 }
 
 static void offer_group(const char *group, Buffer *out)

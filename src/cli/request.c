@@ -13,14 +13,6 @@ typedef struct {
     ARRAY(const Option *) given; /* checked once the command is known */
 } Parser;
 
-static bool is_group(const char *word)
-{
-    for (const Command *command = commands; command->name; command++)
-        if (command_name_in_group(command, word))
-            return true;
-    return false;
-}
-
 /* `word` is NULL if none followed. */
 static bool choose_in_group(Request *request, const char *word, Error *error)
 {
@@ -86,7 +78,7 @@ static bool parse_words(Parser *parser, Error *error)
         if (first && request->group && word[0] != '-') {
             if (!choose_in_group(request, word, error))
                 return false;
-        } else if (first && !request->options_ended && is_group(word)) {
+        } else if (first && !request->options_ended && strcmp(word, COMMAND_GROUP) == 0) {
             request->group = word;
         } else if (command) {
             request->command = command;
@@ -115,6 +107,7 @@ static bool check_implied_command(Request *request, Error *error)
     Guess guess = {.typed = word};
     for (const Command *command = commands; command->name; command++)
         guess_consider_word(&guess, command->name);
+    guess_consider_word(&guess, COMMAND_GROUP);
     char *meant = guess.best ? string_copy(guess.best) : guess_path(word);
     const bool ok =
         meant ? error_set(error, "%s: no such command or folder; did you mean %s?", word, meant)

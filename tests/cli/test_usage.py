@@ -38,6 +38,7 @@ class Usage(ProgramTest):
             "diff old new --jobs 0": "a number from 1",
             "diff old new -o p": "an option of build",
             "fetch a b": "did you mean bundles fetch?",
+            "bundle all cdn": "did you mean bundles?",
             "brwose old new": "did you mean browse?",
             "odl new": "did you mean old?",
             "launch": "no such command or folder; see shipdiff --help",

@@ -24,6 +24,7 @@ COMPLETIONS = {
     "build --compact=^": "build|--compact=max",
     "build --compact my^": "build|--compact|my build",
     "bundles all --platform And^": "bundles|all|--platform|Android",
+    "bundles fetch http://host/a my^": "bundles|fetch|http://host/a|my build",
     "diff -- --mark^": "diff|--|--mark",
 }
 
