@@ -1,9 +1,8 @@
-#include <unistd.h>
-
 #include "cli/console.h"
 #include "cli/difftool.h"
 #include "cli/replay.h"
 #include "cli/signing.h"
+#include "plan/review.h"
 #include "ui/browser.h"
 
 static bool browse_releases(const char *path, const BrowserOptions *options,
@@ -26,8 +25,11 @@ static bool browse_for_git(const char *scratch, BrowserOptions options, BrowserO
     const bool ok = difftool_check_side(options.old_path, error) &&
                     difftool_check_side(options.new_path, error) &&
                     browser_run(&options, outcome, error);
-    if (access(review_path, F_OK) == 0)
+    Rules decided = {0};
+    Error none;
+    if (review_load(review_path, &decided, &none) && decided.list.count > 0)
         notes_add(&outcome->notes, "git removes the compared folders, so no decision is kept");
+    rules_free(&decided);
     notes_free(&outcome->replay);
     free(review_path);
     return ok;

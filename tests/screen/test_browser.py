@@ -101,7 +101,8 @@ class BrowserTest(ScreenTest):
         self.browse("--strict", "--members", "--no-recompress", "--overwrite", "-o", "out",
                     "--shipped", "target", "--old-version", "a", "--new-version", "b")
         self.quit()
-        self.see("shipdiff build old new -o out --old-version a --new-version b --shipped target "
+        self.see("shipdiff build old new -o out --review review "
+                 "--old-version a --new-version b --shipped target "
                  "--members --no-recompress --strict --overwrite")
 
     def test_a_package_that_ships_does_not_cite_the_rule_that_was_overruled(self):

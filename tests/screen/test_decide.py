@@ -87,7 +87,7 @@ class DecideTest(ScreenTest):
             self.press(*keys.split())
             self.see(said)
         self.quit()
-        self.assertFalse((self.dir / "review").exists())
+        self.assertEqual((self.dir / "review").read_text(), "format 1\n")
 
     def test_comments_outlive_the_rules_beneath_them(self):
         (self.dir / "review").write_text("# first\n\n# why\nexclude /data/a.txt\n\n# second\n\n"

@@ -53,6 +53,17 @@ class ExamplesTest(ScreenTest):
         self.hold_the_first_change()
         self.assert_tree("install", self.without_new_program())
 
+    @needs("minisign")
+    def test_readme_with_no_decision_and_then_every_recipe_in_the_same_folder(self) -> None:
+        self.env["CDN"] = self.serve("cdn")
+        headings = re.findall(r"(?m)^## (.*)", (SOURCE / "docs/recipes.md").read_text())
+        self.begin(shell_blocks("README", "From two builds to an applied patch")
+                   + "".join(shell_blocks("docs/recipes.md", heading) for heading in headings))
+        self.see("3 Plan", "q quit")
+        self.quit()
+        self.assert_tree("install", self.new)
+        self.assert_tree("damaged", self.new)
+
     def test_manual(self) -> None:
         self.tree("games/game", self.old)
         self.begin(manual_examples("man/shipdiff.1"))
@@ -74,7 +85,7 @@ class ExamplesTest(ScreenTest):
         examples = re.findall(r"\n  (shipdiff .*)", self.shipdiff("--help").stdout)
         self.begin("\n".join(examples).replace("https://example.com/bundles", self.serve("cdn")))
         self.see("3 Plan", "q quit")
-        self.press("Space", "q")
+        self.press("q")
         for screen in "read-only", "Android":
             self.see(screen, "q quit")
             self.press("q")
@@ -103,7 +114,7 @@ class ExamplesTest(ScreenTest):
     def test_repair(self) -> None:
         self.run_recipe("Repair an install")
         self.see("M bin/anticheat.dll", "D music/theme.ogg")
-        self.assert_tree("install", self.new)
+        self.assert_tree("damaged", self.new)
 
     def test_unity(self) -> None:
         self.env["CDN"] = self.serve("cdn")

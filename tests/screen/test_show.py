@@ -22,7 +22,7 @@ class ShowScreenTest(ScreenTest):
         self.press("q")
         self.quit()
         self.assertNotIn("shipdiff build", self.screen())
-        self.assertFalse((self.dir / "review").exists())
+        self.assertEqual((self.dir / "review").read_text(), "format 1\n")
 
     def test_the_old_tree_gives_full_diffs(self) -> None:
         self.start("show", "patch", "--old", "1.0")

@@ -58,6 +58,9 @@ void autosave_finish(Autosave *autosave, Notes *notes)
         if (!session->unsaved)
             notes_add(notes, "%s was changed from outside: its rules are not those that were shown",
                       file->path);
+    } else if (!file->is_default && file->content.kind == DIGEST_NONE) {
+        /* To ship everything is a review too, and the next command will name its file. */
+        session->unsaved = true;
     }
     autosave_start(autosave);
     jobs_complete_essential(&autosave->screen->jobs);
