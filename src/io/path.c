@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gcrypt.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
@@ -82,7 +81,8 @@ char *path_resolve(const char *path, Error *error)
 char *path_draft_beside(const char *path)
 {
     uint64_t nonce = 0;
-    gcry_create_nonce(&nonce, sizeof nonce);
+    if (getentropy(&nonce, sizeof nonce) != 0)
+        abort();
     return string_format("%.*s" DRAFT_PREFIX "%016" PRIx64, (int)(path_leaf(path) - path), path,
                          nonce);
 }
