@@ -134,7 +134,10 @@ class PitfallTest(PatchTest):
 
     def use_turkish(self, charset: str) -> None:
         subprocess.run(["localedef", "-i", "tr_TR", "-f", charset, self.dir / charset], check=True)
-        self.env.update(LOCPATH=str(self.dir), LC_ALL=charset)
+        # glibc's setlocale leaks its copy of LOCPATH.
+        self.tree(".", {"known-leak": b"leak:argz_add_sep\n"})
+        self.env.update(LOCPATH=str(self.dir), LC_ALL=charset,
+                        LSAN_OPTIONS=f"suppressions={self.dir}/known-leak:print_suppressions=0")
 
     def test_odd_zips_are_rebuilt_exactly(self) -> None:
         for shape in itertools.product((False, True), (b"", b"MZ" + noise(500)), (False, True)):
