@@ -181,12 +181,10 @@ const Command *command_find(const char *name)
     return NULL;
 }
 
-const char *command_name_in_group(const Command *command, const char *group)
+const char *command_name_in_group(const Command *command)
 {
-    const size_t size = strlen(group);
-    return strncmp(command->name, group, size) == 0 && command->name[size] == ' '
-               ? command->name + size + 1
-               : NULL;
+    const char *space = strchr(command->name, ' ');
+    return space ? space + 1 : NULL;
 }
 
 size_t command_operand_count(const Command *command)

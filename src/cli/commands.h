@@ -34,8 +34,8 @@ extern const Command commands[];
 
 /* NULL if there is none. */
 const Command *command_find(const char *name);
-/* The rest of a two-word command's name, if its first word is `group`; else NULL. */
-const char *command_name_in_group(const Command *command, const char *group);
+/* The word after COMMAND_GROUP, or NULL for a command of one word. */
+const char *command_name_in_group(const Command *command);
 size_t command_operand_count(const Command *command);
 
 ExitStatus command_browse(const Request *request);

@@ -27,16 +27,16 @@ static void offer_options(const Command *command, Buffer *out)
 static void offer_commands(Buffer *out)
 {
     for (const Command *command = commands; command->name; command++)
-        if (!command_name_in_group(command, COMMAND_GROUP))
+        if (!command_name_in_group(command))
             buffer_printf(out, "%s\t%s\n", command->name, command->summary);
     buffer_append_text(out, COMMAND_GROUP "\tPack, number and fetch Unity bundles\n");
 }
 
-static void offer_group(const char *group, Buffer *out)
+static void offer_group(Buffer *out)
 {
     for (const Command *command = commands; command->name; command++)
-        if (command_name_in_group(command, group))
-            buffer_printf(out, "%s\t%s\n", command_name_in_group(command, group), command->summary);
+        if (command_name_in_group(command))
+            buffer_printf(out, "%s\t%s\n", command_name_in_group(command), command->summary);
 }
 
 static void offer_next(const Request *request, const char *typed, Buffer *out)
@@ -44,8 +44,8 @@ static void offer_next(const Request *request, const char *typed, Buffer *out)
     const bool first = !request->command_named && request->operands.count == 0;
     if (!request->options_ended && typed[0] == '-') {
         offer_options(request->command, out);
-    } else if (first && request->group) {
-        offer_group(request->group, out);
+    } else if (first && request->in_group) {
+        offer_group(out);
     } else {
         if (first && !request->options_ended)
             offer_commands(out);

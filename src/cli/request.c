@@ -18,7 +18,7 @@ static bool choose_in_group(Request *request, const char *word, Error *error)
 {
     Buffer choices = {0};
     for (const Command *command = commands; command->name; command++) {
-        const char *name = command_name_in_group(command, request->group);
+        const char *name = command_name_in_group(command);
         if (name)
             buffer_printf(&choices, "%s%s", choices.size > 0 ? ", " : "", name);
         if (name && word && strcmp(name, word) == 0) {
@@ -29,7 +29,7 @@ static bool choose_in_group(Request *request, const char *word, Error *error)
     const bool ok =
         request->command_named ||
         error_set(error, "%s%s%s must be followed by one of: %s", word ? word : "",
-                  word ? ": no such command; " : "", request->group, buffer_text(&choices));
+                  word ? ": no such command; " : "", COMMAND_GROUP, buffer_text(&choices));
     buffer_free(&choices);
     return ok;
 }
@@ -75,11 +75,11 @@ static bool parse_words(Parser *parser, Error *error)
         const char *word = *parser->next++;
         const bool first = !request->command_named && request->operands.count == 0;
         const Command *command = first && !request->options_ended ? command_find(word) : NULL;
-        if (first && request->group && word[0] != '-') {
+        if (first && request->in_group && word[0] != '-') {
             if (!choose_in_group(request, word, error))
                 return false;
         } else if (first && !request->options_ended && strcmp(word, COMMAND_GROUP) == 0) {
-            request->group = word;
+            request->in_group = true;
         } else if (command) {
             request->command = command;
             request->command_named = true;
@@ -97,7 +97,7 @@ static bool parse_words(Parser *parser, Error *error)
 /* A first word that is neither a command nor a path may be a slip for either. */
 static bool check_implied_command(Request *request, Error *error)
 {
-    if (request->group)
+    if (request->in_group)
         return choose_in_group(request, NULL, error);
     if (request->operands.count == 0)
         return error_set(error, "give two trees to browse, or a command; see shipdiff --help");

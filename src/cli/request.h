@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const Command *command;
     bool command_named; /* false where the browser is implied */
-    const char *group;  /* the first word of a two-word command, or NULL */
+    bool in_group;      /* COMMAND_GROUP was given */
     bool options_ended; /* by "--" */
     ARRAY(const char *) operands;
     const char *review_path;
