@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "io/path.h"
 
 #define UNPROVED "unknown"
@@ -230,8 +231,6 @@ void ledger_free(Ledger *ledger)
 
 bool ledger_covers(const char *path)
 {
-    const char *extension = strrchr(path_leaf(path), '.');
-    return strncasecmp(path, LEDGER_FOLDER "/", strlen(LEDGER_FOLDER "/")) != 0 &&
-           !(extension &&
-             (strcasecmp(extension, ".meta") == 0 || strcasecmp(extension, ".xml") == 0));
+    return !text_starts_with(path, LEDGER_FOLDER "/") && !text_ends_with(path, ".meta") &&
+           !text_ends_with(path, ".xml");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "tree/ledger.h"
 
 bool md5_list_recognise(Source *source)
@@ -17,7 +18,7 @@ static char *make_label(const char *real_path)
     const size_t size = strlen(real_path);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         const size_t ending = strlen(endings[i]);
-        if (size <= ending || strcasecmp(real_path + size - ending, endings[i]) != 0)
+        if (size <= ending || !text_ends_with(real_path, endings[i]))
             continue;
         const char *folder = (const char *)memrchr(real_path, '/', size - ending) + 1;
         return string_copy_bytes(folder, strcspn(folder, "/"));
