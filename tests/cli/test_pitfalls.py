@@ -115,8 +115,11 @@ class PitfallTest(PatchTest):
         new = {name: name.encode() for name in ("a", "B", "_c", "I", "\u0131", "\u00e9", "z")}
         self.build({}, new)
         patch = read_tree(self.dir / "patch")
-        for charset in "ISO-8859-9", "UTF-8":
-            self.use_turkish(charset)
+        for locale in "C", "ISO-8859-9", "UTF-8":
+            if locale == "C":
+                self.env["LC_ALL"] = locale
+            else:
+                self.use_turkish(locale)
             self.round_trip({}, new)
             self.assert_tree("patch", patch)
 
