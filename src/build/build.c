@@ -55,8 +55,7 @@ static bool prove(Draft *draft, const char *path, Work *work, Error *error)
                                draft->options->output));
 }
 
-/* The members whose bytes or hashes are written: with `all`, also those that the patch leaves be.
- */
+/* Checks the members that the patch uses or, with `all`, every one. */
 static bool verify_members(const Plan *plan, bool all, Work *work, Error *error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++)

@@ -80,8 +80,7 @@ static bool exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
-/* The output takes the place of an empty folder, which would leave a shell that is in it nowhere.
- */
+/* The output replaces an empty folder, which would strand a shell that is in it. */
 static bool check_empty_folder(const char *real, const char *name, Error *error)
 {
     char *current = getcwd(NULL, 0);

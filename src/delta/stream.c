@@ -34,8 +34,7 @@ static void set_filters(lzma_filter filters[2], lzma_options_lzma *options, size
     filters[1] = (lzma_filter){LZMA_VLI_UNKNOWN, NULL};
 }
 
-/* Running out of memory aborts, as in base/memory.h: it is no damage, and may not change a patch.
- */
+/* Lack of memory aborts, as in base/memory.h: it is no damage, and may not change a patch. */
 static bool lzma_succeeded(lzma_ret status)
 {
     if (status == LZMA_MEM_ERROR)

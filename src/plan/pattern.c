@@ -115,8 +115,7 @@ static bool is_inside_character(const char *name, const char *at)
     return false;
 }
 
-/* RuleMatches one item that is not a star. On success, moves past it in the glob and in the name.
- */
+/* Matches one item that is not a star. On success, moves past it in the glob and in the name. */
 static bool match_item(const char **glob, const char *name, const char **at)
 {
     if (**glob != '?' && **glob != '[') {
