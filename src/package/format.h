@@ -24,6 +24,9 @@ struct PackageFormat {
      */
     bool (*read_directory)(Package *package, PackageBudget *budget, Work *work, Error *error);
 
+    /* As package_list_names, of a seekable source. NULL if names are known only by unpacking. */
+    bool (*list_names)(Source *source, NameVisitor visitor, Error *error);
+
     /*
      * As package_compose, once the picks' names and formats have been checked. NULL for a format
      * that is only read.

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "io/file.h"
 #include "io/path.h"
+#include "package/buffered.h"
 #include "package/format.h"
 
 typedef int MemberOrder(const void *left, const void *right, void *members);
@@ -176,6 +177,23 @@ bool package_open(Source *source, PackageBudget *budget, Package **package, Work
     return true;
 }
 
+bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *error)
+{
+    const PackageFormat *format = NULL;
+    Source *seekable = NULL;
+    if (!package_recognise(source, &format, error))
+        return false;
+    if (!format || !format->list_names)
+        return error_format(error, "has no directory of names");
+    if (!file_make_seekable(source, &seekable, work, error))
+        return false;
+    Source *window = window_open(seekable);
+    const bool ok = format->list_names(window, visitor, error);
+    source_release(window);
+    source_release(seekable);
+    return ok;
+}
+
 void package_free(Package *package)
 {
     if (!package)
@@ -240,7 +258,9 @@ static bool graft(const Package *package, Tree *tree, NodeId node, bool is_side,
                                              .kind = member->kind,
                                              .origin = ORIGIN_PACKAGE,
                                              .executable = member->executable,
-                                             .mode_unknown = member->mode_unknown}};
+                                             .mode_unknown = member->mode_unknown,
+                                             .setuid = member->setuid,
+                                             .setgid = member->setgid}};
         array_push(&tree->stored, member->stored);
     }
     const bool ok = tree_graft(tree, node, items, count, error);

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t offset_field;
     uint8_t offset_width;
     uint8_t kind; /* NodeKind */
-    bool executable, mode_unknown;
+    bool executable, mode_unknown, setuid, setgid;
 } Member;
 
 typedef struct {
@@ -51,6 +51,18 @@ MUST_CHECK bool package_recognise(Source *source, const PackageFormat **format, 
 MUST_CHECK bool package_open(Source *source, PackageBudget *budget, Package **package, Work *work,
                              Error *error);
 void package_free(Package *package);
+
+/* Is given a name as the package spells it, which may be no safe path, and has no final NUL. */
+typedef struct {
+    bool (*visit)(void *context, const char *name, size_t size, Error *error);
+    void *context;
+} NameVisitor;
+
+/*
+ * Visits the names in the directory of a package that package_open may refuse. Where the directory
+ * cannot be read, or read on, that is an ERROR_FORMAT.
+ */
+MUST_CHECK bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *error);
 
 uint32_t package_find(const Package *package, const char *name);
 NEVER_NULL Source *package_open_member(const Package *package, uint32_t member);

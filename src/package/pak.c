@@ -89,6 +89,17 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
+static bool list_names(Source *source, NameVisitor visitor, Error *error)
+{
+    Directory directory = {0};
+    char name[NAME_BYTES];
+    bool ok = find_directory(source, &directory, error);
+    for (uint64_t at = directory.start; ok && at < directory.end; at += RECORD_BYTES)
+        ok = source_read(source, at, name, sizeof name, error) &&
+             visitor.visit(visitor.context, name, strnlen(name, sizeof name), error);
+    return ok;
+}
+
 /* An old name is copied with whatever follows its NUL, so that a Layout need not describe it. */
 static bool write_name(const Pick *pick, uint8_t *record, Error *error)
 {
@@ -147,5 +158,6 @@ const PackageFormat pak_format = {
     .name = "Quake PAK",
     .recognise = recognise,
     .read_directory = read_directory,
+    .list_names = list_names,
     .compose = compose,
 };

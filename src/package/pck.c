@@ -165,6 +165,23 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
+static bool list_names(Source *source, NameVisitor visitor, Error *error)
+{
+    Header header;
+    Record record = {0};
+    bool ok = read_header(source, &header, error);
+    uint64_t position = header.size;
+    for (uint64_t i = 0; ok && i < header.count; i++) {
+        ok = read_record(source, &position, &record, error);
+        const char *name =
+            buffer_text(&record.path) + (ok && has_scheme(&record) ? SCHEME_BYTES : 0);
+        ok = ok && visitor.visit(visitor.context, name, strlen(name), error);
+        position += header.has_flags ? WORD_BYTES : 0;
+    }
+    buffer_free(&record.path);
+    return ok;
+}
+
 /* Where a member will be. */
 typedef struct {
     size_t offset_field; /* in the composer's `head` */
@@ -289,5 +306,6 @@ const PackageFormat pck_format = {
     .name = "Godot PCK",
     .recognise = recognise,
     .read_directory = read_directory,
+    .list_names = list_names,
     .compose = compose,
 };

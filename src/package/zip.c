@@ -65,6 +65,8 @@ static void set_kind_and_mode(Member *member, const ZipHeader *header)
         member->kind = NODE_FILE;
         member->executable = (mode & S_IXUSR) != 0;
         member->mode_unknown = mode == 0;
+        member->setuid = (mode & S_ISUID) != 0;
+        member->setgid = (mode & S_ISGID) != 0;
     }
 }
 
@@ -139,9 +141,26 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
+static bool list_names(Source *source, NameVisitor visitor, Error *error)
+{
+    ZipEnd end;
+    if (!zip_read_end(source, &end, error))
+        return false;
+    Buffer raw = {0};
+    ZipHeader header;
+    bool ok = true;
+    for (uint64_t at = end.directory; ok && at < end.directory + end.directory_size; at += raw.size)
+        ok = zip_read_central(source, at, &raw, &header, error) &&
+             visitor.visit(visitor.context, (const char *)header.name.bytes, header.name.size,
+                           error);
+    buffer_free(&raw);
+    return ok;
+}
+
 const PackageFormat zip_format = {
     .name = "zip",
     .recognise = recognise,
     .read_directory = read_directory,
+    .list_names = list_names,
     .compose = zip_compose,
 };

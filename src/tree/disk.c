@@ -90,8 +90,28 @@ bool disk_measure(Tree *tree, NodeId node, int folder, Source **content, Error *
     Node *measured = &tree->nodes.items[node];
     measured->size = (*content)->size;
     measured->stamp = disk_stamp(&status);
-    measured->executable = measured->kind == NODE_FILE && (status.st_mode & S_IXUSR);
+    if (measured->kind == NODE_FILE) {
+        measured->executable = (status.st_mode & S_IXUSR) != 0;
+        measured->setuid = (status.st_mode & S_ISUID) != 0;
+        measured->setgid = (status.st_mode & S_ISGID) != 0;
+        measured->hard_linked = status.st_nlink > 1;
+    }
     return true;
+}
+
+static bool look_at(const Tree *tree, NodeId node, struct stat *status)
+{
+    char *path = relative_path(tree, node);
+    const bool found = fstatat(tree->folder, path, status, AT_SYMLINK_NOFOLLOW) == 0;
+    free(path);
+    return found;
+}
+
+bool disk_same_file(const Tree *tree, NodeId left, NodeId right)
+{
+    struct stat first, second;
+    return look_at(tree, left, &first) && look_at(tree, right, &second) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool disk_reopen(const Tree *tree, NodeId node, Source **content, Error *error)

@@ -34,4 +34,7 @@ MUST_CHECK bool disk_check_unchanged(const Tree *tree, Work *work, Error *error)
 /* Sums up the identity, size and times of a file. It tells change, never equality. */
 uint32_t disk_stamp(const struct stat *status);
 
+/* Whether two nodes are hard links to one file. Such nodes also have the same stamp. */
+bool disk_same_file(const Tree *tree, NodeId left, NodeId right);
+
 #endif

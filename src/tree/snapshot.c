@@ -59,10 +59,14 @@ static bool read_file(Tree *tree, const XmlElement *element, Node *node, Error *
     if (!digest_parse(DIGEST_SHA256, hash, &listed.digest))
         return error_format(error, "Hash=\"%.80s\" is not 64 hex digits", hash);
     *node = tree_list(tree, NODE_FILE, listed);
-    return xml_number(element, "Size", &node->size, error) &&
-           (node->size <= INT64_MAX || error_format(error, "no file can have this Size")) &&
-           xml_flag(element, "Executable", &node->executable, error) &&
-           xml_flag(element, "ModeUnknown", &node->mode_unknown, error);
+    bool mode_unknown = false;
+    const bool ok =
+        xml_number(element, "Size", &node->size, error) &&
+        (node->size <= INT64_MAX || error_format(error, "no file can have this Size")) &&
+        xml_flag(element, "Executable", &node->executable, error) &&
+        xml_flag(element, "ModeUnknown", &mode_unknown, error);
+    node->mode_unknown = mode_unknown;
+    return ok;
 }
 
 static bool read_link(Tree *tree, const XmlElement *element, Node *node, Error *error)

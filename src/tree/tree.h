@@ -45,8 +45,13 @@ typedef struct {
     uint8_t kind;   /* NodeKind */
     uint8_t origin; /* NodeOrigin */
     bool executable;
-    bool mode_unknown; /* a member without a Unix mode */
+    bool mode_unknown : 1; /* a member without a Unix mode */
+    /* What a file has that no patch carries. */
+    bool setuid : 1, setgid : 1;
+    bool hard_linked : 1; /* it has another name, in this tree or outside it */
 } Node;
+
+_Static_assert(sizeof(Node) <= 32, "a tree may have millions of nodes");
 
 /* What a list says of a file or link. */
 typedef struct {
