@@ -214,10 +214,14 @@ static bool check_path(void *context, size_t item, unsigned thread, Error *error
         !work_advance(update->work, 1, 0, error))
         return false;
     /* A script typed by hand leaves the executable bit alone unless it speaks of it. */
-    const bool inherits_mode = creation && update->patch->script.format == 0 &&
-                               creation->kind != ACTION_MODE && step->seen.kind == SEEN_FILE;
-    step->executable =
-        creation && (creation->executable || (inherits_mode && (step->seen.mode & S_IXUSR)));
+    const bool inherits_mode = creation && creation->kind != ACTION_MODE &&
+                               (creation->keeps_mode || update->patch->script.format == 0);
+    Seen donor = step->seen;
+    if (inherits_mode && donor.kind != SEEN_FILE && creation->moved_from &&
+        !install_look(update->install, check.beneath, creation->moved_from, &donor, error))
+        return false;
+    step->executable = (creation && creation->executable) ||
+                       (inherits_mode && donor.kind == SEEN_FILE && (donor.mode & S_IXUSR));
     switch (step->seen.kind) {
     case SEEN_NOTHING:
         return check_absent(&check);

@@ -141,6 +141,7 @@ static bool hash_action(void *context, size_t index, unsigned thread, Error *err
         return false;
     if (shipped) {
         action->executable = shipped->executable;
+        action->keeps_mode = action_has_output(action) && plan_lacks_mode(plan, id, side);
         action->new_size = shipped->size;
     }
     return (!shipped || entry->composed ||

@@ -106,6 +106,22 @@ static void note_held_changes(const Draft *draft, Notes *notes)
                   draft->plan->tree[SIDE_OLD]->path);
 }
 
+static void note_modes_of_shipped(const Draft *draft, Notes *notes)
+{
+    const Plan *plan = draft->plan;
+    if (!draft->options->shipped || tree_is_listed(plan->tree[SIDE_OLD]))
+        return;
+    for (EntryId id = 0; id < plan->entries.count; id++)
+        if (!plan_entry(plan, id)->member && plan_lacks_mode(plan, id, SIDE_NEW)) {
+            notes_add(notes,
+                      "%s states no modes, but the folder %s does, so a patch from it clears an "
+                      "executable bit that a player has set; with a snapshot as OLD, --shipped "
+                      "writes a snapshot, which states none",
+                      plan->tree[SIDE_NEW]->path, draft->options->shipped);
+            return;
+        }
+}
+
 static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
 {
     const size_t before = notes->count;
@@ -197,6 +213,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
         plan_note_uncovered(plan, &report->notes);
         note_forced_members(&draft, &report->notes);
         note_held_changes(&draft, &report->notes);
+        note_modes_of_shipped(&draft, &report->notes);
     } else {
         notes_free(&report->notes);
     }

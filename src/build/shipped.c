@@ -96,6 +96,7 @@ static bool add_item(const Plan *plan, EntryId id, SnapshotItems *items, Work *w
         side = SIDE_NEW;
     SnapshotItem item = {.tree = plan->tree[side],
                          .node = entry->node[side],
+                         .mode_unknown = plan_lacks_mode(plan, id, side),
                          .size = plan_node(plan, id, side)->size};
     bool ok = true;
     if (entry->kind == NODE_FILE && entry->composed) {

@@ -8,13 +8,18 @@ typedef struct {
     const char *name, *value;
 } XmlAttribute;
 
+/* Holds the attributes that the first release must pass over: it refuses unknown plain ones. */
+#define XML_EXTENSION_NAMESPACE "urn:shipdiff:extension"
+#define XML_EXTENSION_PREFIX "shipdiff"
+
 /* Its strings last until the visitor returns. */
-typedef struct {
+typedef struct XmlElement {
     const char *name;
     unsigned depth; /* 0 for the root */
     uint32_t line;
-    const XmlAttribute *attributes; /* without namespace declarations */
+    const XmlAttribute *attributes; /* those in no namespace */
     size_t attribute_count;
+    const struct XmlElement *extension; /* the same, with those in XML_EXTENSION_NAMESPACE */
 } XmlElement;
 
 /* A failure's message gets the file's name and the line put before it. */

@@ -97,24 +97,28 @@ static bool visit_element(xmlTextReader *reader, uint32_t line, XmlVisitor *visi
                           Error *error)
 {
     const xmlNode *node = xmlTextReaderCurrentNode(reader);
-    XmlAttribute attributes[MOST_ATTRIBUTES];
+    XmlAttribute attributes[MOST_ATTRIBUTES], extensions[MOST_ATTRIBUTES];
     XmlElement element = {.name = (const char *)node->name,
                           .depth = (unsigned)xmlTextReaderDepth(reader),
                           .line = line,
                           .attributes = attributes};
+    XmlElement extension = element;
+    extension.attributes = extensions;
+    element.extension = &extension;
     /* Namespaces and their attributes count too: they are skipped, but are as slow to parse. */
     if (xmlTextReaderAttributeCount(reader) > MOST_ATTRIBUTES)
         return error_format(error, "<%s> has more than %d attributes", element.name,
                             MOST_ATTRIBUTES);
     for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
         const char *name = (const char *)attribute->name;
-        if (attribute->ns)
-            continue;
-        if (xml_attribute(&element, name))
-            return error_format(error, "<%s> has %s twice", element.name, name);
         const xmlChar *value = attribute->children ? attribute->children->content : NULL;
-        attributes[element.attribute_count++] =
-            (XmlAttribute){name, value ? (const char *)value : ""};
+        const XmlAttribute found = {name, value ? (const char *)value : ""};
+        if (!attribute->ns && xml_attribute(&element, name))
+            return error_format(error, "<%s> has %s twice", element.name, name);
+        if (!attribute->ns)
+            attributes[element.attribute_count++] = found;
+        else if (xmlStrEqual(attribute->ns->href, (const xmlChar *)XML_EXTENSION_NAMESPACE))
+            extensions[extension.attribute_count++] = found;
     }
     return visit(context, &element, error);
 }

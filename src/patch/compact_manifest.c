@@ -29,6 +29,7 @@ enum {
     FLAGS_ALL = (1 << 7) - 1,
     PROVENANCE_SHIFT = 4, /* it shares a byte with the kind */
     KIND_MASK = (1 << PROVENANCE_SHIFT) - 1,
+    VARINT_CONTINUES = 0x80,
 };
 
 typedef struct {
@@ -72,12 +73,33 @@ static void put_text(Writer *writer, const char *text)
     buffer_append(&writer->columns[COLUMN_TEXT], text, strlen(text) + 1);
 }
 
-static void put_path(Writer *writer, const char *path)
+/*
+ * Format 1 refuses any further flag or column, but reads a varint that ends in a needless zero byte
+ * as the same number. So that byte is a mark which the first release passes over.
+ */
+static void put_marked_varint(Buffer *column, uint64_t value, bool marked)
+{
+    binary_append_varint(column, value);
+    if (marked) {
+        column->bytes[column->size - 1] |= VARINT_CONTINUES;
+        buffer_append_byte(column, 0);
+    }
+}
+
+static uint64_t take_marked_varint(Cursor *column, bool *marked)
+{
+    const size_t start = column->at;
+    const uint64_t value = cursor_varint(column);
+    *marked = column->at - start > 1 && column->bytes[column->at - 1] == 0;
+    return value;
+}
+
+static void put_path(Writer *writer, const char *path, bool keeps_mode)
 {
     size_t shared = 0;
     while (path[shared] && path[shared] == writer->path[shared])
         shared++;
-    binary_append_varint(&writer->columns[COLUMN_SHARED], shared);
+    put_marked_varint(&writer->columns[COLUMN_SHARED], shared, keeps_mode);
     put_text(writer, path + shared);
     writer->path = path;
 }
@@ -112,7 +134,7 @@ static void put_action(Writer *writer, const Action *action, const CompactRecipe
     buffer_append_byte(&columns[COLUMN_KINDS],
                        (uint8_t)(action->kind | recipe->from << PROVENANCE_SHIFT));
     buffer_append_byte(&columns[COLUMN_FLAGS], flags);
-    put_path(writer, action->path);
+    put_path(writer, action->path, action->keeps_mode);
     if (action->kind == ACTION_LINK)
         put_text(writer, action->target);
     if (action->old_target)
@@ -176,9 +198,9 @@ static const char *take_target(Reader *reader)
     return target;
 }
 
-static const char *take_path(Reader *reader)
+static const char *take_path(Reader *reader, bool *keeps_mode)
 {
-    const uint64_t shared = cursor_varint(&reader->columns[COLUMN_SHARED]);
+    const uint64_t shared = take_marked_varint(&reader->columns[COLUMN_SHARED], keeps_mode);
     if (shared > reader->path.size)
         reader->damaged = true;
     else
@@ -220,7 +242,9 @@ static Action take_action(Reader *reader, CompactRecipe *recipe)
     Cursor *columns = reader->columns;
     const uint64_t kinds = cursor_le(&columns[COLUMN_KINDS], 1);
     const uint64_t flags = cursor_le(&columns[COLUMN_FLAGS], 1);
-    Action action = action_new((ActionKind)(kinds & KIND_MASK), take_path(reader));
+    bool keeps_mode = false;
+    Action action = action_new((ActionKind)(kinds & KIND_MASK), take_path(reader, &keeps_mode));
+    action.keeps_mode = keeps_mode && action_has_output(&action);
     action.line = (uint32_t)columns[COLUMN_KINDS].at;
     action.executable = flags & FLAG_EXECUTABLE;
     action.forced = flags & FLAG_FORCED;
@@ -332,6 +356,8 @@ bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact
         (reader.columns[COLUMN_KINDS].size <= LIMIT_SCRIPT_ACTIONS ||
          error_format(error, "has more than the limit of %d actions", LIMIT_SCRIPT_ACTIONS)) &&
         (take_columns(&reader, compact) || refuse_manifest(error)) && script_check(script, error);
+    if (ok)
+        script_find_moves(script);
     buffer_free(&reader.path);
     buffer_free(&plain);
     return ok;

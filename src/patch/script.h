@@ -31,12 +31,14 @@ typedef struct {
     const char *path;                /* a member's is its name in the package */
     const char *payload;             /* From, or a package's Layout, within the resource folder */
     const char *target, *old_target; /* of a link that is made, and of one that goes */
+    const char *moved_from;          /* see script_find_moves */
     uint64_t new_size;
     uint32_t first_member, member_count; /* a package's, in the script's `members` */
     uint32_t line;
     uint8_t kind; /* ActionKind */
     bool executable, forced;
-    bool kept; /* the player owns it: ACTION_KEEP, or a link */
+    bool keeps_mode; /* neither build states a mode, so the install's executable bit stays */
+    bool kept;       /* the player owns it: ACTION_KEEP, or a link */
     Digest old_hash, new_hash, layout_hash;
 } Action;
 
@@ -67,6 +69,9 @@ ActionSpelling action_spelling(ActionKind kind);
 MUST_CHECK bool script_read(Source *source, Script *script, Error *error);
 MUST_CHECK bool script_write(const Script *script, Sink sink, Error *error);
 void script_free(Script *script);
+
+/* Gives each Add that keeps its mode the path of a Delete with its content, as `moved_from`. */
+void script_find_moves(Script *script);
 
 /* Names each Delete and Replace whose member is `absent`, by member action: it may be mistyped. */
 void script_note_absent_members(const Script *script, const bool *absent, Notes *notes);

@@ -170,12 +170,14 @@ static bool read_action(Reader *reader, const XmlElement *element, ActionKind ki
         !read_hash(reader, element, "NewHash", DIGEST_SHA256, &action.new_hash, error) ||
         !read_hash(reader, element, "LayoutHash", DIGEST_SHA256, &action.layout_hash, error) ||
         !xml_flag(element, "Executable", &action.executable, error) ||
+        !xml_flag(element->extension, "KeepMode", &action.keeps_mode, error) ||
         !xml_flag(element, "Force", &action.forced, error) ||
         !xml_flag(element, "Keep", &action.kept, error))
         return false;
     if (kind == ACTION_MODE && !xml_attribute(element, "Executable"))
         return error_format(error, "<%s> lacks Executable", element->name);
     action.kept |= kind == ACTION_KEEP;
+    action.keeps_mode &= action_has_output(&action);
     array_push(list, action);
     return true;
 }
@@ -267,6 +269,8 @@ bool script_read(Source *source, Script *script, Error *error)
     script->old_version = script->new_version = "";
     const bool ok = xml_read(source, read_element, &reader, error) &&
                     (script_check(script, error) || error_prefix(error, "%s", source->name));
+    if (ok)
+        script_find_moves(script);
     if (!script->resources)
         script->resources = SCRIPT_DEFAULT_RESOURCES;
     buffer_free(&reader.text);

@@ -25,6 +25,7 @@ static void open_action(XmlWriter *xml, const Action *action)
     put_hash(xml, "LayoutHash", &action->layout_hash);
     if (action->executable || action->kind == ACTION_MODE)
         xml_put(xml, "Executable", action->executable ? "true" : "false");
+    xml_put_flag(xml, XML_EXTENSION_PREFIX ":KeepMode", action->keeps_mode);
     xml_put_flag(xml, "Force", action->forced);
     xml_put_flag(xml, "Keep", action->kept && action->kind != ACTION_KEEP);
 }
@@ -44,6 +45,14 @@ static void write_actions(XmlWriter *xml, const Script *script, bool packages)
     }
 }
 
+static bool has_extensions(const Script *script)
+{
+    for (size_t i = 0; i < script->actions.count; i++)
+        if (script->actions.items[i].keeps_mode)
+            return true;
+    return false;
+}
+
 bool script_write(const Script *script, Sink sink, Error *error)
 {
     const XmlAttribute versions[] = {{"Old", script->old_version}, {"New", script->new_version}};
@@ -51,6 +60,8 @@ bool script_write(const Script *script, Sink sink, Error *error)
     XmlWriter *xml = xml_start(sink);
     xml_open(xml, "VersionCompare");
     xml_put_number(xml, "Format", SCRIPT_FORMAT);
+    if (has_extensions(script))
+        xml_put(xml, "xmlns:" XML_EXTENSION_PREFIX, XML_EXTENSION_NAMESPACE);
     xml_open(xml, "Version");
     xml_put_names(xml, versions, COUNT_OF(versions));
     xml_close(xml);

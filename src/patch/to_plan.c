@@ -82,6 +82,7 @@ static Node list_file(Listing *listing, Side side, const Action *action, NodeId 
     array_push(&contents->side[side].supplies, supply);
     Node node = tree_list(listing->plan->tree[side], NODE_FILE, listed);
     node.size = listed.size_unknown ? 0 : size;
+    node.mode_unknown = side == SIDE_NEW && action->keeps_mode;
     if (side == SIDE_NEW)
         node.executable = action->executable;
     else

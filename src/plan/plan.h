@@ -219,6 +219,8 @@ EntryId plan_next_listed(const Plan *plan, EntryId entry);
 
 /* The side whose version of a file, link or empty folder the target holds, if that side has one. */
 Side plan_target_side(const Plan *plan, EntryId id);
+/* Whether that side states no mode for its file, and the old side has none to lend it. */
+bool plan_lacks_mode(const Plan *plan, EntryId id, Side side);
 /* Whether the target holds the entry; for a folder, whether it holds it or anything beneath it. */
 bool plan_in_target(const Plan *plan, EntryId id);
 

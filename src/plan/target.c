@@ -18,6 +18,12 @@ static bool yields_to_kept_namesake(const Plan *plan, EntryId id)
            plan_entry(plan, id - 1)->decision == DECISION_KEEP;
 }
 
+bool plan_lacks_mode(const Plan *plan, EntryId id, Side side)
+{
+    const Node *old = plan_node(plan, id, SIDE_OLD), *node = plan_node(plan, id, side);
+    return node && node->mode_unknown && (!old || old->mode_unknown);
+}
+
 bool plan_in_target(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
