@@ -50,6 +50,17 @@ class LayersTest(unittest.TestCase):
                  if re.search(r"curses|\bterm\.h", header)}
         self.assertEqual(users, {"ui/kit/terminal.c"})
 
+    def test_no_patch_depends_on_the_current_reading_or_its_limits(self) -> None:
+        coders = [*files("src/expand src/patch src/apply", ".c .h"),
+                  Path("src/build/folder_package.c")]
+        parsers = [file for file in files("src/expand src/package", ".c .h")
+                   if file.stem != "reading"]
+        wrong = [f"{file} uses {word}"
+                 for group, words in ((coders, r"READING_CURRENT"), (parsers, r"\bLIMIT_\w+"))
+                 for file in group
+                 for word in re.findall(words, (SOURCE / file).read_text("utf-8"))]
+        self.assertEqual(wrong, [])
+
     def test_every_file_is_listed_in_a_local_am(self) -> None:
         folders = "src ui tests bench man docs"
         listed = {word for file in files(folders, ".am")

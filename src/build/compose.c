@@ -118,9 +118,11 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
     Composer composer = {.plan = plan, .work = work};
     /* Comparing has already held these packages to their budget. */
     PackageBudget budget = {UINT64_MAX, UINT64_MAX};
-    bool ok = package_open(contents[SIDE_NEW], &budget, &composer.side[SIDE_NEW], work, error) &&
+    bool ok = package_open(contents[SIDE_NEW], READING_CURRENT, &budget, &composer.side[SIDE_NEW],
+                           work, error) &&
               (!plan_entry(plan, id)->both_open ||
-               package_open(contents[SIDE_OLD], &budget, &composer.side[SIDE_OLD], work, error));
+               package_open(contents[SIDE_OLD], READING_CURRENT, &budget, &composer.side[SIDE_OLD],
+                            work, error));
     if (ok) {
         map_members(&composer, id, SIDE_OLD);
         map_members(&composer, id, SIDE_NEW);

@@ -13,14 +13,6 @@ typedef struct {
     ARRAY(size_t) actions; /* those that are the first to use their payload */
 } Copying;
 
-static bool is_package_work(const Draft *draft, size_t index)
-{
-    const Action *action = &draft->script.actions.items[index];
-    const Entry *entry = plan_entry(draft->plan, draft->entry_of[index]);
-    return entry->composed || (action->kind == ACTION_REPLACE && !action->forced &&
-                               entry->both_open && !entry->indivisible);
-}
-
 static bool copy_payload(void *context, size_t index, unsigned thread, Error *error)
 {
     (void)thread;
@@ -40,10 +32,12 @@ static bool write_payloads(Draft *draft, Payloads *payloads, Work *work, Error *
 {
     Copying copying = {.draft = draft, .payloads = payloads, .work = work};
     uint64_t bytes = 0;
-    for (size_t i = 0; i < draft->script.actions.count; i++) {
+    bool *is_package_work = memory_zeroed(draft->script.actions.count, sizeof(bool));
+    bool ok = folder_form_find_packages(draft, is_package_work, work, error);
+    for (size_t i = 0; ok && i < draft->script.actions.count; i++) {
         Action *action = &draft->script.actions.items[i];
         bool is_new = false;
-        if (action_has_output(action) && !is_package_work(draft, i))
+        if (action_has_output(action) && !is_package_work[i])
             action->payload = payloads_name(payloads, &action->new_hash, &is_new);
         if (is_new) {
             array_push(&copying.actions, i);
@@ -51,12 +45,13 @@ static bool write_payloads(Draft *draft, Payloads *payloads, Work *work, Error *
         }
     }
     work_begin(work, "writing files", copying.actions.count, bytes);
-    bool ok = work_each(work, copying.actions.count, copy_payload, &copying, error);
+    ok = ok && work_each(work, copying.actions.count, copy_payload, &copying, error);
     array_free(&copying.actions);
     work_begin(work, "writing packages", 0, 0);
     for (size_t i = 0; ok && i < draft->script.actions.count; i++)
-        if (is_package_work(draft, i))
+        if (is_package_work[i])
             ok = folder_form_add_package(draft, i, payloads, work, error);
+    free(is_package_work);
     return ok;
 }
 

@@ -91,8 +91,8 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
     Source *old = NULL;
     const bool ok =
         plan_open_content(patching->draft->plan, patching->entry, SIDE_OLD, &old, error) &&
-        package_open(old, NULL, &patching->old, patching->work, error) &&
-        package_open(target, NULL, &patching->target, patching->work, error) &&
+        package_open(old, READING_FORMAT_1, NULL, &patching->old, patching->work, error) &&
+        package_open(target, READING_FORMAT_1, NULL, &patching->target, patching->work, error) &&
         layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
     source_release(old);
     if (!ok)
@@ -146,6 +146,37 @@ static bool ship_members(Patching *patching, Action *action, Payloads *payloads,
            (action->new_hash.kind != DIGEST_NONE ||
             digest_of_source(DIGEST_SHA256, patching->target->source, &action->new_hash,
                              patching->work, error));
+}
+
+/* Leaves `*format` NULL for what is a plain file to the patch's reader. */
+static bool find_format(const Plan *plan, EntryId entry, Side side, const PackageFormat **format,
+                        Work *work, Error *error)
+{
+    Source *content = NULL;
+    Package *package = NULL;
+    const bool ok = plan_open_content(plan, entry, side, &content, error) &&
+                    package_open(content, READING_FORMAT_1, NULL, &package, work, error);
+    *format = ok ? package->format : NULL;
+    package_free(package);
+    source_release(content);
+    return ok || error->kind == ERROR_FORMAT;
+}
+
+bool folder_form_find_packages(const Draft *draft, bool *found, Work *work, Error *error)
+{
+    for (size_t i = 0; i < draft->script.actions.count; i++) {
+        const Action *action = &draft->script.actions.items[i];
+        const EntryId id = draft->entry_of[i];
+        const Entry *entry = plan_entry(draft->plan, id);
+        const bool may_patch = !entry->composed && action->kind == ACTION_REPLACE &&
+                               !action->forced && entry->both_open && !entry->indivisible;
+        const PackageFormat *formats[SIDE_COUNT] = {NULL, NULL};
+        for (Side side = 0; may_patch && side < SIDE_COUNT; side++)
+            if (!find_format(draft->plan, id, side, &formats[side], work, error))
+                return false;
+        found[i] = entry->composed || (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
+    }
+    return true;
 }
 
 bool folder_form_add_package(Draft *draft, size_t index, Payloads *payloads, Work *work,

@@ -127,7 +127,7 @@ static bool holds_same_file(const TextBundle *bundle, Source *existing, bool *sa
     UnityArchive archive = {0};
     Source *wanted = NULL, *stream = NULL;
     bool ok = text_bundle_serialize(bundle, &wanted, error) &&
-              unity_archive_read(existing, &archive, error);
+              unity_archive_read(existing, READING_CURRENT, &archive, error);
     if (ok && archive.version == bundle->profile->layout.archive_version &&
         archive.nodes.count == 1 && archive.plain_size == wanted->size)
         ok = unity_archive_decode(&archive, &stream, work, error) &&

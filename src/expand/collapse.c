@@ -4,7 +4,6 @@
  */
 #include "expand/expand.h"
 
-#include "base/limits.h"
 #include "expand/frame.h"
 #include "expand/span_coder.h"
 #include "expand/tap.h"
@@ -98,7 +97,7 @@ static bool take_file_start(Reader *reader, uint8_t *tag, uint8_t *check, Error 
 
 static bool take_span_count(Reader *reader, uint8_t tag, uint64_t *count, Error *error)
 {
-    if (tag != TAG_FRAME || reader->depth == LIMIT_PACKAGE_NESTING)
+    if (tag != TAG_FRAME || reader->depth == FORMAT_1_NESTING)
         return expansion_damaged(error);
     return take_varint(reader, count, error) &&
            (*count <= FRAME_LIMIT_SPANS >> reader->depth || expansion_damaged(error));

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "base/limits.h"
 #include "io/codec.h"
 
 /*
@@ -125,7 +124,7 @@ static bool open_part(const Wave *wave, Part *part, PackedRecipe *guess, Error *
         return decode_span(wave, part, guess, error);
     if (!region_store_locate(outline->store, part->file, &part->bytes, error))
         return false;
-    outline->budgets[part->file] = package_budget(part->bytes.size);
+    outline->budgets[part->file] = package_budget(READING_FORMAT_1, part->bytes.size);
     return work_advance(wave->work, 0, 0, error);
 }
 
@@ -139,7 +138,7 @@ static bool open_batch(void *context, size_t index, unsigned thread, Error *erro
         Part *part = &wave->outline->parts.items[i];
         if (part->open && !open_part(wave, part, &guesses[part->tag], error))
             return false;
-        const bool may_split = part->open && wave->outline->depth < LIMIT_PACKAGE_NESTING &&
+        const bool may_split = part->open && wave->outline->depth < FORMAT_1_NESTING &&
                                (part->tag == TAG_PLAIN || span_coder_for(part->tag)->holds_files);
         if (may_split && !split_part(wave, part, &batch->splits[i - batch->start], error))
             return false;

@@ -1,4 +1,8 @@
-/* The kinds of container, each of which can be split into a frame and the spans that lie in it. */
+/*
+ * The kinds of container, each of which can be split into a frame and the spans that lie in it.
+ * `apply` splits the bases again, so a new kind, or one more or one fewer file that a Splitter or
+ * SpanCoder takes, is a new compact format.
+ */
 #ifndef SHIPDIFF_EXPAND_SPLIT_H
 #define SHIPDIFF_EXPAND_SPLIT_H
 

@@ -1,4 +1,7 @@
-/* What a package format provides. To add one, write its file and list it in format.c. */
+/*
+ * What a package format provides. To add one, write its file and list it in format.c. A change to
+ * what a format of READING_FORMAT_1 recognises, lists or composes must leave that reading as it is.
+ */
 #ifndef SHIPDIFF_PACKAGE_FORMAT_H
 #define SHIPDIFF_PACKAGE_FORMAT_H
 
@@ -15,12 +18,13 @@ struct PackageFormat {
      * `peek` holds the first bytes, then zeros if the source is shorter. It reads more only of a
      * source that is not sequential.
      */
-    bool (*recognise)(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
-                      Error *error);
+    bool (*recognise)(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error);
 
     /*
-     * Gives package_add each member of `package->source`, which is seekable. Names and the places
-     * of stored bytes are checked for it. Offset fields must overlap no member and no other field.
+     * Gives package_add each member of `package->source`, which is seekable, by the rules of
+     * `package->reading`. Names and the places of stored bytes are checked for it. Offset fields
+     * must overlap no member and no other field.
      */
     bool (*read_directory)(Package *package, PackageBudget *budget, Work *work, Error *error);
 
@@ -54,10 +58,10 @@ MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
                             PackageBudget *budget, Error *error);
 
 /* Refuses content that `budget` has no room for. */
-MUST_CHECK bool package_check_content_size(uint64_t size, const PackageBudget *budget,
-                                           Error *error);
+MUST_CHECK bool package_check_content_size(PackageReading reading, uint64_t size,
+                                           const PackageBudget *budget, Error *error);
 
 /* Refuses a frame, or a part of one, that is past the limit. */
-MUST_CHECK bool package_check_frame_size(uint64_t size, Error *error);
+MUST_CHECK bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/limits.h"
 #include "package/buffered.h"
 #include "package/prefixed.h"
 #include "package/recipe.h"
@@ -15,7 +14,7 @@ enum {
     LAYOUT_VERSION = 1,
     HEADER_BYTES = sizeof magic + 1 + 8 + 4, /* the version, the target's size, the packed size */
     /* The largest frame, and more for each member than its extent and its step can take. */
-    DESCRIPTION_LIMIT = (LIMIT_PACKAGE_FRAME_MIB << 20) + 48 * LIMIT_PACKAGE_MEMBERS,
+    DESCRIPTION_LIMIT = (FORMAT_1_FRAME_MIB << 20) + 48 * FORMAT_1_MEMBERS,
 };
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/limits.h"
 #include "io/file.h"
 #include "io/path.h"
 #include "package/buffered.h"
@@ -10,40 +9,44 @@
 
 typedef int MemberOrder(const void *left, const void *right, void *members);
 
-PackageBudget package_budget(uint64_t outermost_size)
+PackageBudget package_budget(PackageReading reading, uint64_t outermost_size)
 {
-    const uint64_t free_bytes = MIB(LIMIT_EXPANSION_FREE_MIB);
-    const bool overflows = outermost_size > (UINT64_MAX - free_bytes) / LIMIT_EXPANSION_RATIO;
+    const ReadingLimits *limits = reading_limits(reading);
+    const uint64_t free_bytes = MIB(limits->expansion_free_mib);
+    const bool overflows = outermost_size > (UINT64_MAX - free_bytes) / limits->expansion_ratio;
     return (PackageBudget){
-        .members = LIMIT_PACKAGE_MEMBERS,
+        .members = limits->members,
         .content_bytes =
-            overflows ? UINT64_MAX : free_bytes + LIMIT_EXPANSION_RATIO * outermost_size,
+            overflows ? UINT64_MAX : free_bytes + limits->expansion_ratio * outermost_size,
     };
 }
 
-static bool check_name(const char *name, size_t size, Error *error)
+static bool check_name(PackageReading reading, const char *name, size_t size, Error *error)
 {
     const bool is_folder = size > 1 && name[size - 1] == '/';
-    const char *fault = path_fault(name, size - is_folder);
+    const char *fault = reading_name_fault(reading, name, size - is_folder);
     const int shown = size < 200 ? (int)size : 200;
     return !fault || error_format(error, "the member name \"%.*s\" %s", shown, name, fault);
 }
 
-bool package_check_content_size(uint64_t size, const PackageBudget *budget, Error *error)
+bool package_check_content_size(PackageReading reading, uint64_t size, const PackageBudget *budget,
+                                Error *error)
 {
+    const ReadingLimits *limits = reading_limits(reading);
     return size <= budget->content_bytes ||
-           error_format(error, "unpacks past the limit of %d MiB plus %d times the file's size",
-                        LIMIT_EXPANSION_FREE_MIB, LIMIT_EXPANSION_RATIO);
+           error_format(error, "unpacks past the limit of %u MiB plus %u times the file's size",
+                        limits->expansion_free_mib, limits->expansion_ratio);
 }
 
 bool package_add(Package *package, Member member, size_t name_size, PackageBudget *budget,
                  Error *error)
 {
-    if (!check_name(member.name, name_size, error))
+    if (!check_name(package->reading, member.name, name_size, error))
         return false;
     if (budget->members == 0)
-        return error_format(error, "more members than the limit of %d", LIMIT_PACKAGE_MEMBERS);
-    if (!package_check_content_size(member.stored.size, budget, error))
+        return error_format(error, "more members than the limit of %u",
+                            reading_limits(package->reading)->members);
+    if (!package_check_content_size(package->reading, member.stored.size, budget, error))
         return false;
     member.name = arena_copy_bytes(&package->names, member.name, name_size);
     const Stored *stored = &member.stored;
@@ -60,11 +63,11 @@ bool package_add(Package *package, Member member, size_t name_size, PackageBudge
     return true;
 }
 
-bool package_check_frame_size(uint64_t size, Error *error)
+bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error)
 {
-    return size <= MIB(LIMIT_PACKAGE_FRAME_MIB) ||
-           error_format(error, "more than the limit of %d MiB besides its members",
-                        LIMIT_PACKAGE_FRAME_MIB);
+    const unsigned most_mib = reading_limits(reading)->frame_mib;
+    return size <= MIB(most_mib) ||
+           error_format(error, "more than the limit of %u MiB besides its members", most_mib);
 }
 
 static int order_by_name(const void *left, const void *right, void *members)
@@ -151,20 +154,21 @@ static bool index_offsets(Package *package, Error *error)
         end = member->stored.offset + member->stored.stored_size;
         frame_size -= member->stored.stored_size;
     }
-    return package_check_frame_size(frame_size, error);
+    return package_check_frame_size(package->reading, frame_size, error);
 }
 
-bool package_open(Source *source, PackageBudget *budget, Package **package, Work *work,
-                  Error *error)
+bool package_open(Source *source, PackageReading reading, PackageBudget *budget, Package **package,
+                  Work *work, Error *error)
 {
     const PackageFormat *format = NULL;
-    if (!package_recognise(source, &format, error))
+    if (!package_recognise(source, reading, &format, error))
         return false;
     if (!format)
         return error_format(error, "not a package");
-    PackageBudget left = budget ? *budget : package_budget(source->size);
+    PackageBudget left = budget ? *budget : package_budget(reading, source->size);
     Package *opened = memory_zeroed(1, sizeof *opened);
     opened->format = format;
+    opened->reading = reading;
     if (!file_make_seekable(source, &opened->source, work, error) ||
         !format->read_directory(opened, &left, work, error) || !index_names(opened, error) ||
         !index_offsets(opened, error)) {
@@ -181,7 +185,7 @@ bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *
 {
     const PackageFormat *format = NULL;
     Source *seekable = NULL;
-    if (!package_recognise(source, &format, error))
+    if (!package_recognise(source, READING_CURRENT, &format, error))
         return false;
     if (!format || !format->list_names)
         return error_format(error, "has no directory of names");
@@ -232,7 +236,7 @@ static bool unwrap_any(Source *file, Source **stream, Error *error)
 {
     const PackageFormat *format = NULL;
     Source *seekable = NULL;
-    const bool ok = package_recognise(file, &format, error) &&
+    const bool ok = package_recognise(file, READING_CURRENT, &format, error) &&
                     ((format && format->unwrap) ||
                      error_set(error, "%s: changed while it was being read", file->name)) &&
                     file_make_seekable(file, &seekable, NULL, error) &&
@@ -284,6 +288,7 @@ bool package_graft_side(const Package *package, Tree *tree, Error *error)
 static bool check_picks(const Package *model, const Pick *picks, size_t count, Error *error)
 {
     Package *named = memory_zeroed(1, sizeof *named);
+    named->reading = model->reading;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         const Package *owner = picks[i].package;
@@ -293,7 +298,7 @@ static bool check_picks(const Package *model, const Pick *picks, size_t count, E
             ok = error_format(error, "\"%s\" cannot move from a %s package to a %s package", name,
                               owner->format->name, model->format->name);
         else
-            ok = check_name(name, strlen(name), error);
+            ok = check_name(model->reading, name, strlen(name), error);
     }
     ok = ok && index_names(named, error);
     package_free(named);

@@ -3,6 +3,7 @@
 #define SHIPDIFF_PACKAGE_PACKAGE_H
 
 #include "base/memory.h"
+#include "package/reading.h"
 #include "tree/tree.h"
 
 typedef struct PackageFormat PackageFormat;
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const PackageFormat *format;
+    PackageReading reading;
     Source *source;        /* what the members lie in: the file, or its decoded stream */
     ARRAY(Member) members; /* in the order of the package's directory */
     uint32_t *by_name;     /* the members' indices, sorted by name */
@@ -35,21 +37,22 @@ typedef struct {
     uint64_t members, content_bytes;
 } PackageBudget;
 
-PackageBudget package_budget(uint64_t outermost_size);
+PackageBudget package_budget(PackageReading reading, uint64_t outermost_size);
 
 /*
  * Finds the format from a peek at the bytes; NULL means a plain file. Of a sequential source it
  * reads only the start.
  */
-MUST_CHECK bool package_recognise(Source *source, const PackageFormat **format, Error *error);
+MUST_CHECK bool package_recognise(Source *source, PackageReading reading,
+                                  const PackageFormat **format, Error *error);
 
 /*
  * Reads the directory, and retains `source` or a seekable copy of it. What is no package, is not
  * fully understood, or exceeds `budget` is an ERROR_FORMAT whose message gives the cause in a few
  * words, without the package's name. A NULL `budget` is that of an outermost package.
  */
-MUST_CHECK bool package_open(Source *source, PackageBudget *budget, Package **package, Work *work,
-                             Error *error);
+MUST_CHECK bool package_open(Source *source, PackageReading reading, PackageBudget *budget,
+                             Package **package, Work *work, Error *error);
 void package_free(Package *package);
 
 /* Is given a name as the package spells it, which may be no safe path, and has no final NUL. */

@@ -26,10 +26,10 @@ typedef struct {
 } Directory;
 
 /* Text can start with the signature too, but no character of it is as low as a size's top byte. */
-static bool recognise(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
-                      Error *error)
+static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error)
 {
-    (void)error;
+    (void)reading, (void)error;
     *recognised = source->size >= HEADER_BYTES && memcmp(peek, SIGNATURE, strlen(SIGNATURE)) == 0 &&
                   peek[HEADER_BYTES - 1] < '\t';
     return true;

@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #include "base/binary.h"
-#include "base/limits.h"
 #include "package/buffered.h"
 #include "package/raw_members.h"
 
@@ -47,10 +46,10 @@ typedef struct {
 } Record;
 
 /* The format's top byte tells a pack from text that starts with the signature. */
-static bool recognise(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
-                      Error *error)
+static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error)
 {
-    (void)error;
+    (void)reading, (void)error;
     *recognised = source->size >= HEADER_FORMAT + WORD_BYTES &&
                   memcmp(peek, SIGNATURE, strlen(SIGNATURE)) == 0 &&
                   peek[HEADER_FORMAT + WORD_BYTES - 1] == 0;
@@ -92,13 +91,15 @@ static bool read_header(Source *source, Header *header, Error *error)
 }
 
 /* Reads the part that both formats have, and moves `*position` past it. */
-static bool read_record(Source *source, uint64_t *position, Record *record, Error *error)
+static bool read_record(Source *source, PackageReading reading, uint64_t *position, Record *record,
+                        Error *error)
 {
     uint8_t length[WORD_BYTES], rest[2 * OFFSET_BYTES + DIGEST_MD5_BYTES];
     if (!read_part(source, *position, length, sizeof length, error))
         return false;
     const size_t path_size = binary_load_le(length, WORD_BYTES);
-    if (path_size == 0 || path_size > SCHEME_BYTES + LIMIT_PATH_BYTES + WORD_BYTES)
+    if (path_size == 0 ||
+        path_size > SCHEME_BYTES + reading_limits(reading)->name_bytes + WORD_BYTES)
         return error_format(error, "damaged: a member's path has %zu bytes", path_size);
     const uint64_t path = *position + WORD_BYTES;
     buffer_truncate(&record->path, 0);
@@ -123,7 +124,7 @@ static bool read_member(Package *package, Source *window, const Header *header, 
     const uint64_t start = *position;
     Record record = {0};
     uint8_t flags[WORD_BYTES];
-    bool ok = read_record(window, position, &record, error);
+    bool ok = read_record(window, package->reading, position, &record, error);
     if (ok && header->has_flags) {
         ok = read_part(window, *position, flags, sizeof flags, error) &&
              check_flags(flags, 0, error);
@@ -155,7 +156,8 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     bool ok = true;
     for (uint64_t i = 0; ok && i < header.count; i++)
         ok = read_member(package, window, &header, &position, budget, error) &&
-             package_check_frame_size(position, error) && work_advance(work, 0, 0, error);
+             package_check_frame_size(package->reading, position, error) &&
+             work_advance(work, 0, 0, error);
     source_release(window);
     for (size_t i = 0; ok && i < package->members.count; i++) {
         const Member *member = &package->members.items[i];
@@ -172,7 +174,7 @@ static bool list_names(Source *source, NameVisitor visitor, Error *error)
     bool ok = read_header(source, &header, error);
     uint64_t position = header.size;
     for (uint64_t i = 0; ok && i < header.count; i++) {
-        ok = read_record(source, &position, &record, error);
+        ok = read_record(source, READING_CURRENT, &position, &record, error);
         const char *name =
             buffer_text(&record.path) + (ok && has_scheme(&record) ? SCHEME_BYTES : 0);
         ok = ok && visitor.visit(visitor.context, name, strlen(name), error);
@@ -209,8 +211,8 @@ static bool follow_model(Composer *composer, const Package *model, Error *error)
         return false;
     Record first = {0};
     uint64_t position = composer->header.size;
-    const bool ok =
-        model->members.count == 0 || read_record(model->source, &position, &first, error);
+    const bool ok = model->members.count == 0 ||
+                    read_record(model->source, model->reading, &position, &first, error);
     composer->uses_scheme = model->members.count == 0 || has_scheme(&first);
     buffer_free(&first.path);
     return ok;
@@ -234,7 +236,8 @@ static bool make_record(const Composer *composer, size_t index, Record *record, 
     const Member *member = raw_pick_member(pick);
     if (member) {
         uint64_t position = member->record;
-        return read_record(pick->package->source, &position, record, error) &&
+        return read_record(pick->package->source, pick->package->reading, &position, record,
+                           error) &&
                (!pick->replaced || measure_content(composer, index, record, error));
     }
     buffer_printf(&record->path, "%s%s", composer->uses_scheme ? SCHEME : "", pick->name);

@@ -1,6 +1,5 @@
 #include "package/skeleton.h"
 
-#include "base/limits.h"
 #include "package/buffered.h"
 
 /* A number in the frame that moves with the stored bytes at `data`. */
@@ -96,7 +95,7 @@ bool skeleton_write(const Package *package, Buffer *out, Error *error)
 static bool read_extents(Cursor *cursor, Skeleton *skeleton, OffsetFields *fields, uint64_t *gaps)
 {
     const uint64_t count = cursor_varint(cursor);
-    if (count > LIMIT_PACKAGE_MEMBERS)
+    if (count > FORMAT_1_MEMBERS)
         return false;
     uint64_t position = 0;
     for (uint64_t i = 0; i < count && !cursor->overrun; i++) {
@@ -104,8 +103,7 @@ static bool read_extents(Cursor *cursor, Skeleton *skeleton, OffsetFields *field
         extent.gap = cursor_varint(cursor);
         extent.stored_size = cursor_varint(cursor);
         const size_t width = cursor_le(cursor, 1);
-        if (width > 8 || extent.gap > MIB(LIMIT_PACKAGE_FRAME_MIB) ||
-            extent.stored_size > INT64_MAX)
+        if (width > 8 || extent.gap > MIB(FORMAT_1_FRAME_MIB) || extent.stored_size > INT64_MAX)
             return false;
         const uint64_t data = skeleton->size + extent.gap;
         skeleton->size = data + extent.stored_size;

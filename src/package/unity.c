@@ -16,10 +16,10 @@ typedef struct {
     Buffer path;        /* of the member that is being added */
 } Listing;
 
-static bool recognise(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
-                      Error *error)
+static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error)
 {
-    (void)source, (void)error;
+    (void)source, (void)reading, (void)error;
     *recognised = unity_has_signature(peek, FORMAT_PEEK_BYTES);
     return true;
 }
@@ -104,7 +104,8 @@ static bool add_node(Listing *listing, const UnityNode *node, Error *error)
         return add_member(listing, node->offset, node->size, error);
     }
     UnityObjects objects = {0};
-    bool ok = unity_objects_read(listing->package->source, node, &objects, listing->work, error);
+    bool ok = unity_objects_read(listing->package->source, listing->package->reading, node,
+                                 &objects, listing->work, error);
     array_sort(&objects.list, order_by_name);
     for (size_t i = 0; ok && i < objects.list.count; i++) {
         const UnityObject *object = &objects.list.items[i];
@@ -135,7 +136,8 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
 {
     UnityArchive archive;
     Source *stream = NULL;
-    bool ok = unity_archive_open(package->source, budget, &archive, &stream, work, error);
+    bool ok = unity_archive_open(package->source, package->reading, budget, &archive, &stream, work,
+                                 error);
     if (ok) {
         /* All that is decoded is charged, not only the members. */
         const uint64_t left = budget->content_bytes - archive.plain_size;
@@ -153,7 +155,8 @@ static bool unwrap(Source *file, Source **stream, Error *error)
 {
     UnityArchive archive;
     const PackageBudget already_checked = {.content_bytes = UINT64_MAX};
-    const bool ok = unity_archive_open(file, &already_checked, &archive, stream, NULL, error);
+    const bool ok =
+        unity_archive_open(file, READING_CURRENT, &already_checked, &archive, stream, NULL, error);
     unity_archive_free(&archive);
     return ok;
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/binary.h"
-#include "base/limits.h"
 #include "package/format.h"
 #include "package/unity_blocks.h"
 
@@ -59,16 +58,17 @@ static bool add_block(UnityArchive *archive, UnityBlock block, Error *error)
     return check_block(archive, &block, error);
 }
 
-static bool check_count(uint64_t count, const char *things, Error *error)
+static bool check_count(const UnityArchive *archive, uint64_t count, const char *things,
+                        Error *error)
 {
-    return count <= LIMIT_PACKAGE_MEMBERS ||
-           error_format(error, "more %s than the limit of %d", things, LIMIT_PACKAGE_MEMBERS);
+    const unsigned most = reading_limits(archive->reading)->members;
+    return count <= most || error_format(error, "more %s than the limit of %u", things, most);
 }
 
 static bool read_blocks(UnityArchive *archive, Cursor *directory, uint64_t offset, Error *error)
 {
     const uint64_t count = cursor_be(directory, 4);
-    bool ok = check_count(count, "blocks", error);
+    bool ok = check_count(archive, count, "blocks", error);
     for (uint64_t i = 0; ok && i < count; i++) {
         UnityBlock block = {.offset = offset};
         block.plain_size = (uint32_t)cursor_be(directory, 4);
@@ -103,7 +103,7 @@ static UnityNode take_legacy_node(Cursor *directory)
 static bool read_nodes(UnityArchive *archive, Cursor *directory, Error *error)
 {
     const uint64_t count = cursor_be(directory, 4);
-    if (!check_count(count, "members", error))
+    if (!check_count(archive, count, "members", error))
         return false;
     uint64_t unclaimed = archive->plain_size;
     for (uint64_t i = 0; i < count && !directory->overrun; i++) {
@@ -122,8 +122,9 @@ static bool read_directory(UnityArchive *archive, uint64_t blocks_offset, Error 
     const UnityBlock *block = &archive->directory;
     Buffer bytes = {0};
     bool ok = check_block(archive, block, error) &&
-              package_check_frame_size(block->plain_size, error) &&
-              unity_block_decode(archive->file, block, sink_to_buffer(&bytes), NULL, error);
+              package_check_frame_size(archive->reading, block->plain_size, error) &&
+              unity_block_decode(archive->file, archive->reading, block, sink_to_buffer(&bytes),
+                                 NULL, error);
     Cursor directory = {.bytes = bytes.bytes, .size = bytes.size};
     cursor_bytes(&directory, HASH_BYTES);
     ok = ok && read_blocks(archive, &directory, blocks_offset, error) &&
@@ -175,9 +176,9 @@ static bool read_legacy_header(UnityArchive *archive, Cursor *header, bool is_we
     return check_whole(header, "header", error) && add_block(archive, body, error);
 }
 
-bool unity_archive_read(Source *file, UnityArchive *archive, Error *error)
+bool unity_archive_read(Source *file, PackageReading reading, UnityArchive *archive, Error *error)
 {
-    *archive = (UnityArchive){.file = source_retain(file)};
+    *archive = (UnityArchive){.file = source_retain(file), .reading = reading};
     uint8_t start[HEADER_MOST_BYTES];
     Cursor header = {.bytes = start, .size = MIN(file->size, sizeof start)};
     if (!source_read(file, 0, start, header.size, error))
@@ -231,10 +232,10 @@ bool unity_archive_decode(UnityArchive *archive, Source **stream, Work *work, Er
     return true;
 }
 
-bool unity_archive_open(Source *file, const PackageBudget *budget, UnityArchive *archive,
-                        Source **stream, Work *work, Error *error)
+bool unity_archive_open(Source *file, PackageReading reading, const PackageBudget *budget,
+                        UnityArchive *archive, Source **stream, Work *work, Error *error)
 {
-    return unity_archive_read(file, archive, error) &&
-           package_check_content_size(archive->plain_size, budget, error) &&
+    return unity_archive_read(file, reading, archive, error) &&
+           package_check_content_size(reading, archive->plain_size, budget, error) &&
            unity_archive_decode(archive, stream, work, error);
 }

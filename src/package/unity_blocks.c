@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/limits.h"
 #include "io/file.h"
 
 enum {
@@ -25,6 +24,7 @@ typedef struct {
 
 typedef struct {
     Source *file;
+    PackageReading reading;
     ARRAY(UnityBlock) blocks; /* those that are not empty */
     pthread_mutex_t lock;     /* of the cache */
     CachedBlock cache[CACHED_BLOCKS];
@@ -41,20 +41,21 @@ static bool refuse_block(const UnityBlock *block, Error *error)
                         (uintmax_t)block->offset);
 }
 
-static bool check_memory(uint64_t size, Error *error)
+static bool check_memory(PackageReading reading, uint64_t size, Error *error)
 {
-    return size <= MIB(LIMIT_BUNDLE_BLOCK_MIB) ||
-           error_format(error, "a block needs more memory than the limit of %d MiB",
-                        LIMIT_BUNDLE_BLOCK_MIB);
+    const unsigned most_mib = reading_limits(reading)->bundle_block_mib;
+    return size <= MIB(most_mib) ||
+           error_format(error, "a block needs more memory than the limit of %u MiB", most_mib);
 }
 
-static bool decode_lz4(Source *file, const UnityBlock *block, Buffer *content, Error *error)
+static bool decode_lz4(Source *file, PackageReading reading, const UnityBlock *block,
+                       Buffer *content, Error *error)
 {
     if (block->plain_size > (uint64_t)block->stored_size * LZ4_BEST_RATIO ||
         block->stored_size > (uint64_t)block->plain_size * 2 + LZ4_BEST_RATIO)
         return refuse_block(block, error);
     Buffer stored = {0};
-    bool ok = check_memory(block->plain_size, error) &&
+    bool ok = check_memory(reading, block->plain_size, error) &&
               source_append(file, block->offset, block->stored_size, &stored, error);
     if (ok && LZ4_decompress_safe(
                   buffer_text(&stored), (char *)buffer_extend(content, block->plain_size),
@@ -64,7 +65,8 @@ static bool decode_lz4(Source *file, const UnityBlock *block, Buffer *content, E
     return ok;
 }
 
-static bool start_lzma(Source *file, const UnityBlock *block, lzma_stream *stream, Error *error)
+static bool start_lzma(Source *file, PackageReading reading, const UnityBlock *block,
+                       lzma_stream *stream, Error *error)
 {
     uint8_t properties[LZMA_PROPERTY_BYTES];
     lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
@@ -74,14 +76,15 @@ static bool start_lzma(Source *file, const UnityBlock *block, lzma_stream *strea
         return refuse_block(block, error);
     lzma_options_lzma *options = filters[0].options;
     options->dict_size = MIN(options->dict_size, MAX(block->plain_size, LZMA_DICT_SIZE_MIN));
-    const bool ok = check_memory(options->dict_size, error) &&
+    const bool ok = check_memory(reading, options->dict_size, error) &&
                     (lzma_raw_decoder(stream, filters) == LZMA_OK || refuse_block(block, error));
     free(options);
     return ok;
 }
 
 /* Only some streams have an end marker, so decoding stops at the plain size. */
-static bool decode_lzma(Source *file, const UnityBlock *block, Sink sink, Work *work, Error *error)
+static bool decode_lzma(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
+                        Work *work, Error *error)
 {
     uint64_t at = block->offset + LZMA_PROPERTY_BYTES + (block->states_size ? LZMA_SIZE_BYTES : 0);
     const uint64_t end = block->offset + block->stored_size;
@@ -89,7 +92,7 @@ static bool decode_lzma(Source *file, const UnityBlock *block, Sink sink, Work *
         return refuse_block(block, error);
     uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
     lzma_stream stream = LZMA_STREAM_INIT;
-    bool ok = start_lzma(file, block, &stream, error);
+    bool ok = start_lzma(file, reading, block, &stream, error);
     while (ok && stream.total_out < block->plain_size) {
         if (stream.avail_in == 0 && at < end) {
             stream.next_in = in;
@@ -108,16 +111,17 @@ static bool decode_lzma(Source *file, const UnityBlock *block, Sink sink, Work *
     return ok;
 }
 
-bool unity_block_decode(Source *file, const UnityBlock *block, Sink sink, Work *work, Error *error)
+bool unity_block_decode(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
+                        Work *work, Error *error)
 {
     if (block->plain_size == 0)
         return true;
     if (block->codec == UNITY_STORED)
         return source_copy_range(file, block->offset, block->stored_size, sink, work, error);
     if (block->codec == UNITY_LZMA)
-        return decode_lzma(file, block, sink, work, error);
+        return decode_lzma(file, reading, block, sink, work, error);
     Buffer content = {0};
-    const bool ok = decode_lz4(file, block, &content, error) &&
+    const bool ok = decode_lz4(file, reading, block, &content, error) &&
                     sink_write(sink, content.bytes, content.size, error) &&
                     work_advance(work, 0, content.size, error);
     buffer_free(&content);
@@ -147,7 +151,9 @@ static bool read_in_block(BlockReader *reader, size_t index, uint64_t offset, vo
     pthread_mutex_lock(&reader->lock);
     if (cached->block != block) {
         buffer_truncate(&cached->content, 0);
-        cached->block = decode_lz4(reader->file, block, &cached->content, error) ? block : NULL;
+        cached->block = decode_lz4(reader->file, reader->reading, block, &cached->content, error)
+                            ? block
+                            : NULL;
     }
     const bool ok = cached->block != NULL;
     if (ok)
@@ -187,8 +193,8 @@ static bool decode_all(void *context, Sink sink, Error *error)
     const UnityArchive *archive = decoding->archive;
     bool ok = true;
     for (size_t i = 0; ok && i < archive->blocks.count; i++)
-        ok = unity_block_decode(archive->file, &archive->blocks.items[i], sink, decoding->work,
-                                error);
+        ok = unity_block_decode(archive->file, archive->reading, &archive->blocks.items[i], sink,
+                                decoding->work, error);
     return ok;
 }
 
@@ -207,6 +213,7 @@ bool unity_blocks_open(const UnityArchive *archive, Source **stream, Work *work,
                               error);
     BlockReader *reader = memory_zeroed(1, sizeof *reader);
     reader->file = source_retain(archive->file);
+    reader->reading = archive->reading;
     pthread_mutex_init(&reader->lock, NULL);
     for (size_t i = 0; i < archive->blocks.count; i++)
         if (archive->blocks.items[i].plain_size > 0)

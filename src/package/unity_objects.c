@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "base/binary.h"
-#include "base/limits.h"
 #include "package/format.h"
 #include "package/unity_classes.h"
 
@@ -22,6 +21,7 @@ enum {
 
 typedef struct {
     Source *stream;
+    PackageReading reading;
     const UnityNode *node;
     UnityObjects *objects;
     uint64_t version, data_offset;
@@ -73,7 +73,7 @@ static bool read_metadata(Reader *reader, Buffer *metadata, Error *error)
     }
     if (header.overrun || size > node->size - header.at || reader->data_offset > node->size)
         return refuse(reader, "is cut short", error);
-    return package_check_frame_size(size, error) &&
+    return package_check_frame_size(reader->reading, size, error) &&
            source_append(reader->stream, node->offset + header.at, size, metadata, error);
 }
 
@@ -143,7 +143,7 @@ static bool read_types(Reader *reader, Error *error)
     skip(reader, 4);                /* the platform */
     const bool has_trees = reader->version < 13 || take(reader, 1) != 0;
     const uint64_t count = take(reader, 4);
-    if (count > LIMIT_PACKAGE_MEMBERS)
+    if (count > reading_limits(reader->reading)->members)
         return refuse(reader, "has too many types", error);
     for (uint64_t i = 0; i < count && !reader->metadata.overrun; i++) {
         const UnityClass type = take_type(reader, has_trees);
@@ -192,8 +192,9 @@ static bool read_table(Reader *reader, Error *error)
 {
     const bool wide_ids = reader->version >= 14 || take(reader, 4) != 0;
     const uint64_t count = take(reader, 4), room = reader->node->size - reader->data_offset;
-    if (count > LIMIT_PACKAGE_MEMBERS)
-        return error_format(error, "more members than the limit of %d", LIMIT_PACKAGE_MEMBERS);
+    if (count > reading_limits(reader->reading)->members)
+        return error_format(error, "more members than the limit of %u",
+                            reading_limits(reader->reading)->members);
     for (uint64_t i = 0; i < count && !reader->metadata.overrun; i++) {
         UnityObject object = take_object(reader, wide_ids);
         if (object.offset > room || object.size > room - object.offset)
@@ -267,10 +268,10 @@ static int order_objects(const void *left_item, const void *right_item)
                                          : ORDER_OF(left->size, right->size);
 }
 
-bool unity_objects_read(Source *stream, const UnityNode *node, UnityObjects *objects, Work *work,
-                        Error *error)
+bool unity_objects_read(Source *stream, PackageReading reading, const UnityNode *node,
+                        UnityObjects *objects, Work *work, Error *error)
 {
-    Reader reader = {.stream = stream, .node = node, .objects = objects};
+    Reader reader = {.stream = stream, .reading = reading, .node = node, .objects = objects};
     Buffer metadata = {0};
     bool ok = read_metadata(&reader, &metadata, error);
     reader.metadata = (Cursor){.bytes = metadata.bytes, .size = metadata.size};
@@ -298,13 +299,14 @@ bool unity_count_assets(Source *file, size_t *texts, size_t *others, Work *work,
 {
     UnityArchive archive;
     Source *stream = NULL;
-    const PackageBudget budget = package_budget(file->size);
-    bool ok = unity_archive_open(file, &budget, &archive, &stream, work, error);
+    const PackageBudget budget = package_budget(READING_CURRENT, file->size);
+    bool ok = unity_archive_open(file, READING_CURRENT, &budget, &archive, &stream, work, error);
     *texts = *others = 0;
     for (size_t i = 0; ok && i < archive.nodes.count; i++) {
         const UnityNode *node = &archive.nodes.items[i];
         UnityObjects objects = {0};
-        ok = !node->serialized || unity_objects_read(stream, node, &objects, work, error);
+        ok = !node->serialized ||
+             unity_objects_read(stream, READING_CURRENT, node, &objects, work, error);
         *others += !node->serialized;
         for (size_t j = 0; j < objects.list.count; j++) {
             const int32_t class_id = objects.list.items[j].class_id;

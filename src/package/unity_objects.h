@@ -28,8 +28,8 @@ typedef struct {
 } UnityObjects;
 
 /* Fills the empty `objects` from a serialized node. What is not understood is an ERROR_FORMAT. */
-MUST_CHECK bool unity_objects_read(Source *stream, const UnityNode *node, UnityObjects *objects,
-                                   Work *work, Error *error);
+MUST_CHECK bool unity_objects_read(Source *stream, PackageReading reading, const UnityNode *node,
+                                   UnityObjects *objects, Work *work, Error *error);
 void unity_objects_free(UnityObjects *objects);
 
 /*

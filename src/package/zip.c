@@ -14,9 +14,10 @@ typedef struct {
     Buffer central_bytes, local_bytes;
 } Reader;
 
-static bool recognise(Source *source, const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised,
-                      Error *error)
+static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error)
 {
+    (void)reading;
     const uint64_t signature = binary_load_le(peek, 4);
     *recognised = signature == ZIP_LOCAL_SIGNATURE || signature == ZIP_END_SIGNATURE ||
                   signature == ZIP_SPLIT_SIGNATURE;
@@ -132,7 +133,7 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
                      .central_window = window_open(package->source),
                      .local_window = window_open(package->source)};
     const bool ok = zip_read_end(package->source, &reader.end, error) &&
-                    package_check_frame_size(reader.end.directory_size, error) &&
+                    package_check_frame_size(package->reading, reader.end.directory_size, error) &&
                     read_members(&reader, work, error);
     source_release(reader.central_window);
     source_release(reader.local_window);

@@ -16,7 +16,7 @@ static bool read_file_side(Tree *tree, Work *work, Error *error)
     if (!source_open_at(AT_FDCWD, tree->real_path, tree->path, &file, &status, error))
         return false;
     tree->nodes.items[ROOT_NODE].stamp = disk_stamp(&status);
-    bool ok = package_recognise(file, &format, error);
+    bool ok = package_recognise(file, READING_CURRENT, &format, error);
     if (ok && format)
         ok = members_open_side(tree, file, work, error);
     else if (ok && snapshot_recognise(file))

@@ -20,7 +20,7 @@ bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
 {
     tree->package = source_retain(file);
     Package *package = NULL;
-    const bool ok = package_open(tree->package, NULL, &package, work, error) &&
+    const bool ok = package_open(tree->package, READING_CURRENT, NULL, &package, work, error) &&
                     package_graft_side(package, tree, error);
     package_free(package);
     return ok || (error->kind == ERROR_FORMAT &&
@@ -74,8 +74,8 @@ static bool inspect_changed_member(const MemberComparison *comparison, EntryId i
         return true;
     const PackageFormat *format = NULL;
     Source *content = open_member(plan, id, &comparison->containers, SIDE_NEW);
-    const bool ok =
-        plan_entry(plan, id)->kind != NODE_FILE || package_recognise(content, &format, error);
+    const bool ok = plan_entry(plan, id)->kind != NODE_FILE ||
+                    package_recognise(content, READING_CURRENT, &format, error);
     plan_edit(plan, id)->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
     source_release(content);
     return ok;
@@ -119,9 +119,9 @@ static bool read_package(Opening *opening, Source *content, Side side, Package *
                          Error *error)
 {
     const PackageFormat *format = NULL;
-    return !content || (package_recognise(content, &format, error) &&
-                        (!format || package_open(content, &opening->budget[side], package,
-                                                 opening->work, error)));
+    return !content || (package_recognise(content, READING_CURRENT, &format, error) &&
+                        (!format || package_open(content, READING_CURRENT, &opening->budget[side],
+                                                 package, opening->work, error)));
 }
 
 static bool graft(Plan *plan, EntryId id, const Package *package, Side side, Error *error)
@@ -253,7 +253,7 @@ bool members_open(Plan *plan, EntryId entry, Work *work, Error *error)
     for (Side side = 0; ok && side < SIDE_COUNT; side++) {
         if (!plan_has_bytes(plan, entry, side))
             continue;
-        opening.budget[side] = package_budget(plan_node(plan, entry, side)->size);
+        opening.budget[side] = package_budget(READING_CURRENT, plan_node(plan, entry, side)->size);
         ok = plan_open_content(plan, entry, side, &contents.side[side], error);
     }
     ok = ok && open_package(&opening, entry, &contents, error);

@@ -26,7 +26,8 @@ static bool recognise_file(const char *path, ReleaseKind *kind)
     Error unread;
     Source *file = NULL;
     const PackageFormat *format = NULL;
-    if (!source_open(path, &file, &unread) || !package_recognise(file, &format, &unread))
+    if (!source_open(path, &file, &unread) ||
+        !package_recognise(file, READING_CURRENT, &format, &unread))
         *kind = RELEASE_UNREADABLE;
     else
         *kind = format ? RELEASE_PACKAGE : RELEASE_SNAPSHOT;

@@ -70,10 +70,10 @@ static bool step(Descent *descent, const char *name, Error *error)
 static bool unpack(Descent *descent, Source *file, Error *error)
 {
     if (!descent->in_package)
-        descent->budget = package_budget(file->size);
+        descent->budget = package_budget(READING_CURRENT, file->size);
     descent->in_package = true;
     Package *package = NULL;
-    if (!package_open(file, &descent->budget, &package, descent->work, error))
+    if (!package_open(file, READING_CURRENT, &descent->budget, &package, descent->work, error))
         return error_prefix(error, "%s", file->name);
     enter_tree(descent, tree_new(file->name, file->name));
     descent->tree->package = source_retain(package->source);
@@ -95,7 +95,7 @@ static bool go_inside(Descent *descent, Error *error)
     Source *file = NULL;
     const PackageFormat *format = NULL;
     const bool ok = tree_open_content(descent->tree, descent->node, &file, error) &&
-                    package_recognise(file, &format, error) &&
+                    package_recognise(file, READING_CURRENT, &format, error) &&
                     (!format || unpack(descent, file, error));
     if (!format)
         descent->node = NO_NODE;

@@ -47,13 +47,13 @@ static void try_composing(const Package *package)
     free(picks);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+static void try_reading(const uint8_t *bytes, size_t size, PackageReading reading)
 {
     Error error;
     Source *source = source_from_copy(bytes, size, "package");
     PackageBudget budget = {.members = 1000, .content_bytes = MIB(1)};
     Package *package = NULL;
-    if (package_open(source, &budget, &package, NULL, &error)) {
+    if (package_open(source, reading, &budget, &package, NULL, &error)) {
         Tree *tree = tree_new("package", "/package");
         if (package_graft(package, tree, ROOT_NODE, &error) && members_are_sound(package) &&
             package->format->compose) {
@@ -64,5 +64,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
     package_free(package);
     source_release(source);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    try_reading(bytes, size, READING_FORMAT_1);
+    try_reading(bytes, size, READING_CURRENT);
     return 0;
 }

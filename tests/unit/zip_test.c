@@ -173,13 +173,13 @@ static void charges_the_budget_only_when_it_opens(void **state)
     PackageBudget budget = {.members = 7, .content_bytes = 100};
     Package *package = NULL;
     Error error;
-    assert_ok(package_open(source, &budget, &package, NULL, &error), error);
+    assert_ok(package_open(source, READING_CURRENT, &budget, &package, NULL, &error), error);
     package_free(package);
-    assert_false(package_open(source, &budget, &package, NULL, &error));
+    assert_false(package_open(source, READING_CURRENT, &budget, &package, NULL, &error));
     assert_non_null(strstr(error.message, "more members than the limit"));
     assert_int_equal(budget.members, 3);
     assert_int_equal(budget.content_bytes, 100 - 23 - 6 - 5);
-    assert_int_equal(package_budget(0).members, LIMIT_PACKAGE_MEMBERS);
+    assert_int_equal(package_budget(READING_CURRENT, 0).members, LIMIT_PACKAGE_MEMBERS);
     source_release(source);
 }
 
@@ -311,7 +311,7 @@ static Package *open_sparse(Sparse *sparse)
     Source *source = source_new(&type, sparse, sparse->rest.size + HOLE_BYTES, "large.zip");
     Package *package = NULL;
     Error error;
-    assert_ok(package_open(source, NULL, &package, NULL, &error), error);
+    assert_ok(package_open(source, READING_CURRENT, NULL, &package, NULL, &error), error);
     source_release(source);
     return package;
 }
