@@ -11,9 +11,10 @@
 bool destination_start(Destination *destination, const char *name, bool as_folder, Error *error)
 {
     *destination = (Destination){.name = name, .path = path_resolve(name, error), .folder = -1};
-    if (!destination->path)
+    if (!destination->path ||
+        !drafts_claim(&destination->claim, destination->path, DRAFT_FOLDER, name, error))
         return false;
-    destination->draft = path_draft_beside(destination->path);
+    destination->draft = string_format("%s/new", destination->claim.path);
     if (as_folder && mkdir(destination->draft, 0777) == 0)
         destination->folder = open(destination->draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return !as_folder || destination->folder >= 0 ||
@@ -26,8 +27,8 @@ bool destination_publish(Destination *destination, Error *error)
         return true;
     if (errno != ENOTEMPTY && errno != EEXIST && errno != EISDIR && errno != ENOTDIR)
         return error_system(error, errno, "%s: cannot write", destination->name);
-    /* No one rename replaces a full folder or changes the type: the old one becomes the draft. */
-    char *aside = path_draft_beside(destination->path);
+    /* No one rename replaces a full folder or changes the type: the old one steps aside. */
+    char *aside = string_format("%s/old", destination->claim.path);
     if (rename(destination->path, aside) != 0 ||
         rename(destination->draft, destination->path) != 0) {
         error_system(error, errno, "%s: cannot write", destination->name);
@@ -35,8 +36,7 @@ bool destination_publish(Destination *destination, Error *error)
         free(aside);
         return false;
     }
-    free(destination->draft);
-    destination->draft = aside;
+    free(aside);
     return true;
 }
 
@@ -66,13 +66,9 @@ void destination_free(Destination *destination)
 {
     if (!destination->path)
         return;
-    Error ignored; /* an earlier error, or the finished patch, is what the user needs to hear of */
     if (destination->folder >= 0)
         close(destination->folder);
-    (void)!path_remove_tree(AT_FDCWD, destination->draft, &ignored);
-    char *signature = string_format("%s" SIGNATURE_SUFFIX, destination->draft);
-    unlink(signature);
-    free(signature);
+    drafts_release(&destination->claim);
     free(destination->draft);
     free(destination->path);
 }

@@ -1,12 +1,13 @@
-/* Something that `build` writes: made under a hidden name beside its place, then renamed. */
+/* Something that `build` writes: made in a hidden folder beside its place, then renamed. */
 #ifndef SHIPDIFF_BUILD_DESTINATION_H
 #define SHIPDIFF_BUILD_DESTINATION_H
 
-#include "base/error.h"
+#include "io/drafts.h"
 
 /* Starts zeroed. */
 typedef struct {
     const char *name; /* as the user gave it */
+    DraftClaim claim; /* holds the draft, its signature, and what it replaces */
     char *path, *draft;
     int folder; /* the draft, if that is a folder */
 } Destination;

@@ -10,6 +10,7 @@
 
 #include "bundles/resources.h"
 #include "bundles/text_bundle.h"
+#include "io/drafts.h"
 #include "io/file.h"
 #include "io/path.h"
 #include "package/unity_objects.h"
@@ -35,6 +36,7 @@ typedef struct {
     Resources resources;
     BundleFile *outputs; /* one for each resource */
     Notes orphans;       /* the names of bundles whose resource is gone */
+    DraftClaim claim;    /* the folder of the drafts */
     Work *work;
 } Packer;
 
@@ -192,7 +194,9 @@ static bool write_draft(void *context, size_t index, unsigned thread, Error *err
     Wrapping wrapping;
     if (!wrapping_open(&wrapping, packer, index, error))
         return false;
-    output->draft = path_draft_beside(output->path);
+    char *inside = string_format("%s/", packer->claim.path);
+    output->draft = path_draft_beside(inside);
+    free(inside);
     FileWriter writer;
     bool ok = file_create(&writer, AT_FDCWD, output->draft, 0666, output->path, error);
     if (ok) {
@@ -233,6 +237,14 @@ static bool commit_drafts(const Packer *packer, Notes *report, Error *error)
     return ok;
 }
 
+static bool claim_drafts(Packer *packer, Error *error)
+{
+    char *inside = string_format("%s/", packer->folder);
+    const bool ok = drafts_claim(&packer->claim, inside, DRAFT_FOLDER, packer->folder, error);
+    free(inside);
+    return ok;
+}
+
 static bool write_bundles(Packer *packer, Notes *report, Error *error)
 {
     const size_t count = packer->resources.list.count;
@@ -245,7 +257,8 @@ static bool write_bundles(Packer *packer, Notes *report, Error *error)
     }
     const size_t due = count - totals[OUTCOME_UNCHANGED];
     work_begin(packer->work, "packing", due, bytes);
-    if (due > 0 && !(work_each(packer->work, count, write_draft, packer, error) &&
+    if (due > 0 && !(claim_drafts(packer, error) &&
+                     work_each(packer->work, count, write_draft, packer, error) &&
                      commit_drafts(packer, report, error)))
         return false;
     for (size_t i = 0; i < packer->orphans.count; i++)
@@ -261,11 +274,10 @@ static bool write_bundles(Packer *packer, Notes *report, Error *error)
 static void packer_free(Packer *packer)
 {
     for (size_t i = 0; packer->outputs && i < packer->resources.list.count; i++) {
-        if (packer->outputs[i].draft)
-            unlink(packer->outputs[i].draft);
         free(packer->outputs[i].draft);
         free(packer->outputs[i].path);
     }
+    drafts_release(&packer->claim);
     free(packer->outputs);
     notes_free(&packer->orphans);
     resources_free(&packer->resources);

@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "io/drafts.h"
 #include "io/file.h"
 #include "io/path.h"
 #include "tree/disk.h"
@@ -195,12 +196,7 @@ void shelf_clear_drafts(const Shelf *shelf)
     static const char *const folders[] = {".", LEDGER_FOLDER};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char *path = shelf_path(shelf, folders[i]);
-        DIR *listing = opendir(path);
-        for (const struct dirent *item; listing && (item = path_next_item(listing));)
-            if (path_is_draft(item->d_name))
-                unlinkat(dirfd(listing), item->d_name, 0);
-        if (listing)
-            closedir(listing);
+        drafts_clear(path);
         free(path);
     }
 }

@@ -28,7 +28,7 @@ MUST_CHECK bool shelf_write_file(const Shelf *shelf, const char *name, const Buf
 MUST_CHECK bool shelf_write_ledger(const Shelf *shelf, const char *name, const Ledger *ledger,
                                    Error *error);
 
-/* Removes the drafts that a killed step left. The caller holds the lock. */
+/* Removes the drafts that a killed step left. */
 void shelf_clear_drafts(const Shelf *shelf);
 
 #endif

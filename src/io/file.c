@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/drafts.h"
 #include "io/path.h"
 
 #define SPOOL_MEMORY_BYTES MIB(8)
@@ -60,19 +61,15 @@ bool file_close(FileWriter *writer, bool ok, Error *error)
     return ok;
 }
 
-static bool write_draft(const char *draft, const char *path, FileProducer *produce, void *context,
+static bool write_draft(int draft, const char *path, FileProducer *produce, void *context,
                         Error *error)
 {
-    FileWriter writer;
-    if (!file_create(&writer, AT_FDCWD, draft, 0666, path, error))
-        return false;
+    FileWriter writer = {draft, path};
     struct stat earlier;
     if (stat(path, &earlier) == 0)
-        fchmod(writer.descriptor, earlier.st_mode & 0777);
-    const bool ok =
-        produce(context, file_sink(&writer), error) &&
-        (fsync(writer.descriptor) == 0 || error_system(error, errno, "%s: cannot write", path));
-    return file_close(&writer, ok, error);
+        fchmod(draft, earlier.st_mode & 0777);
+    return produce(context, file_sink(&writer), error) &&
+           (fsync(draft) == 0 || error_system(error, errno, "%s: cannot write", path));
 }
 
 bool file_replace(const char *path, FileProducer *produce, void *context, Error *error)
@@ -83,13 +80,13 @@ bool file_replace(const char *path, FileProducer *produce, void *context, Error 
     char *real = path_resolve(path, error);
     if (!real)
         return false;
-    char *draft = path_draft_beside(real);
-    bool ok = write_draft(draft, path, produce, context, error) &&
-              (rename(draft, real) == 0 || error_system(error, errno, "%s: cannot write", path));
-    if (!ok)
-        unlink(draft);
-    ok = ok && path_sync_parent(real, error);
-    free(draft);
+    DraftClaim draft;
+    const bool ok =
+        drafts_claim(&draft, real, DRAFT_FILE, path, error) &&
+        write_draft(draft.descriptor, path, produce, context, error) &&
+        (rename(draft.path, real) == 0 || error_system(error, errno, "%s: cannot write", path)) &&
+        path_sync_parent(real, error);
+    drafts_release(&draft);
     free(real);
     return ok;
 }
