@@ -44,6 +44,8 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
     ok = ok && work_advance(&task.work, 0, 0, error);
     if (ok && !request->quiet)
         say_plan_notes(comparison->plan);
+    for (size_t i = 0; ok && !request->quiet && i < comparison->warnings.notes.count; i++)
+        console_say("%s", comparison->warnings.notes.items[i].text);
     for (size_t i = 0; ok && i < comparison->warnings.count; i++)
         console_say("warning: %s", comparison->warnings.items[i].text);
     return ok;

@@ -229,6 +229,7 @@ static bool open_package(Opening *opening, EntryId id, const Containers *content
     if (ok)
         return true;
     forget_members(plan, id, entries_before);
+    plan_edit(plan, id)->refused = error->kind == ERROR_FORMAT;
     return note_plain_file(plan, id, "", error);
 }
 

@@ -160,6 +160,44 @@ bool segment_matches(const PatternSegment *segment, const char *name)
     return segment->kind == SEGMENT_ANY_DEPTH || glob_matches(segment->text, name);
 }
 
+/* As glob_matches does with characters: only the latest two stars are ever tried again. */
+bool pattern_covers(const Pattern *pattern, const PathParts *path, bool is_container)
+{
+    const PatternSegment *segments = pattern->segments.items;
+    const size_t end = path->count - (pattern->containers_only && !is_container);
+    bool can_skip = !pattern->anchored;
+    size_t segment = 0, after_stars = 0, stars_end = 0;
+    for (size_t at = 0; at < end && segment < pattern->segments.count;) {
+        if (segments[segment].kind == SEGMENT_ANY_DEPTH) {
+            can_skip = true;
+            after_stars = ++segment;
+            stars_end = at;
+        } else if (segment_matches(&segments[segment], path->items[at])) {
+            segment++;
+            at++;
+        } else if (can_skip) {
+            segment = after_stars;
+            at = ++stars_end;
+        } else {
+            return false;
+        }
+    }
+    return segment == pattern->segments.count;
+}
+
+bool pattern_leads_into(const Pattern *pattern, const PathParts *path)
+{
+    if (!pattern->anchored)
+        return true;
+    for (size_t i = 0; i < path->count && i < pattern->segments.count; i++) {
+        if (pattern->segments.items[i].kind == SEGMENT_ANY_DEPTH)
+            return true;
+        if (!segment_matches(&pattern->segments.items[i], path->items[i]))
+            return false;
+    }
+    return pattern->segments.count > path->count;
+}
+
 /*
  * A letter or digit never needs a backslash. One that has it is part of a Windows path, which
  * would match nothing, and so let a file ship that was meant to be held.

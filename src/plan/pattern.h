@@ -31,6 +31,14 @@ void pattern_free(Pattern *pattern);
 
 bool segment_matches(const PatternSegment *segment, const char *name);
 
+/* A path, split at its slashes. */
+typedef ARRAY(const char *) PathParts;
+
+/* Whether it matches the path or something above it. Only the last part may be no container. */
+bool pattern_covers(const Pattern *pattern, const PathParts *path, bool is_container);
+/* Whether some path beneath this one could match. */
+bool pattern_leads_into(const Pattern *pattern, const PathParts *path);
+
 /* Appends the exact pattern for `path`. It is printable UTF-8 without a tab or a last blank. */
 void pattern_for_path(Buffer *out, const char *path);
 

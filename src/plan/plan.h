@@ -61,6 +61,7 @@ typedef struct {
     bool both_open : 1;   /* a package that is open on both sides */
     bool repacked : 1;    /* a package whose members are equal, but not its bytes */
     bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
+    bool refused : 1;     /* a package that could not be opened, and is taken as a plain file */
     bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
     bool sealed : 1;    /* a member of an unchanged package: a rule must spell the package's path */
     bool uncovered : 1; /* an add of a kind that the old side, an MD5 list, leaves out */

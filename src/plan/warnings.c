@@ -6,12 +6,23 @@ enum {
     FEWEST_DELETES_TO_WARN = 3
 };
 
-void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text)
+static Warning about_entry(const Plan *plan, EntryId entry, char *text)
 {
     char *path = plan_path_text(plan, entry);
-    array_push(warnings, (Warning){entry, string_format("%s: %s", path, text)});
+    const Warning warning = {entry, string_format("%s: %s", path, text)};
     free(path);
     free(text);
+    return warning;
+}
+
+void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text)
+{
+    array_push(warnings, about_entry(plan, entry, text));
+}
+
+void warn_note_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text)
+{
+    array_push(&warnings->notes, about_entry(plan, entry, text));
 }
 
 EntryId warn_next(const Plan *plan, EntryId id)
@@ -31,11 +42,12 @@ bool warn_arrives(const Plan *plan, EntryId id)
            !entry->all_held && (entry->listed || entry->change == CHANGE_ADD);
 }
 
-static void warn_of_idle_rules(const Plan *plan, Warnings *warnings)
+static void warn_of_idle_rules(const Plan *plan, const bool *explained, Warnings *warnings)
 {
     for (size_t i = 0; i < plan->rules->list.count; i++) {
         const Rule *rule = plan->rules->list.items[i];
-        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i])
+        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i] &&
+            !explained[i])
             array_push(warnings,
                        (Warning){NO_ENTRY, string_format("\"%s %s\" matches nothing; paths start "
                                                          "inside the trees, and letter case counts",
@@ -92,28 +104,58 @@ static int order_warnings(const void *left_item, const void *right_item, void *p
                                        : plan_order(plan, left->entry, right->entry);
 }
 
+static void sort_by_path(const Plan *plan, Warning *items, size_t count)
+{
+    if (count > 1)
+        qsort_r(items, count, sizeof *items, order_warnings, (void *)plan);
+}
+
+/* These need whole trees. */
+static bool warn_of_trees(const Plan *plan, Warnings *warnings, Work *work, Error *error)
+{
+    bool *explained = memory_zeroed(plan->rules->list.count, sizeof *explained);
+    const bool ok = warn_of_reach(plan, warnings, explained, work, error);
+    warn_of_idle_rules(plan, explained, warnings);
+    free(explained);
+    warn_of_losses(plan, warnings);
+    return ok && warn_of_mass_delete(plan, warnings, work, error);
+}
+
+/* Moves those without an entry to the front, in their order, and gives their number. */
+static size_t put_general_first(Warnings *warnings)
+{
+    size_t general = 0;
+    for (size_t i = 0; i < warnings->count; i++) {
+        const Warning warning = warnings->items[i];
+        if (warning.entry != NO_ENTRY)
+            continue;
+        warnings->items[i] = warnings->items[general];
+        warnings->items[general++] = warning;
+    }
+    return general;
+}
+
 bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *error)
 {
-    /* These two need whole trees. */
-    if (!plan->finished) {
-        warn_of_idle_rules(plan, warnings);
-        if (!warn_of_mass_delete(plan, warnings, work, error))
-            return false;
-    }
-    const size_t general = warnings->count;
+    if (!plan->finished && !warn_of_trees(plan, warnings, work, error))
+        return false;
     warn_of_stale(plan, warnings);
-    const bool ok =
-        warn_of_names(plan, warnings, work, error) &&
-        (plan_tally(plan, ROOT_ENTRY).held == 0 || warn_of_holds(plan, warnings, work, error));
-    if (ok && warnings->count > general)
-        qsort_r(warnings->items + general, warnings->count - general, sizeof(Warning),
-                order_warnings, (void *)plan);
-    return ok;
+    if (!warn_of_names(plan, warnings, work, error) ||
+        (plan_tally(plan, ROOT_ENTRY).held > 0 && !warn_of_holds(plan, warnings, work, error)))
+        return false;
+    const size_t general = put_general_first(warnings);
+    if (general < warnings->count)
+        sort_by_path(plan, warnings->items + general, warnings->count - general);
+    sort_by_path(plan, warnings->notes.items, warnings->notes.count);
+    return true;
 }
 
 void warnings_free(Warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)
         free(warnings->items[i].text);
+    for (size_t i = 0; i < warnings->notes.count; i++)
+        free(warnings->notes.items[i].text);
+    array_free(&warnings->notes);
     array_free(warnings);
 }

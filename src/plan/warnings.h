@@ -9,8 +9,12 @@ typedef struct {
     char *text;    /* one line that names its paths, as raw bytes */
 } Warning;
 
-/* Starts zeroed. */
-typedef ARRAY(Warning) Warnings;
+/* Starts zeroed. It is an array of the warnings. */
+typedef struct {
+    Warning *items;
+    size_t count, capacity;
+    ARRAY(Warning) notes; /* worth knowing, but probably not wrong: they fail no --strict */
+} Warnings;
 
 /*
  * Finds them for the plan as it is decided, stale decisions included: first those without an
@@ -18,5 +22,8 @@ typedef ARRAY(Warning) Warnings;
  */
 MUST_CHECK bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 void warnings_free(Warnings *warnings);
+
+/* A package that ships, and in which the pattern could match but for not reaching; or NO_ENTRY. */
+EntryId warnings_find_unreached(const Plan *plan, const Pattern *pattern);
 
 #endif

@@ -139,13 +139,13 @@ static void append_decided(const Plan *plan, Decision decision, const char *head
     }
 }
 
-static void append_warnings(const Warnings *warnings, Buffer *out)
+static void append_remarks(const char *heading, const Warning *items, size_t count, Buffer *out)
 {
-    if (warnings->count > 0)
-        buffer_append_text(out, "\n## Warnings\n\n");
-    for (size_t i = 0; i < warnings->count; i++) {
+    if (count > 0)
+        buffer_printf(out, "\n## %s\n\n", heading);
+    for (size_t i = 0; i < count; i++) {
         buffer_append_text(out, "- ");
-        append_text(out, warnings->items[i].text);
+        append_text(out, items[i].text);
         buffer_append_byte(out, '\n');
     }
 }
@@ -158,5 +158,6 @@ void report_markdown(const Plan *plan, const Warnings *warnings, Buffer *out)
     append_decided(plan, DECISION_FORCE, "Forced", out);
     append_decided(plan, DECISION_KEEP, "Player-owned", out);
     append_decided(plan, DECISION_INCLUDE, "Included, with a reason", out);
-    append_warnings(warnings, out);
+    append_remarks("Warnings", warnings->items, warnings->count, out);
+    append_remarks("Notes", warnings->notes.items, warnings->notes.count, out);
 }

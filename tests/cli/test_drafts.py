@@ -55,7 +55,8 @@ class DraftTest(PatchTest):
     def test_every_output_clears_every_kind_of_draft(self) -> None:
         build = ("build", "old", "new", "-o")
         for command in ((*build, "out/p"), (*build, "out/p", "--compact"),
-                        (*build, "patch", "--shipped", "out/s"), ("snapshot", "old", "-o", "out/l")):
+                        (*build, "patch", "--shipped", "out/s"),
+                        ("snapshot", "old", "-o", "out/l")):
             with self.subTest(command=command):
                 self.fresh("out", {f"{DRAFT}0/Resource/0.dat": b"x", f"{DRAFT}1": b"x",
                                    f"{DRAFT}1.minisig": b"x", f"{DRAFT}2": b"live", ".other": b"x"})

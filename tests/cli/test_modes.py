@@ -50,7 +50,8 @@ class ModeTest(PatchTest):
             with self.subTest(form=form):
                 self.build_zips(windows_zip({"game.sh": b"1"}), windows_zip(new), *form)
                 self.fresh("install", executable(new))
-                self.assertIn("already up to date", self.shipdiff("apply", "patch", "install").stdout)
+                applied = self.shipdiff("apply", "patch", "install")
+                self.assertIn("already up to date", applied.stdout)
                 self.assert_tree("install", executable(new))
 
     def test_equal_files_that_move_each_keep_their_own_bit(self) -> None:
@@ -66,8 +67,8 @@ class ModeTest(PatchTest):
                     for data in (b"1", b"2"))
         for form in FORMS:
             with self.subTest(form=form):
-                self.build_zips(windows_zip(old, ("old", "both")), windows_zip(new, ("new", "both")),
-                                *form)
+                self.build_zips(windows_zip(old, ("old", "both")),
+                                windows_zip(new, ("new", "both")), *form)
                 self.assertEqual(self.apply(executable(old)),
                                  {**new, "neither": Executable(new["neither"])})
 
@@ -104,5 +105,6 @@ class ModeTest(PatchTest):
                          executable({"a": b"a3", "held": b"h3"}))
 
     def test_a_shipped_folder_is_said_to_state_modes(self) -> None:
-        built = self.build_zips(windows_zip({"a": b"1"}), windows_zip({"a": b"2"}), "--shipped", "s")
+        built = self.build_zips(windows_zip({"a": b"1"}), windows_zip({"a": b"2"}),
+                                "--shipped", "s")
         self.assertIn("new.zip states no modes, but the folder s does", built.stderr)

@@ -182,6 +182,19 @@ class DecideTest(ScreenTest):
         self.see("[ ] replace menu.xml")
         self.wait_until(lambda: "stale" not in self.screen(), "nothing stale")
 
+    def test_a_rule_that_cannot_reach_is_a_warning_or_a_note(self):
+        self.tree("new", {"broken.zip": make_zip({"a": b"1"})[:-30]})
+        self.browse("--exclude", "cheats.gd", "--exclude", "/broken.zip/a", size=(80, 24))
+        self.see("1 warning ", "1 note ", "broken.zip (!)")
+        self.press("!")
+        self.see("Warning 1 of 1", "/broken.zip/a")
+        self.press("!")
+        self.see("Note 1 of 1", "cheats.gd")
+        self.ask("-", "*.gd")
+        self.see("*.gd matches no change, and cannot reach into broken.zip; no rule was added.")
+        self.press("w")
+        self.see("warning: broken.zip: ships unopened", '"exclude cheats.gd" cannot reach into it')
+
     def test_warnings_can_be_stepped_through_and_stop_a_strict_write(self):
         self.tree("new", {"Thumbs.db": b"junk"})
         self.browse("--strict", "-o", "patch", "--exclude", "/absent")

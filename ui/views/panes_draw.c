@@ -175,13 +175,17 @@ static void draw_stacked(Desk *desk, Area area)
 static void draw_progress(const Desk *desk, Pen *pen)
 {
     const Tally tally = plan_tally(desk->plan, ROOT_ENTRY);
-    const size_t warnings = desk->watch.warnings.count;
+    const size_t warnings = desk->watch.warnings.count, notes = desk->watch.warnings.notes.count;
     Buffer text = {0};
     if (tally.stale > 0)
         buffer_printf(&text, " %u stale ", tally.stale);
     if (warnings > 0)
         buffer_printf(&text, " %zu warning%s ", warnings, text_plural(warnings));
     pen_text_right(pen, STYLE_WARNING, buffer_text(&text));
+    buffer_truncate(&text, 0);
+    if (notes > 0)
+        buffer_printf(&text, " %zu note%s ", notes, text_plural(notes));
+    pen_text_right(pen, STYLE_PLAIN, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (tally.reviewed > 0)
         buffer_printf(&text, " %u/%u reviewed ", tally.reviewed, tally.counted);

@@ -128,6 +128,24 @@ static void ask_reason(Desk *desk)
     free(reason);
 }
 
+static void say_no_match(Desk *desk, RuleKind kind, const char *text)
+{
+    Error ignored; /* it has been parsed before */
+    Pattern pattern = {0};
+    const EntryId shut = kind == RULE_EXCLUDE && pattern_parse(text, &pattern, &ignored)
+                             ? warnings_find_unreached(desk->plan, &pattern)
+                             : NO_ENTRY;
+    pattern_free(&pattern);
+    if (shut == NO_ENTRY) {
+        screen_say(desk->screen, STYLE_WARNING, "%s matches no change; no rule was added.", text);
+        return;
+    }
+    char *path = plan_path_text(desk->plan, shut);
+    screen_say(desk->screen, STYLE_WARNING,
+               "%s matches no change, and cannot reach into %s; no rule was added.", text, path);
+    free(path);
+}
+
 static void add_pattern(Desk *desk, RuleKind kind, const char *text)
 {
     char *pattern = trimmed(text);
@@ -138,8 +156,7 @@ static void add_pattern(Desk *desk, RuleKind kind, const char *text)
         if (!decide_pattern(desk->session, kind, pattern, desk->current, &count, &error))
             screen_report(desk->screen, &error);
         else if (count == 0)
-            screen_say(desk->screen, STYLE_WARNING, "%s matches no change; no rule was added.",
-                       pattern);
+            say_no_match(desk, kind, pattern);
         else
             screen_say(desk->screen, STYLE_PLAIN, "%s matches %zu change%s, now %s.", pattern,
                        count, text_plural(count),

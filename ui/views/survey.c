@@ -38,6 +38,12 @@ static void toggle_sort(Desk *desk)
         desk_select(desk, desk->current);
 }
 
+/* They are stepped through as one list: the warnings, then the notes. */
+static size_t count_with_notes(const Warnings *warnings)
+{
+    return warnings->count + warnings->notes.count;
+}
+
 /* The one after that last shown, unless the cursor has moved since: then the next from there. */
 static size_t next_warning(const Desk *desk)
 {
@@ -45,7 +51,7 @@ static size_t next_warning(const Desk *desk)
     if (desk->warning_cursor == NO_ENTRY)
         return 0;
     if (desk->warning_cursor == desk->current)
-        return (desk->warning + 1) % warnings->count;
+        return (desk->warning + 1) % count_with_notes(warnings);
     for (size_t i = 0; i < warnings->count; i++)
         if (warnings->items[i].entry != NO_ENTRY &&
             plan_order(desk->plan, warnings->items[i].entry, desk->current) > 0)
@@ -56,18 +62,21 @@ static size_t next_warning(const Desk *desk)
 static void show_next_warning(Desk *desk)
 {
     const Warnings *warnings = &desk->watch.warnings;
-    if (warnings->count == 0) {
+    if (count_with_notes(warnings) == 0) {
         screen_say(desk->screen, STYLE_PLAIN, "%s",
                    desk->watch.job.active ? "Still looking for warnings." : "No warnings.");
         return;
     }
     desk->warning = next_warning(desk);
-    const Warning *warning = &warnings->items[desk->warning];
+    const bool is_note = desk->warning >= warnings->count;
+    const size_t place = desk->warning - (is_note ? warnings->count : 0);
+    const Warning *warning = is_note ? &warnings->notes.items[place] : &warnings->items[place];
     if (warning->entry != NO_ENTRY)
         desk_select(desk, walk_line_of(desk->plan, warning->entry));
     desk->warning_cursor = desk->current;
-    screen_say(desk->screen, STYLE_WARNING, "Warning %zu of %zu: %s", desk->warning + 1,
-               warnings->count, warning->text);
+    screen_say(desk->screen, is_note ? STYLE_PLAIN : STYLE_WARNING, "%s %zu of %zu: %s",
+               is_note ? "Note" : "Warning", place + 1,
+               is_note ? warnings->notes.count : warnings->count, warning->text);
 }
 
 static bool compare_again(void *context, Work *work, Error *error)
@@ -131,6 +140,15 @@ static const char *warning_about(const Desk *desk, EntryId entry)
     return around;
 }
 
+static const char *note_about(const Desk *desk, EntryId entry)
+{
+    const Warnings *warnings = &desk->watch.warnings;
+    for (size_t i = 0; i < warnings->notes.count; i++)
+        if (warnings->notes.items[i].entry == entry)
+            return warnings->notes.items[i].text;
+    return NULL;
+}
+
 bool survey_draw_status(const Desk *desk, Pen pen)
 {
     if (desk->anchor != NO_ENTRY) {
@@ -149,7 +167,8 @@ bool survey_draw_status(const Desk *desk, Pen pen)
     const char *warning = sieve_is_warned(&desk->rows.sieve, desk->current)
                               ? warning_about(desk, desk->current)
                               : NULL;
-    if (warning)
-        pen_text_head(&pen, STYLE_WARNING, warning);
-    return warning != NULL;
+    const char *text = warning ? warning : note_about(desk, desk->current);
+    if (text)
+        pen_text_head(&pen, warning ? STYLE_WARNING : STYLE_PLAIN, text);
+    return text != NULL;
 }

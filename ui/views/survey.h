@@ -6,7 +6,7 @@
 
 /* False for any other action. */
 bool survey_act(Desk *desk, KeyAction action);
-/* Draws the range's size or the current entry's warning. False if there is neither. */
+/* Draws the range's size or the current entry's warning or note. False if there is none. */
 bool survey_draw_status(const Desk *desk, Pen pen);
 
 #endif

@@ -20,8 +20,9 @@ typedef struct {
     EntryList exceptions; /* see list_exceptions */
     Notes remarks;        /* conflicts, or what came of the last write */
     Warnings warnings;
-    Notes wrapped;          /* the remarks and warnings, as last drawn; they head the list */
-    size_t wrapped_remarks; /* how many of those lines are remarks */
+    Notes wrapped;           /* remarks, warnings and notes, as last drawn; they head the list */
+    size_t wrapped_remarks;  /* how many of those lines are remarks */
+    size_t wrapped_warnings; /* and how many are remarks or warnings */
     Style remark_style;
     bool conflicts, written;
     const char **edited; /* the option that the prompt is for */
@@ -35,6 +36,8 @@ static void draw_row(void *context, size_t row, Pen pen)
     pen_take_right(&pen, 1);
     if (row + 1 == writer->wrapped.count)
         pen_text(&pen, STYLE_BOLD, writer->wrapped.items[row]);
+    else if (row >= writer->wrapped_warnings && row < writer->wrapped.count)
+        pen_text(&pen, STYLE_PLAIN, writer->wrapped.items[row]);
     else if (row < writer->wrapped.count)
         pen_text(&pen, row < writer->wrapped_remarks ? writer->remark_style : STYLE_WARNING,
                  writer->wrapped.items[row]);
@@ -88,6 +91,9 @@ static void wrap_notes(Writer *writer, Area area)
         canvas_wrap(area.canvas, text, area.width - 2, wrapped);
         free(text);
     }
+    writer->wrapped_warnings = wrapped->count;
+    for (size_t i = 0; !writer->written && i < writer->warnings.notes.count; i++)
+        canvas_wrap(area.canvas, writer->warnings.notes.items[i].text, area.width - 2, wrapped);
     if (wrapped->count > writer->wrapped_remarks)
         notes_add(wrapped, "%s", "");
 }
