@@ -387,9 +387,42 @@ static void composes_real_archives(void **state)
     samples_free(&samples);
 }
 
+static bool format_1_takes(const char *name, size_t size)
+{
+    return !reading_name_fault(READING_FORMAT_1, name, size);
+}
+
+static void format_1_keeps_its_names_and_limits(void **state)
+{
+    (void)state;
+    const char *const taken[] = {"a", "...", ".a/b.", "..a", "a\\..\\b", "C:/nul", "\xff\n"};
+    const char *const refused[] = {"", ".", "..", "/a", "a/", "./a", "a//b", "a/./b", "a/../b"};
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        assert_true(format_1_takes(taken[i], strlen(taken[i])));
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(format_1_takes(refused[i], strlen(refused[i])));
+    assert_false(format_1_takes("a\0b", 3));
+
+    char name[4096];
+    memset(name, 'a', sizeof name);
+    assert_true(format_1_takes(name, 4095));
+    assert_false(format_1_takes(name, 4096));
+    for (size_t i = 1; i < sizeof name; i += 2)
+        name[i] = '/';
+    assert_true(format_1_takes(name, 2 * 1000 - 1));
+    assert_false(format_1_takes(name, 2 * 1001 - 1));
+
+    const PackageBudget budget = package_budget(READING_FORMAT_1, 3);
+    assert_int_equal(budget.members, 1000000);
+    assert_int_equal(budget.content_bytes, MIB(512) + 300);
+    assert_int_equal(reading_limits(READING_FORMAT_1)->frame_mib, 128);
+    assert_int_equal(reading_limits(READING_FORMAT_1)->bundle_block_mib, 256);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(format_1_keeps_its_names_and_limits),
         cmocka_unit_test(reads_and_composes_every_style),
         cmocka_unit_test(refuses_bad_names),
         cmocka_unit_test(refuses_what_it_does_not_understand),
