@@ -23,8 +23,8 @@ class PackTest(ProgramTest):
                              *options, **run)
 
     def names(self):
-        return sorted(path.name for path in self.folder.glob("*") if path.is_file()
-                      and (path.suffix == ".assetbundle" or "draft" in path.name))
+        return sorted(path.name for path in self.folder.glob("*") if "draft" in path.name
+                      or (path.is_file() and path.suffix == ".assetbundle"))
 
     def identities(self):
         found = {name: (self.folder / name).stat() for name in self.names()}
@@ -138,6 +138,13 @@ class PackTest(ProgramTest):
         self.tree(RESOURCES, {"a.txt": b"3", "b.bin": random.Random(1).randbytes(100_000)})
         self.assert_refused(bundle("b"), "too large", preexec_fn=lambda: resource.setrlimit(
             resource.RLIMIT_FSIZE, (50_000, 50_000)))
+
+    def test_the_drafts_of_a_killed_pack_go_with_the_next(self):
+        self.tree(RESOURCES, {"a.txt": b"1"})
+        self.tree("out/Android", {".shipdiff-draft-1/.shipdiff-draft-2": b"x",
+                                  ".shipdiff-draft-3": b"x"})
+        self.pack()
+        self.assertEqual(self.names(), [bundle("a")])
 
     def test_refuses_a_file_past_the_limit(self):
         os.truncate(self.tree(RESOURCES, {"a.txt": b"", "film.mp4": b""}) / "film.mp4", 1 << 31)

@@ -182,6 +182,13 @@ class DecideTest(ScreenTest):
         self.see("[ ] replace menu.xml")
         self.wait_until(lambda: "stale" not in self.screen(), "nothing stale")
 
+    def test_saving_the_review_clears_a_dead_draft(self):
+        self.tree(".", {".shipdiff-draft-1": b"x"})
+        self.browse()
+        self.press("Space")
+        self.expect_rules("exclude /data/a.txt")
+        self.assertFalse((self.dir / ".shipdiff-draft-1").exists())
+
     def test_a_rule_that_cannot_reach_is_a_warning_or_a_note(self):
         self.tree("new", {"broken.zip": make_zip({"a": b"1"})[:-30]})
         self.browse("--exclude", "cheats.gd", "--exclude", "/broken.zip/a", size=(80, 24))
