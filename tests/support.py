@@ -8,8 +8,10 @@ A tree is a dict from paths to contents:
 Paths are str, with bytes that are not UTF-8 spelled as os.fsdecode spells them.
 """
 import io
+import json
 import os
 import shutil
+import signal
 import stat
 import subprocess
 import tempfile
@@ -22,6 +24,21 @@ from typing import Any, Mapping, Union
 SOURCE = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("SHIPDIFF", SOURCE / "_build/shipdiff")).resolve()
 TIMEOUT_SECONDS = 60
+
+
+def give_children_default_signals() -> None:
+    """Undoes, for the programs that tests start, what `&`, nohup or a launcher did to signals.
+
+    An ignored or blocked signal stays so across exec, but a caught one gets its default action.
+    A handler that does nothing thus leaves this process as deaf as it was asked to be.
+    """
+    for number in signal.valid_signals():
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+give_children_default_signals()
 
 
 @dataclass(frozen=True)
@@ -139,9 +156,9 @@ class ProgramTest(unittest.TestCase):
     def tree(self, name: str, tree: Tree) -> Path:
         return write_tree(self.dir / name, tree)
 
-    def shipdiff(self, *arguments: Any, status: Union[int, None] = 0,
+    def shipdiff(self, *arguments: Any, status: Union[int, tuple[int, ...]] = 0,
                  **options: Any) -> "subprocess.CompletedProcess[str]":
-        """Runs the program and checks its exit status, unless that is None.
+        """Runs the program and checks its exit status: this one, or one of these.
 
         `options` go to subprocess.run.
         """
@@ -150,9 +167,17 @@ class ProgramTest(unittest.TestCase):
                         encoding="utf-8", errors="surrogateescape")
         command = [str(word) for word in (PROGRAM, *arguments)]
         result = subprocess.run(command, check=False, **{**defaults, **options})
-        if status is not None:
-            self.assertEqual(result.returncode, status, f"{command[1:]}\n{result.stderr}")
+        self.assertIn(result.returncode, status if isinstance(status, tuple) else (status,),
+                      f"{command[1:]}\n{result.stderr}")
         return result
+
+    def diff_records(self, *arguments: Any) -> list[dict[str, Any]]:
+        """What `diff --json` lists. Its exit status must agree with that."""
+        result = self.shipdiff("diff", *arguments, "--json", status=(0, 1))
+        records = [json.loads(line) for line in result.stdout.splitlines()]
+        ships = any(record["decision"] in ("include", "force") for record in records)
+        self.assertEqual(result.returncode, 1 if ships else 0, records)
+        return records
 
     def assert_tree(self, name: Union[str, Path], expected: Tree) -> None:
         """Compares a folder with a tree, and shows only the paths that differ."""

@@ -198,13 +198,14 @@ class Commands:
         self.assert_tree("install", OLD)
 
     def test_show_lists_the_changed_files(self) -> None:
-        def files(*arguments: str) -> list[tuple[str, str, str]]:
-            lines = map(json.loads, self.shipdiff(*arguments, "--json", status=None).stdout.splitlines())
+        def files(*arguments: str, status: int = 0) -> list[tuple[str, str, str]]:
+            output = self.shipdiff(*arguments, "--json", status=status).stdout
+            lines = map(json.loads, output.splitlines())
             return [(line["action"], line["path"], line.get("from")) for line in lines
                     if "package" not in line]
 
         self.build(OLD, NEW)
-        expected = files("diff", "old", "new")
+        expected = files("diff", "old", "new", status=1)
         self.assertIn(("move", "sound/a.ogg", "audio/a.ogg"), expected)
         self.assertEqual(files("show", "patch"), expected)
         self.assertEqual(files("show", "patch", "--old", "old"), expected)

@@ -320,6 +320,7 @@ class Faults(FetchTest):
             wait_for(lambda: partial.exists() and partial.stat().st_size == HALF)
             process.send_signal(signal.SIGINT)
             self.assertIn(b"cancelled", process.communicate(timeout=TIMEOUT_SECONDS)[1])
+        self.assertEqual(process.returncode, 2)
         self.assertEqual(self.installed(), OLD)
         self.assert_survives([], [0, HALF])
 

@@ -1,6 +1,4 @@
 """Player-owned files: added where absent, and never replaced or deleted."""
-import json
-
 from patching import PatchTest
 from support import EMPTY_FOLDER, Executable, Link, make_zip
 
@@ -11,8 +9,7 @@ KEEP = ("--keep", "/user")
 
 class KeepTest(PatchTest):
     def decisions(self, *rules: str) -> dict[str, str]:
-        lines = self.shipdiff("diff", "old", "new", "--json", *rules, status=None).stdout.splitlines()
-        return {line["path"]: line["decision"] for line in map(json.loads, lines)}
+        return {line["path"]: line["decision"] for line in self.diff_records("old", "new", *rules)}
 
     def test_what_is_there_stays_and_what_is_absent_is_added(self) -> None:
         target = {**NEW, **OLD, "game": b"2"}

@@ -268,7 +268,9 @@ class InheritedTest(LedgerTest):
     def test_killed_at_every_write(self) -> None:
         for call in range(1, 200):
             self.lay_out({**INHERITED, "Assets.same": b"edited", "Assets.gone": b"back"})
-            if self.step_until(call, "all") != STOPPED:
+            status = self.step_until(call, "all")
+            if status != STOPPED:
+                self.assertEqual(status, 0)
                 break
             self.step("all")
             self.assertEqual(self.numbers(), {**CARRIED_ON, "Assets.same": 8, "Assets.gone": 4},

@@ -106,7 +106,7 @@ class Md5SideTest(PatchTest):
         self.build_from_list()
         self.tree("old", OLD)
         self.env["LIBGCRYPT_FORCE_FIPS_MODE"] = "1"
-        if self.shipdiff("diff", LIST, "old", status=None).returncode == 0:
+        if self.shipdiff("diff", LIST, "old", status=(0, 2)).returncode == 0:
             self.skipTest("this libgcrypt gives MD5 in FIPS mode")
         before = read_tree(self.dir)
         for command in (["diff", LIST, "old"], ["apply", "patch", "old"],

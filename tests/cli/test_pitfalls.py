@@ -170,4 +170,5 @@ class PitfallTest(PatchTest):
                               stdout=subprocess.PIPE) as game:
             self.shipdiff("apply", "patch", "install")
             self.assertEqual(game.communicate(b"still running")[0], b"still running")
+        self.assertEqual(game.returncode, 0)
         self.assert_tree("install", new)

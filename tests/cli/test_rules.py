@@ -13,9 +13,10 @@ class Rules(ProgramTest):
         self.tree("new", {"same": b"s", **{path: path.encode() for path in PATHS}})
 
     def decided(self, decision: str, *rules: str) -> list[str]:
-        result = self.shipdiff("diff", "old", "new", "--json", *rules, status=None)
+        result = self.shipdiff("diff", "old", "new", "--json", *rules, status=(0, 1))
         self.assertEqual(result.stderr, "")
-        lines = map(json.loads, result.stdout.splitlines())
+        lines = [json.loads(line) for line in result.stdout.splitlines()]
+        self.assertEqual(result.returncode, any(line["decision"] != "exclude" for line in lines))
         return [line["path"] for line in lines if line["decision"] == decision]
 
     def test_patterns(self) -> None:

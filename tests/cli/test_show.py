@@ -30,7 +30,8 @@ class ShowTest(ProgramTest):
         self.shipdiff("build", "1.0", "1.1", "-o", "patch", *rules)
 
     def lines(self, *arguments: str) -> list[dict[str, Any]]:
-        output = self.shipdiff(*arguments, "--json", status=None).stdout
+        status = 1 if arguments[0] == "diff" else 0
+        output = self.shipdiff(*arguments, "--json", status=status).stdout
         lines = map(json.loads, output.splitlines())
         return [line for line in lines if line.get("decision") != "exclude"]
 

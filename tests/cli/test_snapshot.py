@@ -141,9 +141,9 @@ class SideTest(SnapshotTest):
                          for word in (flag, chance.choice(["a", "b", "c", "/a/b"]))]
                 self.snapshot("old", old)
                 self.snapshot("new", new)
-                self.assertEqual(len({
-                    self.shipdiff("diff", left, right, "--json", *rules, status=None).stdout
-                    for left in ("old", "old.snap") for right in ("new", "new.snap")}), 1)
+                expected = self.diff_records("old", "new", *rules)
+                for sides in ("old", "new.snap"), ("old.snap", "new"), ("old.snap", "new.snap"):
+                    self.assertEqual(self.diff_records(*sides, *rules), expected)
                 self.check_patches_agree(old, rules)
 
     def check_patches_agree(self, old: Tree, rules: list[str]) -> None:
@@ -151,11 +151,16 @@ class SideTest(SnapshotTest):
         for name in ("patch", "from-folder"):
             shutil.rmtree(self.dir / name, ignore_errors=True)
         (self.dir / "out").mkdir()
-        status = self.shipdiff("build", "old", "new", "-o", "from-folder", "--shipped", "out/new",
-                               *rules, status=None).returncode
-        self.shipdiff("build", "old.snap", "new", "-o", "patch", "--shipped", "out/shipped", *rules,
-                      status=status)
+        # What stops a build is a warning of diff's.
+        warnings = self.shipdiff("diff", "old", "new", *rules, status=(0, 1)).stderr
+        status = 2 if " cannot be " in warnings else 0
+        builds = [self.shipdiff("build", base, "new", "-o", patch, "--shipped", shipped, *rules,
+                                status=status)
+                  for base, patch, shipped in (("old", "from-folder", "out/new"),
+                                               ("old.snap", "patch", "out/shipped"))]
         if status != 0:
+            self.assertIn("cannot be honoured", builds[0].stderr)
+            self.assertEqual(builds[1].stderr, builds[0].stderr)
             return
         self.assert_tree("patch", read_tree(self.dir / "from-folder"))
         self.assertEqual(self.apply(old), read_tree(self.dir / "out/new"))

@@ -86,7 +86,9 @@ class UnityTest(ProgramTest):
         self.tree("new", {"x": new})
 
     def changes(self, *rules: str) -> list[str]:
-        return self.shipdiff("diff", "old", "new", *rules, status=None).stdout.splitlines()
+        result = self.shipdiff("diff", "old", "new", *rules, status=(0, 1))
+        self.assertEqual(result.returncode, 1 if result.stdout else 0)
+        return result.stdout.splitlines()
 
     def records(self) -> list[dict]:
         lines = self.shipdiff("diff", "old", "new", "--json", status=1).stdout.splitlines()

@@ -19,8 +19,8 @@ class WarningTest(ProgramTest):
         self.runs = getattr(self, "runs", 0) + 1
         trees = [self.tree(f"old{self.runs}", old), self.tree(f"new{self.runs}", new)]
         patch = f"patch{self.runs}"
-        diff = self.shipdiff("diff", *trees, *rules, "--strict", status=None)
-        build = self.shipdiff("build", *trees, *rules, "--strict", "-o", patch, status=None)
+        diff = self.shipdiff("diff", *trees, *rules, "--strict", status=(0, 1, 3))
+        build = self.shipdiff("build", *trees, *rules, "--strict", "-o", patch, status=(0, 1))
         found = [[line.removeprefix("shipdiff: warning: ") for line in run.stderr.splitlines()
                   if line.startswith("shipdiff: warning: ")] for run in (diff, build)]
         self.assertEqual(found[0], found[1])

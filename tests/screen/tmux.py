@@ -49,6 +49,13 @@ class ScreenTest(ProgramTest):
         self.addCleanup(self.wait_until, lambda: not session_is_alive(int(pane)), "the program's end")
         self.addCleanup(subprocess.run, ["tmux", "-S", self.dir / f"tmux{self.servers}",
                                          "kill-server"], check=False, stderr=subprocess.DEVNULL)
+        self.addCleanup(self.assert_no_crash, self.dir / f"tmux{self.servers}")
+
+    def assert_no_crash(self, socket: Path) -> None:
+        """For tests that do not wait for the end. The program's own statuses are 0 to 3."""
+        last = subprocess.run(["tmux", "-S", socket, "capture-pane", "-p", "-J"], check=False,
+                              capture_output=True, encoding="utf-8", errors="replace").stdout
+        self.assertNotRegex(last, r"\[exit (?![0-3] )\d")
 
     def screen(self) -> str:
         return self.tmux("capture-pane", "-p", "-J")
