@@ -1,3 +1,7 @@
+/*
+ * The coding is RFC 1951's. When a block is ripe, which kind it takes and how its header groups
+ * runs match Zip 3.0 and gzip 1.12, and are derived from their trees.c; see infozip.h.
+ */
 #include "io/deflate_block.h"
 
 #include <sys/param.h>
@@ -66,7 +70,7 @@ static Coded code_distance(DeflateToken token)
     return code_number(token.distance - 1U, 1);
 }
 
-static Coded code_value(DeflateToken token)
+static inline Coded code_value(DeflateToken token)
 {
     if (token.distance == 0)
         return (Coded){.symbol = token.value};

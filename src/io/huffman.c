@@ -1,129 +1,147 @@
+/*
+ * Gives the lengths that Zip 3.0 and gzip 1.12 give. The order among equals, the partner of a lone
+ * symbol and the lengths of a limited code are derived from their trees.c; see infozip.h.
+ */
 #include "io/huffman.h"
 
 #include <stdbool.h>
 #include <sys/param.h>
 
+/*
+ * A subtree in one number: from the top, its weight, its height and its name. A symbol is its own
+ * name, and the Nth merge is named FIRST_MERGE + N.
+ */
+typedef uint64_t Subtree;
+
 enum {
-    MAX_NODES = 2 * HUFFMAN_MAX_SYMBOLS
+    HEIGHT_SHIFT = 16,
+    WEIGHT_SHIFT = 32,
+    FIRST_MERGE = HUFFMAN_MAX_SYMBOLS,
+    NAMES = 2 * HUFFMAN_MAX_SYMBOLS
 };
 
+/* The symbols in the order of their merging, and how deep each lies in the unlimited tree. */
 typedef struct {
-    uint32_t weight;
-    unsigned height, parent;
-} Node;
+    unsigned count;
+    uint16_t symbols[HUFFMAN_MAX_SYMBOLS];
+    uint16_t depth_of[NAMES];
+} Ranking;
+
+static uint64_t rank_of(Subtree subtree)
+{
+    return subtree >> HEIGHT_SHIFT;
+}
+
+static Subtree merge(Subtree a, Subtree b, unsigned name)
+{
+    const uint64_t weight = (a >> WEIGHT_SHIFT) + (b >> WEIGHT_SHIFT);
+    const uint64_t height = MAX((uint16_t)rank_of(a), (uint16_t)rank_of(b)) + 1U;
+    return weight << WEIGHT_SHIFT | height << HEIGHT_SHIFT | name;
+}
 
 /*
- * A leaf is numbered as its symbol, and branches follow. Equal nodes leave the heap in an order
- * that depends on its exact moves, and that order decides the output.
+ * Restores a binary min-heap below `top`. Which of two equal subtrees comes out first shows in the
+ * output, so no other queue will do: of equal children the right one rises, and none passes its
+ * equal.
  */
-typedef struct {
-    Node nodes[MAX_NODES];
-    unsigned heap[HUFFMAN_MAX_SYMBOLS], heap_size;
-    unsigned joined[MAX_NODES], joined_count; /* all but the root, lightest first */
-} Forest;
-
-static bool may_precede(const Forest *forest, unsigned left, unsigned right)
+static void settle(Subtree *heap, unsigned size, unsigned top)
 {
-    const Node *a = &forest->nodes[left], *b = &forest->nodes[right];
-    return a->weight != b->weight ? a->weight < b->weight : a->height <= b->height;
-}
-
-/* Puts `node` at `place` in the heap, or as far below it as it belongs. */
-static void sift_down(Forest *forest, unsigned place, unsigned node)
-{
-    unsigned *heap = forest->heap;
-    for (unsigned child = 2 * place + 1; child < forest->heap_size; child = 2 * place + 1) {
-        if (child + 1 < forest->heap_size && may_precede(forest, heap[child + 1], heap[child]))
-            child++;
-        if (may_precede(forest, node, heap[child]))
+    const Subtree sinking = heap[top];
+    for (unsigned left; (left = 2 * top + 1) < size;) {
+        const unsigned right = MIN(left + 1, size - 1);
+        const unsigned least = rank_of(heap[left]) < rank_of(heap[right]) ? left : right;
+        if (rank_of(heap[least]) >= rank_of(sinking))
             break;
-        heap[place] = heap[child];
-        place = child;
+        heap[top] = heap[least];
+        top = least;
     }
-    heap[place] = node;
+    heap[top] = sinking;
 }
 
-static void plant(Forest *forest, unsigned symbol, uint32_t weight)
+/* Huffman's algorithm on two or more leaves, which it uses up. */
+static void rank_symbols(Ranking *ranking, Subtree *leaves, unsigned count)
 {
-    forest->nodes[symbol].weight = weight;
-    forest->heap[forest->heap_size++] = symbol;
+    uint16_t parts[NAMES]; /* merge N is made of 2N and 2N + 1 */
+    unsigned taken = 0;
+    for (unsigned top = count / 2; top-- > 0;)
+        settle(leaves, count, top);
+    for (unsigned size = count - 1; size > 0; size--, taken += 2) {
+        const Subtree first = leaves[0];
+        leaves[0] = leaves[size];
+        settle(leaves, size, 0);
+        parts[taken] = (uint16_t)first;
+        parts[taken + 1] = (uint16_t)leaves[0];
+        leaves[0] = merge(first, leaves[0], FIRST_MERGE + taken / 2);
+        settle(leaves, size, 0);
+    }
+    *ranking = (Ranking){.count = count};
+    while (taken-- > 0) {
+        const uint16_t name = parts[taken];
+        ranking->depth_of[name] = (uint16_t)(ranking->depth_of[FIRST_MERGE + taken / 2] + 1);
+        if (name < FIRST_MERGE)
+            ranking->symbols[--count] = name;
+    }
 }
 
-/* Returns one more than the highest symbol planted. */
-static unsigned plant_leaves(Forest *forest, const uint32_t *uses, unsigned symbols)
+/*
+ * Shares out the code space, counted in words of `max_bits`, from the last symbol merged to the
+ * first. They take the tree's depths, least first, while that leaves a word for each that waits.
+ * From then on each takes the shortest word that does, and none shorter than the one before.
+ */
+static void ration_lengths(HuffmanCode *code, const Ranking *ranking, unsigned max_bits)
 {
-    unsigned count = 0;
-    for (unsigned symbol = 0; symbol < symbols; symbol++) {
-        if (uses[symbol] > 0) {
-            plant(forest, symbol, uses[symbol]);
-            count = symbol + 1;
+    unsigned at_depth[HUFFMAN_MAX_BITS + 1] = {0};
+    for (unsigned i = 0; i < ranking->count; i++)
+        at_depth[MIN(ranking->depth_of[ranking->symbols[i]], max_bits)]++;
+    const unsigned whole = 1U << max_bits;
+    unsigned space = whole, length = 1;
+    bool is_scarce = false;
+    for (unsigned waiting = ranking->count; waiting-- > 0;) {
+        if (!is_scarce) {
+            while (length < max_bits && at_depth[length] == 0)
+                length++;
+            at_depth[length]--;
         }
-    }
-    while (forest->heap_size < 2)
-        plant(forest, count <= 2 ? count++ : 0, 1);
-    for (unsigned place = forest->heap_size / 2; place-- > 0;)
-        sift_down(forest, place, forest->heap[place]);
-    return count;
-}
-
-static void join_all(Forest *forest, unsigned first_branch)
-{
-    for (unsigned branch = first_branch; forest->heap_size > 1; branch++) {
-        const unsigned lightest = forest->heap[0];
-        forest->heap_size--;
-        sift_down(forest, 0, forest->heap[forest->heap_size]);
-        const unsigned second = forest->heap[0];
-        Node *a = &forest->nodes[lightest], *b = &forest->nodes[second];
-        a->parent = b->parent = branch;
-        forest->nodes[branch] =
-            (Node){.weight = a->weight + b->weight, .height = MAX(a->height, b->height) + 1};
-        forest->joined[forest->joined_count++] = lightest;
-        forest->joined[forest->joined_count++] = second;
-        sift_down(forest, 0, branch);
+        for (; length < max_bits && (whole >> length) + waiting > space; length++)
+            is_scarce = true;
+        space -= whole >> length;
+        code->lengths[ranking->symbols[waiting]] = (uint8_t)length;
     }
 }
 
-/* Makes room for `too_deep` nodes by lengthening other words, then deals the lengths anew. */
-static void limit_lengths(HuffmanCode *code, const Forest *forest, unsigned too_deep,
-                          unsigned max_bits)
+static void choose_lengths(HuffmanCode *code, Subtree *leaves, unsigned count, unsigned max_bits)
 {
-    unsigned with_length[HUFFMAN_MAX_BITS + 1] = {0};
-    for (unsigned symbol = 0; symbol < code->count; symbol++)
-        with_length[code->lengths[symbol]]++;
-    for (unsigned moved = 0; moved < too_deep; moved += 2) {
-        unsigned length = max_bits - 1;
-        while (with_length[length] == 0)
-            length--;
-        with_length[length]--;
-        with_length[length + 1] += 2;
-        with_length[max_bits]--;
+    Ranking ranking;
+    rank_symbols(&ranking, leaves, count);
+    unsigned deepest = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const unsigned symbol = ranking.symbols[i];
+        code->lengths[symbol] = (uint8_t)ranking.depth_of[symbol];
+        deepest = MAX(deepest, ranking.depth_of[symbol]);
     }
-    unsigned length = max_bits;
-    for (unsigned i = 0; i < forest->joined_count; i++) {
-        if (forest->joined[i] >= code->count)
-            continue;
-        while (with_length[length] == 0)
-            length--;
-        with_length[length]--;
-        code->lengths[forest->joined[i]] = (uint8_t)length;
-    }
+    if (deepest > max_bits)
+        ration_lengths(code, &ranking, max_bits);
 }
 
 void huffman_build(HuffmanCode *code, const uint32_t *uses, unsigned symbols, unsigned max_bits)
 {
-    Forest forest = {0};
-    *code = (HuffmanCode){.count = plant_leaves(&forest, uses, symbols)};
-    join_all(&forest, code->count);
-    unsigned depths[MAX_NODES] = {0}, too_deep = 0;
-    for (unsigned i = forest.joined_count; i-- > 0;) {
-        const unsigned node = forest.joined[i];
-        depths[node] = depths[forest.nodes[node].parent] + 1;
-        too_deep += depths[node] > max_bits;
-        if (node < code->count)
-            code->lengths[node] = (uint8_t)MIN(depths[node], max_bits);
+    Subtree leaves[HUFFMAN_MAX_SYMBOLS];
+    unsigned count = 0, last = 0;
+    for (unsigned symbol = 0; symbol < symbols; symbol++) {
+        if (uses[symbol] > 0) {
+            leaves[count++] = (Subtree)uses[symbol] << WEIGHT_SHIFT | symbol;
+            last = symbol;
+        }
     }
-    if (too_deep > 0)
-        limit_lengths(code, &forest, too_deep, max_bits);
+    *code = (HuffmanCode){.count = last + 1};
+    if (count >= 2) {
+        choose_lengths(code, leaves, count, max_bits);
+    } else {
+        /* A lone symbol, taken as 0 if there is none, shares the code with an unused one. */
+        const unsigned partner = last < 2 ? last + 1 : 0;
+        code->lengths[last] = code->lengths[partner] = 1;
+        code->count = MAX(last, partner) + 1;
+    }
     huffman_assign_words(code);
 }
 

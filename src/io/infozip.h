@@ -1,6 +1,12 @@
 /*
- * A compressor that makes the same bytes as Info-ZIP's zip, or as GNU gzip. They choose matches as
- * zlib does, but end their blocks elsewhere. Patches depend on its every byte.
+ * A compressor that makes the same bytes as Info-ZIP's Zip 3.0, or as GNU gzip 1.12. They choose
+ * matches as zlib does, but end their blocks elsewhere. Patches depend on its every byte.
+ *
+ * The format is RFC 1951. Every choice that it leaves open is derived from those programs, whose
+ * deflate.c and trees.c are by Jean-loup Gailly: which matches are taken (matcher.c), which of
+ * equally good codes (huffman.c), and where a block ends and of what kind it is (here, and in
+ * deflate_block.c). These files state those rules in their own terms, but were written with
+ * knowledge of that source, not in a clean room. The tests hold them to the programs' output.
  */
 #ifndef SHIPDIFF_IO_INFOZIP_H
 #define SHIPDIFF_IO_INFOZIP_H

@@ -1,6 +1,7 @@
 #include "zip_maker.h"
 
 #include "io/deflate.h"
+#include "io/huffman.h"
 #include "io/infozip.h"
 
 typedef struct {
@@ -168,6 +169,18 @@ static void makes_and_finds_the_bytes_of_zip_and_gzip(void **state)
         {FLAVOUR_GZIP, 2, 200000, 108684, 0x4f8f9b30},
         {FLAVOUR_GZIP, 6, 65500, 12461, 0xe18d326b},
         {FLAVOUR_GZIP, 9, 150000, 86814, 0x4be1602f},
+        /* Ends near a multiple of 32 KiB, and more content than is held at once. */
+        {FLAVOUR_INFO_ZIP, 1, 65275, 13538, 0x6717e097},
+        {FLAVOUR_INFO_ZIP, 5, 65535, 12438, 0xfacc5a1f},
+        {FLAVOUR_INFO_ZIP, 7, 65536, 12324, 0x7b7fa420},
+        {FLAVOUR_INFO_ZIP, 8, 163700, 90589, 0xc7a0b12d},
+        {FLAVOUR_INFO_ZIP, 2, 450000, 184721, 0xb3802d97},
+        {FLAVOUR_GZIP, 1, 65400, 13615, 0x3617e5ad},
+        {FLAVOUR_GZIP, 4, 65535, 13299, 0x538e01b5},
+        {FLAVOUR_GZIP, 5, 65537, 12438, 0x4c5de4a6},
+        {FLAVOUR_GZIP, 7, 163700, 90785, 0x118f4f21},
+        {FLAVOUR_GZIP, 8, 196608, 99108, 0x9901b37a},
+        {FLAVOUR_GZIP, 6, 450000, 166594, 0x54f3beb6},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const DeflateRecipe recipe = {
@@ -203,6 +216,18 @@ static void finds_info_zip_for_content_that_starts_as_noise(void **state)
     assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
     source_release(compressed);
     source_release(content);
+}
+
+/* Released patches depend on these lengths. */
+static void overlong_words_are_shortened_as_format_1_does(void **state)
+{
+    (void)state;
+    static const uint32_t uses[] = {1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144};
+    static const uint8_t lengths[] = {7, 7, 7, 7, 7, 7, 7, 7, 4, 3, 2, 1};
+    HuffmanCode code;
+    huffman_build(&code, uses, COUNT_OF(uses), 7);
+    assert_int_equal(code.count, COUNT_OF(lengths));
+    assert_memory_equal(code.lengths, lengths, sizeof lengths);
 }
 
 static void every_flavour_compresses_the_shortest_contents(void **state)
@@ -274,6 +299,7 @@ int main(void)
         cmocka_unit_test(finds_no_recipe_for_a_foreign_compressor),
         cmocka_unit_test(makes_and_finds_the_bytes_of_zip_and_gzip),
         cmocka_unit_test(finds_info_zip_for_content_that_starts_as_noise),
+        cmocka_unit_test(overlong_words_are_shortened_as_format_1_does),
         cmocka_unit_test(every_flavour_compresses_the_shortest_contents),
         cmocka_unit_test(finds_other_strategies_in_the_guessed_window),
         cmocka_unit_test(reads_only_recipes_that_it_can_follow),
