@@ -41,9 +41,9 @@ LOCKED = encrypted(make_zip(CHEATS))
 class SaidTest(PatchTest):
     def said(self, *arguments) -> tuple[list[str], list[str]]:
         """The warnings and notes. Checks that diff, build, the sign-off and --strict agree."""
-        diff = self.shipdiff("diff", *arguments, "--strict", "--markdown", status=None)
+        diff = self.shipdiff("diff", *arguments, "--strict", "--markdown", status=(1, 3))
         build = self.shipdiff("build", *arguments, "--strict", "-o", "p", "--overwrite",
-                              status=None)
+                              status=(0, 1))
         found = []
         for run in diff, build:
             lines = [line.removeprefix("shipdiff: ") for line in run.stderr.splitlines()]
