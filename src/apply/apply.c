@@ -18,6 +18,20 @@ void apply_report_free(ApplyReport *report)
     notes_free(&report->notes);
 }
 
+bool update_start(Update *update, const Install *install, const Patch *patch, Work *work,
+                  Error *error)
+{
+    uint64_t available = 0;
+    const bool ok = install_free_space(install, &available, error);
+    *update = (Update){.install = install,
+                       .patch = patch,
+                       .work = work,
+                       .beneath = beneath_for_threads(install->root, work)};
+    scratch_start(&update->scratch, install->root, install->path, available);
+    work->scratch = &update->scratch;
+    return ok;
+}
+
 void update_index_script(Update *update)
 {
     update->index = script_index(&update->patch->script);
@@ -31,31 +45,26 @@ void update_free(Update *update)
     free(update->steps);
     free(update->absent_members);
     notes_free(&update->cleared);
+    notes_free(&update->remarks);
+    array_free(&update->renames);
+    arena_free(&update->spellings);
+    update->work->scratch = NULL;
+    scratch_end(&update->scratch);
     beneath_free_all(update->beneath);
     array_free(&update->index);
-}
-
-static bool has_files_to_stage(const Update *update)
-{
-    for (size_t item = 0; item < update->index.count; item++)
-        if (update->steps[item].need != NEED_NOTHING)
-            return true;
-    return false;
 }
 
 /* An install that is up to date is not written to at all, so it may even be read-only. */
 static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Error *error)
 {
-    const bool stages = has_files_to_stage(update);
-    if (!stages && !update_make_journal(update, journal, report, error))
-        return false;
-    if (!stages && report->removed == 0)
+    if (!update->has_changes)
         return true;
     Transaction transaction;
     bool ok = transaction_begin(update->install, &transaction, error) &&
-              (!stages || (update_stage(update, transaction.shelves.staged, error) &&
-                           update_make_journal(update, journal, report, error))) &&
+              update_stage(update, transaction.shelves.staged, error) &&
+              update_make_journal(update, journal, report, error) &&
               work_advance(update->work, 0, 0, error);
+    scratch_clear(&update->scratch);
     work_begin(update->work, "committing", 0, 0);
     if (ok && report->written + report->removed > 0)
         ok = transaction_commit(&transaction, journal, &report->notes, error);
@@ -86,24 +95,24 @@ static bool apply_to_install(const Patch *patch, const Install *install,
                              Error *error)
 {
     const Script *script = &patch->script;
-    Update update = {.install = install,
-                     .patch = patch,
-                     .work = work,
-                     .beneath = beneath_for_threads(install->root, work)};
+    Update update;
+    bool ok = update_start(&update, install, patch, work, error);
     Journal journal = {.old_version = script->old_version,
                        .new_version = script->new_version,
                        .keep_backup = options->keep_backup};
     update_index_script(&update);
     update.absent_members = memory_zeroed(script->members.count, sizeof(bool));
     apply_report_versions(report, script->old_version, script->new_version);
-    const bool ok = update_check(&update, &report->notes, error) &&
-                    (options->dry_run ? update_stage(&update, -1, error) &&
-                                            update_make_journal(&update, &journal, report, error)
-                                      : carry_out(&update, &journal, report, error));
+    ok = ok && update_check(&update, &report->notes, error) &&
+         (options->dry_run ? update_stage(&update, -1, error) &&
+                                 update_make_journal(&update, &journal, report, error)
+                           : carry_out(&update, &journal, report, error));
     if (ok && !patch->compact && report->written + report->removed > 0)
         note_absent_paths(&update, &report->notes);
     if (ok)
         script_note_absent_members(script, update.absent_members, &report->notes);
+    for (size_t i = 0; ok && i < update.remarks.count; i++)
+        notes_add(&report->notes, "%s", update.remarks.items[i]);
     journal_free(&journal);
     update_free(&update);
     return ok;

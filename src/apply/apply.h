@@ -14,7 +14,7 @@ typedef enum {
 } Settled;
 
 typedef struct {
-    bool dry_run; /* check and decode everything, but write nothing */
+    bool dry_run; /* check and decode everything, but change nothing */
     bool keep_backup;
     const char *key_path; /* a public key that must have signed the patch, or NULL */
 } ApplyOptions;

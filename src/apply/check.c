@@ -2,7 +2,9 @@
 #include <assert.h>
 #include <string.h>
 
+#include "apply/reach.h"
 #include "apply/update.h"
+#include "base/text.h"
 
 /* One path being checked. */
 typedef struct {
@@ -15,7 +17,12 @@ typedef struct {
 /* Like every step of the check, it returns true unless the install cannot be read. */
 static bool refuse(const Check *check, const char *why)
 {
-    check->step->mismatch = string_format("%s: %s", check->named->path, why);
+    const Action *action = check->named->creation ? check->named->creation : check->named->removal;
+    const char *listed = check->named->path;
+    check->step->mismatch =
+        strcmp(action->path, listed) == 0
+            ? string_format("%s: %s", listed, why)
+            : string_format("%s, which this disk takes for %s: %s", action->path, listed, why);
     return true;
 }
 
@@ -249,9 +256,8 @@ static bool check_cleared_folder(Update *update, size_t item, Error *error)
     return ok;
 }
 
-bool update_check(Update *update, Notes *mismatches, Error *error)
+static bool check_states(Update *update, Notes *mismatches, Error *error)
 {
-    work_begin(update->work, "checking the install", update->index.count, 0);
     bool ok = work_each(update->work, update->index.count, check_path, update, error);
     const size_t before = mismatches->count;
     for (size_t item = 0; ok && item < update->index.count; item++) {
@@ -269,4 +275,34 @@ bool update_check(Update *update, Notes *mismatches, Error *error)
                         "%s: %zu %s not match%s%s, which the patch expects; nothing was changed",
                         update->install->path, wrong, wrong == 1 ? "path does" : "paths do",
                         *version ? " version " : " the build", version));
+}
+
+static bool check_refusals(const Update *update, size_t count, Error *error)
+{
+    return count == 0 ||
+           error_set(error,
+                     "%s: its disk cannot hold %zu path%s of the update; nothing was changed",
+                     update->install->path, count, text_plural(count));
+}
+
+static bool check_reach(Update *update, Error *error)
+{
+    Journal journal = {0};
+    ApplyReport counts = {0};
+    bool ok = update_make_journal(update, &journal, &counts, error);
+    update->has_changes = counts.written + counts.removed > 0;
+    ok = ok && (!update->has_changes || reach_check_forward(update->install, &journal, error));
+    journal_free(&journal);
+    return ok;
+}
+
+bool update_check(Update *update, Notes *mismatches, Error *error)
+{
+    const size_t before = mismatches->count;
+    work_begin(update->work, "checking the install", update->index.count, 0);
+    return update_spell_paths(update, error) && update_join_spellings(update, mismatches, error) &&
+           check_refusals(update, mismatches->count - before, error) &&
+           check_states(update, mismatches, error) &&
+           update_check_disk(update, mismatches, error) &&
+           check_refusals(update, mismatches->count - before, error) && check_reach(update, error);
 }

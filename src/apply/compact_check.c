@@ -30,19 +30,21 @@ static bool check_base(const Update *update, const CompactBase *base, Notes *mis
 /* The steps' digests of the files that the seal covers, by action; NULL unless all are there. */
 static Digest *gather_digests(const Update *update, Seal seal)
 {
-    Digest *found = memory_zeroed(update->patch->script.actions.count, sizeof *found);
+    const Actions *actions = &update->patch->script.actions;
+    Digest *found = memory_zeroed(actions->count, sizeof *found);
     for (size_t item = 0; item < update->index.count; item++) {
         const PathActions *named = &update->index.items[item];
         const Action *action =
             seal == SEAL_OLD && named->removal ? named->removal : named->creation;
-        const Digest *hash = action ? compact_sealed_hash(action, seal) : NULL;
-        if (!hash)
-            continue;
-        if (!digest_matches(&update->steps[item].digest, hash)) {
+        if (action && compact_sealed_hash(action, seal))
+            found[action_index(update, action)] = update->steps[item].digest;
+    }
+    for (size_t i = 0; i < actions->count; i++) {
+        const Digest *hash = compact_sealed_hash(&actions->items[i], seal);
+        if (hash && !digest_matches(&found[i], hash)) {
             free(found);
             return NULL;
         }
-        found[action_index(update, action)] = update->steps[item].digest;
     }
     return found;
 }

@@ -57,7 +57,7 @@ static bool is_folder_to_delete(const Update *update, size_t item)
     const PathActions *named = &update->index.items[item];
     Place place;
     return named->removal && named->removal->kind == ACTION_DELETE_FOLDER &&
-           update->steps[item].seen.kind == SEEN_FOLDER &&
+           update->steps[item].seen.kind == SEEN_FOLDER && !is_in_new_build(update, named->path) &&
            beneath_find(update->beneath, named->path, &place) &&
            (path_is_empty_folder(place.folder, place.leaf) ||
             index_first_beneath(&update->index, named->path));
@@ -95,6 +95,16 @@ static bool list_pruned(const Update *update, Journal *journal, size_t *deleted,
     return ok;
 }
 
+static void list_renames(const Update *update, Journal *journal, size_t *written)
+{
+    for (size_t i = 0; i < update->renames.count; i++) {
+        Rename rename = update->renames.items[i];
+        rename.slot = (uint32_t)(update->index.count + i);
+        array_push(&journal->renames, rename);
+        *written += !journal_find(journal, rename.path, strlen(rename.path));
+    }
+}
+
 bool update_make_journal(const Update *update, Journal *journal, ApplyReport *report, Error *error)
 {
     for (uint32_t item = 0; item < update->index.count; item++) {
@@ -113,5 +123,6 @@ bool update_make_journal(const Update *update, Journal *journal, ApplyReport *re
         report->removed += step->need == NEED_NOTHING && step->out;
     }
     list_made(update, journal);
+    list_renames(update, journal, &report->written);
     return list_pruned(update, journal, &report->removed, error);
 }

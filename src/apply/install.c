@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/file.h>
+#include <sys/param.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -12,11 +14,14 @@
 bool install_lock(const char *path, Install *install, Error *error)
 {
     struct stat status;
+    struct statfs disk;
     *install = (Install){.path = path, .root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (install->root >= 0 && fstat(install->root, &status) == 0 &&
-        flock(install->root, LOCK_EX | LOCK_NB) == 0) {
+        fstatfs(install->root, &disk) == 0 && flock(install->root, LOCK_EX | LOCK_NB) == 0) {
         install->owner = status.st_uid;
         install->group = status.st_gid;
+        install->is_native = path_is_on_native_disk(install->root);
+        install->block_bytes = (uint32_t)MIN(MAX((size_t)disk.f_frsize, 1), MIB(1));
         return true;
     }
     if (errno == EWOULDBLOCK)
@@ -49,6 +54,30 @@ bool install_free_space(const Install *install, uint64_t *available, Error *erro
     return true;
 }
 
+bool install_sync_file(const Install *install, const FileWriter *file, Error *error)
+{
+    return install->is_native || path_sync(file->descriptor) ||
+           error_system(error, errno, "%s: cannot sync", file->name);
+}
+
+static bool stat_uncached(int folder, const char *name, struct statx *status)
+{
+    return statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_STATX_FORCE_SYNC,
+                 STATX_BASIC_STATS | STATX_MNT_ID, status) == 0;
+}
+
+/* FUSE answers EIO once where a cached name has changed its type, and then forgets it. */
+bool install_stat(int folder, const char *name, struct statx *status)
+{
+    return stat_uncached(folder, name, status) ||
+           (errno == EIO && stat_uncached(folder, name, status));
+}
+
+bool install_is_impossible_name(int code)
+{
+    return code == ENAMETOOLONG || code == EILSEQ || code == EINVAL;
+}
+
 static SeenKind kind_of(mode_t mode)
 {
     if (S_ISREG(mode))
@@ -62,20 +91,20 @@ bool install_look(const Install *install, Beneath *beneath, const char *path, Se
                   Error *error)
 {
     Place place;
-    struct stat status;
+    struct statx status;
     *seen = (Seen){.kind = SEEN_NOTHING};
     if (!beneath_find(beneath, path, &place)) {
         seen->stopped_at = place.stopped_at;
         seen->kind = errno == ENOTDIR ? SEEN_BLOCKED : SEEN_NOTHING;
-    } else if (fstatat(place.folder, place.leaf, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-        *seen = (Seen){.kind = kind_of(status.st_mode),
-                       .size = (uint64_t)status.st_size,
-                       .mode = status.st_mode & ALLPERMS,
-                       .owner = status.st_uid,
-                       .group = status.st_gid};
+    } else if (install_stat(place.folder, place.leaf, &status)) {
+        *seen = (Seen){.kind = kind_of(status.stx_mode),
+                       .size = status.stx_size,
+                       .mode = status.stx_mode & ALLPERMS,
+                       .owner = status.stx_uid,
+                       .group = status.stx_gid};
         return true;
     }
-    return errno == ENOENT || errno == ENOTDIR ||
+    return errno == ENOENT || errno == ENOTDIR || install_is_impossible_name(errno) ||
            error_system(error, errno, "%s/%s: cannot read", install->path, path);
 }
 

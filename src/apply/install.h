@@ -5,12 +5,15 @@
 #include "base/notes.h"
 #include "io/beneath.h"
 #include "io/digest.h"
+#include "io/file.h"
 
 typedef struct {
     const char *path; /* borrowed, for messages */
     int root;
     uid_t owner;
     gid_t group;
+    bool is_native;       /* if not, its disk is asked what it can do, and synced file by file */
+    uint32_t block_bytes; /* a file takes up a multiple of this */
 } Install;
 
 /* The lock is on the folder itself, so it leaves no file, and it ends with the process. */
@@ -22,6 +25,17 @@ bool install_needs_chown(const Install *install);
 
 /* The bytes that this process may still write there; UINT64_MAX if the file system cannot tell. */
 MUST_CHECK bool install_free_space(const Install *install, uint64_t *available, Error *error);
+
+/* Makes a staged file last, unless the sync of the whole file system will. */
+MUST_CHECK bool install_sync_file(const Install *install, const FileWriter *file, Error *error);
+
+/*
+ * Follows no symlink, and trusts no cache: FUSE goes on finding a file for a while under the
+ * spelling by which it was not removed. Sets errno on failure.
+ */
+MUST_CHECK bool install_stat(int folder, const char *name, struct statx *status);
+/* Whether an errno value says that the disk has no such names. */
+bool install_is_impossible_name(int code);
 
 typedef enum {
     SEEN_NOTHING,

@@ -23,12 +23,22 @@ static void write_swap(XmlWriter *xml, const Swap *swap)
     xml_close(xml);
 }
 
+static void write_rename(XmlWriter *xml, const Rename *rename)
+{
+    const XmlAttribute names[] = {{"Path", rename->path}, {"Name", rename->name}};
+    xml_open(xml, "Rename");
+    xml_put_names(xml, names, COUNT_OF(names));
+    xml_put_number(xml, "Slot", rename->slot);
+    xml_close(xml);
+}
+
 bool journal_write(const Journal *journal, Sink sink, Error *error)
 {
     const XmlAttribute versions[] = {{"Old", journal->old_version}, {"New", journal->new_version}};
     XmlWriter *xml = xml_start(sink);
     xml_open(xml, "Journal");
-    xml_put_number(xml, "Format", JOURNAL_FORMAT);
+    xml_put_number(xml, "Format",
+                   journal->renames.count > 0 ? JOURNAL_FORMAT : JOURNAL_FORMAT_WITHOUT_RENAMES);
     xml_put_names(xml, versions, COUNT_OF(versions));
     xml_put_flag(xml, "KeepBackup", journal->keep_backup);
     for (size_t i = 0; i < journal->swaps.count; i++)
@@ -45,6 +55,8 @@ bool journal_write(const Journal *journal, Sink sink, Error *error)
         open_with_path(xml, "Make", journal->made.items[i]);
         xml_close(xml);
     }
+    for (size_t i = 0; i < journal->renames.count; i++)
+        write_rename(xml, &journal->renames.items[i]);
     return xml_finish(xml, error);
 }
 
@@ -98,6 +110,19 @@ static bool read_pruned(Journal *journal, const XmlElement *element, const char 
     return true;
 }
 
+static bool read_rename(Journal *journal, const XmlElement *element, const char *path, Error *error)
+{
+    const char *name = NULL;
+    uint64_t slot = UINT64_MAX;
+    if (!read_name(journal, element, "Name", &name, error) ||
+        !xml_number(element, "Slot", &slot, error))
+        return false;
+    if (slot > UINT32_MAX || strchr(name, '/') || path_fault(name, strlen(name)))
+        return error_format(error, "a damaged <Rename>");
+    array_push(&journal->renames, (Rename){path, name, (uint32_t)slot});
+    return true;
+}
+
 static bool read_element(void *context, const XmlElement *element, Error *error)
 {
     Journal *journal = context;
@@ -113,6 +138,8 @@ static bool read_element(void *context, const XmlElement *element, Error *error)
         return read_swap(journal, element, path, error);
     if (xml_is(element, "Prune"))
         return read_pruned(journal, element, path, error);
+    if (xml_is(element, "Rename"))
+        return read_rename(journal, element, path, error);
     if (!xml_is(element, "Make"))
         return error_format(error, "unknown element <%s>", element->name);
     array_push(&journal->made, path);
@@ -129,6 +156,7 @@ void journal_free(Journal *journal)
     array_free(&journal->swaps);
     array_free(&journal->pruned);
     array_free(&journal->made);
+    array_free(&journal->renames);
     arena_free(&journal->strings);
 }
 

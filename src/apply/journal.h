@@ -5,7 +5,8 @@
 #include "apply/install.h"
 
 enum {
-    JOURNAL_FORMAT = 1
+    JOURNAL_FORMAT_WITHOUT_RENAMES = 1,
+    JOURNAL_FORMAT = 2
 };
 
 /* What happens at one path. The staged and the saved file are both named by `slot`. */
@@ -27,6 +28,13 @@ typedef struct {
     gid_t group;
 } PrunedFolder;
 
+/* An entry that gets another spelling of its name, by way of `slot` among the staged files. */
+typedef struct {
+    const char *path, *name;
+    uint32_t slot;
+} Rename;
+
+typedef ARRAY(Rename) Renames;
 typedef ARRAY(const char *) FolderPaths;
 
 /* Starts zeroed. Each list is sorted by path, so a folder comes before what it holds. */
@@ -36,6 +44,7 @@ typedef struct {
     ARRAY(Swap) swaps;
     ARRAY(PrunedFolder) pruned;
     FolderPaths made;
+    Renames renames; /* they come last, so every path here has its old spelling */
     Arena strings;
 } Journal;
 

@@ -1,8 +1,10 @@
 /* Rolling back. A finished update is checked first, as an apply is: later changes refuse it. */
 #include <string.h>
 
+#include "apply/reach.h"
 #include "apply/transaction.h"
 #include "base/text.h"
+#include "io/path.h"
 
 typedef struct {
     const Install *install;
@@ -38,20 +40,43 @@ static bool was_made(const Journal *journal, const char *path)
     return false;
 }
 
-/* An old file is to come back where the update made a folder. */
-static bool check_folder_will_go(const UndoChecker *checker, const char *path, Error *error)
+/* How many entries the update made beneath a folder, itself included, that are still there. */
+static bool count_made(UndoChecker *checker, const char *folder, size_t *count, Error *error)
 {
-    Notes folders = {0}, others = {0};
+    const Journal *journal = checker->journal;
+    const size_t swaps = journal->swaps.count;
+    for (size_t i = 0; i < swaps + journal->made.count; i++) {
+        const char *path =
+            i < swaps ? journal->swaps.items[i].path : journal->made.items[i - swaps];
+        Seen seen;
+        if ((i < swaps && !journal->swaps.items[i].in) || !path_is_within(path, folder))
+            continue;
+        if (!install_look(checker->install, &checker->beneath, path, &seen, error))
+            return false;
+        *count += seen.kind != SEEN_NOTHING && seen.kind != SEEN_BLOCKED;
+    }
+    return true;
+}
+
+/* An old file is to come back where the update made a folder. */
+static bool check_folder_will_go(UndoChecker *checker, const char *path, Error *error)
+{
+    Notes folders = {0}, others = {0}, strangers = {0};
+    size_t made = 0;
     notes_add(&folders, "%s", path);
-    const bool ok = install_list(checker->install, path, &folders, &others, error);
+    bool ok = install_list(checker->install, path, &folders, &others, error);
     for (size_t i = 0; i < others.count; i++)
         if (!was_put_in(checker->journal, others.items[i], strlen(others.items[i])))
-            notes_add(checker->mismatches, "%s: stands in the way of the old %s", others.items[i],
-                      path);
+            array_push(&strangers, others.items[i]);
     for (size_t i = 0; i < folders.count; i++)
         if (!was_made(checker->journal, folders.items[i]))
-            notes_add(checker->mismatches, "%s: stands in the way of the old %s", folders.items[i],
-                      path);
+            array_push(&strangers, folders.items[i]);
+    /* A disk may list a name in another spelling than it was made with. */
+    ok = ok && (strangers.count == 0 || count_made(checker, path, &made, error));
+    for (size_t i = 0; made != folders.count + others.count && i < strangers.count; i++)
+        notes_add(checker->mismatches, "%s: stands in the way of the old %s", strangers.items[i],
+                  path);
+    array_free(&strangers);
     notes_free(&folders);
     notes_free(&others);
     return ok;
@@ -98,10 +123,12 @@ static bool check_undo(const Install *install, const Journal *journal, Notes *mi
     }
     beneath_close(&checker.beneath);
     const size_t wrong = mismatches->count - before;
-    return ok && (wrong == 0 || error_raise(error, ERROR_MISMATCH,
-                                            "%s: %zu path%s changed after the update, which a "
-                                            "rollback would lose; nothing was changed",
-                                            install->path, wrong, text_plural(wrong)));
+    return ok &&
+           (wrong == 0 || error_raise(error, ERROR_MISMATCH,
+                                      "%s: %zu path%s changed after the update, which a "
+                                      "rollback would lose; nothing was changed",
+                                      install->path, wrong, text_plural(wrong))) &&
+           reach_check_back(install, journal, error);
 }
 
 bool apply_rollback(const char *install_path, ApplyReport *report, Work *work, Error *error)

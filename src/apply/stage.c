@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "apply/attributes.h"
 #include "apply/swap.h"
 #include "apply/update.h"
-#include "base/text.h"
 
 typedef struct {
     Update *update;
@@ -29,50 +29,32 @@ static uint64_t staged_size(const Update *update, size_t item)
     return step->need == NEED_COPY || size == UNKNOWN_SIZE ? step->seen.size : size;
 }
 
-static bool check_space(const Update *update, Error *error)
+static uint64_t add_or_saturate(uint64_t left, uint64_t right)
 {
-    uint64_t available = 0, files = 0, bytes = 0;
-    if (!install_free_space(update->install, &available, error))
-        return false;
+    return left > UINT64_MAX - right ? UINT64_MAX : left + right;
+}
+
+/* What is left after this claim is the room for scratch files. */
+static bool claim_space(Update *update, Error *error)
+{
+    const uint32_t block = update->install->block_bytes;
+    uint64_t files = 0, bytes = 0, slack = 0;
     for (size_t item = 0; item < update->index.count; item++) {
+        const uint64_t size = staged_size(update, item);
         files += update->steps[item].need == NEED_OUTPUT;
-        if (__builtin_add_overflow(bytes, staged_size(update, item), &bytes))
-            bytes = UINT64_MAX;
+        bytes = add_or_saturate(bytes, size);
+        slack += (block - size % block) % block;
     }
     work_begin(update->work, "staging", files, bytes);
-    return bytes <= available ||
-           error_set(error,
-                     "%s: the update needs %s of free space, and there is %s; nothing was changed",
-                     update->install->path, text_size(bytes).text, text_size(available).text);
+    return scratch_claim(&update->scratch, add_or_saturate(bytes, slack), error);
 }
 
-static mode_t mode_with(mode_t mode, bool executable)
+static bool finish_file(const Update *update, uint32_t item, const FileWriter *file, Error *error)
 {
-    const mode_t execute_bits = S_IXUSR | S_IXGRP | S_IXOTH;
-    if (executable == ((mode & S_IXUSR) != 0))
-        return mode;
-    return executable ? mode | S_IXUSR | (mode & (S_IRGRP | S_IROTH)) >> 2 : mode & ~execute_bits;
-}
-
-/* A file keeps its owner and permissions as far as this process may give them. */
-static bool set_attributes(const Install *install, const PathStep *step, const FileWriter *writer,
-                           Error *error)
-{
-    const Seen *seen = &step->seen;
-    if (seen->kind != SEEN_FILE)
-        return !install_needs_chown(install) ||
-               set_where_allowed(fchown(writer->descriptor, install->owner, install->group)) ||
-               error_system(error, errno, "%s: cannot set its owner", writer->name);
-    mode_t mode = mode_with(seen->mode, step->executable);
-    const int result = fchown(writer->descriptor, seen->owner, seen->group);
-    if (result != 0) {
-        if (!set_where_allowed(result) ||
-            !set_where_allowed(fchown(writer->descriptor, (uid_t)-1, seen->group)))
-            return error_system(error, errno, "%s: cannot set its owner", writer->name);
-        mode &= ~(mode_t)(S_ISUID | S_ISGID);
-    }
-    return set_where_allowed(fchmod(writer->descriptor, mode)) ||
-           error_system(error, errno, "%s: cannot set its permissions", writer->name);
+    const PathStep *step = &update->steps[item];
+    return attributes_give_file(update->install, update->index.items[item].path, &step->seen,
+                                step->executable, file, error) &&
+           install_sync_file(update->install, file, error);
 }
 
 static bool write_staged(const Staging *staging, uint32_t item, const Output *output,
@@ -88,7 +70,7 @@ static bool write_staged(const Staging *staging, uint32_t item, const Output *ou
                                 step->executable ? 0777 : 0666, name, error) &&
                     file_close(&writer,
                                output_write(output, file_sink(&writer), digest, error) &&
-                                   set_attributes(install, step, &writer, error),
+                                   finish_file(staging->update, item, &writer, error),
                                error);
     free(name);
     return ok;
@@ -101,7 +83,7 @@ static bool stage_file(const Staging *staging, uint32_t item, const Output *outp
     if (!write_staged(staging, item, output, &digest, error))
         return false;
     if (step->seen.kind == SEEN_FILE && digest_equal(&digest, &step->digest) &&
-        mode_with(step->seen.mode, step->executable) == step->seen.mode) {
+        step->executable == ((step->seen.mode & S_IXUSR) != 0)) {
         step->need = NEED_NOTHING;
         step->out = false;
     }
@@ -146,10 +128,7 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
     if (symlinkat(action->target, staging->staged, slot.text) != 0)
         return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
                             action->path);
-    return !install_needs_chown(install) ||
-           set_where_allowed(fchownat(staging->staged, slot.text, install->owner, install->group,
-                                      AT_SYMLINK_NOFOLLOW)) ||
-           error_system(error, errno, "%s/%s: cannot set its owner", install->path, action->path);
+    return attributes_give_link(install, action->path, staging->staged, slot.text, error);
 }
 
 static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)
@@ -187,7 +166,7 @@ bool update_stage(Update *update, int staged, Error *error)
                                .context = &staging,
                                .absent_members = update->absent_members};
     const bool ok =
-        check_space(update, error) && patch_decode(update->patch, &decoding, update->work, error) &&
+        claim_space(update, error) && patch_decode(update->patch, &decoding, update->work, error) &&
         work_each(update->work, update->index.count, stage_without_payload, &staging, error) &&
         update_check_staged(update, error);
     free(wanted);
@@ -203,7 +182,7 @@ bool update_stage_move(Update *update, int staged, uint32_t item, int folder, co
     FileWriter file = {openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), path};
     const bool ok =
         file.descriptor >= 0 && renameat(folder, name, staged, slot_name(item).text) == 0
-            ? set_attributes(update->install, step, &file, error)
+            ? finish_file(update, item, &file, error)
             : error_system(error, errno, "%s: cannot stage", path);
     if (file.descriptor >= 0)
         close(file.descriptor);

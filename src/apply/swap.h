@@ -18,12 +18,6 @@ typedef struct {
 
 SlotName slot_name(uint32_t slot);
 
-/*
- * Takes the result of a chown or chmod. One that this process or file system does not allow is no
- * failure; one that the disk could not store is.
- */
-bool set_where_allowed(int result);
-
 /* Whether what was `seen` at the swap's path is still what the update put there. */
 MUST_CHECK bool swap_is_untouched(const Install *install, Beneath *beneath, const Swap *swap,
                                   const Seen *seen, bool *untouched, Work *work, Error *error);
@@ -34,7 +28,7 @@ MUST_CHECK bool swap_forward(const Install *install, const Journal *journal, She
 MUST_CHECK bool swap_back(const Install *install, const Journal *journal, Shelves shelves,
                           Error *error);
 
-/* Makes all that was written to the install's file system last. */
-MUST_CHECK bool swap_sync(const Install *install, Error *error);
+/* Makes the staged files last, and the names on both shelves. */
+MUST_CHECK bool swap_sync_shelves(const Install *install, Shelves shelves, Error *error);
 
 #endif

@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/file.h"
+#include "apply/attributes.h"
 #include "io/path.h"
+#include "io/scratch.h"
 
 #define APPLY "apply"
 #define UNDO "undo"
@@ -22,11 +23,6 @@ static bool fail(const Transaction *transaction, const char *name, Error *error)
 {
     return error_system(error, errno, "%s/" PATH_STATE_FOLDER "/%s", transaction->install->path,
                         name);
-}
-
-static int open_folder(int parent, const char *name)
-{
-    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 static void close_folder(int *folder)
@@ -52,7 +48,7 @@ static Transaction unopened(const Install *install)
 static bool open_state(const Install *install, Transaction *transaction, Error *error)
 {
     *transaction = unopened(install);
-    transaction->state = open_folder(install->root, PATH_STATE_FOLDER);
+    transaction->state = path_open_folder(install->root, PATH_STATE_FOLDER);
     return transaction->state >= 0 || errno == ENOENT || fail(transaction, "", error);
 }
 
@@ -66,9 +62,9 @@ static bool exists(const Transaction *transaction, const char *name, bool *prese
 
 static bool open_update(Transaction *transaction, const char *name, Error *error)
 {
-    return ((transaction->folder = open_folder(transaction->state, name)) >= 0 &&
-            (transaction->shelves.staged = open_folder(transaction->folder, STAGED)) >= 0 &&
-            (transaction->shelves.saved = open_folder(transaction->folder, SAVED)) >= 0) ||
+    return ((transaction->folder = path_open_folder(transaction->state, name)) >= 0 &&
+            (transaction->shelves.staged = path_open_folder(transaction->folder, STAGED)) >= 0 &&
+            (transaction->shelves.saved = path_open_folder(transaction->folder, SAVED)) >= 0) ||
            fail(transaction, name, error);
 }
 
@@ -98,7 +94,7 @@ static bool rename_update(const Transaction *transaction, const char *from, cons
 
 static bool sync_folder(const Transaction *transaction, int folder, Error *error)
 {
-    return fsync(folder) == 0 || fail(transaction, "", error);
+    return path_sync(folder) || fail(transaction, "", error);
 }
 
 static bool remove_update(const Transaction *transaction, const char *name, Error *error)
@@ -121,7 +117,8 @@ static bool tidy(const Transaction *transaction, Error *error)
         return false;
     if ((kept && !rename_update(transaction, KEPT, BACKUP, error)) ||
         !remove_update(transaction, DONE, error) || !remove_update(transaction, APPLY, error) ||
-        !remove_update(transaction, UNDO, error))
+        !remove_update(transaction, UNDO, error) ||
+        !remove_update(transaction, SCRATCH_FOLDER, error))
         return false;
     return unlinkat(transaction->install->root, PATH_STATE_FOLDER, AT_REMOVEDIR) == 0 ||
            errno == ENOTEMPTY || errno == EEXIST || fail(transaction, "", error);
@@ -193,17 +190,38 @@ bool transaction_begin(const Install *install, Transaction *transaction, Error *
              mkdirat(transaction->state, APPLY "/" STAGED, 0700) == 0 &&
              mkdirat(transaction->state, APPLY "/" SAVED, 0700) == 0) ||
             fail(transaction, APPLY, error)) &&
-           open_update(transaction, APPLY, error);
+           open_update(transaction, APPLY, error) &&
+           (attributes_hand_down_nothing(transaction->shelves.staged) ||
+            fail(transaction, APPLY, error));
+}
+
+static bool write_journal_draft(const Transaction *transaction, const Journal *journal,
+                                Error *error)
+{
+    const Install *install = transaction->install;
+    FileWriter writer;
+    return file_create(&writer, transaction->folder, JOURNAL_DRAFT, 0600, install->path, error) &&
+           file_close(&writer,
+                      journal_write(journal, file_sink(&writer), error) &&
+                          install_sync_file(install, &writer, error),
+                      error);
+}
+
+/* The staged files, the journal's draft, and the folders on the way to them. */
+static bool sync_before_commit(const Transaction *transaction, Error *error)
+{
+    const Install *install = transaction->install;
+    return (install->is_native || (sync_folder(transaction, install->root, error) &&
+                                   sync_folder(transaction, transaction->state, error) &&
+                                   sync_folder(transaction, transaction->folder, error))) &&
+           swap_sync_shelves(install, transaction->shelves, error);
 }
 
 bool transaction_commit(Transaction *transaction, const Journal *journal, Notes *notes,
                         Error *error)
 {
-    FileWriter writer;
-    if (!file_create(&writer, transaction->folder, JOURNAL_DRAFT, 0600, transaction->install->path,
-                     error) ||
-        !file_close(&writer, journal_write(journal, file_sink(&writer), error), error) ||
-        !swap_sync(transaction->install, error))
+    if (!write_journal_draft(transaction, journal, error) ||
+        !sync_before_commit(transaction, error))
         return false;
     if (renameat(transaction->folder, JOURNAL_DRAFT, transaction->folder, JOURNAL) != 0)
         return fail(transaction, APPLY, error);
@@ -221,8 +239,8 @@ void transaction_end(Transaction *transaction)
 }
 
 typedef struct {
-    bool apply, undo, done, kept, backup; /* the folders */
-    bool committed, undoing;              /* the journals of the first two */
+    bool apply, undo, done, kept, backup, scratch; /* the folders */
+    bool committed, undoing;                       /* the journals of the first two */
 } UpdatesOnDisk;
 
 static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, Error *error)
@@ -232,6 +250,7 @@ static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, E
            exists(transaction, BACKUP, &found->backup, error) &&
            exists(transaction, APPLY "/" JOURNAL, &found->committed, error) &&
            exists(transaction, UNDO "/" JOURNAL, &found->undoing, error) &&
+           exists(transaction, SCRATCH_FOLDER, &found->scratch, error) &&
            exists(transaction, DONE, &found->done, error) &&
            exists(transaction, KEPT, &found->kept, error);
 }
@@ -257,6 +276,8 @@ static bool settle_leftovers(const Transaction *transaction, UpdatesOnDisk found
         report->settled = SETTLED_UNDONE;
     else if (found.done || found.kept)
         report->settled = SETTLED_FINISHED;
+    else if (found.scratch)
+        report->settled = SETTLED_DISCARDED;
     else if (found.backup)
         return true;
     return tidy(transaction, error);

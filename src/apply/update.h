@@ -4,6 +4,7 @@
 
 #include "apply/apply.h"
 #include "apply/journal.h"
+#include "io/scratch.h"
 #include "patch/patch.h"
 
 typedef enum {
@@ -28,19 +29,39 @@ typedef struct {
     const Install *install;
     const Patch *patch;
     Work *work;
-    PathIndex index;
+    Scratch scratch;
+    PathIndex index; /* once checked, by its paths as the disk spells them */
+    bool has_other_spellings;
+    Arena spellings;
+    Renames renames;
+    Notes remarks;        /* for the user, if the update goes through */
+    bool has_changes;     /* as far as the check can tell */
     PathStep *steps;      /* by item of the index */
     Beneath *beneath;     /* by thread */
     Notes cleared;        /* the folders in and at each path that is to be cleared */
     bool *absent_members; /* as in Decoding; may be NULL */
 } Update;
 
+/* Until update_free, which must follow even a failure, `work` has the install's scratch space. */
+MUST_CHECK bool update_start(Update *update, const Install *install, const Patch *patch, Work *work,
+                             Error *error);
 /* Indexes the patch's script, which must be complete by now, and gives each path an empty step. */
 void update_index_script(Update *update);
 void update_free(Update *update);
 
-/* Fills in the steps. Every wrong path gets a line in `mismatches`, and ERROR_MISMATCH follows. */
+/*
+ * Fills in the steps, and finds all that would stop the commit. Every wrong path gets a line in
+ * `mismatches`, and ERROR_MISMATCH follows; so does each that the disk cannot hold, as trouble.
+ */
 MUST_CHECK bool update_check(Update *update, Notes *mismatches, Error *error);
+
+/*
+ * Parts of that check. The first gives each path the spelling that the disk has for it; the second
+ * joins those that are then one, and finds the renames. A line in `refusals` is no failure yet.
+ */
+MUST_CHECK bool update_spell_paths(Update *update, Error *error);
+MUST_CHECK bool update_join_spellings(Update *update, Notes *refusals, Error *error);
+MUST_CHECK bool update_check_disk(Update *update, Notes *refusals, Error *error);
 
 /*
  * The part of that check that only a compact patch needs. A base that is needed and wrong gets a

@@ -1,4 +1,5 @@
-/* Long work: how many threads it may use, how far it is, and how it is stopped. */
+/* Long work: the threads and the scratch space that it may use, how far it is, and how it is
+ * stopped. */
 #ifndef SHIPDIFF_BASE_WORK_H
 #define SHIPDIFF_BASE_WORK_H
 
@@ -16,8 +17,11 @@ typedef struct {
     atomic_bool cancelled; /* a signal handler may set it */
 } Progress;
 
+typedef struct Scratch Scratch;
+
 typedef struct {
-    unsigned jobs; /* threads; 0 is one for each processor */
+    unsigned jobs;    /* threads; 0 is one for each processor */
+    Scratch *scratch; /* where large scratch files go; NULL for $TMPDIR */
     Progress progress;
 } Work;
 

@@ -1,6 +1,6 @@
 /* A package with some changes held: composed from the old and new members' stored bytes. */
 #include "build/target.h"
-#include "io/file.h"
+#include "io/scratch.h"
 
 typedef struct {
     const Plan *plan;
@@ -128,7 +128,7 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
         map_members(&composer, id, SIDE_NEW);
         pick_in_new_order(&composer);
         pick_held_deletes(&composer);
-        ok = file_spool(plan_name(plan, id), produce_package, &composer, composed, error);
+        ok = scratch_spool(plan_name(plan, id), produce_package, &composer, composed, NULL, error);
     }
     for (Side side = 0; side < SIDE_COUNT; side++) {
         package_free(composer.side[side]);

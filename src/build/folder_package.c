@@ -2,7 +2,7 @@
 #include "build/clearing.h"
 #include "build/folder_form.h"
 #include "build/target.h"
-#include "io/file.h"
+#include "io/scratch.h"
 #include "package/format.h"
 #include "package/layout.h"
 
@@ -102,7 +102,7 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
     list_forced_members(patching);
     put_clearing_deletes_first(patching);
     return whole_is_better(patching) ||
-           file_spool("Layout", produce_layout, patching, &patching->layout, error);
+           scratch_spool("Layout", produce_layout, patching, &patching->layout, NULL, error);
 }
 
 static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *payloads, Error *error)

@@ -25,7 +25,7 @@ typedef struct {
     Ledger old_bundles, new_bundles;
     ARRAY(ListedPath) entries;
     ARRAY(Wanted) downloads;
-    ARRAY(const ListedPath *) changed; /* by action of `patch` */
+    ARRAY(const ListedPath *) named; /* by action of `patch` */
     Patch patch;
     Update update;
 } Round;
@@ -108,16 +108,22 @@ static void list_downloads(Round *round)
     }
 }
 
+/* What is in order is named too, for the disk may take a name that goes for one that stays. */
 static void write_script(Round *round)
 {
     for (size_t i = 0; i < round->entries.count; i++) {
         const ListedPath *entry = &round->entries.items[i];
-        if (digest_equal(&entry->wanted, &entry->found))
+        const bool is_wanted = entry->wanted.kind != DIGEST_NONE;
+        if (!is_wanted && entry->found.kind == DIGEST_NONE)
             continue;
-        Action action = action_new(is_lacking(entry) ? ACTION_ADD : ACTION_DELETE, entry->path);
-        action.forced = true;
+        Action action = action_new(is_lacking(entry) ? ACTION_ADD
+                                   : is_wanted       ? ACTION_KEEP
+                                                     : ACTION_DELETE,
+                                   entry->path);
+        action.kept = action.kind == ACTION_KEEP;
+        action.forced = !action.kept;
         array_push(&round->patch.script.actions, action);
-        array_push(&round->changed, entry);
+        array_push(&round->named, entry);
     }
     update_index_script(&round->update);
 }
@@ -160,7 +166,9 @@ static bool open_copy(const Round *round, const ListedPath *entry, Source **sour
 static const ListedPath *entry_to_stage(const Round *round, uint32_t item)
 {
     const Action *creation = round->update.index.items[item].creation;
-    return creation ? round->changed.items[creation - round->patch.script.actions.items] : NULL;
+    return round->update.steps[item].need != NEED_NOTHING
+               ? round->named.items[creation - round->patch.script.actions.items]
+               : NULL;
 }
 
 /* Copies come first: they can be cancelled, and cancelling must not cost a download. */
@@ -192,6 +200,7 @@ static bool commit(Round *round, Error *error)
     Journal journal = {.old_version = "", .new_version = ""};
     Transaction transaction;
     work_begin(round->update.work, "committing", 0, 0);
+    scratch_clear(&round->update.scratch);
     const bool ok = transaction_begin(round->update.install, &transaction, error) &&
                     stage(round, transaction.shelves.staged, error) &&
                     update_make_journal(&round->update, &journal, report, error) &&
@@ -205,7 +214,7 @@ static void round_free(Round *round)
 {
     update_free(&round->update);
     script_free(&round->patch.script);
-    array_free(&round->changed);
+    array_free(&round->named);
     array_free(&round->downloads);
     array_free(&round->entries);
     ledger_free(&round->old_bundles);
@@ -224,14 +233,11 @@ static bool run_round(FetchStore *store, const Lists *lists, Lists *later, bool 
                    .old_bundles = {.kind = LEDGER_MD5},
                    .new_bundles = {.kind = LEDGER_MD5},
                    .patch = {.script = {.old_version = "", .new_version = ""}, .resources = -1}};
-    round.update = (Update){.install = store->install,
-                            .patch = &round.patch,
-                            .work = store->work,
-                            .beneath = beneath_for_threads(store->install->root, store->work)};
-    bool ok = plan_round(&round, error) &&
+    bool ok = update_start(&round.update, store->install, &round.patch, store->work, error) &&
+              plan_round(&round, error) &&
               fetch_store_fill(store, round.downloads.items, round.downloads.count, error);
     *outdated = false;
-    if (ok ? round.changed.count > 0 : error->kind == ERROR_FORMAT) {
+    if (ok ? round.update.has_changes : error->kind == ERROR_FORMAT) {
         Error second;
         const bool read = lists_download(store->server, later, ok ? error : &second);
         *outdated = read && !lists_equal(lists, later);

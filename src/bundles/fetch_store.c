@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "apply/attributes.h"
 #include "base/text.h"
 #include "io/file.h"
 #include "io/path.h"
@@ -31,25 +32,16 @@ static bool fail(const FetchStore *store, Error *error)
     return error_system(error, errno, "%s/" PATH_STATE_FOLDER "/" STORE, store->install->path);
 }
 
-static int open_folder(int parent, const char *name)
-{
-    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static int make_and_open_folder(int parent, const char *name)
-{
-    return mkdirat(parent, name, 0777) == 0 || errno == EEXIST ? open_folder(parent, name) : -1;
-}
-
 static bool open_store(FetchStore *store, Error *error)
 {
     if (store->folder >= 0)
         return true;
-    const int state = make_and_open_folder(store->install->root, PATH_STATE_FOLDER);
+    const int state = path_make_and_open_folder(store->install->root, PATH_STATE_FOLDER);
     if (state < 0)
         return fail(store, error);
-    store->folder = make_and_open_folder(state, STORE);
-    const bool ok = store->folder >= 0 || fail(store, error);
+    store->folder = path_make_and_open_folder(state, STORE);
+    const bool ok =
+        (store->folder >= 0 && attributes_hand_down_nothing(store->folder)) || fail(store, error);
     close(state);
     return ok;
 }
@@ -60,7 +52,7 @@ void fetch_store_close(FetchStore *store, bool discard)
     if (store->folder >= 0)
         close(store->folder);
     store->folder = -1;
-    const int state = open_folder(store->install->root, PATH_STATE_FOLDER);
+    const int state = path_open_folder(store->install->root, PATH_STATE_FOLDER);
     if (state < 0)
         return;
     if (discard)

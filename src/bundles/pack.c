@@ -223,16 +223,31 @@ static bool rename_drafts(const Packer *packer, Notes *report, Error *error)
     return true;
 }
 
-/* One sync of the file system stands for an fsync of each draft. */
+static bool sync_each_draft(const Packer *packer)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < packer->resources.list.count; i++) {
+        if (!packer->outputs[i].draft)
+            continue;
+        const int draft = open(packer->outputs[i].draft, O_RDONLY | O_CLOEXEC);
+        ok = draft >= 0 && path_sync(draft);
+        if (draft >= 0)
+            close(draft);
+    }
+    return ok;
+}
+
+/* Where it reaches the disk, one sync of the file system stands for an fsync of each draft. */
 static bool commit_drafts(const Packer *packer, Notes *report, Error *error)
 {
     const int folder = open(packer->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return error_system(error, errno, "%s", packer->folder);
     const bool ok =
-        (syncfs(folder) == 0 || error_system(error, errno, "%s: cannot sync", packer->folder)) &&
+        ((path_is_on_native_disk(folder) ? syncfs(folder) == 0 : sync_each_draft(packer)) ||
+         error_system(error, errno, "%s: cannot sync", packer->folder)) &&
         rename_drafts(packer, report, error) &&
-        (fsync(folder) == 0 || error_system(error, errno, "%s: cannot sync", packer->folder));
+        (path_sync(folder) || error_system(error, errno, "%s: cannot sync", packer->folder));
     close(folder);
     return ok;
 }

@@ -7,7 +7,7 @@
 #include "base/binary.h"
 #include "base/memory.h"
 #include "bundles/text_bundle.h"
-#include "io/file.h"
+#include "io/scratch.h"
 
 enum {
     BLOCK_BYTES = 131072,
@@ -161,7 +161,7 @@ bool text_bundle_write(const TextBundle *bundle, Sink sink, Work *work, Error *e
         bundle->uncompressed ? write_stored_block : write_compressed_blocks;
     Source *blocks = NULL;
     const bool ok = text_bundle_serialize(bundle, &archive.file, error) &&
-                    file_spool(bundle->name, write_blocks, &archive, &blocks, error) &&
+                    scratch_spool(bundle->name, write_blocks, &archive, &blocks, NULL, error) &&
                     write_front(&archive, blocks->size, sink, error) &&
                     source_copy(blocks, sink, NULL, error);
     source_release(blocks);

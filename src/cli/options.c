@@ -125,7 +125,7 @@ const Option options[] = {
      "replace an earlier patch at PATCH"},
 
     {"--dry-run", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
-     "check and decode everything, but write nothing"},
+     "check and decode everything, but change nothing"},
     {"--key", NULL, "PUBLIC_KEY", VALUE_PATH, OPTIONS_APPLY, set_text, FIELD(apply.key_path),
      "refuse a patch that this minisign key did not sign"},
     {"--keep-backup", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),

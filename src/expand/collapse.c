@@ -8,7 +8,7 @@
 #include "expand/span_coder.h"
 #include "expand/tap.h"
 #include "io/codec.h"
-#include "io/file.h"
+#include "io/scratch.h"
 #include "package/buffered.h"
 
 // NOLINTBEGIN(misc-no-recursion)
@@ -120,9 +120,9 @@ static bool write_compressed(Pending *inner, const SpanCoder *coder, const Buffe
     Reader *reader = inner->reader;
     const PackedRecipe recipe = reader->recipe;
     Source *content = NULL;
-    if (inner->tag == TAG_PLAIN
-            ? !take_plain(reader, &content, error)
-            : !file_spool(reader->stream->name, write_content, inner, &content, error))
+    if (inner->tag == TAG_PLAIN ? !take_plain(reader, &content, error)
+                                : !scratch_spool(reader->stream->name, write_content, inner,
+                                                 &content, reader->work, error))
         return false;
     Source *tapped = tap_open(content, tap);
     const bool ok = coder->encode(tapped, recipe, detail, sink, reader->work, error);
@@ -165,7 +165,8 @@ static bool write_gap_and_span(Reader *reader, Frame *frame, const Gap *gap, Sin
         return write_gap(frame, gap, sink, error) && write_content(&span, sink, error);
     Source *held = NULL;
     bool ok = frame_sums_come_first(gap)
-                  ? file_spool(reader->stream->name, write_open_span, &span, &held, error)
+                  ? scratch_spool(reader->stream->name, write_open_span, &span, &held, reader->work,
+                                  error)
                   : write_gap(frame, gap, sink, error) && write_open_span(&span, sink, error);
     if (ok)
         frame_toggle_sums(frame, gap, span.sums);

@@ -68,8 +68,8 @@ bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *e
                  Work *work, Error *error)
 {
     Outline base, target;
-    outline_start(&base, bases, false);
-    outline_start(&target, targets, true);
+    outline_start(&base, bases, false, work);
+    outline_start(&target, targets, true, work);
     const bool ok = open_levels(&base, &target, recompress, work, error) &&
                     outline_to_stream(&base, &expansion->base, work, error) &&
                     outline_to_stream(&target, &expansion->target, work, error);
@@ -118,7 +118,7 @@ static bool follow_steering(Outline *base, Cursor *steering, Work *work, Error *
 bool expand_bases(FileList bases, const Buffer *steering, Source **base, Work *work, Error *error)
 {
     Outline outline;
-    outline_start(&outline, bases, false);
+    outline_start(&outline, bases, false, work);
     Cursor cursor = {.bytes = steering->bytes, .size = steering->size};
     Source *stream = NULL;
     bool ok = follow_steering(&outline, &cursor, work, error) &&

@@ -25,9 +25,9 @@ typedef struct {
     Work *work;
 } Wave;
 
-void outline_start(Outline *outline, FileList files, bool is_target)
+void outline_start(Outline *outline, FileList files, bool is_target, const Work *work)
 {
-    *outline = (Outline){.store = region_store_new(files),
+    *outline = (Outline){.store = region_store_new(files, work),
                          .file_count = files.count,
                          .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
                          .is_target = is_target};

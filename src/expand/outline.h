@@ -31,7 +31,7 @@ typedef struct {
     bool is_target;         /* a span opens only if it can be compressed again */
 } Outline;
 
-void outline_start(Outline *outline, FileList files, bool is_target);
+void outline_start(Outline *outline, FileList files, bool is_target, const Work *work);
 void outline_free(Outline *outline);
 
 /* Finds the CRC of the stored bytes of each span in the newest level. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "io/codec.h"
-#include "io/file.h"
+#include "io/scratch.h"
 
 enum {
     OPEN_FILES = 6
@@ -19,6 +19,7 @@ typedef struct {
 
 struct RegionStore {
     FileList files;
+    Scratch *space;
     pthread_mutex_t lock;      /* of all that follows */
     OpenFile open[OPEN_FILES]; /* the last used comes first */
     FileWriter writer;
@@ -26,10 +27,11 @@ struct RegionStore {
     uint64_t reserved;
 };
 
-RegionStore *region_store_new(FileList files)
+RegionStore *region_store_new(FileList files, const Work *work)
 {
     RegionStore *store = memory_zeroed(1, sizeof *store);
     store->files = files;
+    store->space = scratch_of(work);
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
@@ -41,6 +43,7 @@ void region_store_free(RegionStore *store)
     for (size_t i = 0; i < OPEN_FILES; i++)
         source_release(store->open[i].source);
     source_release(store->scratch);
+    scratch_release(store->space, store->reserved);
     pthread_mutex_destroy(&store->lock);
     free(store);
 }
@@ -131,8 +134,10 @@ bool region_store_crc(RegionStore *store, Region region, uint32_t *crc, Work *wo
 
 bool region_store_reserve(RegionStore *store, uint64_t size, Region *region, Error *error)
 {
+    if (!scratch_claim(store->space, size, error))
+        return false;
     pthread_mutex_lock(&store->lock);
-    const bool ok = store->scratch || file_create_scratch(&store->writer, error);
+    const bool ok = store->scratch || scratch_create_file(store->space, &store->writer, error);
     if (ok && !store->scratch)
         store->scratch =
             source_from_descriptor(store->writer.descriptor, INT64_MAX, "a scratch file");
@@ -152,8 +157,8 @@ static bool write_region(void *state, const void *bytes, size_t size, Error *err
         const ssize_t step = pwrite(file->descriptor, (const uint8_t *)bytes + done, size - done,
                                     (off_t)(writer->left.offset + done));
         if (step < 0 && errno != EINTR)
-            return error_system(error, errno, "%s: cannot write a scratch file (set TMPDIR)",
-                                file->name);
+            return error_system(error, errno, "%s: cannot write a scratch file%s", file->name,
+                                writer->store->space ? "" : " (set TMPDIR)");
         done += step > 0 ? (size_t)step : 0;
     }
     writer->left.offset += size;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct RegionStore RegionStore;
 
-NEVER_NULL RegionStore *region_store_new(FileList files);
+NEVER_NULL RegionStore *region_store_new(FileList files, const Work *work);
 void region_store_free(RegionStore *store);
 
 /* Finds all of a file. One that can only be read forwards is copied to scratch. */

@@ -6,7 +6,7 @@
 #include "expand/split.h"
 #include "expand/tap.h"
 #include "io/codec.h"
-#include "io/file.h"
+#include "io/scratch.h"
 #include "package/buffered.h"
 
 enum {
@@ -140,12 +140,13 @@ static bool write_unchunked(void *context, Sink sink, Error *error)
 }
 
 /* Takes the zlib stream apart, and fills the empty `detail`. The caller releases `*deflated`. */
-static bool unchunk(Source *chunks, Buffer *detail, Source **deflated, uint32_t *adler,
+static bool unchunk(Source *chunks, Buffer *detail, Source **deflated, uint32_t *adler, Work *work,
                     Error *error)
 {
     buffer_extend(detail, ZLIB_HEADER_BYTES);
     Source *zlib = NULL;
-    if (!file_spool(chunks->name, write_unchunked, &(Unchunking){chunks, detail}, &zlib, error))
+    if (!scratch_spool(chunks->name, write_unchunked, &(Unchunking){chunks, detail}, &zlib, work,
+                       error))
         return false;
     uint8_t trailer[ADLER_BYTES];
     bool ok = source_read(zlib, 0, detail->bytes, ZLIB_HEADER_BYTES, error);
@@ -169,7 +170,7 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     uint32_t claimed = 0;
     AdlerCounter counter = {sink, ADLER_OF_NOTHING};
     const bool ok =
-        unchunk(stored, detail, &deflated, &claimed, error) &&
+        unchunk(stored, detail, &deflated, &claimed, work, error) &&
         deflate_coder.decode(deflated, size, (Sink){write_to_adler, &counter}, NULL, work, error) &&
         (counter.adler == claimed || error_format(error, "%s: damaged pixels", stored->name));
     source_release(deflated);
@@ -182,7 +183,7 @@ static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, b
     Source *deflated = NULL;
     Buffer detail = {0};
     uint32_t adler = 0;
-    const bool ok = unchunk(stored, &detail, &deflated, &adler, error) &&
+    const bool ok = unchunk(stored, &detail, &deflated, &adler, work, error) &&
                     deflate_search(content, deflated, detail.bytes, recipe, found, work, error);
     source_release(deflated);
     buffer_free(&detail);
@@ -224,8 +225,9 @@ static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, S
                                .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
                                .work = work};
     Source *zlib = NULL;
-    bool ok = compression.header ? file_spool(content->name, write_zlib, &compression, &zlib, error)
-                                 : expansion_damaged(error);
+    bool ok = compression.header
+                  ? scratch_spool(content->name, write_zlib, &compression, &zlib, work, error)
+                  : expansion_damaged(error);
     bool last = false;
     /* Chunks are cut short rather than refused, so that the file's check names the compressor. */
     for (uint64_t at = 0; ok && !last;) {

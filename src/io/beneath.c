@@ -54,6 +54,12 @@ bool beneath_find(Beneath *beneath, const char *path, Place *place)
     return true;
 }
 
+int beneath_nearest_folder(Beneath *beneath, const char *path)
+{
+    Place place;
+    return beneath_find(beneath, path, &place) ? place.folder : beneath->folder;
+}
+
 bool beneath_open(Beneath *beneath, const char *root_name, const char *path, Source **source,
                   Error *error)
 {

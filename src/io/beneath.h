@@ -27,6 +27,9 @@ void beneath_close(Beneath *beneath);
  */
 MUST_CHECK bool beneath_find(Beneath *beneath, const char *path, Place *place);
 
+/* The folder that holds `path`, or the deepest one above that can be reached; as Place.folder. */
+int beneath_nearest_folder(Beneath *beneath, const char *path);
+
 /* Opens a regular file. Messages call it `root_name`/`path`; errno is as for beneath_find. */
 MUST_CHECK bool beneath_open(Beneath *beneath, const char *root_name, const char *path,
                              Source **source, Error *error);

@@ -10,23 +10,10 @@
 #include "io/drafts.h"
 #include "io/path.h"
 
-#define SPOOL_MEMORY_BYTES MIB(8)
-
-typedef struct {
-    Buffer memory;
-    FileWriter file; /* its descriptor is negative while the bytes are in memory */
-    uint64_t size;
-} Spool;
-
 typedef struct {
     const void *bytes;
     size_t size;
 } Bytes;
-
-typedef struct {
-    Source *source;
-    Work *work;
-} Copy;
 
 bool file_create(FileWriter *writer, int folder, const char *path, mode_t mode, const char *name,
                  Error *error)
@@ -69,7 +56,7 @@ static bool write_draft(int draft, const char *path, FileProducer *produce, void
     if (stat(path, &earlier) == 0)
         fchmod(draft, earlier.st_mode & 0777);
     return produce(context, file_sink(&writer), error) &&
-           (fsync(draft) == 0 || error_system(error, errno, "%s: cannot write", path));
+           (path_sync(draft) || error_system(error, errno, "%s: cannot write", path));
 }
 
 bool file_replace(const char *path, FileProducer *produce, void *context, Error *error)
@@ -112,68 +99,4 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error)
                                                       path, text_size(limit).text);
     source_release(source);
     return ok;
-}
-
-bool file_create_scratch(FileWriter *writer, Error *error)
-{
-    const char *folder = getenv("TMPDIR");
-    writer->name = folder && *folder ? folder : "/tmp";
-    char *path = string_format("%s/shipdiff-XXXXXX", writer->name);
-    writer->descriptor = mkostemp(path, O_CLOEXEC);
-    const bool ok =
-        writer->descriptor >= 0 ||
-        error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)", writer->name);
-    if (ok)
-        unlink(path);
-    free(path);
-    return ok;
-}
-
-static bool move_spool_to_disk(Spool *spool, Error *error)
-{
-    const bool ok = file_create_scratch(&spool->file, error) &&
-                    write_file(&spool->file, spool->memory.bytes, spool->memory.size, error);
-    buffer_free(&spool->memory);
-    return ok;
-}
-
-static bool write_spool(void *state, const void *bytes, size_t size, Error *error)
-{
-    Spool *spool = state;
-    spool->size += size;
-    if (spool->size <= SPOOL_MEMORY_BYTES) {
-        buffer_append(&spool->memory, bytes, size);
-        return true;
-    }
-    return (spool->file.descriptor >= 0 || move_spool_to_disk(spool, error)) &&
-           write_file(&spool->file, bytes, size, error);
-}
-
-bool file_spool(const char *name, FileProducer *produce, void *context, Source **source,
-                Error *error)
-{
-    Spool spool = {.file.descriptor = -1};
-    const bool ok = produce(context, (Sink){write_spool, &spool}, error);
-    Source *spooled = spool.file.descriptor >= 0
-                          ? source_from_descriptor(spool.file.descriptor, spool.size, name)
-                          : source_from_buffer(&spool.memory, name);
-    if (ok)
-        *source = spooled;
-    else
-        source_release(spooled);
-    return ok;
-}
-
-static bool produce_copy(void *context, Sink sink, Error *error)
-{
-    const Copy *copy = context;
-    return source_copy(copy->source, sink, copy->work, error);
-}
-
-bool file_make_seekable(Source *source, Source **seekable, Work *work, Error *error)
-{
-    if (source->sequential)
-        return file_spool(source->name, produce_copy, &(Copy){source, work}, seekable, error);
-    *seekable = source_retain(source);
-    return true;
 }

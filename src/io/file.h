@@ -1,4 +1,4 @@
-/* Writing files: new ones, ones that replace another in a single step, and scratch space. */
+/* Writing files: new ones, and ones that replace another in a single step. */
 #ifndef SHIPDIFF_IO_FILE_H
 #define SHIPDIFF_IO_FILE_H
 
@@ -13,8 +13,6 @@ typedef struct {
 /* Creates `path` in `folder`; it must not exist. The umask applies to `mode`. */
 MUST_CHECK bool file_create(FileWriter *writer, int folder, const char *path, mode_t mode,
                             const char *name, Error *error);
-/* Creates a nameless file in $TMPDIR, which can also be read. */
-MUST_CHECK bool file_create_scratch(FileWriter *writer, Error *error);
 Sink file_sink(FileWriter *writer);
 /* Closes the file. Returns `ok`, unless closing shows that a write had failed. */
 MUST_CHECK bool file_close(FileWriter *writer, bool ok, Error *error);
@@ -32,11 +30,5 @@ MUST_CHECK bool file_replace_with_bytes(const char *path, const void *bytes, siz
 
 /* Appends the contents of the regular file `path`, or refuses one of more than `limit` bytes. */
 MUST_CHECK bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
-
-/* Runs `produce` into memory or, past a few megabytes, into a nameless file in $TMPDIR. */
-MUST_CHECK bool file_spool(const char *name, FileProducer *produce, void *context, Source **source,
-                           Error *error);
-/* A new reference to `source`, or to a spooled copy if it is sequential. */
-MUST_CHECK bool file_make_seekable(Source *source, Source **seekable, Work *work, Error *error);
 
 #endif

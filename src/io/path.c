@@ -4,8 +4,12 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/limits.h"
@@ -92,12 +96,32 @@ bool path_is_draft(const char *path)
     return strncmp(path_leaf(path), DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0;
 }
 
+bool path_is_on_native_disk(int folder)
+{
+    static const uint32_t types[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC};
+    long flags = 0;
+    struct statfs disk;
+    if (fstatfs(folder, &disk) != 0 ||
+        (ioctl(folder, FS_IOC_GETFLAGS, &flags) == 0 && (flags & FS_CASEFOLD_FL)))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if ((uint32_t)disk.f_type == types[i])
+            return true;
+    return false;
+}
+
+bool path_sync(int descriptor)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL || errno == EOPNOTSUPP || errno == ENOSYS;
+}
+
 bool path_sync_parent(const char *path, Error *error)
 {
     char *parent = string_copy_bytes(path, (size_t)(path_leaf(path) - path));
     const int folder = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool ok = (folder >= 0 && fsync(folder) == 0) ||
-                    error_system(error, errno, "%s: cannot sync", parent);
+    const bool ok =
+        (folder >= 0 && path_sync(folder)) || error_system(error, errno, "%s: cannot sync", parent);
     if (folder >= 0)
         close(folder);
     free(parent);
@@ -128,9 +152,20 @@ bool path_is_empty_folder(int folder, const char *path)
     return empty;
 }
 
+int path_open_folder(int folder, const char *name)
+{
+    return openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+int path_make_and_open_folder(int folder, const char *name)
+{
+    return mkdirat(folder, name, 0777) == 0 || errno == EEXIST ? path_open_folder(folder, name)
+                                                               : -1;
+}
+
 DIR *path_open_listing(int folder, const char *path)
 {
-    const int descriptor = openat(folder, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const int descriptor = path_open_folder(folder, path);
     DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
     if (!listing && descriptor >= 0)
         close(descriptor);

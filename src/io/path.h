@@ -34,8 +34,21 @@ NEVER_NULL char *path_draft_beside(const char *path);
 /* Whether path_draft_beside could have made it. */
 bool path_is_draft(const char *path);
 
+/*
+ * Whether an open folder is on one of Linux's own file systems, where a name is bytes, links and
+ * modes are stored, and syncfs reaches the disk.
+ */
+bool path_is_on_native_disk(int folder);
+
+/* Syncs a file or a folder, and sets errno on failure. A disk that has no such sync is none. */
+MUST_CHECK bool path_sync(int descriptor);
+
 /* Makes a rename to the absolute path `path` last. */
 MUST_CHECK bool path_sync_parent(const char *path, Error *error);
+
+/* These follow no symlink in the last place, and give -1 with errno set on failure. */
+int path_open_folder(int folder, const char *name);
+int path_make_and_open_folder(int folder, const char *name);
 
 /* Follows no symlink in the last place. NULL with errno set on failure. */
 DIR *path_open_listing(int folder, const char *path);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/file.h"
+#include "io/scratch.h"
 #include "io/path.h"
 #include "package/buffered.h"
 #include "package/format.h"
@@ -169,7 +169,7 @@ bool package_open(Source *source, PackageReading reading, PackageBudget *budget,
     Package *opened = memory_zeroed(1, sizeof *opened);
     opened->format = format;
     opened->reading = reading;
-    if (!file_make_seekable(source, &opened->source, work, error) ||
+    if (!scratch_make_seekable(source, &opened->source, work, error) ||
         !format->read_directory(opened, &left, work, error) || !index_names(opened, error) ||
         !index_offsets(opened, error)) {
         package_free(opened);
@@ -189,7 +189,7 @@ bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *
         return false;
     if (!format || !format->list_names)
         return error_format(error, "has no directory of names");
-    if (!file_make_seekable(source, &seekable, work, error))
+    if (!scratch_make_seekable(source, &seekable, work, error))
         return false;
     Source *window = window_open(seekable);
     const bool ok = format->list_names(window, visitor, error);
@@ -239,7 +239,7 @@ static bool unwrap_any(Source *file, Source **stream, Error *error)
     const bool ok = package_recognise(file, READING_CURRENT, &format, error) &&
                     ((format && format->unwrap) ||
                      error_set(error, "%s: changed while it was being read", file->name)) &&
-                    file_make_seekable(file, &seekable, NULL, error) &&
+                    scratch_make_seekable(file, &seekable, NULL, error) &&
                     format->unwrap(seekable, stream, error);
     source_release(seekable);
     return ok;

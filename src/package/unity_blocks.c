@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "io/file.h"
+#include "io/scratch.h"
 
 enum {
     LZMA_PROPERTY_BYTES = 5,
@@ -209,8 +209,8 @@ bool unity_blocks_open(const UnityArchive *archive, Source **stream, Work *work,
     static const SourceType type = {read_blocks, free_reader};
     for (size_t i = 0; i < archive->blocks.count; i++)
         if (!is_cheap_to_seek_in(&archive->blocks.items[i]))
-            return file_spool(archive->file->name, decode_all, &(Decoding){archive, work}, stream,
-                              error);
+            return scratch_spool(archive->file->name, decode_all, &(Decoding){archive, work},
+                                 stream, work, error);
     BlockReader *reader = memory_zeroed(1, sizeof *reader);
     reader->file = source_retain(archive->file);
     reader->reading = archive->reading;

@@ -7,7 +7,7 @@
 #include <utf8proc.h>
 
 #include "io/deflate.h"
-#include "io/file.h"
+#include "io/scratch.h"
 #include "package/buffered.h"
 #include "package/zip.h"
 
@@ -158,8 +158,8 @@ static bool replace_content(Composer *composer, size_t index, Entry *entry, Erro
     const bool ok =
         source_copy(content, crc_start(&counter, sink_to_nowhere()), composer->work, error) &&
         (header->method == ZIP_METHOD_STORED ||
-         file_spool(content->name, produce_compressed, &(Compression){content, composer->work},
-                    &compressed, error));
+         scratch_spool(content->name, produce_compressed, &(Compression){content, composer->work},
+                       &compressed, composer->work, error));
     const bool shrinks = compressed && compressed->size < content->size;
     source_release(entry->stored);
     entry->stored = source_retain(shrinks ? compressed : content);

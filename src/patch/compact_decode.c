@@ -3,6 +3,7 @@
 
 #include "delta/delta.h"
 #include "expand/expand.h"
+#include "io/scratch.h"
 #include "patch/compact.h"
 
 #define NO_ACTION UINT32_MAX
@@ -117,7 +118,7 @@ static bool store_twins(Decoder *decoder, uint32_t first, Error *error)
 {
     Job job = {.decoder = decoder, .action = &decoder->patch->script.actions.items[first]};
     Source *content = NULL;
-    bool ok = file_spool(job.action->path, produce, &job, &content, error);
+    bool ok = scratch_spool(job.action->path, produce, &job, &content, decoder->work, error);
     for (uint32_t action = first; ok && action != NO_ACTION; action = decoder->next_twin[action])
         ok = !is_wanted(decoder, action) || store(decoder, action, content, error);
     source_release(content);

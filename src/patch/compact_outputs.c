@@ -1,5 +1,6 @@
 #include "patch/compact_outputs.h"
 
+#include "io/scratch.h"
 #include "patch/base_tree.h"
 #include "patch/compact.h"
 
@@ -84,7 +85,7 @@ bool compact_outputs_decode(const Patch *patch, Tree *old, CompactOutputs *outpu
     outputs->present = memory_zeroed(patch->script.actions.count, sizeof *outputs->present);
     work_begin(work, "decoding the patch", 0, 0);
     return choose_outputs(&unpacking, mismatches, error) &&
-           file_spool(patch->script_path, produce_all, &unpacking, &outputs->all, error);
+           scratch_spool(patch->script_path, produce_all, &unpacking, &outputs->all, work, error);
 }
 
 void compact_outputs_free(CompactOutputs *outputs)

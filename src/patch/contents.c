@@ -1,5 +1,6 @@
 #include "patch/contents.h"
 
+#include "io/scratch.h"
 #include "patch/folder.h"
 
 /* One file that exists only once it is decoded against its base. */
@@ -47,7 +48,8 @@ static bool spool_output(void *context, size_t action, const Output *output, Err
     (void)action;
     Decoded *decoded = context;
     decoded->output = output;
-    return file_spool(output->action->path, produce_output, decoded, &decoded->result, error);
+    return scratch_spool(output->action->path, produce_output, decoded, &decoded->result, NULL,
+                         error);
 }
 
 static bool open_decoded(const PatchContents *contents, Supply supply, Source **content,

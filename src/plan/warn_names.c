@@ -103,18 +103,73 @@ static void warn_of_clash(const Plan *plan, const Sibling *alike, size_t count, 
                               replaced));
 }
 
-static bool has_new_child(const Plan *plan, const Entry *folder)
+/* A move is counted at its new path, so a folder's tally does not show all that leaves it. */
+static bool may_lose_files(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->node[SIDE_NEW] == NO_NODE || entry->kind == NODE_FOLDER;
+}
+
+static bool fold_alike(const Plan *plan, EntryId left, EntryId right)
+{
+    Buffer left_name = {0}, right_name = {0};
+    text_fold(&left_name, plan_name(plan, left));
+    text_fold(&right_name, plan_name(plan, right));
+    const bool alike = strcmp(buffer_text(&left_name), buffer_text(&right_name)) == 0;
+    buffer_free(&left_name);
+    buffer_free(&right_name);
+    return alike;
+}
+
+/* The old build had both names, so a player's disk may hold one file for the two. */
+static void warn_of_shared_file(const Plan *plan, EntryId going, EntryId staying,
+                                Warnings *warnings)
+{
+    const Entry *gone = plan_entry(plan, going), *other = plan_entry(plan, staying);
+    if (gone->member || gone->kind != other->kind || gone->node[SIDE_OLD] == NO_NODE ||
+        other->node[SIDE_OLD] == NO_NODE)
+        return;
+    if (gone->kind == NODE_FOLDER) {
+        for (EntryId inner = gone->first_child; inner < gone->first_child + gone->child_count;
+             inner++)
+            for (EntryId twin = other->first_child;
+                 may_lose_files(plan, inner) && twin < other->first_child + other->child_count;
+                 twin++)
+                if (fold_alike(plan, inner, twin))
+                    warn_of_shared_file(plan, inner, twin, warnings);
+    } else if (!plan_in_target(plan, going) && plan_in_target(plan, staying) &&
+               !plan_ships(plan, staying)) {
+        char *path = plan_path_text(plan, staying);
+        warn_at(plan, going, warnings,
+                string_format("is one file with %s where letter case is ignored, and its delete "
+                              "may take that too; force %s",
+                              path, path));
+        free(path);
+    }
+}
+
+static void warn_of_shared_files(const Plan *plan, const Sibling *alike, size_t count,
+                                 Warnings *warnings)
+{
+    for (size_t going = 0; going < count; going++)
+        for (size_t staying = 0; may_lose_files(plan, alike[going].entry) && staying < count;
+             staying++)
+            if (staying != going)
+                warn_of_shared_file(plan, alike[going].entry, alike[staying].entry, warnings);
+}
+
+static bool has_child_that_comes_or_goes(const Plan *plan, const Entry *folder)
 {
     for (EntryId child = folder->first_child; child < folder->first_child + folder->child_count;
          child++)
-        if (plan_entry(plan, child)->node[SIDE_OLD] == NO_NODE)
+        if (plan_entry(plan, child)->node[SIDE_OLD] == NO_NODE || may_lose_files(plan, child))
             return true;
     return false;
 }
 
 static void warn_of_clashes(const Plan *plan, const Entry *folder, Warnings *warnings)
 {
-    if (folder->child_count < 2 || !has_new_child(plan, folder))
+    if (folder->child_count < 2 || !has_child_that_comes_or_goes(plan, folder))
         return;
     Arena names = {0};
     Buffer folded = {0};
@@ -130,8 +185,10 @@ static void warn_of_clashes(const Plan *plan, const Entry *folder, Warnings *war
         while (end < siblings.count &&
                strcmp(siblings.items[end].folded, siblings.items[first].folded) == 0)
             end++;
-        if (end - first > 1)
-            warn_of_clash(plan, siblings.items + first, end - first, warnings);
+        if (end - first == 1)
+            continue;
+        warn_of_clash(plan, siblings.items + first, end - first, warnings);
+        warn_of_shared_files(plan, siblings.items + first, end - first, warnings);
     }
     array_free(&siblings);
     buffer_free(&folded);

@@ -31,7 +31,6 @@ NEW: Tree = {
     "link": Link("nowhere"), "tool": Executable(b"#!/bin/sh\n"), "same": b"same",
     "empty-new": EMPTY_FOLDER,
 }
-OLDEST: Tree = {**OLD, "same": b"earlier"}
 # It lies in a folder that the patch deletes.
 SAVE: Tree = {"levels/player.sav": b"forty hours"}
 
@@ -71,28 +70,31 @@ def copy_install(source: Path, target: Path) -> Path:
 
 
 class FaultTest(ProgramTest):
-    """`patch` leads from OLD to NEW, and `earlier-patch` from OLDEST to OLD."""
+    """`patch` leads from `old_tree` to `new_tree`, and `earlier-patch` from `oldest_tree`."""
 
     build_options: tuple[str, ...] = ("--members",)
+    old_tree, new_tree = OLD, NEW
+    old_save, new_save = SAVE, SAVE
 
     def setUp(self) -> None:
         super().setUp()
-        for name, tree in (("0.9", OLDEST), ("1.0", OLD), ("1.1", NEW)):
+        self.oldest_tree = {**self.old_tree, "same": b"earlier"}
+        for name, tree in (("0.9", self.oldest_tree), ("1.0", self.old_tree), ("1.1", self.new_tree)):
             self.tree(name, tree)
         for patch, old, new in (("earlier-patch", "0.9", "1.0"), ("patch", "1.0", "1.1")):
             self.hooked("build", old, new, "-o", patch, *self.build_options)
-        self.oldest = picture(self.make_install("expected", OLDEST))
-        self.old = picture(self.make_install("expected", OLD))
-        self.new = picture(self.tree("expected-new", {**NEW, **SAVE}))
+        self.oldest = picture(self.make_install("expected", self.oldest_tree))
+        self.old = picture(self.make_install("expected"))
+        self.new = picture(self.tree("expected-new", {**self.new_tree, **self.new_save}))
 
-    def make_install(self, name: str = "install", tree: Tree = OLD) -> Path:
+    def make_install(self, name: str = "install", tree: Optional[Tree] = None) -> Path:
         shutil.rmtree(self.dir / name, ignore_errors=True)
-        install = self.tree(name, {**tree, **SAVE})
+        install = self.tree(name, {**(tree or self.old_tree), **self.old_save})
         (install / "folder-file/deep").chmod(0o710)
         return install
 
     def make_install_with_backup(self) -> Path:
-        install = self.make_install(tree=OLDEST)
+        install = self.make_install(tree=self.oldest_tree)
         self.hooked("apply", "earlier-patch", install, "--keep-backup")
         return install
 

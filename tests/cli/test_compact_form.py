@@ -134,7 +134,8 @@ class CompactFormTest(ProgramTest):
         old = {"p.zip": make_zip({"m": b"one" * 99})}
         self.build(old, {"p.zip": make_zip({"m": b"two" * 99})})
         self.env["TMPDIR"] = str(self.dir / "absent")
-        self.assert_refused(old, "absent.*TMPDIR", status=2)
+        self.apply(old)
+        self.assert_tree("install", {"p.zip": make_zip({"m": b"two" * 99})})
         result = self.shipdiff("build", "--compact", "old", "new", "-o", "second", status=2)
         self.assertRegex(result.stderr, "absent.*TMPDIR")
         self.assertFalse((self.dir / "second").exists())

@@ -47,9 +47,11 @@ class SweepTest(FaultTest):
             except AssertionError as failure:
                 raise AssertionError(f"{fault} at call {number}, {calls[number - 1]}: "
                                      f"exit {result.returncode}\n{result.stderr}") from failure
-            shutil.rmtree(install)
+            # FUSE keeps a file that was just read for a moment, under a hidden name.
+            shutil.rmtree(install, ignore_errors=True)
 
-        with tempfile.TemporaryDirectory(prefix="shipdiff-test-", dir=SCRATCH) as scratch, \
+        folder = getattr(self, "sweep_folder", SCRATCH)
+        with tempfile.TemporaryDirectory(prefix="shipdiff-test-", dir=folder) as scratch, \
                 ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(attempt, range(1, len(calls) + 1)[self.share]))
 

@@ -86,7 +86,7 @@ class RecoverTest(InstallTest):
     def test_a_newer_or_damaged_journal_is_left_alone(self) -> None:
         journal = self.interrupted() / STATE / "apply/journal.xml"
         text = journal.read_text()
-        for changed, cause in ((text.replace('Format="1"', 'Format="2"'), "(?i)format.*2"),
+        for changed, cause in ((text.replace('Format="1"', 'Format="3"'), "(?i)format.*3"),
                                (text[:len(text) // 2], "journal.xml"),
                                (text.replace("Journal", "Diary"), "not a journal"),
                                (text.replace("<Make", "<Mend"), "unknown element <Mend>"),

@@ -5,8 +5,8 @@
  *     FAULT_AT      the call at which the fault strikes
  *     FAULT         ENOSPC or EIO: that call fails; ENOSPC+ or EIO+: so does every later one;
  *                   exit: the process ends before the call; SIGINT or SIGSTOP: it gets that signal
- *     FAULT_LOG     a file that gets a line for each call: its name and its paths, with tabs
- * between
+ *     FAULT_LOG     a file that gets a line for each call: its name and its paths, between tabs
+ *     FAULT_DISK    see disk_model.h
  *
  * Syncs are counted and logged but not made: no test can see their effect, and they are slow.
  */
@@ -23,6 +23,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/faults/disk_model.h"
+
 enum {
     STATUS_STOPPED = 77
 };
@@ -32,12 +34,6 @@ typedef struct {
     int descriptor;
     const char *name;
 } Target;
-
-/* Declares the C library's function as real_NAME, and begins the one that takes its place. */
-#define WRAP(type, name, parameters)                                                               \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrap_##name parameters __asm__("__wrap_" #name);                                          \
-    type wrap_##name parameters
 
 static atomic_ulong calls;
 
@@ -94,6 +90,12 @@ static bool fails(const char *call, int descriptor, const char *name)
     return strike();
 }
 
+static bool is_folder(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 WRAP(ssize_t, write, (int file, const void *bytes, size_t size))
 {
     return file > STDERR_FILENO && fails("write", file, NULL) ? -1 : real_write(file, bytes, size);
@@ -115,18 +117,22 @@ WRAP(int, close, (int file))
 WRAP(int, openat64, (int folder, const char *name, int flags, ...))
 {
     if (!(flags & O_CREAT))
-        return real_openat64(folder, name, flags);
+        return real_openat64(folder, disk_name(folder, name).text, flags);
     va_list rest;
     va_start(rest, flags);
-    const mode_t mode = va_arg(rest, mode_t);
+    const mode_t mode = va_arg(rest, mode_t) & (disk_is("executable") ? DEFFILEMODE : ALLPERMS);
     va_end(rest);
-    return fails("create", folder, name) ? -1 : real_openat64(folder, name, flags, mode);
+    return fails("create", folder, name)
+               ? -1
+               : real_openat64(folder, disk_name(folder, name).text, flags, mode);
 }
 
 WRAP(int, renameat, (int from_folder, const char *from, int to_folder, const char *to))
 {
     log_call("rename", (Target){from_folder, from}, &(Target){to_folder, to});
-    return strike() ? -1 : real_renameat(from_folder, from, to_folder, to);
+    return strike() ? -1
+                    : real_renameat(from_folder, disk_name(from_folder, from).text, to_folder,
+                                    disk_name(to_folder, to).text);
 }
 
 WRAP(int, rename, (const char *from, const char *to))
@@ -136,22 +142,30 @@ WRAP(int, rename, (const char *from, const char *to))
 
 WRAP(int, mkdirat, (int folder, const char *name, mode_t mode))
 {
-    return fails("mkdir", folder, name) ? -1 : real_mkdirat(folder, name, mode);
+    return fails("mkdir", folder, name) ? -1
+                                        : real_mkdirat(folder, disk_name(folder, name).text, mode);
 }
 
 WRAP(int, unlinkat, (int folder, const char *name, int flags))
 {
-    return fails("remove", folder, name) ? -1 : real_unlinkat(folder, name, flags);
+    return fails("remove", folder, name)
+               ? -1
+               : real_unlinkat(folder, disk_name(folder, name).text, flags);
 }
 
 WRAP(int, symlinkat, (const char *target, int folder, const char *name))
 {
-    return fails("symlink", folder, name) ? -1 : real_symlinkat(target, folder, name);
+    if (fails("symlink", folder, name))
+        return -1;
+    errno = EPERM;
+    return disk_is("no-links") ? -1 : real_symlinkat(target, folder, disk_name(folder, name).text);
 }
 
 WRAP(int, fchmod, (int file, mode_t mode))
 {
-    return fails("chmod", file, NULL) ? -1 : real_fchmod(file, mode);
+    if (fails("chmod", file, NULL))
+        return -1;
+    return disk_is("executable") && !is_folder(file) ? 0 : real_fchmod(file, mode);
 }
 
 WRAP(int, fchown, (int file, uid_t owner, gid_t group))
@@ -161,12 +175,23 @@ WRAP(int, fchown, (int file, uid_t owner, gid_t group))
 
 WRAP(int, fchownat, (int folder, const char *name, uid_t owner, gid_t group, int flags))
 {
-    return fails("chown", folder, name) ? -1 : real_fchownat(folder, name, owner, group, flags);
+    return fails("chown", folder, name)
+               ? -1
+               : real_fchownat(folder, disk_name(folder, name).text, owner, group, flags);
+}
+
+WRAP(int, fsetxattr, (int file, const char *name, const void *value, size_t size, int flags))
+{
+    return fails("setxattr", file, NULL) ? -1 : real_fsetxattr(file, name, value, size, flags);
 }
 
 WRAP(int, fsync, (int file))
 {
-    return fails("fsync", file, NULL) ? -1 : 0;
+    if (fails("fsync", file, NULL))
+        return -1;
+    const bool is_refused = disk_is("no-folder-sync") && is_folder(file);
+    errno = EINVAL;
+    return is_refused ? -1 : 0;
 }
 
 WRAP(int, syncfs, (int file))
