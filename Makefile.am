@@ -1,13 +1,19 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src -I$(srcdir) $(DEPENDENCY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 ARFLAGS = cr
-shipdiff_LDADD = libbrowser.a libshipdiff.a $(DEPENDENCY_LIBS)
+AR_FLAGS = cr
+ACLOCAL_AMFLAGS = -I build-aux/m4
+shipdiff_LDADD = libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
 
 bin_PROGRAMS = shipdiff
-noinst_LIBRARIES = libshipdiff.a libbrowser.a
+noinst_LTLIBRARIES = libcore.la libplayer.la
+noinst_LIBRARIES = libnet.a libstudio.a libbrowser.a
 
 # Each folder's local.am adds its own files to these lists.
-libshipdiff_a_SOURCES =
+libcore_la_SOURCES =
+libplayer_la_SOURCES =
+libnet_a_SOURCES =
+libstudio_a_SOURCES =
 libbrowser_a_SOURCES =
 shipdiff_SOURCES =
 dist_man_MANS =
@@ -16,20 +22,22 @@ TESTS =
 EXTRA_DIST =
 
 # Includes run one way: a folder may use only those above it, except that src/cli also uses ui.
-include src/base/local.am
-include src/io/local.am
-include src/delta/local.am
-include src/tree/local.am
-include src/package/local.am
-include src/expand/local.am
-include src/plan/local.am
-include src/inspect/local.am
-include src/patch/local.am
-include src/apply/local.am
-include src/build/local.am
-include src/report/local.am
-include src/releases/local.am
-include src/bundles/local.am
+include src/core/base/local.am
+include src/core/io/local.am
+include src/core/delta/local.am
+include src/core/package/local.am
+include src/core/expand/local.am
+include src/core/patch/local.am
+include src/player/install/local.am
+include src/player/net/local.am
+include src/studio/tree/local.am
+include src/studio/plan/local.am
+include src/studio/inspect/local.am
+include src/studio/show/local.am
+include src/studio/build/local.am
+include src/studio/report/local.am
+include src/studio/releases/local.am
+include src/studio/bundles/local.am
 include src/cli/local.am
 include ui/local.am
 include man/local.am

@@ -1,7 +1,8 @@
 AC_INIT([shipdiff], [0.1.0])
-AC_CONFIG_SRCDIR([src/base/error.h])
+AC_CONFIG_SRCDIR([src/core/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
@@ -46,7 +47,11 @@ On Debian and Ubuntu, run: apt-get install$packages])])
 
 AC_PROG_CC
 AM_PROG_AR
-AC_PROG_RANLIB
+LT_INIT([disable-static])
+
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [mingw*], [windows=yes], [windows=no])
+AM_CONDITIONAL([WINDOWS], [test $windows = yes])
 
 dnl glibc keeps its base64 functions in libresolv.
 AC_SEARCH_LIBS([__b64_pton], [resolv])

@@ -11,7 +11,7 @@ UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
 
 def layers() -> list[str]:
     """The folders of code, lowest first: the engine's as Makefile.am lists them."""
-    engine = re.findall(r"^include (src/\w+)/local\.am$", (SOURCE / "Makefile.am").read_text(), re.M)
+    engine = re.findall(r"^include (src/[\w/]+)/local\.am$", (SOURCE / "Makefile.am").read_text(), re.M)
     engine.remove("src/cli")
     return [*engine, *UI_LAYERS, "src/cli"]
 
@@ -51,9 +51,9 @@ class LayersTest(unittest.TestCase):
         self.assertEqual(users, {"ui/kit/terminal.c"})
 
     def test_no_patch_depends_on_the_current_reading_or_its_limits(self) -> None:
-        coders = [*files("src/expand src/patch src/apply", ".c .h"),
-                  Path("src/build/folder_package.c")]
-        parsers = [file for file in files("src/expand src/package", ".c .h")
+        coders = [*files("src/core/expand src/core/patch src/player/install", ".c .h"),
+                  Path("src/studio/build/folder_package.c")]
+        parsers = [file for file in files("src/core/expand src/core/package", ".c .h")
                    if file.stem != "reading"]
         wrong = [f"{file} uses {word}"
                  for group, words in ((coders, r"READING_CURRENT"), (parsers, r"\bLIMIT_\w+"))

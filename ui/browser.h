@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_BROWSER_H
 #define SHIPDIFF_UI_BROWSER_H
 
-#include "releases/releases.h"
+#include "studio/releases/releases.h"
 #include "ui/model/options.h"
 
 /* Starts zeroed. */

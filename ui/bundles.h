@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_BUNDLES_H
 #define SHIPDIFF_UI_BUNDLES_H
 
-#include "bundles/bundles.h"
+#include "studio/bundles/bundles.h"
 
 /*
  * Takes over the terminal until the user quits. The platform of `job` is not used. `done` gets the

@@ -1,10 +1,10 @@
 /* The commands that change an install: apply, recover, rollback and bundles fetch. */
 #include <inttypes.h>
 
-#include "apply/apply.h"
-#include "bundles/fetch.h"
 #include "cli/console.h"
 #include "cli/task.h"
+#include "player/install/apply.h"
+#include "studio/bundles/fetch.h"
 
 enum {
     USUAL_DOWNLOADS = 4
@@ -118,7 +118,7 @@ ExitStatus command_rollback(const Request *request)
 ExitStatus command_bundles_fetch(const Request *request)
 {
     const char *folder = request->operands.items[1];
-    FetchOptions options = FETCH_USUAL;
+    DownloadOptions options = DOWNLOAD_USUAL;
     if (request->retries.given)
         options.retries = request->retries.value;
     if (request->stall.given)
@@ -126,7 +126,7 @@ ExitStatus command_bundles_fetch(const Request *request)
     /* A TLS library may write to a connection that the server has closed. */
     signal(SIGPIPE, SIG_IGN);
     Error error;
-    if (!fetch_start_library(&error))
+    if (!download_start_library(&error))
         return console_fail(&error);
     FetchReport report = {0};
     Task task;

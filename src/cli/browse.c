@@ -2,7 +2,7 @@
 #include "cli/difftool.h"
 #include "cli/replay.h"
 #include "cli/signing.h"
-#include "plan/review.h"
+#include "studio/plan/review.h"
 #include "ui/browser.h"
 
 static bool browse_releases(const char *path, const BrowserOptions *options,

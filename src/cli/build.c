@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/signing.h"
 #include "cli/task.h"
-#include "plan/review.h"
+#include "studio/plan/review.h"
 
 static bool warn_of_saved_decisions(const Plan *plan)
 {

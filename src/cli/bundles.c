@@ -1,5 +1,5 @@
 /* The commands for the four steps. */
-#include "bundles/bundles.h"
+#include "studio/bundles/bundles.h"
 #include "cli/console.h"
 #include "cli/task.h"
 

@@ -1,8 +1,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "bundles/pack.h"
 #include "cli/console.h"
+#include "studio/bundles/pack.h"
 #include "ui/bundles.h"
 
 /* With resources to pack, the root need not exist yet. */

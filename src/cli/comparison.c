@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/task.h"
-#include "plan/review.h"
+#include "studio/plan/review.h"
 
 static void say_plan_notes(const Plan *plan)
 {

@@ -3,7 +3,7 @@
 #define SHIPDIFF_CLI_COMPARISON_H
 
 #include "cli/request.h"
-#include "plan/warnings.h"
+#include "studio/plan/warnings.h"
 
 /* Starts zeroed, and stays in place: the plan borrows the rules. */
 typedef struct {

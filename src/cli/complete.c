@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "bundles/bundles.h"
 #include "cli/options.h"
+#include "studio/bundles/bundles.h"
 
 #define ANY_PATH "/\n"
 

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_CLI_COMPLETE_H
 #define SHIPDIFF_CLI_COMPLETE_H
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #define COMPLETE_OPTION "--complete"
 

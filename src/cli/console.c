@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/guess.h"
-#include "io/file.h"
+#include "core/io/file.h"
 
 PRINTF_LIKE(2, 0) static void append_line(Buffer *out, const char *format, va_list arguments)
 {

@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "io/path.h"
-#include "plan/plan.h"
+#include "core/io/path.h"
+#include "studio/plan/plan.h"
 
 /* The name that git gives to mkdtemp. */
 #define SCRATCH_PATTERN "*/git-difftool.??????"

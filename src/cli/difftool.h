@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_CLI_DIFFTOOL_H
 #define SHIPDIFF_CLI_DIFFTOOL_H
 
-#include "base/error.h"
+#include "core/base/error.h"
 
 /* Git's scratch folder if the two trees are its sides, else NULL. The caller frees it. */
 char *difftool_scratch_folder(const char *old_path, const char *new_path);

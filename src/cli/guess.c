@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "io/path.h"
+#include "core/base/memory.h"
+#include "core/io/path.h"
 
 enum {
     MOST_SLIPS = 2,

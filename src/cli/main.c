@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "config.h"
-#include "io/libraries.h"
+#include "core/io/libraries.h"
 
 /* Frees `text`. */
 static ExitStatus print_text(Buffer *text)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/limits.h"
+#include "core/base/limits.h"
 
 #define FIELD(name) offsetof(Request, name)
 

@@ -2,8 +2,8 @@
 #ifndef SHIPDIFF_CLI_REPLAY_H
 #define SHIPDIFF_CLI_REPLAY_H
 
-#include "base/error.h"
-#include "base/notes.h"
+#include "core/base/error.h"
+#include "core/base/notes.h"
 
 /* Prints nothing if there are no words. */
 MUST_CHECK bool replay_print(const Notes *words, Error *error);

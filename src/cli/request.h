@@ -2,9 +2,9 @@
 #ifndef SHIPDIFF_CLI_REQUEST_H
 #define SHIPDIFF_CLI_REQUEST_H
 
-#include "apply/apply.h"
-#include "build/build.h"
-#include "report/report.h"
+#include "player/install/apply.h"
+#include "studio/build/build.h"
+#include "studio/report/report.h"
 
 typedef struct Command Command;
 

@@ -1,8 +1,8 @@
 #include "cli/comparison.h"
 #include "cli/console.h"
 #include "cli/task.h"
-#include "patch/to_plan.h"
-#include "plan/review.h"
+#include "studio/plan/review.h"
+#include "studio/show/to_plan.h"
 #include "ui/browser.h"
 
 static bool read_patch(Comparison *shown, const Request *request, Notes *mismatches, Error *error)

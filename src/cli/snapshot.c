@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "build/record.h"
 #include "cli/console.h"
 #include "cli/task.h"
+#include "core/base/text.h"
+#include "studio/build/record.h"
 
 static bool write_snapshot(const Request *request, Error *error)
 {

@@ -10,8 +10,8 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "io/path.h"
+#include "core/base/text.h"
+#include "core/io/path.h"
 
 bool disk_is(const char *trait)
 {

@@ -2,8 +2,8 @@
  * The delta decoders. The first byte picks the level and, by its second bit, what the rest is:
  * bytes to XOR onto a good delta, or onto the target, which must then come back from its own delta.
  */
-#include "delta/delta.h"
-#include "base/binary.h"
+#include "core/delta/delta.h"
+#include "core/base/binary.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -3,8 +3,8 @@
  * new file must come back from its expansion. The damage is then XORed onto the target stream and
  * onto the steering, which may be refused.
  */
-#include "expand/expand.h"
-#include "base/binary.h"
+#include "core/expand/expand.h"
+#include "core/base/binary.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

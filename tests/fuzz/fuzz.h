@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "io/libraries.h"
-#include "io/source.h"
+#include "core/io/libraries.h"
+#include "core/io/source.h"
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0                                                                         \

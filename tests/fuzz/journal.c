@@ -1,5 +1,5 @@
 /* The journal. What is accepted is written, and reads back the same. */
-#include "apply/journal.h"
+#include "player/install/journal.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool rewrite(const void *bytes, size_t size, Buffer *written)

@@ -2,9 +2,9 @@
  * Layout. Its checksum would stop random bytes at once, so the input is XORed onto a good one:
  * onto the description before that is packed or, if the first byte is odd, onto the whole file.
  */
-#include "package/layout.h"
-#include "package/prefixed.h"
-#include "package/skeleton.h"
+#include "core/package/layout.h"
+#include "core/package/prefixed.h"
+#include "core/package/skeleton.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

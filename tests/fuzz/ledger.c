@@ -1,5 +1,5 @@
 /* Unity's two lists. What is accepted is written, and reads back with the same rows. */
-#include "tree/ledger.h"
+#include "studio/tree/ledger.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_bytes(const void *bytes, size_t size, Ledger *ledger)

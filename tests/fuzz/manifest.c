@@ -3,10 +3,10 @@
  * the columns unpacked, and the hashes. What is accepted names only safe paths and actions that
  * exist.
  */
-#include "base/binary.h"
-#include "delta/stream.h"
-#include "io/path.h"
-#include "patch/compact.h"
+#include "core/base/binary.h"
+#include "core/delta/stream.h"
+#include "core/io/path.h"
+#include "core/patch/compact.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Keys and signatures. A signature that is accepted is written, and reads back the same. */
-#include "patch/minisign.h"
+#include "core/patch/minisign.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -1,5 +1,5 @@
 /* The review file and its patterns. What is accepted is rendered, and reads back the same. */
-#include "plan/review.h"
+#include "studio/plan/review.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_patterns(const Rules *rules)

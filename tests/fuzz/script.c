@@ -1,6 +1,6 @@
 /* update.xml. What is accepted has only safe paths. */
-#include "patch/script.h"
-#include "io/path.h"
+#include "core/patch/script.h"
+#include "core/io/path.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool read_bytes(const void *bytes, size_t size, Script *script)

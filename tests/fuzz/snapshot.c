@@ -1,6 +1,6 @@
 /* Snapshots. In what is accepted, every node can be found by a path that is safe. */
-#include "tree/snapshot.h"
-#include "io/path.h"
+#include "studio/tree/snapshot.h"
+#include "core/io/path.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -1,8 +1,8 @@
 #include "zip_maker.h"
 
-#include "io/deflate.h"
-#include "io/huffman.h"
-#include "io/infozip.h"
+#include "core/io/deflate.h"
+#include "core/io/huffman.h"
+#include "core/io/infozip.h"
 
 typedef struct {
     char *text;

@@ -6,11 +6,11 @@
 
 #include <cmocka.h>
 
-#include "base/binary.h"
-#include "base/memory.h"
-#include "delta/delta.h"
-#include "delta/segment.h"
-#include "delta/stream.h"
+#include "core/base/binary.h"
+#include "core/base/memory.h"
+#include "core/delta/delta.h"
+#include "core/delta/segment.h"
+#include "core/delta/stream.h"
 
 static uint32_t next_random(uint64_t *state)
 {

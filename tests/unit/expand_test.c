@@ -1,10 +1,10 @@
 #include <lz4hc.h>
 #include <sys/param.h>
 
-#include "base/limits.h"
-#include "expand/expand.h"
-#include "expand/span_coder.h"
-#include "io/file.h"
+#include "core/base/limits.h"
+#include "core/expand/expand.h"
+#include "core/expand/span_coder.h"
+#include "core/io/file.h"
 #include "zip_maker.h"
 
 #define BYTES_OF(text) text, sizeof(text) - 1

@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "inspect/byte_diff.h"
-#include "inspect/picture_diff.h"
-#include "inspect/word_diff.h"
+#include "studio/inspect/byte_diff.h"
+#include "studio/inspect/picture_diff.h"
+#include "studio/inspect/word_diff.h"
 
 /* `expected` is the new line's changed parts, each followed by a bar. */
 static void check_words(const char *old, const char *new, const char *expected)

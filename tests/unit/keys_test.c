@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "base/memory.h"
+#include "core/base/memory.h"
 #include "ui/kit/actions.h"
 
 #define EVERY_VIEW "every view"

@@ -1,8 +1,8 @@
 #include "zip_maker.h"
 
-#include "package/layout.h"
-#include "package/prefixed.h"
-#include "package/skeleton.h"
+#include "core/package/layout.h"
+#include "core/package/prefixed.h"
+#include "core/package/skeleton.h"
 
 enum {
     HEADER_BYTES = 20,

@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "base/binary.h"
-#include "base/memory.h"
-#include "delta/model.h"
+#include "core/base/binary.h"
+#include "core/base/memory.h"
+#include "core/delta/model.h"
 
 /* A segment and its base, put together from seeded noise. */
 typedef struct {

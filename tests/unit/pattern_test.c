@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "base/memory.h"
-#include "plan/pattern.h"
+#include "core/base/memory.h"
+#include "studio/plan/pattern.h"
 
 /* The parsed form: L, G or D before each segment, and its flags as slashes at the ends. */
 static void assert_form(const char *text, const char *expected)

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "io/libraries.h"
-#include "plan/review.h"
+#include "core/io/libraries.h"
+#include "studio/plan/review.h"
 
 #define HASH "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 

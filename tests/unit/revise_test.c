@@ -1,8 +1,8 @@
 /* Whatever is done to the rules, revising the plan and its rows gives what starting over gives. */
 #include <fcntl.h>
 
-#include "io/file.h"
-#include "plan/plan.h"
+#include "core/io/file.h"
+#include "studio/plan/plan.h"
 #include "ui/model/rows.h"
 #include "zip_maker.h"
 

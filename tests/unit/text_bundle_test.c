@@ -1,9 +1,9 @@
 #include <lz4.h>
 
-#include "base/limits.h"
-#include "bundles/text_bundle.h"
-#include "io/file.h"
-#include "io/libraries.h"
+#include "core/base/limits.h"
+#include "core/io/file.h"
+#include "core/io/libraries.h"
+#include "studio/bundles/text_bundle.h"
 #include "zip_maker.h"
 
 enum {

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
+#include "core/base/text.h"
 
 static void assert_text(Buffer *text, const char *expected)
 {

@@ -13,9 +13,9 @@
 
 #include <cmocka.h>
 
-#include "base/binary.h"
-#include "io/path.h"
-#include "package/package.h"
+#include "core/base/binary.h"
+#include "core/io/path.h"
+#include "core/package/package.h"
 
 #define assert_ok(call, error)                                                                     \
     do {                                                                                           \

@@ -1,6 +1,6 @@
 #include "zip_maker.h"
 
-#include "base/limits.h"
+#include "core/base/limits.h"
 
 static const TestMember usual[] = {
     {.name = "bin/run", .content = "run run run run run run", .level = 6, .mode = 0100755},

@@ -2,8 +2,8 @@
 #ifndef SHIPDIFF_UI_KIT_CANVAS_H
 #define SHIPDIFF_UI_KIT_CANVAS_H
 
-#include "base/notes.h"
-#include "base/text.h"
+#include "core/base/notes.h"
+#include "core/base/text.h"
 
 typedef enum {
     INK_DEFAULT,

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "base/array.h"
-#include "base/work.h"
+#include "core/base/array.h"
+#include "core/base/work.h"
 
 typedef bool JobRun(void *context, Work *work, Error *error);
 /* Runs on the main thread, and may start the job again. `error` is NULL after a success. */

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_KIT_TERMINAL_H
 #define SHIPDIFF_UI_KIT_TERMINAL_H
 
-#include "base/error.h"
+#include "core/base/error.h"
 #include "ui/kit/canvas.h"
 #include "ui/kit/keys.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "plan/review.h"
+#include "studio/plan/review.h"
 
 static bool save(void *context, Work *work, Error *error)
 {

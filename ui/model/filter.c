@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "io/path.h"
+#include "core/base/text.h"
+#include "core/io/path.h"
 #include "ui/model/walk.h"
 
 static bool take_keyword(Filter *filter, const char *word)

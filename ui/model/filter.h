@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_FILTER_H
 #define SHIPDIFF_UI_MODEL_FILTER_H
 
-#include "plan/plan.h"
+#include "studio/plan/plan.h"
 
 typedef enum {
     STATE_REVIEWED,

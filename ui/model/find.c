@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/text.h"
-#include "io/path.h"
+#include "core/base/text.h"
+#include "core/io/path.h"
 #include "ui/model/walk.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_FIND_H
 #define SHIPDIFF_UI_MODEL_FIND_H
 
-#include "plan/plan.h"
+#include "studio/plan/plan.h"
 
 typedef struct {
     EntryId entry; /* NO_ENTRY if nothing matches */

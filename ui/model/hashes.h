@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_HASHES_H
 #define SHIPDIFF_UI_MODEL_HASHES_H
 
-#include "plan/plan.h"
+#include "studio/plan/plan.h"
 #include "ui/kit/job.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_HEX_H
 #define SHIPDIFF_UI_MODEL_HEX_H
 
-#include "inspect/byte_diff.h"
+#include "studio/inspect/byte_diff.h"
 #include "ui/kit/job.h"
 
 typedef struct {

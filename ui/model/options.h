@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_OPTIONS_H
 #define SHIPDIFF_UI_MODEL_OPTIONS_H
 
-#include "build/build.h"
+#include "studio/build/build.h"
 
 typedef struct {
     const char *old_path, *new_path;

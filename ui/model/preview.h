@@ -2,8 +2,8 @@
 #ifndef SHIPDIFF_UI_MODEL_PREVIEW_H
 #define SHIPDIFF_UI_MODEL_PREVIEW_H
 
-#include "inspect/picture_diff.h"
-#include "inspect/text_diff.h"
+#include "studio/inspect/picture_diff.h"
+#include "studio/inspect/text_diff.h"
 #include "ui/model/hashes.h"
 #include "ui/model/hex.h"
 

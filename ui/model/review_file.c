@@ -7,11 +7,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/limits.h"
-#include "io/file.h"
-#include "io/path.h"
-#include "plan/review.h"
-#include "tree/disk.h"
+#include "core/base/limits.h"
+#include "core/io/file.h"
+#include "core/io/path.h"
+#include "studio/plan/review.h"
+#include "studio/tree/disk.h"
 
 enum {
     LOCK_TRIES = 1000,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "patch/to_plan.h"
+#include "studio/show/to_plan.h"
 
 static const Rule *last_with_pattern(const RuleList *list, const char *text)
 {

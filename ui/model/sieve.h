@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_SIEVE_H
 #define SHIPDIFF_UI_MODEL_SIEVE_H
 
-#include "plan/warnings.h"
+#include "studio/plan/warnings.h"
 #include "ui/model/filter.h"
 
 /* Starts zeroed but for `plan`. After a change to `filter` or `takes_unchanged`, run it. */

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_STOCK_H
 #define SHIPDIFF_UI_MODEL_STOCK_H
 
-#include "bundles/bundles.h"
+#include "studio/bundles/bundles.h"
 #include "ui/kit/job.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_WALK_H
 #define SHIPDIFF_UI_MODEL_WALK_H
 
-#include "plan/plan.h"
+#include "studio/plan/plan.h"
 
 /* NO_ENTRY for the root. */
 static inline EntryId walk_parent(const Plan *plan, EntryId entry)

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_WATCH_H
 #define SHIPDIFF_UI_MODEL_WATCH_H
 
-#include "plan/warnings.h"
+#include "studio/plan/warnings.h"
 #include "ui/kit/job.h"
 
 /* The owner sets the first four fields. */

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <wordexp.h>
 
-#include "io/file.h"
-#include "io/path.h"
+#include "core/io/file.h"
+#include "core/io/path.h"
 #include "ui/kit/wait.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "ui/views/history.h"
 
-#include "releases/sighting.h"
+#include "studio/releases/sighting.h"
 #include "ui/views/entry.h"
 #include "ui/views/picker.h"
 

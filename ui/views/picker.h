@@ -2,8 +2,8 @@
 #ifndef SHIPDIFF_UI_VIEWS_PICKER_H
 #define SHIPDIFF_UI_VIEWS_PICKER_H
 
-#include "plan/plan.h"
-#include "releases/releases.h"
+#include "studio/plan/plan.h"
+#include "studio/releases/releases.h"
 #include "ui/kit/list.h"
 #include "ui/kit/screen.h"
 

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_VIEWS_PICTURE_VIEW_H
 #define SHIPDIFF_UI_VIEWS_PICTURE_VIEW_H
 
-#include "inspect/picture_diff.h"
+#include "studio/inspect/picture_diff.h"
 #include "ui/kit/canvas.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_VIEWS_PLATFORMS_H
 #define SHIPDIFF_UI_VIEWS_PLATFORMS_H
 
-#include "bundles/bundles.h"
+#include "studio/bundles/bundles.h"
 #include "ui/kit/screen.h"
 
 /* What `job` points to, and `done`, which gets the steps' reports, must outlive the view. */

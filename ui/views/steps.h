@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_VIEWS_STEPS_H
 #define SHIPDIFF_UI_VIEWS_STEPS_H
 
-#include "bundles/bundles.h"
+#include "studio/bundles/bundles.h"
 #include "ui/kit/screen.h"
 
 const char *step_name(BundleStep step);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "inspect/word_diff.h"
+#include "studio/inspect/word_diff.h"
 
 enum {
     TAB_WIDTH = 4,

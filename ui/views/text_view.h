@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_VIEWS_TEXT_VIEW_H
 #define SHIPDIFF_UI_VIEWS_TEXT_VIEW_H
 
-#include "inspect/text_diff.h"
+#include "studio/inspect/text_diff.h"
 #include "ui/kit/list.h"
 
 /* A place is a line of the view: an index into the diff's `rows`, or into its `unified`. */

@@ -1,0 +1,90 @@
+#include "core/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct ArenaBlock {
+    struct ArenaBlock *older;
+    size_t used, capacity;
+    char bytes[];
+};
+
+static void *or_abort(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+void *memory_alloc(size_t size)
+{
+    return or_abort(malloc(MAX(size, 1)));
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    return or_abort(calloc(MAX(count, 1), size));
+}
+
+void *memory_resize(void *memory, size_t count, size_t size)
+{
+    return or_abort(reallocarray(memory, MAX(count, 1), size));
+}
+
+static char *terminated_copy(char *copy, const void *bytes, size_t size)
+{
+    if (size > 0)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *string_copy(const char *text)
+{
+    return string_copy_bytes(text, strlen(text));
+}
+
+char *string_copy_bytes(const void *bytes, size_t size)
+{
+    return terminated_copy(memory_alloc(size + 1), bytes, size);
+}
+
+char *string_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_abort(size < 0 ? NULL : text);
+}
+
+char *arena_copy(Arena *arena, const char *text)
+{
+    return arena_copy_bytes(arena, text, strlen(text));
+}
+
+char *arena_copy_bytes(Arena *arena, const void *bytes, size_t size)
+{
+    struct ArenaBlock *block = arena->newest;
+    if (!block || block->capacity - block->used <= size) {
+        const size_t capacity = MAX(size + 1, KIB(16));
+        block = memory_alloc(sizeof *block + capacity);
+        *block = (struct ArenaBlock){.older = arena->newest, .capacity = capacity};
+        arena->newest = block;
+    }
+    char *copy = block->bytes + block->used;
+    block->used += size + 1;
+    return terminated_copy(copy, bytes, size);
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->newest) {
+        struct ArenaBlock *block = arena->newest;
+        arena->newest = block->older;
+        free(block);
+    }
+}

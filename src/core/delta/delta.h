@@ -1,0 +1,27 @@
+/* One stream of bytes, coded against another. shipdiff-compact(5) specifies the result. */
+#ifndef SHIPDIFF_CORE_DELTA_DELTA_H
+#define SHIPDIFF_CORE_DELTA_DELTA_H
+
+#include "core/io/source.h"
+
+/* Each segment stores its level as this number. */
+typedef enum {
+    DELTA_FAST,
+    DELTA_MAX /* modelled: smaller, and slower to decode */
+} DeltaLevel;
+
+/*
+ * Neither source is sequential, and `base` may be empty. Memory is bounded whatever their sizes,
+ * and the bytes do not depend on the number of threads.
+ */
+MUST_CHECK bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Work *work,
+                             Error *error);
+
+/*
+ * The target, of `size` bytes, as a sequential source that is decoded as it is read. It retains
+ * the other two, and borrows `work` for its threads. Damage is an ERROR_FORMAT where it shows, but
+ * a wrong base or delta may also just give wrong bytes: the caller checks hashes.
+ */
+NEVER_NULL Source *delta_open(Source *base, Source *delta, uint64_t size, Work *work);
+
+#endif

@@ -1,0 +1,202 @@
+/* The target is matched a chunk at a time, and each chunk is cut into segments. */
+#include <sys/param.h>
+
+#include "core/base/binary.h"
+#include "core/delta/align.h"
+#include "core/delta/anchors.h"
+#include "core/delta/bytes.h"
+#include "core/delta/packing.h"
+#include "core/delta/relocate.h"
+
+typedef struct {
+    Source *base;
+    DeltaLevel level;
+    Sink sink;
+    Work *work;
+    Buffer chunk;
+    Matches matches; /* the chunk's; those from `next` on are still to be written */
+    size_t next;
+    uint32_t written;  /* bytes of the chunk */
+    uint64_t expected; /* for anchors_find */
+} Encoder;
+
+static bool match_chunk(Encoder *encoder, const AnchorIndex *index, Error *error)
+{
+    const uint32_t size = (uint32_t)encoder->chunk.size;
+    Matches anchors = {0};
+    Pool pool = {0};
+    const bool ok =
+        anchors_find(index, &encoder->chunk, encoder->expected, &anchors, encoder->work, error) &&
+        pool_build(&pool, encoder->base, &anchors, size, encoder->expected, encoder->level,
+                   encoder->work, error) &&
+        align_chunk(&pool, &encoder->chunk, &anchors, &encoder->matches, encoder->work, error);
+    if (anchors.count > 0)
+        encoder->expected =
+            anchors.items[anchors.count - 1].base - anchors.items[anchors.count - 1].target;
+    encoder->expected += size;
+    pool_free(&pool);
+    array_free(&anchors);
+    return ok;
+}
+
+/* Reads the base's bytes for the piece of `match` that starts `offset` bytes into it. */
+static bool load_piece(const Encoder *encoder, const Match *match, uint32_t offset,
+                       uint8_t old[PIECE_BYTES], Piece *piece, Error *error)
+{
+    const uint32_t target = match->target + offset;
+    *piece = (Piece){.base = match->base + offset,
+                     .target = target,
+                     .size = MIN(match->size - offset, PIECE_BYTES),
+                     .old = old,
+                     .new = encoder->chunk.bytes + encoder->written + target};
+    return source_read(encoder->base, piece->base, old, piece->size, error);
+}
+
+/* Shortens the match to what has no more than `*room` edits, and takes them off that. */
+static bool fit_edits(const Encoder *encoder, Match *match, size_t *room, Error *error)
+{
+    uint8_t old[PIECE_BYTES];
+    Piece piece;
+    for (uint32_t offset = 0; offset < match->size; offset += piece.size) {
+        if (!load_piece(encoder, match, offset, old, &piece, error))
+            return false;
+        const size_t edits = memcmp(old, piece.new, piece.size) == 0
+                                 ? 0
+                                 : piece.size - bytes_count_equal(old, piece.new, piece.size);
+        if (edits > *room) {
+            match->size = offset;
+            break;
+        }
+        *room -= edits;
+        match->has_edits |= edits > 0;
+    }
+    return true;
+}
+
+/* Takes matches and literals until the chunk ends or the segment is full. */
+static bool cut_segment(Encoder *encoder, Segment *segment, Error *error)
+{
+    const uint32_t left = (uint32_t)encoder->chunk.size - encoder->written;
+    size_t edit_room = SEGMENT_MOST_EDITS;
+    while (segment->size < left && segment->matches.count < SEGMENT_MOST_MATCHES) {
+        Match *next =
+            encoder->next < encoder->matches.count ? &encoder->matches.items[encoder->next] : NULL;
+        const uint32_t gap = (next ? next->target - encoder->written : left) - segment->size;
+        const uint32_t taken = (uint32_t)MIN(gap, SEGMENT_MOST_LITERALS - segment->literals.size);
+        buffer_append(&segment->literals, encoder->chunk.bytes + encoder->written + segment->size,
+                      taken);
+        segment->size += taken;
+        if (taken < gap || !next)
+            break;
+        Match match = {.base = next->base, .target = segment->size, .size = next->size};
+        if (!fit_edits(encoder, &match, &edit_room, error))
+            return false;
+        if (match.size > 0)
+            array_push(&segment->matches, match);
+        segment->size += match.size;
+        *next = (Match){.base = next->base + match.size,
+                        .target = next->target + match.size,
+                        .size = next->size - match.size};
+        if (next->size > 0)
+            break;
+        encoder->next++;
+    }
+    return true;
+}
+
+static bool choose_relocation(const Encoder *encoder, const Relocator *relocator, Match *match,
+                              Error *error)
+{
+    uint8_t old[PIECE_BYTES];
+    Piece piece;
+    int benefit = 0;
+    for (uint32_t offset = 0; offset < match->size; offset += piece.size) {
+        if (!load_piece(encoder, match, offset, old, &piece, error))
+            return false;
+        benefit += relocate_benefit(relocator, &piece);
+    }
+    match->relocated = benefit > 0;
+    return true;
+}
+
+static bool list_edits(const Encoder *encoder, Relocator *relocator, Match *match, Edits *edits,
+                       Error *error)
+{
+    uint8_t old[PIECE_BYTES], residue[PIECE_BYTES];
+    Piece piece;
+    const size_t before = edits->count;
+    for (uint32_t offset = 0; offset < match->size; offset += piece.size) {
+        if (!load_piece(encoder, match, offset, old, &piece, error))
+            return false;
+        if (match->relocated) {
+            piece.new = memcpy(residue, piece.new, piece.size);
+            relocate_remove(relocator, &piece);
+        }
+        for (size_t at = 0;
+             (at += bytes_common_prefix(old + at, piece.new + at, piece.size - at)) < piece.size;
+             at++)
+            array_push(edits,
+                       (Edit){piece.target + (uint32_t)at, (uint8_t)(piece.new[at] - old[at])});
+    }
+    match->has_edits = edits->count > before;
+    return true;
+}
+
+static bool find_edits(const Encoder *encoder, Segment *segment, bool relocating, Error *error)
+{
+    Relocator *relocator = relocating ? relocator_new(&segment->matches) : NULL;
+    bool ok = true;
+    segment->edits.count = 0;
+    for (size_t i = 0; ok && i < segment->matches.count; i++) {
+        Match *match = &segment->matches.items[i];
+        if (!match->has_edits && !match->relocated)
+            continue;
+        match->relocated = false;
+        ok = (!relocator || choose_relocation(encoder, relocator, match, error)) &&
+             list_edits(encoder, relocator, match, &segment->edits, error);
+    }
+    relocator_free(relocator);
+    /* Only without relocation is the limit certain to hold. */
+    return ok && (segment->edits.count <= SEGMENT_MOST_EDITS ||
+                  find_edits(encoder, segment, false, error));
+}
+
+static bool write_segment(Encoder *encoder, Error *error)
+{
+    Segment segment = {0};
+    Buffer packed = {0}, header = {0};
+    bool ok = cut_segment(encoder, &segment, error) &&
+              find_edits(encoder, &segment, encoder->level == DELTA_FAST, error) &&
+              segment_pack(&segment, encoder->base, encoder->level, &packed, encoder->work, error);
+    binary_append_le(&header, SEGMENT_SIZE_BYTES, segment.size);
+    binary_append_le(&header, SEGMENT_SIZE_BYTES, packed.size);
+    ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&
+         sink_write(encoder->sink, packed.bytes, packed.size, error) &&
+         work_advance(encoder->work, 0, segment.size, error);
+    encoder->written += segment.size;
+    buffer_free(&header);
+    buffer_free(&packed);
+    segment_free(&segment);
+    return ok;
+}
+
+bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Work *work,
+                  Error *error)
+{
+    Encoder encoder = {.base = base, .level = level, .sink = sink, .work = work};
+    AnchorIndex *index = NULL;
+    bool ok = target->size == 0 || anchors_index(base, &index, work, error);
+    for (uint64_t start = 0; ok && start < target->size; start += SEGMENT_MOST_BYTES) {
+        buffer_truncate(&encoder.chunk, 0);
+        encoder.matches.count = encoder.next = encoder.written = 0;
+        ok = source_append(target, start, MIN(target->size - start, SEGMENT_MOST_BYTES),
+                           &encoder.chunk, error) &&
+             match_chunk(&encoder, index, error);
+        while (ok && encoder.written < encoder.chunk.size)
+            ok = write_segment(&encoder, error);
+    }
+    anchors_free(index);
+    array_free(&encoder.matches);
+    buffer_free(&encoder.chunk);
+    return ok;
+}

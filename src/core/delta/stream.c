@@ -1,0 +1,115 @@
+#include "core/delta/stream.h"
+
+#include <lzma.h>
+#include <string.h>
+#include <sys/param.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "core/base/memory.h"
+
+/* The values are part of the format. */
+typedef enum {
+    PACKING_STORED,
+    PACKING_LZMA,
+    PACKING_ZSTD,
+} Packing;
+
+/* Past this, LZMA would unpack more slowly than a disk writes. */
+#define LZMA_MOST_BYTES MIB(6)
+
+enum {
+    PACKING_BITS = 2, /* the low ones of a stream's first number; the rest is its plain size */
+    LZMA_LEVEL = 6,
+    ZSTD_PROBE_LEVEL = 1,
+    ZSTD_LARGE_LEVEL = 12,
+};
+
+static void set_filters(lzma_filter filters[2], lzma_options_lzma *options, size_t plain_size)
+{
+    lzma_lzma_preset(options, LZMA_LEVEL);
+    options->dict_size = (uint32_t)MIN(MAX(plain_size, LZMA_DICT_SIZE_MIN), LZMA_MOST_BYTES);
+    options->pb = 0;
+    filters[0] = (lzma_filter){LZMA_FILTER_LZMA2, options};
+    filters[1] = (lzma_filter){LZMA_VLI_UNKNOWN, NULL};
+}
+
+/* Lack of memory aborts, as in core/base/memory.h: it is no damage, and may not change a patch. */
+static bool lzma_succeeded(lzma_ret status)
+{
+    if (status == LZMA_MEM_ERROR)
+        abort();
+    return status == LZMA_OK;
+}
+
+static bool zstd_succeeded(size_t result)
+{
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        abort();
+    return !ZSTD_isError(result);
+}
+
+/* Both give the packed size, or SIZE_MAX if that would not be less than the plain one. */
+static size_t pack_lzma(const Buffer *plain, uint8_t *packed)
+{
+    lzma_filter filters[2];
+    lzma_options_lzma options;
+    size_t size = 0;
+    set_filters(filters, &options, plain->size);
+    const lzma_ret status = lzma_raw_buffer_encode(filters, NULL, plain->bytes, plain->size, packed,
+                                                   &size, plain->size - 1);
+    return lzma_succeeded(status) ? size : SIZE_MAX;
+}
+
+static size_t pack_zstd(const Buffer *plain, int level, uint8_t *packed)
+{
+    const size_t size = ZSTD_compress(packed, plain->size - 1, plain->bytes, plain->size, level);
+    return zstd_succeeded(size) ? size : SIZE_MAX;
+}
+
+void stream_pack(const Buffer *plain, Buffer *out)
+{
+    uint8_t *packed = memory_alloc(plain->size);
+    const Packing packing = plain->size > LZMA_MOST_BYTES ? PACKING_ZSTD : PACKING_LZMA;
+    size_t size = SIZE_MAX;
+    if (packing == PACKING_LZMA && plain->size > 1)
+        size = pack_lzma(plain, packed);
+    else if (packing == PACKING_ZSTD && pack_zstd(plain, ZSTD_PROBE_LEVEL, packed) != SIZE_MAX)
+        size = pack_zstd(plain, ZSTD_LARGE_LEVEL, packed);
+    binary_append_varint(out, plain->size << PACKING_BITS |
+                                  (size == SIZE_MAX ? PACKING_STORED : packing));
+    if (size == SIZE_MAX) {
+        buffer_append(out, plain->bytes, plain->size);
+    } else {
+        binary_append_varint(out, size);
+        buffer_append(out, packed, size);
+    }
+    free(packed);
+}
+
+bool stream_unpack(Cursor *cursor, size_t limit, Buffer *plain)
+{
+    const uint64_t header = cursor_varint(cursor), size = header >> PACKING_BITS;
+    const uint64_t packing = header % (1 << PACKING_BITS);
+    const uint64_t packed_size = packing == PACKING_STORED ? size : cursor_varint(cursor);
+    const uint8_t *packed = cursor_bytes(cursor, packed_size);
+    if (!packed || size > limit)
+        return false;
+    uint8_t *bytes = buffer_extend(plain, size);
+    if (packing == PACKING_STORED) {
+        memcpy(bytes, packed, size);
+        return true;
+    }
+    if (packing == PACKING_ZSTD) {
+        const size_t made = ZSTD_decompress(bytes, size, packed, packed_size);
+        return zstd_succeeded(made) && made == size;
+    }
+    lzma_filter filters[2];
+    lzma_options_lzma options;
+    size_t used = 0, made = 0;
+    set_filters(filters, &options, size);
+    return packing == PACKING_LZMA &&
+           lzma_succeeded(lzma_raw_buffer_decode(filters, NULL, packed, &used, packed_size, bytes,
+                                                 &made, size)) &&
+           used == packed_size && made == size;
+}

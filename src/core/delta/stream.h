@@ -1,0 +1,13 @@
+/* A run of bytes in memory, packed by whichever general compressor suits it. */
+#ifndef SHIPDIFF_CORE_DELTA_STREAM_H
+#define SHIPDIFF_CORE_DELTA_STREAM_H
+
+#include "core/base/binary.h"
+
+/* Appends the stream with its sizes. The same input gives the same bytes. */
+void stream_pack(const Buffer *plain, Buffer *out);
+
+/* Reads one stream into the empty `plain`. False for damage, or more than `limit` bytes. */
+MUST_CHECK bool stream_unpack(Cursor *cursor, size_t limit, Buffer *plain);
+
+#endif

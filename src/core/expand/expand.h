@@ -1,0 +1,44 @@
+/*
+ * Files as one stream in which what is compressed inside them lies open, so that a delta sees it.
+ * shipdiff-compact(5) specifies the streams.
+ */
+#ifndef SHIPDIFF_CORE_EXPAND_EXPAND_H
+#define SHIPDIFF_CORE_EXPAND_EXPAND_H
+
+#include "core/package/package.h"
+
+/*
+ * `opener` may be called from any thread, and again for as long as a stream lives. What it gives
+ * may be sequential.
+ */
+typedef struct {
+    size_t count;
+    ContentOpener opener;
+} FileList;
+
+/* Starts zeroed. Neither stream is sequential, or keeps more than a few descriptors open. */
+typedef struct {
+    Source *base, *target;
+    Buffer steering; /* what expand_bases needs to make `base` again; it compresses well */
+} Expansion;
+
+/* With `recompress` false, no compressor runs when the target is collapsed. */
+MUST_CHECK bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
+                            Work *work, Error *error);
+void expansion_free(Expansion *expansion);
+
+/* The same `base` again, from the same files. Damaged steering is an ERROR_FORMAT. */
+MUST_CHECK bool expand_bases(FileList bases, const Buffer *steering, Source **base, Work *work,
+                             Error *error);
+
+/*
+ * Writes the file whose expansion starts at `*offset` of the target stream, and moves `*offset` to
+ * the next one's. It reads forwards only. Damage is an ERROR_FORMAT. If this machine's compressor
+ * makes other bytes than the builder's, the error says so and names --no-recompress.
+ */
+MUST_CHECK bool expand_collapse(Source *target, uint64_t *offset, Sink sink, Work *work,
+                                Error *error);
+/* Only moves `*offset`. */
+MUST_CHECK bool expand_skip(Source *target, uint64_t *offset, Error *error);
+
+#endif

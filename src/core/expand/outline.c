@@ -1,0 +1,215 @@
+#include "core/expand/outline.h"
+
+#include <sys/param.h>
+
+#include "core/io/codec.h"
+
+/*
+ * A thread takes a batch of neighbours, each of whose recipes is the guess for the next. What a
+ * wave of batches found is adopted, in order, before the next wave, which bounds the memory in use.
+ */
+#define BATCH_BYTES KIB(256)
+enum {
+    BATCH_PARTS = 32,
+    WAVE_BATCHES = 128,
+};
+
+typedef struct {
+    size_t start, end;
+    Split splits[BATCH_PARTS]; /* without their frames, which are in the store */
+} Batch;
+
+typedef struct {
+    Outline *outline;
+    Batch *batches;
+    Work *work;
+} Wave;
+
+void outline_start(Outline *outline, FileList files, bool is_target, const Work *work)
+{
+    *outline = (Outline){.store = region_store_new(files, work),
+                         .file_count = files.count,
+                         .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
+                         .is_target = is_target};
+    for (size_t i = 0; i < files.count; i++)
+        array_push(&outline->parts, (Part){.file = (uint32_t)i, .tag = TAG_PLAIN, .open = true});
+}
+
+void outline_free(Outline *outline)
+{
+    region_store_free(outline->store);
+    array_free(&outline->parts);
+    free(outline->budgets);
+}
+
+static bool find_crc(const Wave *wave, Part *part, Error *error)
+{
+    return region_store_crc(wave->outline->store, part->bytes, &part->sums.crc, wave->work, error);
+}
+
+static bool fingerprint_span(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Wave *wave = context;
+    Outline *outline = wave->outline;
+    return find_crc(wave, &outline->parts.items[outline->level_start + index], error);
+}
+
+bool outline_fingerprint(Outline *outline, Work *work, Error *error)
+{
+    return work_each(work, outline->parts.count - outline->level_start, fingerprint_span,
+                     &(Wave){.outline = outline, .work = work}, error);
+}
+
+/* Leaves closed what is damaged, and in a target what cannot be compressed again. */
+static bool decode_span(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
+{
+    RegionStore *store = wave->outline->store;
+    const SpanCoder *coder = span_coder_for(part->tag);
+    Source *stored = NULL, *content = NULL;
+    Region region = {0};
+    Buffer detail = {0};
+    bool ok = region_store_open(store, part->bytes, &stored, error) &&
+              region_store_reserve(store, part->sums.size, &region, error);
+    RegionWriter writer = {store, region};
+    CrcCounter counter;
+    const Sink sink = crc_start(&counter, region_sink(&writer));
+    ok = ok && coder->decode(stored, region.size, sink, &detail, wave->work, error);
+    if (ok && wave->outline->is_target) {
+        ok = region_store_open(store, region, &content, error) &&
+             coder->find_recipe(content, stored, guess, &part->open, wave->work, error);
+        part->recipe = *guess;
+    }
+    if (ok && part->open) {
+        part->bytes = region;
+        part->sums.crc = counter.crc;
+        ok = region_store_add(store, &detail, &part->detail, error);
+    }
+    part->open &= ok;
+    source_release(stored);
+    source_release(content);
+    buffer_free(&detail);
+    return ok || error->kind == ERROR_FORMAT;
+}
+
+static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
+{
+    RegionStore *store = wave->outline->store;
+    Source *source = NULL;
+    Buffer frame = {0};
+    const unsigned depth = wave->outline->depth;
+    bool ok = region_store_open(store, part->bytes, &source, error) &&
+              split_any(source, split, wave->work, error);
+    if (ok && split->spans.count > 0) {
+        frame_shift_offsets(&split->frame, false);
+        frame_write(&split->frame, &frame);
+        if (frame.size <= FRAME_LIMIT_BYTES >> depth &&
+            split->spans.count <= FRAME_LIMIT_SPANS >> depth)
+            ok = region_store_add(store, &frame, &part->frame, error);
+        else
+            array_free(&split->spans);
+    }
+    frame_free(&split->frame);
+    buffer_free(&frame);
+    source_release(source);
+    return ok;
+}
+
+static bool open_part(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
+{
+    Outline *outline = wave->outline;
+    if (part->tag == TAG_STORED)
+        return find_crc(wave, part, error);
+    if (part->tag != TAG_PLAIN)
+        return decode_span(wave, part, guess, error);
+    if (!region_store_locate(outline->store, part->file, &part->bytes, error))
+        return false;
+    outline->budgets[part->file] = package_budget(READING_FORMAT_1, part->bytes.size);
+    return work_advance(wave->work, 0, 0, error);
+}
+
+static bool open_batch(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Wave *wave = context;
+    Batch *batch = &wave->batches[index];
+    PackedRecipe guesses[TAG_COUNT] = {0};
+    for (size_t i = batch->start; i < batch->end; i++) {
+        Part *part = &wave->outline->parts.items[i];
+        if (part->open && !open_part(wave, part, &guesses[part->tag], error))
+            return false;
+        const bool may_split = part->open && wave->outline->depth < FORMAT_1_NESTING &&
+                               (part->tag == TAG_PLAIN || span_coder_for(part->tag)->holds_files);
+        if (may_split && !split_part(wave, part, &batch->splits[i - batch->start], error))
+            return false;
+    }
+    return true;
+}
+
+/* Adds the spans to the next level, if the file's budget has room for all of them. */
+static void adopt_spans(Outline *outline, size_t index, const Split *split)
+{
+    const Part container = outline->parts.items[index];
+    PackageBudget left = outline->budgets[container.file];
+    const size_t count = split->spans.count;
+    if (count == 0 || count > left.members || count > UINT32_MAX - outline->parts.count)
+        return;
+    left.members -= count;
+    for (size_t i = 0; i < count; i++) {
+        if (split->spans.items[i].size > left.content_bytes)
+            return;
+        left.content_bytes -= split->spans.items[i].size;
+    }
+    outline->budgets[container.file] = left;
+    outline->parts.items[index].first_span = (uint32_t)outline->parts.count;
+    outline->parts.items[index].span_count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        const SplitSpan *span = &split->spans.items[i];
+        const Region bytes = {.offset = container.bytes.offset + span->offset,
+                              .size = span->stored_size,
+                              .file = container.bytes.file};
+        array_push(&outline->parts,
+                   (Part){.bytes = bytes,
+                          .sums = {.stored_size = span->stored_size, .size = span->size},
+                          .file = container.file,
+                          .tag = span->tag});
+    }
+}
+
+static size_t batch_end(const Outline *outline, size_t start, size_t level_end)
+{
+    const size_t limit = MIN(level_end, start + (outline->depth == 0 ? 1 : BATCH_PARTS));
+    uint64_t bytes = 0;
+    size_t end = start;
+    for (; end < limit && bytes < BATCH_BYTES; end++)
+        if (outline->parts.items[end].open)
+            bytes += outline->parts.items[end].sums.size;
+    return end;
+}
+
+bool outline_descend(Outline *outline, Work *work, Error *error)
+{
+    const size_t level_end = outline->parts.count;
+    Wave wave = {.outline = outline,
+                 .batches = memory_zeroed(WAVE_BATCHES, sizeof *wave.batches),
+                 .work = work};
+    bool ok = true;
+    for (size_t next = outline->level_start; ok && next < level_end;) {
+        size_t count = 0;
+        for (; count < WAVE_BATCHES && next < level_end; count++) {
+            wave.batches[count].start = next;
+            wave.batches[count].end = next = batch_end(outline, next, level_end);
+        }
+        ok = work_each(work, count, open_batch, &wave, error);
+        for (Batch *batch = wave.batches; batch < wave.batches + count; batch++) {
+            for (size_t i = batch->start; i < batch->end; i++) {
+                adopt_spans(outline, i, &batch->splits[i - batch->start]);
+                array_free(&batch->splits[i - batch->start].spans);
+            }
+        }
+    }
+    free(wave.batches);
+    outline->level_start = level_end;
+    outline->depth++;
+    return ok;
+}

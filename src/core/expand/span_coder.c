@@ -1,0 +1,21 @@
+#include "core/expand/span_coder.h"
+
+static bool encode_stored(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                          Work *work, Error *error)
+{
+    (void)recipe;
+    (void)detail;
+    return source_copy(content, sink, work, error);
+}
+
+const SpanCoder *span_coder_for(uint8_t tag)
+{
+    static const SpanCoder stored_coder = {.encode = encode_stored, .holds_files = true};
+    static const SpanCoder *const coders[TAG_COUNT] = {
+        [TAG_STORED] = &stored_coder,
+        [TAG_DEFLATE] = &deflate_coder,
+        [TAG_IDAT] = &idat_coder,
+        [TAG_LZ4] = &lz4_coder,
+    };
+    return tag < TAG_COUNT ? coders[tag] : NULL;
+}

@@ -1,0 +1,56 @@
+/* The ways in which a span of a container is compressed, and the tags that name them. */
+#ifndef SHIPDIFF_CORE_EXPAND_SPAN_CODER_H
+#define SHIPDIFF_CORE_EXPAND_SPAN_CODER_H
+
+#include "core/io/source.h"
+
+/* What starts each part of a stream. The numbers are part of the format. */
+typedef enum {
+    TAG_PLAIN,
+    TAG_FRAME,
+    TAG_CHECKED,
+    TAG_STORED, /* from here on, each has a SpanCoder */
+    TAG_DEFLATE,
+    TAG_IDAT,
+    TAG_LZ4,
+    TAG_COUNT,
+    TAG_NEW_RECIPE = 0x80 /* added to a SpanCoder's tag */
+} Tag;
+
+enum {
+    CHECK_BYTES = 2, /* after TAG_CHECKED */
+    DETAIL_LIMIT_BYTES = 1 << 20,
+};
+
+/* A compressor's settings as they are stored. As a guess, zeros are none. */
+typedef struct {
+    uint8_t bytes[2];
+} PackedRecipe;
+
+typedef struct {
+    /* Writes the `size` bytes of content, and what else `encode` needs to `detail`. */
+    bool (*decode)(Source *stored, uint64_t size, Sink sink, Buffer *detail, Work *work,
+                   Error *error);
+    /* Finds the recipe with which `encode` gives `stored`. `*recipe` comes in as a guess. */
+    bool (*find_recipe)(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error);
+    /* Reads `content` forwards. A damaged recipe or detail is an ERROR_FORMAT. */
+    bool (*encode)(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                   Work *work, Error *error);
+    bool has_detail;
+    bool holds_files; /* its content may be a container */
+} SpanCoder;
+
+extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
+
+/* NULL for a tag that has none. That of TAG_STORED only encodes. */
+const SpanCoder *span_coder_for(uint8_t tag);
+
+/* As a SpanCoder's find_recipe, for raw deflate in a zlib stream that starts with `header`, or
+ * NULL. */
+MUST_CHECK bool deflate_search(Source *content, Source *stored, const uint8_t *header,
+                               PackedRecipe *recipe, bool *found, Work *work, Error *error);
+
+#define expansion_damaged(error) error_format(error, "damaged: a file's expansion is malformed")
+
+#endif

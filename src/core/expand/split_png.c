@@ -1,0 +1,246 @@
+/* A PNG's one span is its run of IDAT chunks, and the content is the filtered rows of pixels. */
+#include <string.h>
+#include <sys/param.h>
+#include <zlib.h>
+
+#include "core/expand/split.h"
+#include "core/expand/tap.h"
+#include "core/io/codec.h"
+#include "core/io/scratch.h"
+#include "core/package/buffered.h"
+
+enum {
+    SIGNATURE_BYTES = 8,
+    CHUNK_HEAD_BYTES = 8, /* length and type */
+    CHUNK_EXTRA_BYTES = 12,
+    IHDR_BYTES = 13,
+    LARGEST_SIDE = 1 << 24,
+    ZLIB_HEADER_BYTES = 2,
+    ADLER_BYTES = 4,
+    ADLER_OF_NOTHING = 1,
+    LARGEST_WINDOW_CODE = 7, /* in the high half of a zlib header's first byte */
+};
+
+typedef struct {
+    Source *chunks;
+    Buffer *sizes; /* gets those of all chunks but the last */
+} Unchunking;
+
+typedef struct {
+    Source *content;
+    PackedRecipe recipe;
+    const uint8_t *header;
+    Work *work;
+} Compression;
+
+typedef struct {
+    Sink next;
+    uint32_t adler;
+} AdlerCounter;
+
+static bool write_to_adler(void *state, const void *bytes, size_t size, Error *error)
+{
+    AdlerCounter *counter = state;
+    counter->adler = (uint32_t)adler32_z(counter->adler, bytes, size);
+    return sink_write(counter->next, bytes, size, error);
+}
+
+static uint64_t rows_size(uint64_t width, uint64_t height, uint64_t pixel_bits)
+{
+    return width > 0 ? height * (1 + (width * pixel_bits + 7) / 8) : 0;
+}
+
+/* 0 if the header makes no sense. */
+static uint64_t content_size(const uint8_t header[IHDR_BYTES])
+{
+    static const uint8_t channels[] = {1, 0, 3, 1, 2, 0, 4}; /* by colour type */
+    static const struct {
+        uint8_t left, top, across, down;
+    } passes[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                  {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+    const uint64_t width = binary_load_be(header, 4), height = binary_load_be(header + 4, 4);
+    const uint8_t depth = header[8], colour = header[9], interlaced = header[12];
+    if (width > LARGEST_SIDE || height > LARGEST_SIDE || colour >= COUNT_OF(channels))
+        return 0;
+    const uint64_t bits = (uint64_t)depth * channels[colour];
+    if (!interlaced)
+        return rows_size(width, height, bits);
+    uint64_t size = 0;
+    for (size_t i = 0; i < COUNT_OF(passes); i++)
+        size += rows_size((width + passes[i].across - 1 - passes[i].left) / passes[i].across,
+                          (height + passes[i].down - 1 - passes[i].top) / passes[i].down, bits);
+    return size;
+}
+
+static bool find_idat_run(Source *file, SplitSpan *span, Error *error)
+{
+    for (uint64_t at = SIGNATURE_BYTES;;) {
+        uint8_t head[CHUNK_HEAD_BYTES];
+        if (!source_read(file, at, head, sizeof head, error))
+            return false;
+        const uint64_t size = binary_load_be(head, 4) + CHUNK_EXTRA_BYTES;
+        if (memcmp(head + 4, "IDAT", 4) == 0)
+            span->stored_size += size;
+        else if (span->stored_size > 0)
+            return true;
+        at += size;
+        span->offset = at - span->stored_size;
+    }
+}
+
+bool png_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
+{
+    (void)work;
+    if (memcmp(peek, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", SPLIT_PEEK_BYTES) != 0)
+        return true;
+    Source *window = window_open(file);
+    uint8_t header[IHDR_BYTES];
+    SplitSpan span = {.tag = TAG_IDAT};
+    bool ok = source_read(window, SPLIT_PEEK_BYTES, header, sizeof header, error) &&
+              find_idat_run(window, &span, error);
+    if (ok)
+        span.size = content_size(header);
+    ok = ok && split_add(split, window, span, error) && split_end(split, window, error);
+    source_release(window);
+    return ok;
+}
+
+/* Copies a chunk's data, and gives the CRC that the chunk should have. */
+static bool copy_data(Source *from, uint64_t offset, uint64_t size, Sink sink, uint32_t *crc,
+                      Error *error)
+{
+    CrcCounter counter;
+    const Sink counted = crc_start(&counter, sink);
+    counter.crc = (uint32_t)crc32_z(0, (const uint8_t *)"IDAT", 4);
+    const bool ok = source_copy_range(from, offset, size, counted, NULL, error);
+    *crc = counter.crc;
+    return ok;
+}
+
+static bool write_unchunked(void *context, Sink sink, Error *error)
+{
+    const Unchunking *unchunking = context;
+    Source *chunks = unchunking->chunks;
+    for (uint64_t at = 0; at < chunks->size;) {
+        uint8_t field[4];
+        uint32_t crc = 0;
+        if (!source_read(chunks, at, field, sizeof field, error))
+            return false;
+        const uint64_t size = binary_load_be(field, 4), data = at + CHUNK_HEAD_BYTES;
+        if (!copy_data(chunks, data, size, sink, &crc, error) ||
+            !source_read(chunks, data + size, field, sizeof field, error))
+            return false;
+        at += size + CHUNK_EXTRA_BYTES;
+        if (at < chunks->size)
+            binary_append_varint(unchunking->sizes, size);
+        if (crc != binary_load_be(field, 4) || unchunking->sizes->size > DETAIL_LIMIT_BYTES)
+            return error_format(error, "%s: its chunks are damaged or too many", chunks->name);
+    }
+    return true;
+}
+
+/* Takes the zlib stream apart, and fills the empty `detail`. The caller releases `*deflated`. */
+static bool unchunk(Source *chunks, Buffer *detail, Source **deflated, uint32_t *adler, Work *work,
+                    Error *error)
+{
+    buffer_extend(detail, ZLIB_HEADER_BYTES);
+    Source *zlib = NULL;
+    if (!scratch_spool(chunks->name, write_unchunked, &(Unchunking){chunks, detail}, &zlib, work,
+                       error))
+        return false;
+    uint8_t trailer[ADLER_BYTES];
+    bool ok = source_read(zlib, 0, detail->bytes, ZLIB_HEADER_BYTES, error);
+    if (ok && (zlib->size < ZLIB_HEADER_BYTES + ADLER_BYTES ||
+               detail->bytes[0] >> 4 > LARGEST_WINDOW_CODE))
+        ok = error_format(error, "%s: its pixels are no zlib stream", chunks->name);
+    ok = ok && source_read(zlib, zlib->size - ADLER_BYTES, trailer, sizeof trailer, error);
+    if (ok) {
+        *adler = (uint32_t)binary_load_be(trailer, 4);
+        *deflated = source_slice(zlib, ZLIB_HEADER_BYTES,
+                                 zlib->size - ZLIB_HEADER_BYTES - ADLER_BYTES, chunks->name);
+    }
+    source_release(zlib);
+    return ok;
+}
+
+static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Work *work,
+                   Error *error)
+{
+    Source *deflated = NULL;
+    uint32_t claimed = 0;
+    AdlerCounter counter = {sink, ADLER_OF_NOTHING};
+    const bool ok =
+        unchunk(stored, detail, &deflated, &claimed, work, error) &&
+        deflate_coder.decode(deflated, size, (Sink){write_to_adler, &counter}, NULL, work, error) &&
+        (counter.adler == claimed || error_format(error, "%s: damaged pixels", stored->name));
+    source_release(deflated);
+    return ok;
+}
+
+static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error)
+{
+    Source *deflated = NULL;
+    Buffer detail = {0};
+    uint32_t adler = 0;
+    const bool ok = unchunk(stored, &detail, &deflated, &adler, work, error) &&
+                    deflate_search(content, deflated, detail.bytes, recipe, found, work, error);
+    source_release(deflated);
+    buffer_free(&detail);
+    return ok;
+}
+
+static bool write_zlib(void *context, Sink sink, Error *error)
+{
+    const Compression *compression = context;
+    AdlerCounter counter = {sink_to_nowhere(), ADLER_OF_NOTHING};
+    Source *content = tap_open(compression->content, (Sink){write_to_adler, &counter});
+    const bool ok =
+        sink_write(sink, compression->header, ZLIB_HEADER_BYTES, error) &&
+        deflate_coder.encode(content, compression->recipe, NULL, sink, compression->work, error);
+    source_release(content);
+    uint8_t trailer[ADLER_BYTES];
+    binary_store_be(trailer, 4, counter.adler);
+    return ok && sink_write(sink, trailer, sizeof trailer, error);
+}
+
+static bool write_chunk(Source *zlib, uint64_t offset, uint32_t size, Sink sink, Error *error)
+{
+    uint8_t head[CHUNK_HEAD_BYTES] = {0, 0, 0, 0, 'I', 'D', 'A', 'T'}, tail[4];
+    uint32_t crc = 0;
+    binary_store_be(head, 4, size);
+    if (!sink_write(sink, head, sizeof head, error) ||
+        !copy_data(zlib, offset, size, sink, &crc, error))
+        return false;
+    binary_store_be(tail, 4, crc);
+    return sink_write(sink, tail, sizeof tail, error);
+}
+
+static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
+{
+    Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
+    Compression compression = {.content = content,
+                               .recipe = recipe,
+                               .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
+                               .work = work};
+    Source *zlib = NULL;
+    bool ok = compression.header
+                  ? scratch_spool(content->name, write_zlib, &compression, &zlib, work, error)
+                  : expansion_damaged(error);
+    bool last = false;
+    /* Chunks are cut short rather than refused, so that the file's check names the compressor. */
+    for (uint64_t at = 0; ok && !last;) {
+        last = sizes.at == sizes.size;
+        const uint64_t wanted = last ? UINT32_MAX : cursor_varint(&sizes);
+        const uint64_t size = MIN(wanted, zlib->size - at);
+        ok = sizes.overrun ? expansion_damaged(error)
+                           : write_chunk(zlib, at, (uint32_t)size, sink, error);
+        at += size;
+    }
+    source_release(zlib);
+    return ok;
+}
+
+const SpanCoder idat_coder = {
+    .decode = decode, .find_recipe = find_recipe, .encode = encode, .has_detail = true};

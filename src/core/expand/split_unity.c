@@ -1,0 +1,107 @@
+/* A Unity bundle's spans are its blocks, and those in LZ4 can be opened. */
+#include <lz4hc.h>
+#include <string.h>
+
+#include "core/expand/split.h"
+#include "core/package/unity_blocks.h"
+
+enum {
+    LARGEST_BLOCK_BYTES = 4 << 20, /* Unity writes 128 KiB */
+    LEVEL_FAST = 1,                /* LZ4's other compressor */
+    LEVEL_USUAL = 9,
+    LEVEL_HIGHEST = 12,
+};
+
+static bool is_worth_opening(const UnityBlock *block)
+{
+    return (block->codec == UNITY_LZ4 || block->codec == UNITY_LZ4HC) &&
+           block->plain_size <= LARGEST_BLOCK_BYTES;
+}
+
+bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
+{
+    (void)work;
+    if (!unity_has_signature(peek, SPLIT_PEEK_BYTES))
+        return true;
+    UnityArchive archive = {0};
+    bool ok = unity_archive_read(file, READING_FORMAT_1, &archive, error);
+    for (size_t i = 0; ok && i < archive.blocks.count; i++) {
+        const UnityBlock *block = &archive.blocks.items[i];
+        const bool is_lz4 = is_worth_opening(block);
+        const SplitSpan span = {.offset = block->offset,
+                                .stored_size = block->stored_size,
+                                .size = is_lz4 ? block->plain_size : block->stored_size,
+                                .tag = is_lz4 ? TAG_LZ4 : TAG_STORED};
+        ok = split_add(split, file, span, error);
+    }
+    unity_archive_free(&archive);
+    return ok && split_end(split, file, error);
+}
+
+static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Work *work,
+                   Error *error)
+{
+    (void)detail;
+    const UnityBlock block = {
+        .stored_size = (uint32_t)stored->size, .plain_size = (uint32_t)size, .codec = UNITY_LZ4};
+    return unity_block_decode(stored, READING_FORMAT_1, &block, sink, work, error);
+}
+
+/* Replaces the contents of `packed`. With room for the worst case, LZ4 cannot fail. */
+static void compress_block(const Buffer *plain, uint8_t level, Buffer *packed)
+{
+    const int size = (int)plain->size, room = LZ4_compressBound(size);
+    buffer_truncate(packed, 0);
+    char *out = (char *)buffer_extend(packed, (size_t)room);
+    void *state = memory_alloc((size_t)LZ4_sizeofStateHC());
+    const int made = level == LEVEL_FAST ? LZ4_compress_default(buffer_text(plain), out, size, room)
+                                         : LZ4_compress_HC_extStateHC(state, buffer_text(plain),
+                                                                      out, size, room, level);
+    free(state);
+    buffer_truncate(packed, (size_t)made);
+}
+
+static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
+                        Work *work, Error *error)
+{
+    const uint8_t levels[] = {recipe->bytes[0], LEVEL_HIGHEST, LEVEL_USUAL, LEVEL_FAST};
+    Buffer plain = {0}, expected = {0}, packed = {0};
+    const bool ok = source_append(content, 0, content->size, &plain, error) &&
+                    source_append(stored, 0, stored->size, &expected, error) &&
+                    work_advance(work, 0, 0, error);
+    *found = false;
+    for (size_t i = 0; ok && !*found && i < COUNT_OF(levels); i++) {
+        if (levels[i] == 0 || (i > 0 && levels[i] == levels[0]))
+            continue;
+        compress_block(&plain, levels[i], &packed);
+        *found = packed.size == expected.size &&
+                 memcmp(packed.bytes, buffer_text(&expected), packed.size) == 0;
+        if (*found)
+            *recipe = (PackedRecipe){{levels[i], 0}};
+    }
+    buffer_free(&plain);
+    buffer_free(&expected);
+    buffer_free(&packed);
+    return ok;
+}
+
+static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
+{
+    (void)detail;
+    const uint8_t level = recipe.bytes[0];
+    if (content->size > LARGEST_BLOCK_BYTES || level == 0 || level > LEVEL_HIGHEST ||
+        recipe.bytes[1] != 0)
+        return expansion_damaged(error);
+    Buffer plain = {0}, packed = {0};
+    bool ok = source_copy(content, sink_to_buffer(&plain), work, error);
+    if (ok) {
+        compress_block(&plain, level, &packed);
+        ok = sink_write(sink, packed.bytes, packed.size, error);
+    }
+    buffer_free(&plain);
+    buffer_free(&packed);
+    return ok;
+}
+
+const SpanCoder lz4_coder = {.decode = decode, .find_recipe = find_recipe, .encode = encode};

@@ -1,0 +1,198 @@
+/* Lays an outline out as a stream: a list of pieces, which are read where they lie. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/expand/outline.h"
+
+/* A piece of tags and sizes, which are kept in memory. */
+#define IN_GLUE (IN_SCRATCH - 1)
+
+typedef struct {
+    uint64_t start; /* in the stream */
+    Region region;
+} Piece;
+
+typedef struct {
+    RegionStore *store;
+    ARRAY(Piece) pieces; /* none is empty */
+    Buffer glue;
+    size_t glue_placed; /* how much of it is in pieces */
+    uint64_t size;
+} Stream;
+
+typedef struct {
+    const Outline *outline;
+    Stream *stream;
+    PackedRecipe recipe; /* the last one stated in this file */
+} Placing;
+
+static void push_piece(Stream *stream, Region region)
+{
+    if (region.size > 0)
+        array_push(&stream->pieces, (Piece){stream->size, region});
+    stream->size += region.size;
+}
+
+/* Adds the glue that was written since the last call, and then `region`. */
+static void place(Stream *stream, Region region)
+{
+    push_piece(stream, (Region){.offset = stream->glue_placed,
+                                .size = stream->glue.size - stream->glue_placed,
+                                .file = IN_GLUE});
+    stream->glue_placed = stream->glue.size;
+    push_piece(stream, region);
+}
+
+static void place_with_size(Stream *stream, Region region)
+{
+    binary_append_varint(&stream->glue, region.size);
+    place(stream, region);
+}
+
+static const Part *span_of(const Outline *outline, const Part *part, size_t index)
+{
+    return &outline->parts.items[part->first_span + index];
+}
+
+/* Rewrites a stored frame without the sums of its open spans. */
+static bool take_out_sums(const Outline *outline, const Part *part, Error *error)
+{
+    Buffer bytes = {0};
+    Frame frame = {0};
+    buffer_extend(&bytes, part->frame.size);
+    bool ok = region_store_read(outline->store, part->frame, bytes.bytes, error) &&
+              (frame_read(&bytes, part->span_count, &frame) || expansion_damaged(error));
+    buffer_free(&bytes);
+    for (size_t i = 0; ok && i < part->span_count; i++)
+        if (span_of(outline, part, i)->open)
+            frame_toggle_sums(&frame, &frame.gaps.items[i], span_of(outline, part, i)->sums);
+    const size_t table_size = part->frame.size - frame.bytes.size;
+    const Region after_table = {
+        .offset = part->frame.offset + table_size, .size = frame.bytes.size, .file = IN_SCRATCH};
+    RegionWriter writer = {outline->store, after_table};
+    ok = ok && sink_write(region_sink(&writer), frame.bytes.bytes, frame.bytes.size, error);
+    frame_free(&frame);
+    return ok;
+}
+
+static void place_coding(Placing *placing, const Part *span)
+{
+    Buffer *glue = &placing->stream->glue;
+    const bool is_new = span->tag != TAG_STORED && memcmp(span->recipe.bytes, placing->recipe.bytes,
+                                                          sizeof(PackedRecipe)) != 0;
+    buffer_append_byte(glue, (uint8_t)(span->tag | (is_new ? TAG_NEW_RECIPE : 0)));
+    if (is_new) {
+        buffer_append(glue, span->recipe.bytes, sizeof(PackedRecipe));
+        placing->recipe = span->recipe;
+    }
+    if (span_coder_for(span->tag)->has_detail)
+        place_with_size(placing->stream, span->detail);
+}
+
+/* The recursion is as deep as the outline, which the nesting limit bounds. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool place_content(Placing *placing, const Part *part, Error *error)
+{
+    const Outline *outline = placing->outline;
+    Stream *stream = placing->stream;
+    if (part->span_count == 0 || (part->span_count == 1 && !span_of(outline, part, 0)->open)) {
+        buffer_append_byte(&stream->glue, TAG_PLAIN);
+        place_with_size(stream, part->bytes);
+        return true;
+    }
+    buffer_append_byte(&stream->glue, TAG_FRAME);
+    binary_append_varint(&stream->glue, part->span_count);
+    place_with_size(stream, part->frame);
+    bool ok = take_out_sums(outline, part, error);
+    for (size_t i = 0; ok && i < part->span_count; i++) {
+        const Part *span = span_of(outline, part, i);
+        if (span->open)
+            place_coding(placing, span);
+        ok = place_content(placing, span, error);
+    }
+    return ok;
+}
+
+static bool place_check(const Placing *placing, const Part *file, Work *work, Error *error)
+{
+    uint32_t crc = 0;
+    const bool ok = region_store_crc(placing->outline->store, file->bytes, &crc, work, error);
+    buffer_append_byte(&placing->stream->glue, TAG_CHECKED);
+    binary_append_le(&placing->stream->glue, CHECK_BYTES, crc);
+    return ok;
+}
+
+static bool place_files(const Outline *outline, Stream *stream, Work *work, Error *error)
+{
+    bool *recompressed = memory_zeroed(outline->file_count, sizeof *recompressed);
+    for (size_t i = outline->file_count; outline->is_target && i < outline->parts.count; i++) {
+        const Part *span = &outline->parts.items[i];
+        recompressed[span->file] |= span->open && span->tag != TAG_STORED;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < outline->file_count; i++) {
+        Placing placing = {.outline = outline, .stream = stream};
+        const Part *file = &outline->parts.items[i];
+        ok = (!recompressed[i] || place_check(&placing, file, work, error)) &&
+             place_content(&placing, file, error);
+    }
+    free(recompressed);
+    return ok;
+}
+
+static const Piece *piece_at(const Stream *stream, uint64_t offset)
+{
+    size_t low = 0, high = stream->pieces.count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (stream->pieces.items[middle].start <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &stream->pieces.items[low];
+}
+
+static bool read_stream(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    const Stream *stream = source->state;
+    uint8_t *out = bytes;
+    for (const Piece *piece = piece_at(stream, offset); size > 0; piece++) {
+        const uint64_t within = offset - piece->start;
+        const Region part = {.offset = piece->region.offset + within,
+                             .size = MIN(size, piece->region.size - within),
+                             .file = piece->region.file};
+        if (part.file == IN_GLUE)
+            memcpy(out, stream->glue.bytes + part.offset, part.size);
+        else if (!region_store_read(stream->store, part, out, error))
+            return false;
+        out += part.size;
+        offset += part.size;
+        size -= part.size;
+    }
+    return true;
+}
+
+static void free_stream(void *state)
+{
+    Stream *stream = state;
+    region_store_free(stream->store);
+    array_free(&stream->pieces);
+    buffer_free(&stream->glue);
+    free(stream);
+}
+
+bool outline_to_stream(Outline *outline, Source **source, Work *work, Error *error)
+{
+    static const SourceType type = {read_stream, free_stream};
+    Stream *stream = memory_zeroed(1, sizeof *stream);
+    if (!place_files(outline, stream, work, error)) {
+        free_stream(stream);
+        return false;
+    }
+    stream->store = outline->store;
+    outline->store = NULL;
+    *source =
+        source_new(&type, stream, stream->size, outline->is_target ? "new files" : "old files");
+    return true;
+}

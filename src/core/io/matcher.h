@@ -1,0 +1,36 @@
+/*
+ * Divides content into the literals and matches that Zip 3.0 and gzip 1.12 choose. The rules and
+ * the numbers for each level are those of their deflate.c; see infozip.h.
+ */
+#ifndef SHIPDIFF_CORE_IO_MATCHER_H
+#define SHIPDIFF_CORE_IO_MATCHER_H
+
+#include "core/io/deflate.h"
+#include "core/io/deflate_block.h"
+
+enum {
+    MATCHER_MARGIN = 262 /* a choice made this far from the content's end does not depend on it */
+};
+
+typedef struct Matcher Matcher;
+
+typedef struct {
+    DeflateToken token;
+    uint32_t size; /* of the bytes that it stands for; 0 at the content's end, with no token */
+    uint64_t start;
+    uint64_t made_at; /* `start`, or the next offset at a level that looks there first */
+} MatchChoice;
+
+/* Borrows `content`. The recipe's level is from 1 to 9. */
+NEVER_NULL Matcher *matcher_new(Source *content, DeflateRecipe recipe);
+void matcher_free(Matcher *matcher);
+
+MUST_CHECK bool matcher_next(Matcher *matcher, MatchChoice *choice, Error *error);
+
+/*
+ * The content from `offset` to the end of the last choice, valid until the next. NULL if those
+ * programs would have forgotten its start by now.
+ */
+const uint8_t *matcher_recall(const Matcher *matcher, uint64_t offset);
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * What a package format provides. To add one, write its file and list it in format.c. A change to
+ * what a format of READING_FORMAT_1 recognises, lists or composes must leave that reading as it is.
+ */
+#ifndef SHIPDIFF_CORE_PACKAGE_FORMAT_H
+#define SHIPDIFF_CORE_PACKAGE_FORMAT_H
+
+#include "core/package/package.h"
+
+enum {
+    FORMAT_PEEK_BYTES = 16
+};
+
+struct PackageFormat {
+    const char *name;
+
+    /*
+     * `peek` holds the first bytes, then zeros if the source is shorter. It reads more only of a
+     * source that is not sequential.
+     */
+    bool (*recognise)(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
+                      bool *recognised, Error *error);
+
+    /*
+     * Gives package_add each member of `package->source`, which is seekable, by the rules of
+     * `package->reading`. Names and the places of stored bytes are checked for it. Offset fields
+     * must overlap no member and no other field.
+     */
+    bool (*read_directory)(Package *package, PackageBudget *budget, Work *work, Error *error);
+
+    /* As package_list_names, of a seekable source. NULL if names are known only by unpacking. */
+    bool (*list_names)(Source *source, NameVisitor visitor, Error *error);
+
+    /*
+     * As package_compose, once the picks' names and formats have been checked. NULL for a format
+     * that is only read.
+     */
+    bool (*compose)(const Package *model, const Pick *picks, size_t count, ContentOpener contents,
+                    Sink sink, Work *work, Error *error);
+
+    /*
+     * For a format whose members are `wrapped`, else NULL. Its read_directory puts the decoded
+     * stream in the place of `package->source`, and this opens that again from the seekable file.
+     */
+    Unwrap *unwrap;
+
+    /* Members refer to each other, so the package is decided and shipped as one entry. */
+    bool linked_members;
+};
+
+extern const PackageFormat pak_format;
+extern const PackageFormat pck_format;
+extern const PackageFormat unity_format;
+extern const PackageFormat zip_format;
+
+/* Checks `member`, whose name has `name_size` bytes and is copied, and charges it to `budget`. */
+MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
+                            PackageBudget *budget, Error *error);
+
+/* Refuses content that `budget` has no room for. */
+MUST_CHECK bool package_check_content_size(PackageReading reading, uint64_t size,
+                                           const PackageBudget *budget, Error *error);
+
+/* Refuses a frame, or a part of one, that is past the limit. */
+MUST_CHECK bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error);
+
+#endif

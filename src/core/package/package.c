@@ -1,0 +1,315 @@
+#include "core/package/package.h"
+
+#include <string.h>
+
+#include "core/io/path.h"
+#include "core/io/scratch.h"
+#include "core/package/buffered.h"
+#include "core/package/format.h"
+
+typedef int MemberOrder(const void *left, const void *right, void *members);
+
+PackageBudget package_budget(PackageReading reading, uint64_t outermost_size)
+{
+    const ReadingLimits *limits = reading_limits(reading);
+    const uint64_t free_bytes = MIB(limits->expansion_free_mib);
+    const bool overflows = outermost_size > (UINT64_MAX - free_bytes) / limits->expansion_ratio;
+    return (PackageBudget){
+        .members = limits->members,
+        .content_bytes =
+            overflows ? UINT64_MAX : free_bytes + limits->expansion_ratio * outermost_size,
+    };
+}
+
+static bool check_name(PackageReading reading, const char *name, size_t size, Error *error)
+{
+    const bool is_folder = size > 1 && name[size - 1] == '/';
+    const char *fault = reading_name_fault(reading, name, size - is_folder);
+    const int shown = size < 200 ? (int)size : 200;
+    return !fault || error_format(error, "the member name \"%.*s\" %s", shown, name, fault);
+}
+
+bool package_check_content_size(PackageReading reading, uint64_t size, const PackageBudget *budget,
+                                Error *error)
+{
+    const ReadingLimits *limits = reading_limits(reading);
+    return size <= budget->content_bytes ||
+           error_format(error, "unpacks past the limit of %u MiB plus %u times the file's size",
+                        limits->expansion_free_mib, limits->expansion_ratio);
+}
+
+bool package_add(Package *package, Member member, size_t name_size, PackageBudget *budget,
+                 Error *error)
+{
+    if (!check_name(package->reading, member.name, name_size, error))
+        return false;
+    if (budget->members == 0)
+        return error_format(error, "more members than the limit of %u",
+                            reading_limits(package->reading)->members);
+    if (!package_check_content_size(package->reading, member.stored.size, budget, error))
+        return false;
+    member.name = arena_copy_bytes(&package->names, member.name, name_size);
+    const Stored *stored = &member.stored;
+    const uint64_t end = package->source->size;
+    if (stored->offset > end || stored->stored_size > end - stored->offset)
+        return error_format(error, "damaged: \"%s\" runs past the end", member.name);
+    if (stored->codec == CODEC_NONE && stored->stored_size != stored->size)
+        return error_format(error, "damaged: \"%s\" has two different sizes", member.name);
+    if (member.kind == NODE_FOLDER && stored->size > 0)
+        return error_format(error, "the folder \"%s\" has content", member.name);
+    budget->members--;
+    budget->content_bytes -= stored->size;
+    array_push(&package->members, member);
+    return true;
+}
+
+bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error)
+{
+    const unsigned most_mib = reading_limits(reading)->frame_mib;
+    return size <= MIB(most_mib) ||
+           error_format(error, "more than the limit of %u MiB besides its members", most_mib);
+}
+
+static int order_by_name(const void *left, const void *right, void *members)
+{
+    const Member *all = members;
+    return strcmp(all[*(const uint32_t *)left].name, all[*(const uint32_t *)right].name);
+}
+
+static int order_by_offset(const void *left, const void *right, void *members)
+{
+    const uint32_t left_index = *(const uint32_t *)left, right_index = *(const uint32_t *)right;
+    const Stored *first = &((const Member *)members)[left_index].stored;
+    const Stored *second = &((const Member *)members)[right_index].stored;
+    if (first->offset != second->offset)
+        return ORDER_OF(first->offset, second->offset);
+    if (first->stored_size != second->stored_size)
+        return ORDER_OF(first->stored_size, second->stored_size);
+    return ORDER_OF(left_index, right_index);
+}
+
+static uint32_t *sorted_indices(const Package *package, MemberOrder *order)
+{
+    const size_t count = package->members.count;
+    uint32_t *indices = memory_zeroed(count, sizeof *indices);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = (uint32_t)i;
+    qsort_r(indices, count, sizeof *indices, order, package->members.items);
+    return indices;
+}
+
+/* The name that is `rank`th in order; "" past the last. */
+static const char *ranked_name(const Package *package, size_t rank)
+{
+    return rank < package->members.count ? package->members.items[package->by_name[rank]].name : "";
+}
+
+/* The rank of the first name that is not below `name`. */
+static size_t rank_of(const Package *package, const char *name)
+{
+    size_t low = 0, high = package->members.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (strcmp(ranked_name(package, middle), name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool has_names_beneath(const Package *package, const char *name)
+{
+    char *folder = string_format("%s/", name);
+    const char *first = ranked_name(package, rank_of(package, folder));
+    const bool found = strncmp(first, folder, strlen(folder)) == 0;
+    free(folder);
+    return found;
+}
+
+static bool index_names(Package *package, Error *error)
+{
+    package->by_name = sorted_indices(package, order_by_name);
+    for (size_t rank = 0; rank < package->members.count; rank++) {
+        const char *name = ranked_name(package, rank), *next = ranked_name(package, rank + 1);
+        const size_t size = strlen(name);
+        if (strncmp(name, next, size) != 0)
+            continue;
+        if (next[size] == '\0')
+            return error_format(error, "duplicate name \"%s\"", name);
+        if (has_names_beneath(package, name))
+            return error_format(error, "\"%s\" is both a file and a folder", name);
+    }
+    return true;
+}
+
+static bool index_offsets(Package *package, Error *error)
+{
+    package->by_offset = sorted_indices(package, order_by_offset);
+    uint64_t end = 0, frame_size = package->source->size;
+    for (size_t i = 0; i < package->members.count; i++) {
+        const Member *member = &package->members.items[package->by_offset[i]];
+        if (member->start < end)
+            return error_format(error, "\"%s\" overlaps another member", member->name);
+        end = member->stored.offset + member->stored.stored_size;
+        frame_size -= member->stored.stored_size;
+    }
+    return package_check_frame_size(package->reading, frame_size, error);
+}
+
+bool package_open(Source *source, PackageReading reading, PackageBudget *budget, Package **package,
+                  Work *work, Error *error)
+{
+    const PackageFormat *format = NULL;
+    if (!package_recognise(source, reading, &format, error))
+        return false;
+    if (!format)
+        return error_format(error, "not a package");
+    PackageBudget left = budget ? *budget : package_budget(reading, source->size);
+    Package *opened = memory_zeroed(1, sizeof *opened);
+    opened->format = format;
+    opened->reading = reading;
+    if (!scratch_make_seekable(source, &opened->source, work, error) ||
+        !format->read_directory(opened, &left, work, error) || !index_names(opened, error) ||
+        !index_offsets(opened, error)) {
+        package_free(opened);
+        return false;
+    }
+    if (budget)
+        *budget = left;
+    *package = opened;
+    return true;
+}
+
+bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *error)
+{
+    const PackageFormat *format = NULL;
+    Source *seekable = NULL;
+    if (!package_recognise(source, READING_CURRENT, &format, error))
+        return false;
+    if (!format || !format->list_names)
+        return error_format(error, "has no directory of names");
+    if (!scratch_make_seekable(source, &seekable, work, error))
+        return false;
+    Source *window = window_open(seekable);
+    const bool ok = format->list_names(window, visitor, error);
+    source_release(window);
+    source_release(seekable);
+    return ok;
+}
+
+void package_free(Package *package)
+{
+    if (!package)
+        return;
+    source_release(package->source);
+    array_free(&package->members);
+    free(package->by_name);
+    free(package->by_offset);
+    arena_free(&package->names);
+    free(package);
+}
+
+uint32_t package_find(const Package *package, const char *name)
+{
+    const size_t rank = rank_of(package, name);
+    return rank < package->members.count && strcmp(ranked_name(package, rank), name) == 0
+               ? package->by_name[rank]
+               : NO_MEMBER;
+}
+
+Source *package_open_member_through(const Package *package, uint32_t member, Source *container)
+{
+    const Member *found = &package->members.items[member];
+    char *name = string_format("%s/%s", package->source->name, found->name);
+    Source *content = stored_open(container, &found->stored, name);
+    free(name);
+    return content;
+}
+
+Source *package_open_member(const Package *package, uint32_t member)
+{
+    return package_open_member_through(package, member, package->source);
+}
+
+static bool unwrap_any(Source *file, Source **stream, Error *error)
+{
+    const PackageFormat *format = NULL;
+    Source *seekable = NULL;
+    const bool ok = package_recognise(file, READING_CURRENT, &format, error) &&
+                    ((format && format->unwrap) ||
+                     error_set(error, "%s: changed while it was being read", file->name)) &&
+                    scratch_make_seekable(file, &seekable, NULL, error) &&
+                    format->unwrap(seekable, stream, error);
+    source_release(seekable);
+    return ok;
+}
+
+static bool graft(const Package *package, Tree *tree, NodeId node, bool is_side, Error *error)
+{
+    if (package->format->unwrap && !tree->streams)
+        tree->streams = streams_new(unwrap_any);
+    const size_t stored_before = tree->stored.count;
+    TreeItem *items = memory_zeroed(package->members.count, sizeof *items);
+    size_t count = 0;
+    for (size_t rank = 0; rank < package->members.count; rank++) {
+        const Member *member = &package->members.items[package->by_name[rank]];
+        if (is_side && path_is_within(member->name, PATH_STATE_FOLDER))
+            continue;
+        items[count++] = (TreeItem){.path = member->name,
+                                    .node = {.size = member->stored.size,
+                                             .stored = (uint32_t)tree->stored.count,
+                                             .kind = member->kind,
+                                             .origin = ORIGIN_PACKAGE,
+                                             .executable = member->executable,
+                                             .mode_unknown = member->mode_unknown,
+                                             .setuid = member->setuid,
+                                             .setgid = member->setgid}};
+        array_push(&tree->stored, member->stored);
+    }
+    const bool ok = tree_graft(tree, node, items, count, error);
+    if (!ok)
+        tree->stored.count = stored_before;
+    free(items);
+    return ok;
+}
+
+bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error)
+{
+    return graft(package, tree, node, false, error);
+}
+
+bool package_graft_side(const Package *package, Tree *tree, Error *error)
+{
+    return graft(package, tree, ROOT_NODE, true, error);
+}
+
+/* Refuses picks that would make a package that package_open refuses for its names. */
+static bool check_picks(const Package *model, const Pick *picks, size_t count, Error *error)
+{
+    Package *named = memory_zeroed(1, sizeof *named);
+    named->reading = model->reading;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const Package *owner = picks[i].package;
+        const char *name = owner ? owner->members.items[picks[i].member].name : picks[i].name;
+        array_push(&named->members, (Member){.name = name});
+        if (owner && owner->format != model->format)
+            ok = error_format(error, "\"%s\" cannot move from a %s package to a %s package", name,
+                              owner->format->name, model->format->name);
+        else
+            ok = check_name(model->reading, name, strlen(name), error);
+    }
+    ok = ok && index_names(named, error);
+    package_free(named);
+    return ok;
+}
+
+bool package_compose(const Package *model, const Pick *picks, size_t count, ContentOpener contents,
+                     Sink sink, Work *work, Error *error)
+{
+    if (!model->format->compose)
+        return error_format(error, "%s packages can be read, but not written", model->format->name);
+    return check_picks(model, picks, count, error) &&
+           model->format->compose(model, picks, count, contents, sink, work, error);
+}

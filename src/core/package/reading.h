@@ -1,0 +1,44 @@
+/*
+ * A patch does not record how the files it is made from were taken apart: its reader does that
+ * again, and must get the same members. So whoever opens a package says by which rules.
+ */
+#ifndef SHIPDIFF_CORE_PACKAGE_READING_H
+#define SHIPDIFF_CORE_PACKAGE_READING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    /*
+     * The formats, refusals and limits under PACKAGES in shipdiff-script(5). Under this reading a
+     * parser must never take a file that it refused, refuse one that it took, or list other
+     * members.
+     */
+    READING_FORMAT_1,
+    /* All that this release understands. No stored bytes may depend on it. */
+    READING_CURRENT,
+} PackageReading;
+
+/* Part of the format, so they stay when those of core/base/limits.h change. */
+enum {
+    FORMAT_1_NAME_BYTES = 4095,
+    FORMAT_1_NAME_PARTS = 1000,
+    FORMAT_1_NESTING = 8,
+    FORMAT_1_FRAME_MIB = 128,
+    FORMAT_1_BUNDLE_BLOCK_MIB = 256,
+    FORMAT_1_MEMBERS = 1000000,
+    FORMAT_1_EXPANSION_FREE_MIB = 512,
+    FORMAT_1_EXPANSION_RATIO = 100,
+};
+
+/* Each means what its namesake in core/base/limits.h does. */
+typedef struct {
+    unsigned name_bytes, frame_mib, bundle_block_mib, members, expansion_free_mib, expansion_ratio;
+} ReadingLimits;
+
+const ReadingLimits *reading_limits(PackageReading reading);
+
+/* As path_fault, for a member's name without a folder's final slash. */
+const char *reading_name_fault(PackageReading reading, const char *name, size_t size);
+
+#endif

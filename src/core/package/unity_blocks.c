@@ -1,0 +1,223 @@
+#include "core/package/unity_blocks.h"
+
+#include <lz4.h>
+#include <lzma.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/io/scratch.h"
+
+enum {
+    LZMA_PROPERTY_BYTES = 5,
+    LZMA_SIZE_BYTES = 8,
+    LZ4_BEST_RATIO = 255,
+    CHUNK_BYTES = 32768,
+    ON_DEMAND_BLOCK_BYTES = 262144, /* twice what Unity writes */
+    CACHED_BLOCKS = 8,
+};
+
+typedef struct {
+    const UnityBlock *block; /* NULL while it holds none */
+    Buffer content;
+} CachedBlock;
+
+typedef struct {
+    Source *file;
+    PackageReading reading;
+    ARRAY(UnityBlock) blocks; /* those that are not empty */
+    pthread_mutex_t lock;     /* of the cache */
+    CachedBlock cache[CACHED_BLOCKS];
+} BlockReader;
+
+typedef struct {
+    const UnityArchive *archive;
+    Work *work;
+} Decoding;
+
+static bool refuse_block(const UnityBlock *block, Error *error)
+{
+    return error_format(error, "damaged or encrypted: the block at byte %ju does not decode",
+                        (uintmax_t)block->offset);
+}
+
+static bool check_memory(PackageReading reading, uint64_t size, Error *error)
+{
+    const unsigned most_mib = reading_limits(reading)->bundle_block_mib;
+    return size <= MIB(most_mib) ||
+           error_format(error, "a block needs more memory than the limit of %u MiB", most_mib);
+}
+
+static bool decode_lz4(Source *file, PackageReading reading, const UnityBlock *block,
+                       Buffer *content, Error *error)
+{
+    if (block->plain_size > (uint64_t)block->stored_size * LZ4_BEST_RATIO ||
+        block->stored_size > (uint64_t)block->plain_size * 2 + LZ4_BEST_RATIO)
+        return refuse_block(block, error);
+    Buffer stored = {0};
+    bool ok = check_memory(reading, block->plain_size, error) &&
+              source_append(file, block->offset, block->stored_size, &stored, error);
+    if (ok && LZ4_decompress_safe(
+                  buffer_text(&stored), (char *)buffer_extend(content, block->plain_size),
+                  (int)block->stored_size, (int)block->plain_size) != (int)block->plain_size)
+        ok = refuse_block(block, error);
+    buffer_free(&stored);
+    return ok;
+}
+
+static bool start_lzma(Source *file, PackageReading reading, const UnityBlock *block,
+                       lzma_stream *stream, Error *error)
+{
+    uint8_t properties[LZMA_PROPERTY_BYTES];
+    lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
+    if (!source_read(file, block->offset, properties, sizeof properties, error))
+        return false;
+    if (lzma_properties_decode(filters, NULL, properties, sizeof properties) != LZMA_OK)
+        return refuse_block(block, error);
+    lzma_options_lzma *options = filters[0].options;
+    options->dict_size = MIN(options->dict_size, MAX(block->plain_size, LZMA_DICT_SIZE_MIN));
+    const bool ok = check_memory(reading, options->dict_size, error) &&
+                    (lzma_raw_decoder(stream, filters) == LZMA_OK || refuse_block(block, error));
+    free(options);
+    return ok;
+}
+
+/* Only some streams have an end marker, so decoding stops at the plain size. */
+static bool decode_lzma(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
+                        Work *work, Error *error)
+{
+    uint64_t at = block->offset + LZMA_PROPERTY_BYTES + (block->states_size ? LZMA_SIZE_BYTES : 0);
+    const uint64_t end = block->offset + block->stored_size;
+    if (at > end)
+        return refuse_block(block, error);
+    uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
+    lzma_stream stream = LZMA_STREAM_INIT;
+    bool ok = start_lzma(file, reading, block, &stream, error);
+    while (ok && stream.total_out < block->plain_size) {
+        if (stream.avail_in == 0 && at < end) {
+            stream.next_in = in;
+            stream.avail_in = MIN(end - at, sizeof in);
+            ok = source_read(file, at, in, stream.avail_in, error);
+            at += stream.avail_in;
+        }
+        stream.next_out = out;
+        stream.avail_out = MIN(block->plain_size - stream.total_out, sizeof out);
+        if (ok && lzma_code(&stream, LZMA_RUN) != LZMA_OK && stream.total_out < block->plain_size)
+            ok = refuse_block(block, error);
+        const size_t made = (size_t)(stream.next_out - out);
+        ok = ok && sink_write(sink, out, made, error) && work_advance(work, 0, made, error);
+    }
+    lzma_end(&stream);
+    return ok;
+}
+
+bool unity_block_decode(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
+                        Work *work, Error *error)
+{
+    if (block->plain_size == 0)
+        return true;
+    if (block->codec == UNITY_STORED)
+        return source_copy_range(file, block->offset, block->stored_size, sink, work, error);
+    if (block->codec == UNITY_LZMA)
+        return decode_lzma(file, reading, block, sink, work, error);
+    Buffer content = {0};
+    const bool ok = decode_lz4(file, reading, block, &content, error) &&
+                    sink_write(sink, content.bytes, content.size, error) &&
+                    work_advance(work, 0, content.size, error);
+    buffer_free(&content);
+    return ok;
+}
+
+static size_t block_at(const BlockReader *reader, uint64_t offset)
+{
+    size_t low = 0, high = reader->blocks.count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (reader->blocks.items[middle].plain_offset <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool read_in_block(BlockReader *reader, size_t index, uint64_t offset, void *bytes,
+                          size_t size, Error *error)
+{
+    const UnityBlock *block = &reader->blocks.items[index];
+    if (block->codec == UNITY_STORED)
+        return source_read(reader->file, block->offset + offset, bytes, size, error);
+    CachedBlock *cached = &reader->cache[index % CACHED_BLOCKS];
+    pthread_mutex_lock(&reader->lock);
+    if (cached->block != block) {
+        buffer_truncate(&cached->content, 0);
+        cached->block = decode_lz4(reader->file, reader->reading, block, &cached->content, error)
+                            ? block
+                            : NULL;
+    }
+    const bool ok = cached->block != NULL;
+    if (ok)
+        memcpy(bytes, cached->content.bytes + offset, size);
+    pthread_mutex_unlock(&reader->lock);
+    return ok;
+}
+
+static bool read_blocks(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    BlockReader *reader = source->state;
+    for (size_t index = block_at(reader, offset), done = 0; done < size; index++) {
+        const UnityBlock *block = &reader->blocks.items[index];
+        const uint64_t within = offset + done - block->plain_offset;
+        const size_t part = MIN(size - done, block->plain_size - within);
+        if (!read_in_block(reader, index, within, (uint8_t *)bytes + done, part, error))
+            return false;
+        done += part;
+    }
+    return true;
+}
+
+static void free_reader(void *state)
+{
+    BlockReader *reader = state;
+    for (size_t i = 0; i < CACHED_BLOCKS; i++)
+        buffer_free(&reader->cache[i].content);
+    pthread_mutex_destroy(&reader->lock);
+    array_free(&reader->blocks);
+    source_release(reader->file);
+    free(reader);
+}
+
+static bool decode_all(void *context, Sink sink, Error *error)
+{
+    const Decoding *decoding = context;
+    const UnityArchive *archive = decoding->archive;
+    bool ok = true;
+    for (size_t i = 0; ok && i < archive->blocks.count; i++)
+        ok = unity_block_decode(archive->file, archive->reading, &archive->blocks.items[i], sink,
+                                decoding->work, error);
+    return ok;
+}
+
+static bool is_cheap_to_seek_in(const UnityBlock *block)
+{
+    return block->codec == UNITY_STORED ||
+           (block->codec != UNITY_LZMA && block->plain_size <= ON_DEMAND_BLOCK_BYTES);
+}
+
+bool unity_blocks_open(const UnityArchive *archive, Source **stream, Work *work, Error *error)
+{
+    static const SourceType type = {read_blocks, free_reader};
+    for (size_t i = 0; i < archive->blocks.count; i++)
+        if (!is_cheap_to_seek_in(&archive->blocks.items[i]))
+            return scratch_spool(archive->file->name, decode_all, &(Decoding){archive, work},
+                                 stream, work, error);
+    BlockReader *reader = memory_zeroed(1, sizeof *reader);
+    reader->file = source_retain(archive->file);
+    reader->reading = archive->reading;
+    pthread_mutex_init(&reader->lock, NULL);
+    for (size_t i = 0; i < archive->blocks.count; i++)
+        if (archive->blocks.items[i].plain_size > 0)
+            array_push(&reader->blocks, archive->blocks.items[i]);
+    *stream = source_new(&type, reader, archive->plain_size, archive->file->name);
+    return true;
+}

@@ -1,0 +1,104 @@
+/* The compact form of a patch: one file. shipdiff-compact(5) specifies it. */
+#ifndef SHIPDIFF_CORE_PATCH_COMPACT_H
+#define SHIPDIFF_CORE_PATCH_COMPACT_H
+
+#include "core/patch/patch.h"
+
+#define COMPACT_MAGIC "\x89SDP"
+
+enum {
+    COMPACT_FORMAT = 1,
+    COMPACT_MAGIC_BYTES = 4,
+    COMPACT_HEADER_BYTES = COMPACT_MAGIC_BYTES + 1,
+    COMPACT_LENGTH_BYTES = 4, /* of the manifest, after it */
+    COMPACT_CHECKSUM_BYTES = 16,
+};
+
+/* Where an action's output comes from. These numbers are stored; the first two index the deltas. */
+typedef enum {
+    FROM_MAIN_DELTA,
+    FROM_BASELESS_DELTA,
+    FROM_OLD_FILE,       /* what another action replaces or deletes */
+    FROM_UNCHANGED_FILE, /* an old file whose content stays */
+    FROM_TWIN,           /* another action's output, which is in a delta */
+    FROM_NOWHERE         /* the action has no output */
+} Provenance;
+
+enum {
+    COMPACT_DELTAS = 2
+};
+
+typedef struct {
+    const char *path; /* of the old or unchanged file that is copied */
+    uint32_t action;  /* that has the old file, or the twin */
+    uint8_t from;     /* Provenance */
+    bool is_base;     /* the action's old file is a base of the main delta */
+} CompactRecipe;
+
+typedef struct {
+    uint64_t stored_size; /* 0 if it has no outputs */
+    uint64_t target_size; /* of the expanded stream */
+    Buffer steering;
+} CompactDelta;
+
+typedef enum {
+    SEAL_OLD,
+    SEAL_NEW,
+    SEAL_COUNT
+} Seal;
+
+/* What a compact patch holds besides its script. Starts zeroed. */
+struct Compact {
+    CompactRecipe *recipes; /* by action */
+    CompactDelta deltas[COMPACT_DELTAS];
+    Digest seals[SEAL_COUNT]; /* only once read */
+    Source *file;             /* likewise */
+};
+
+typedef ARRAY(uint32_t) ActionIds;
+
+/* Whether `path` is a file that begins as a compact patch does. */
+bool compact_recognise(const char *path);
+/* Checks the checksum, and the signature unless `key` is NULL, and then fills in `patch`. */
+MUST_CHECK bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *work,
+                             Error *error);
+/* Frees what it holds, but not itself. */
+void compact_clear(Compact *compact);
+
+/* Appends the manifest of a script that has full hashes. */
+void compact_write_manifest(const Script *script, const Compact *compact, Buffer *out);
+/* Both start zeroed, and need freeing even after a failure. The script is checked. */
+MUST_CHECK bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact,
+                                      Error *error);
+
+/* A file that is forced or kept may hold anything, so it needs no base, and has a whole hash. */
+bool compact_stands_alone(const Action *action);
+/* The hash that an action has on that side if the seal covers it, else NULL. */
+const Digest *compact_sealed_hash(const Action *action, Seal seal);
+/* One hash over the full ones that the seal covers: `found`, by action, or the script's own. */
+Digest compact_seal(const Script *script, Seal seal, const Digest *found);
+
+/* The outputs in a delta, and the main delta's bases, in the order of their streams. */
+ActionIds compact_delta_outputs(const Script *script, const Compact *compact, Provenance delta);
+ActionIds compact_delta_bases(const Script *script, const Compact *compact);
+/* Where an action's output comes from in the end: never FROM_TWIN. */
+Provenance compact_provenance(const Compact *compact, size_t action);
+
+typedef struct {
+    const char *path;
+    Digest hash;
+} CompactBase;
+
+typedef ARRAY(CompactBase) CompactBases;
+
+/*
+ * The old files that decoding the wanted outputs reads, each once, by path. Decoding does not check
+ * them: from a wrong one it gives a wrong hash, and cannot say which file was at fault.
+ */
+CompactBases compact_needed_bases(const Patch *patch, const bool *wanted);
+
+/* patch_decode for this form. No two calls of one callback overlap, and `thread` is always 0. */
+MUST_CHECK bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work,
+                               Error *error);
+
+#endif

@@ -1,0 +1,206 @@
+/* Decoding the compact form: copies of old files, then each delta from its start. */
+#include <pthread.h>
+
+#include "core/delta/delta.h"
+#include "core/expand/expand.h"
+#include "core/io/scratch.h"
+#include "core/patch/compact.h"
+
+#define NO_ACTION UINT32_MAX
+
+typedef struct {
+    const Patch *patch;
+    const Decoding *decoding;
+    Work *work;
+    ActionIds bases;
+    uint32_t *next_twin;     /* by action: chains an output to the wanted ones that equal it */
+    pthread_mutex_t opening; /* the expansion opens bases from any thread */
+    Source *stream;          /* the expanded target of the delta in hand */
+    uint64_t offset;
+} Decoder;
+
+/* One output being made: a copy of `content`, or if that is NULL the next file of the stream. */
+typedef struct {
+    Decoder *decoder;
+    const Action *action;
+    Source *content;
+    Sink sink;
+    uint64_t made;
+} Job;
+
+static bool is_wanted(const Decoder *decoder, size_t action)
+{
+    return !decoder->decoding->wanted || decoder->decoding->wanted[action];
+}
+
+static bool is_needed(const Decoder *decoder, size_t action)
+{
+    return is_wanted(decoder, action) || decoder->next_twin[action] != NO_ACTION;
+}
+
+static bool open_old_file(Decoder *decoder, const char *path, Source **content, Error *error)
+{
+    const Decoding *decoding = decoder->decoding;
+    pthread_mutex_lock(&decoder->opening);
+    const bool ok = decoding->open_base(decoding->context, path, 0, content, error);
+    pthread_mutex_unlock(&decoder->opening);
+    return ok;
+}
+
+static bool open_delta_base(void *context, size_t index, Source **content, Error *error)
+{
+    Decoder *decoder = context;
+    const Action *action = &decoder->patch->script.actions.items[decoder->bases.items[index]];
+    return open_old_file(decoder, action->path, content, error);
+}
+
+/* Says where damage was met. Other failures name their own files. */
+static bool locate_damage(const Decoder *decoder, const Action *action, Error *error)
+{
+    return error->kind == ERROR_FORMAT &&
+           error_prefix(error, "%s: %s", decoder->patch->script_path, action->path);
+}
+
+static bool refuse_size(Error *error)
+{
+    return error_format(error, "damaged: it does not have the size that the patch lists");
+}
+
+/*
+ * The check for free space went by the listed size, so no more than that is written. The excess is
+ * refused only at the end, since the collapse may find its cause: a compressor that differs.
+ */
+static bool write_within_size(void *state, const void *bytes, size_t size, Error *error)
+{
+    Job *job = state;
+    job->made += size;
+    return job->made > job->action->new_size || sink_write(job->sink, bytes, size, error);
+}
+
+static bool produce(void *context, Sink sink, Error *error)
+{
+    Job *job = context;
+    Decoder *decoder = job->decoder;
+    const Sink bounded = {write_within_size, job};
+    job->sink = sink;
+    job->made = 0;
+    const bool ok = (job->content ? source_copy(job->content, bounded, decoder->work, error)
+                                  : expand_collapse(decoder->stream, &decoder->offset, bounded,
+                                                    decoder->work, error)) &&
+                    (job->made == job->action->new_size || refuse_size(error));
+    return ok || locate_damage(decoder, job->action, error);
+}
+
+static bool store(Decoder *decoder, size_t action, Source *content, Error *error)
+{
+    Job job = {.decoder = decoder,
+               .action = &decoder->patch->script.actions.items[action],
+               .content = content};
+    const Output output = {.action = job.action,
+                           .origin = decoder->patch->script_path,
+                           .produce = produce,
+                           .context = &job};
+    return decoder->decoding->store(decoder->decoding->context, action, &output, error) &&
+           work_advance(decoder->work, 1, 0, error);
+}
+
+static bool store_copy(Decoder *decoder, size_t action, Error *error)
+{
+    Source *old = NULL;
+    const bool ok =
+        open_old_file(decoder, decoder->patch->compact->recipes[action].path, &old, error) &&
+        store(decoder, action, old, error);
+    source_release(old);
+    return ok;
+}
+
+static bool store_twins(Decoder *decoder, uint32_t first, Error *error)
+{
+    Job job = {.decoder = decoder, .action = &decoder->patch->script.actions.items[first]};
+    Source *content = NULL;
+    bool ok = scratch_spool(job.action->path, produce, &job, &content, decoder->work, error);
+    for (uint32_t action = first; ok && action != NO_ACTION; action = decoder->next_twin[action])
+        ok = !is_wanted(decoder, action) || store(decoder, action, content, error);
+    source_release(content);
+    return ok;
+}
+
+static bool decode_next(Decoder *decoder, uint32_t action, Error *error)
+{
+    if (decoder->next_twin[action] != NO_ACTION)
+        return store_twins(decoder, action, error);
+    if (is_wanted(decoder, action))
+        return store(decoder, action, NULL, error);
+    return (expand_skip(decoder->stream, &decoder->offset, error) ||
+            locate_damage(decoder, &decoder->patch->script.actions.items[action], error)) &&
+           work_advance(decoder->work, 0, 0, error);
+}
+
+static bool open_stream(Decoder *decoder, Provenance which, Error *error)
+{
+    const Compact *compact = decoder->patch->compact;
+    const CompactDelta *delta = &compact->deltas[which];
+    const bool is_main = which == FROM_MAIN_DELTA;
+    const FileList bases = {is_main ? decoder->bases.count : 0, {open_delta_base, decoder}};
+    Source *base = NULL;
+    if (!expand_bases(bases, &delta->steering, &base, decoder->work, error))
+        return error->kind == ERROR_FORMAT && error_prefix(error, "%s", compact->file->name);
+    const uint64_t before = is_main ? 0 : compact->deltas[FROM_MAIN_DELTA].stored_size;
+    Source *stored = source_slice(compact->file, COMPACT_HEADER_BYTES + before, delta->stored_size,
+                                  compact->file->name);
+    decoder->stream = delta_open(base, stored, delta->target_size, decoder->work);
+    decoder->offset = 0;
+    source_release(stored);
+    source_release(base);
+    return true;
+}
+
+static bool decode_delta(Decoder *decoder, Provenance which, Error *error)
+{
+    ActionIds outputs =
+        compact_delta_outputs(&decoder->patch->script, decoder->patch->compact, which);
+    while (outputs.count > 0 && !is_needed(decoder, outputs.items[outputs.count - 1]))
+        outputs.count--;
+    bool ok = outputs.count == 0 || open_stream(decoder, which, error);
+    for (size_t i = 0; ok && i < outputs.count; i++)
+        ok = decode_next(decoder, outputs.items[i], error);
+    source_release(decoder->stream);
+    decoder->stream = NULL;
+    array_free(&outputs);
+    return ok;
+}
+
+static void chain_twins(Decoder *decoder)
+{
+    const size_t count = decoder->patch->script.actions.count;
+    const CompactRecipe *recipes = decoder->patch->compact->recipes;
+    uint32_t *next = decoder->next_twin = memory_zeroed(count, sizeof *next);
+    for (size_t i = 0; i < count; i++)
+        next[i] = NO_ACTION;
+    for (uint32_t i = 0; i < count; i++) {
+        if (recipes[i].from == FROM_TWIN && is_wanted(decoder, i)) {
+            next[i] = next[recipes[i].action];
+            next[recipes[i].action] = i;
+        }
+    }
+}
+
+bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
+{
+    Decoder decoder = {.patch = patch,
+                       .decoding = decoding,
+                       .work = work,
+                       .bases = compact_delta_bases(&patch->script, patch->compact),
+                       .opening = PTHREAD_MUTEX_INITIALIZER};
+    chain_twins(&decoder);
+    bool ok = true;
+    for (size_t i = 0; ok && i < patch->script.actions.count; i++)
+        if (patch->compact->recipes[i].path && is_wanted(&decoder, i))
+            ok = store_copy(&decoder, i, error);
+    ok = ok && decode_delta(&decoder, FROM_MAIN_DELTA, error) &&
+         decode_delta(&decoder, FROM_BASELESS_DELTA, error);
+    pthread_mutex_destroy(&decoder.opening);
+    free(decoder.next_twin);
+    array_free(&decoder.bases);
+    return ok;
+}

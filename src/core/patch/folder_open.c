@@ -1,0 +1,135 @@
+/* Opening the folder form: its script, its signature and its resource folder. */
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "core/base/limits.h"
+#include "core/io/path.h"
+#include "core/patch/folder.h"
+
+/* Rewrites `name` as the folder spells it, if it is there only in another letter case. */
+static bool match_case(int folder, char *name, const char *folder_path, Error *error)
+{
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT)
+        return true;
+    struct dirent **items = NULL;
+    const int count = scandirat(folder, ".", &items, NULL, NULL);
+    int matches = 0;
+    for (int i = 0; i < count; i++) {
+        if (strcasecmp(items[i]->d_name, name) == 0 && matches++ == 0)
+            memcpy(name, items[i]->d_name, strlen(name));
+        free(items[i]);
+    }
+    free(items);
+    return matches < 2 ||
+           error_set(error, "%s: several names there differ from %s only in letter case",
+                     folder_path, name);
+}
+
+/* A missing folder is no failure yet, since a script may need no payload. */
+static bool open_resources(Patch *patch, int folder, const char *folder_path, Error *error)
+{
+    char *parts = string_copy(patch->script.resources);
+    patch->resources = fcntl(folder, F_DUPFD_CLOEXEC, 0);
+    patch->resources_path = string_copy(folder_path);
+    bool ok = patch->resources >= 0 || error_system(error, errno, "%s: cannot read", folder_path);
+    for (char *rest = parts; ok && rest && *rest && patch->resources >= 0;) {
+        char *name = strsep(&rest, "/");
+        ok = match_case(patch->resources, name, patch->resources_path, error);
+        char *path = string_format("%s/%s", patch->resources_path, name);
+        const int inner =
+            openat(patch->resources, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (ok && inner < 0 && errno != ENOENT)
+            ok = error_system(
+                error, errno,
+                "%s: the resource folder must be a real folder, not a symlink, and readable", path);
+        close(patch->resources);
+        free(patch->resources_path);
+        patch->resources = inner;
+        patch->resources_path = path;
+    }
+    free(parts);
+    return ok;
+}
+
+/* Replaces `*script` with a copy in memory, so that what is parsed is what was verified. */
+static bool hold_in_memory(Source **script, Error *error)
+{
+    Source *file = *script;
+    if (file->size > MIB(LIMIT_XML_MIB))
+        return error_format(error, "%s: larger than the limit of %d MB", file->name, LIMIT_XML_MIB);
+    Buffer bytes = {0};
+    const bool ok = source_append(file, 0, file->size, &bytes, error);
+    *script = source_from_buffer(&bytes, file->name);
+    source_release(file);
+    return ok;
+}
+
+static bool verify_script(int folder, const char *name, const PublicKey *key, Source **script,
+                          Work *work, Error *error)
+{
+    char *leaf = string_format("%s" SIGNATURE_SUFFIX, name);
+    char *path = string_format("%s" SIGNATURE_SUFFIX, (*script)->name);
+    Source *signature = NULL;
+    struct stat status;
+    const bool ok =
+        (source_open_at(folder, leaf, path, &signature, &status, error) ||
+         (errno == ENOENT &&
+          error_set(error, "%s: not signed: there is no %s beside it", (*script)->name, leaf))) &&
+        hold_in_memory(script, error) && signature_check(key, *script, signature, work, error);
+    source_release(signature);
+    free(path);
+    free(leaf);
+    return ok;
+}
+
+static bool read_script(Patch *patch, int folder, const char *folder_path, const char *given_name,
+                        const PublicKey *key, Work *work, Error *error)
+{
+    char default_name[] = PATCH_SCRIPT_NAME;
+    if (!given_name && !match_case(folder, default_name, folder_path, error))
+        return false;
+    const char *name = given_name ? given_name : default_name;
+    patch->script_path = string_format("%s/%s", folder_path, name);
+    Source *source = NULL;
+    struct stat status;
+    if (!source_open_at(folder, name, patch->script_path, &source, &status, error))
+        return errno == ENOENT &&
+               error_set(error, "%s: not a patch: it has no " PATCH_SCRIPT_NAME, folder_path);
+    const bool ok = (!key || verify_script(folder, name, key, &source, work, error)) &&
+                    script_read(source, &patch->script, error);
+    source_release(source);
+    return ok;
+}
+
+/* The folder that `path` is or, if `leaf` is not NULL, that holds it; with no slash at its end. */
+static char *folder_of(const char *path, const char *leaf)
+{
+    size_t size = leaf ? (size_t)(leaf - path) : strlen(path);
+    while (size > 1 && path[size - 1] == '/')
+        size--;
+    return size == 0 ? string_copy(".") : string_copy_bytes(path, size);
+}
+
+bool folder_open(const char *path, const PublicKey *key, Patch *patch, Work *work, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_system(error, errno, "%s", path);
+    const char *script_name = S_ISDIR(status.st_mode) ? NULL : path_leaf(path);
+    char *folder_path = folder_of(path, script_name);
+    const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool ok = (folder >= 0 || error_system(error, errno, "%s: cannot read", folder_path)) &&
+                    read_script(patch, folder, folder_path, script_name, key, work, error) &&
+                    open_resources(patch, folder, folder_path, error) &&
+                    folder_find_payloads(patch, key != NULL, work, error);
+    if (folder >= 0)
+        close(folder);
+    free(folder_path);
+    return ok;
+}

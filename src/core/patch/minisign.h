@@ -1,0 +1,58 @@
+/* minisign's three file formats, as functions over bytes. No cryptography happens here. */
+#ifndef SHIPDIFF_CORE_PATCH_MINISIGN_H
+#define SHIPDIFF_CORE_PATCH_MINISIGN_H
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+
+enum {
+    MINISIGN_FILE_BYTES = 16384, /* the most that a key or signature file may have */
+    MINISIGN_COMMENT_BYTES = 8192,
+    MINISIGN_ID_BYTES = 8,
+    MINISIGN_KEY_BYTES = 32,
+    MINISIGN_SIGNATURE_BYTES = 64,
+};
+
+typedef struct {
+    uint8_t id[MINISIGN_ID_BYTES];
+    uint8_t point[MINISIGN_KEY_BYTES];
+} PublicKey;
+
+/* The part of a secret key file that a password encrypts, laid out as it is there. */
+typedef struct {
+    uint8_t id[MINISIGN_ID_BYTES];
+    uint8_t seed[MINISIGN_KEY_BYTES];
+    uint8_t point[MINISIGN_KEY_BYTES];
+    uint8_t checksum[32];
+} KeyPair;
+
+typedef struct {
+    bool encrypted;
+    uint8_t salt[32];
+    uint32_t cost, lanes; /* scrypt's N and p, if encrypted; its r is always 8 */
+    KeyPair pair;
+} SecretKey;
+
+typedef struct {
+    bool prehashed; /* over the file's BLAKE2b-512; the legacy kind is over the file itself */
+    uint8_t key_id[MINISIGN_ID_BYTES];
+    uint8_t of_file[MINISIGN_SIGNATURE_BYTES];
+    uint8_t of_comment[MINISIGN_SIGNATURE_BYTES]; /* over `of_file` followed by `comment` */
+    char comment[MINISIGN_COMMENT_BYTES];         /* the trusted one */
+} Signature;
+
+/*
+ * Each allows a BOM, CRLF and blank lines, and a key may lack its comment line. A failure is an
+ * ERROR_FORMAT that does not name the file.
+ */
+MUST_CHECK bool minisign_parse_public_key(const uint8_t *bytes, size_t size, PublicKey *key,
+                                          Error *error);
+MUST_CHECK bool minisign_parse_secret_key(const uint8_t *bytes, size_t size, SecretKey *key,
+                                          Error *error);
+MUST_CHECK bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *signature,
+                                         Error *error);
+
+/* Appends the file that minisign would write, with its default untrusted comment. */
+void minisign_format_signature(const Signature *signature, Buffer *out);
+
+#endif

@@ -1,7 +1,0 @@
-#ifndef SHIPDIFF_IO_LIBRARIES_H
-#define SHIPDIFF_IO_LIBRARIES_H
-
-/* Readies libgcrypt and libxml2. Call it once, before any thread starts. */
-void libraries_start(void);
-
-#endif

@@ -1,0 +1,336 @@
+#include "player/install/transaction.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/io/path.h"
+#include "core/io/scratch.h"
+#include "player/install/attributes.h"
+
+#define APPLY "apply"
+#define UNDO "undo"
+#define DONE "done"
+#define KEPT "kept"
+#define BACKUP "backup"
+#define JOURNAL "journal.xml"
+#define JOURNAL_DRAFT "journal.draft"
+#define STAGED "staged"
+#define SAVED "saved"
+
+static bool fail(const Transaction *transaction, const char *name, Error *error)
+{
+    return error_system(error, errno, "%s/" PATH_STATE_FOLDER "/%s", transaction->install->path,
+                        name);
+}
+
+static void close_folder(int *folder)
+{
+    if (*folder >= 0)
+        close(*folder);
+    *folder = -1;
+}
+
+static void close_update(Transaction *transaction)
+{
+    close_folder(&transaction->shelves.staged);
+    close_folder(&transaction->shelves.saved);
+    close_folder(&transaction->folder);
+}
+
+static Transaction unopened(const Install *install)
+{
+    return (Transaction){.install = install, .state = -1, .folder = -1, .shelves = {-1, -1}};
+}
+
+/* Leaves `state` at -1 if there is none. */
+static bool open_state(const Install *install, Transaction *transaction, Error *error)
+{
+    *transaction = unopened(install);
+    transaction->state = path_open_folder(install->root, PATH_STATE_FOLDER);
+    return transaction->state >= 0 || errno == ENOENT || fail(transaction, "", error);
+}
+
+static bool exists(const Transaction *transaction, const char *name, bool *present, Error *error)
+{
+    struct stat status;
+    *present = transaction->state >= 0 &&
+               fstatat(transaction->state, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return *present || transaction->state < 0 || errno == ENOENT || fail(transaction, name, error);
+}
+
+static bool open_update(Transaction *transaction, const char *name, Error *error)
+{
+    return ((transaction->folder = path_open_folder(transaction->state, name)) >= 0 &&
+            (transaction->shelves.staged = path_open_folder(transaction->folder, STAGED)) >= 0 &&
+            (transaction->shelves.saved = path_open_folder(transaction->folder, SAVED)) >= 0) ||
+           fail(transaction, name, error);
+}
+
+static bool load_update(Transaction *transaction, const char *name, Journal *journal,
+                        ApplyReport *report, Error *error)
+{
+    char *path =
+        string_format("%s/" PATH_STATE_FOLDER "/%s/" JOURNAL, transaction->install->path, name);
+    Source *source = NULL;
+    struct stat status;
+    const bool ok = open_update(transaction, name, error) &&
+                    source_open_at(transaction->folder, JOURNAL, path, &source, &status, error) &&
+                    journal_read(source, journal, error);
+    if (ok)
+        apply_report_versions(report, journal->old_version, journal->new_version);
+    source_release(source);
+    free(path);
+    return ok;
+}
+
+static bool rename_update(const Transaction *transaction, const char *from, const char *to,
+                          Error *error)
+{
+    return renameat(transaction->state, from, transaction->state, to) == 0 ||
+           fail(transaction, from, error);
+}
+
+static bool sync_folder(const Transaction *transaction, int folder, Error *error)
+{
+    return path_sync(folder) || fail(transaction, "", error);
+}
+
+static bool remove_update(const Transaction *transaction, const char *name, Error *error)
+{
+    return path_remove_tree(transaction->state, name, error) ||
+           error_prefix(error, "%s/" PATH_STATE_FOLDER, transaction->install->path);
+}
+
+/* Removes what no journal needs any more. What ended an update is synced before its files go. */
+static bool tidy(const Transaction *transaction, Error *error)
+{
+    bool done = false, kept = false;
+    if (transaction->state < 0)
+        return true;
+    if (!exists(transaction, DONE, &done, error) || !exists(transaction, KEPT, &kept, error) ||
+        !sync_folder(transaction, transaction->state, error))
+        return false;
+    if ((done || kept) && (!remove_update(transaction, BACKUP, error) ||
+                           !sync_folder(transaction, transaction->state, error)))
+        return false;
+    if ((kept && !rename_update(transaction, KEPT, BACKUP, error)) ||
+        !remove_update(transaction, DONE, error) || !remove_update(transaction, APPLY, error) ||
+        !remove_update(transaction, UNDO, error) ||
+        !remove_update(transaction, SCRATCH_FOLDER, error))
+        return false;
+    return unlinkat(transaction->install->root, PATH_STATE_FOLDER, AT_REMOVEDIR) == 0 ||
+           errno == ENOTEMPTY || errno == EEXIST || fail(transaction, "", error);
+}
+
+/* The install is whole by now, so leftovers are worth a note, but are no failure. */
+static void note_leftovers(Notes *notes, const Error *cause)
+{
+    notes_add(notes, "%s; `shipdiff recover` removes the files that are left there",
+              cause->message);
+}
+
+static void tidy_or_note(const Transaction *transaction, Notes *notes)
+{
+    Error error;
+    if (!tidy(transaction, &error))
+        note_leftovers(notes, &error);
+}
+
+static bool run_undo(const Transaction *transaction, const Journal *journal, Notes *notes,
+                     Error *error)
+{
+    if (!sync_folder(transaction, transaction->state, error) ||
+        !swap_back(transaction->install, journal, transaction->shelves, error) ||
+        (unlinkat(transaction->folder, JOURNAL, 0) != 0 && !fail(transaction, UNDO, error)))
+        return error_prefix(
+            error, "the update is half undone; once this is mended, run `shipdiff recover %s`",
+            transaction->install->path);
+    Error unsynced;
+    if (sync_folder(transaction, transaction->folder, &unsynced))
+        tidy_or_note(transaction, notes);
+    else
+        note_leftovers(notes, &unsynced);
+    return true;
+}
+
+/* Undoes an update that failed after its commit point. `error` holds the cause. */
+static bool give_up(const Transaction *transaction, const Journal *journal, Notes *notes,
+                    Error *error)
+{
+    Error second;
+    if (rename_update(transaction, APPLY, UNDO, &second) &&
+        run_undo(transaction, journal, notes, &second))
+        return error_prefix(error, "the update was rolled back");
+    notes_add(notes, "%s", second.message);
+    return error_prefix(error,
+                        "the update is half done; once this is mended, run `shipdiff recover %s`",
+                        transaction->install->path);
+}
+
+static bool run_forward(const Transaction *transaction, const Journal *journal, Notes *notes,
+                        Error *error)
+{
+    if (!sync_folder(transaction, transaction->folder, error) ||
+        !swap_forward(transaction->install, journal, transaction->shelves, error) ||
+        !rename_update(transaction, APPLY, journal->keep_backup ? KEPT : DONE, error))
+        return give_up(transaction, journal, notes, error);
+    tidy_or_note(transaction, notes);
+    return true;
+}
+
+bool transaction_begin(const Install *install, Transaction *transaction, Error *error)
+{
+    *transaction = unopened(install);
+    if (mkdirat(install->root, PATH_STATE_FOLDER, 0777) != 0 && errno != EEXIST)
+        return fail(transaction, "", error);
+    return open_state(install, transaction, error) &&
+           ((mkdirat(transaction->state, APPLY, 0700) == 0 &&
+             mkdirat(transaction->state, APPLY "/" STAGED, 0700) == 0 &&
+             mkdirat(transaction->state, APPLY "/" SAVED, 0700) == 0) ||
+            fail(transaction, APPLY, error)) &&
+           open_update(transaction, APPLY, error) &&
+           (attributes_hand_down_nothing(transaction->shelves.staged) ||
+            fail(transaction, APPLY, error));
+}
+
+static bool write_journal_draft(const Transaction *transaction, const Journal *journal,
+                                Error *error)
+{
+    const Install *install = transaction->install;
+    FileWriter writer;
+    return file_create(&writer, transaction->folder, JOURNAL_DRAFT, 0600, install->path, error) &&
+           file_close(&writer,
+                      journal_write(journal, file_sink(&writer), error) &&
+                          install_sync_file(install, &writer, error),
+                      error);
+}
+
+/* The staged files, the journal's draft, and the folders on the way to them. */
+static bool sync_before_commit(const Transaction *transaction, Error *error)
+{
+    const Install *install = transaction->install;
+    return (install->is_native || (sync_folder(transaction, install->root, error) &&
+                                   sync_folder(transaction, transaction->state, error) &&
+                                   sync_folder(transaction, transaction->folder, error))) &&
+           swap_sync_shelves(install, transaction->shelves, error);
+}
+
+bool transaction_commit(Transaction *transaction, const Journal *journal, Notes *notes,
+                        Error *error)
+{
+    if (!write_journal_draft(transaction, journal, error) ||
+        !sync_before_commit(transaction, error))
+        return false;
+    if (renameat(transaction->folder, JOURNAL_DRAFT, transaction->folder, JOURNAL) != 0)
+        return fail(transaction, APPLY, error);
+    const bool ok = run_forward(transaction, journal, notes, error);
+    close_folder(&transaction->state);
+    return ok;
+}
+
+void transaction_end(Transaction *transaction)
+{
+    Error harmless; /* the next apply or recover discards what stays */
+    close_update(transaction);
+    (void)!tidy(transaction, &harmless);
+    close_folder(&transaction->state);
+}
+
+typedef struct {
+    bool apply, undo, done, kept, backup, scratch; /* the folders */
+    bool committed, undoing;                       /* the journals of the first two */
+} UpdatesOnDisk;
+
+static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, Error *error)
+{
+    return exists(transaction, APPLY, &found->apply, error) &&
+           exists(transaction, UNDO, &found->undo, error) &&
+           exists(transaction, BACKUP, &found->backup, error) &&
+           exists(transaction, APPLY "/" JOURNAL, &found->committed, error) &&
+           exists(transaction, UNDO "/" JOURNAL, &found->undoing, error) &&
+           exists(transaction, SCRATCH_FOLDER, &found->scratch, error) &&
+           exists(transaction, DONE, &found->done, error) &&
+           exists(transaction, KEPT, &found->kept, error);
+}
+
+bool transaction_is_pending(const Install *install, bool *pending, Error *error)
+{
+    Transaction transaction;
+    UpdatesOnDisk found = {0};
+    const bool ok =
+        open_state(install, &transaction, error) && find_updates(&transaction, &found, error);
+    *pending = found.committed || found.undoing;
+    close_folder(&transaction.state);
+    return ok;
+}
+
+/* A backup alone is no leftover: such an install is not written to. */
+static bool settle_leftovers(const Transaction *transaction, UpdatesOnDisk found,
+                             ApplyReport *report, Error *error)
+{
+    if (found.apply)
+        report->settled = SETTLED_DISCARDED;
+    else if (found.undo)
+        report->settled = SETTLED_UNDONE;
+    else if (found.done || found.kept)
+        report->settled = SETTLED_FINISHED;
+    else if (found.scratch)
+        report->settled = SETTLED_DISCARDED;
+    else if (found.backup)
+        return true;
+    return tidy(transaction, error);
+}
+
+static bool settle_found(Transaction *transaction, UpdatesOnDisk found, bool undo, Journal *journal,
+                         ApplyReport *report, Error *error)
+{
+    if (!found.committed && !found.undoing)
+        return settle_leftovers(transaction, found, report, error);
+    if (!load_update(transaction, found.undoing ? UNDO : APPLY, journal, report, error))
+        return false;
+    report->settled = found.undoing || undo ? SETTLED_UNDONE : SETTLED_FINISHED;
+    if (report->settled == SETTLED_FINISHED)
+        return run_forward(transaction, journal, &report->notes, error);
+    return (found.undoing || rename_update(transaction, APPLY, UNDO, error)) &&
+           run_undo(transaction, journal, &report->notes, error);
+}
+
+bool transaction_settle(const Install *install, bool undo, ApplyReport *report, Error *error)
+{
+    Transaction transaction;
+    UpdatesOnDisk found = {0};
+    Journal journal = {0};
+    const bool ok = open_state(install, &transaction, error) &&
+                    find_updates(&transaction, &found, error) &&
+                    settle_found(&transaction, found, undo, &journal, report, error);
+    journal_free(&journal);
+    close_update(&transaction);
+    close_folder(&transaction.state);
+    return ok;
+}
+
+bool transaction_restore_backup(const Install *install, UndoCheck *check, ApplyReport *report,
+                                Work *work, Error *error)
+{
+    Transaction transaction;
+    Journal journal = {0};
+    bool present = false;
+    const bool ok = open_state(install, &transaction, error) &&
+                    exists(&transaction, BACKUP, &present, error) &&
+                    (present || error_raise(error, ERROR_MISMATCH,
+                                            "%s: nothing to roll back; only an apply with "
+                                            "--keep-backup, or an interrupted one, can be undone",
+                                            install->path)) &&
+                    load_update(&transaction, BACKUP, &journal, report, error) &&
+                    check(install, &journal, &report->notes, work, error) &&
+                    rename_update(&transaction, BACKUP, UNDO, error) &&
+                    run_undo(&transaction, &journal, &report->notes, error);
+    if (ok)
+        report->settled = SETTLED_UNDONE;
+    journal_free(&journal);
+    close_update(&transaction);
+    close_folder(&transaction.state);
+    return ok;
+}

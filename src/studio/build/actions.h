@@ -1,0 +1,30 @@
+/* From a plan to the actions of a script, before either form gives them their bytes. */
+#ifndef SHIPDIFF_STUDIO_BUILD_ACTIONS_H
+#define SHIPDIFF_STUDIO_BUILD_ACTIONS_H
+
+#include "core/patch/script.h"
+#include "studio/build/build.h"
+
+/* Starts zeroed. */
+typedef struct {
+    const Plan *plan;
+    const BuildOptions *options;
+    Script script;
+    EntryId *entry_of;        /* by action */
+    ARRAY(size_t) beyond_zip; /* the PackageActions on packages of another format */
+} Draft;
+
+/*
+ * Lists the actions on whole files, in the script's order and with their hashes. A changed package
+ * is a replace, and a composed one has no new hash yet.
+ */
+MUST_CHECK bool draft_list_actions(Draft *draft, Work *work, Error *error);
+void draft_free(Draft *draft);
+
+/* Whose bytes an action ships, unless they are composed. */
+Side draft_shipped_side(const Draft *draft, size_t action);
+
+/* Says what the script needs beyond Add, Delete, Replace and PackageActions. */
+void draft_note_vocabulary(const Draft *draft, Notes *notes);
+
+#endif

@@ -1,0 +1,224 @@
+#include "studio/build/build.h"
+
+#include <fcntl.h>
+
+#include "core/base/text.h"
+#include "core/patch/patch.h"
+#include "studio/build/compact_form.h"
+#include "studio/build/destination.h"
+#include "studio/build/folder_form.h"
+#include "studio/build/target.h"
+#include "studio/tree/disk.h"
+
+const char *build_default_version(const Plan *plan, Side side)
+{
+    return tree_label(plan->tree[side]);
+}
+
+static bool open_old_file(void *context, const char *path, unsigned thread, Source **base,
+                          Error *error)
+{
+    (void)thread;
+    const Tree *old = ((const Draft *)context)->plan->tree[SIDE_OLD];
+    const NodeId node = tree_find(old, path);
+    if (node == NO_NODE || tree_node(old, node)->kind != NODE_FILE)
+        return error_set(error, "%s: has no file %s", old->path, path);
+    return tree_open_content(old, node, base, error);
+}
+
+/* A compact patch lists short hashes, so its outputs must also have the draft's full ones. */
+static bool check_output(void *context, size_t action, const Output *output, Error *error)
+{
+    const Action *meant = &((const Draft *)context)->script.actions.items[action];
+    Output in_full = *output;
+    if (output->action->new_hash.kind == DIGEST_SHORT)
+        in_full.action = meant;
+    Digest digest;
+    return output_write(&in_full, sink_to_nowhere(), &digest, error) &&
+           (digest_matches(&digest, &output->action->new_hash) ||
+            error_format(error, "it lists a wrong hash for %s", output->action->path));
+}
+
+/* Reads the patch back as an updater would, and decodes all of it against the old tree. */
+static bool prove(Draft *draft, const char *path, Work *work, Error *error)
+{
+    const Decoding decoding = {.open_base = open_old_file, .store = check_output, .context = draft};
+    const Signer *signer = draft->options->signer;
+    const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
+    Patch *patch = NULL;
+    bool ok = patch_open(path, signer ? &key : NULL, &patch, work, error);
+    work_begin(work, "proving the patch", draft->script.actions.count, 0);
+    ok = ok && patch_decode(patch, &decoding, work, error);
+    patch_free(patch);
+    return ok || (error->kind != ERROR_CANCELLED &&
+                  error_prefix(error, "%s: failed its proof, and was not written",
+                               draft->options->output));
+}
+
+/* Checks the members that the patch uses or, with `all`, every one. */
+static bool verify_members(const Plan *plan, bool all, Work *work, Error *error)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (EntryId id = 0; plan->tree[side]->package && id < plan->entries.count; id++) {
+            const Entry *entry = plan_entry(plan, id);
+            const bool used = all || entry->change != CHANGE_NONE ||
+                              entry->decision == DECISION_FORCE || entry->decision == DECISION_KEEP;
+            if (used && entry->node[side] != NO_NODE &&
+                !tree_verify_member(plan->tree[side], entry->node[side], work, error))
+                return false;
+        }
+    return true;
+}
+
+/* A file that changed meanwhile is the cause of whatever else went wrong, so it is named first. */
+static bool check_trees_unchanged(const Plan *plan, bool ok, Work *work, Error *error)
+{
+    if (!ok && error->kind != ERROR_FORMAT)
+        return false;
+    work_begin(work, "checking the trees", 0, 0);
+    return disk_check_unchanged(plan->tree[SIDE_OLD], work, error) &&
+           disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && ok;
+}
+
+static void note_forced_members(const Draft *draft, Notes *notes)
+{
+    for (size_t i = 0; i < draft->script.actions.count; i++) {
+        const Action *action = &draft->script.actions.items[i];
+        const EntryId id = draft->entry_of[i];
+        if (!action->forced && plan_entry(draft->plan, id)->package == PACKAGE_OPEN &&
+            plan_tally(draft->plan, id).forced > 0)
+            notes_add(notes,
+                      "%s has a forced member, but the package is still checked; to repair a "
+                      "damaged one, force the package",
+                      action->path);
+    }
+}
+
+static void note_held_changes(const Draft *draft, Notes *notes)
+{
+    const uint32_t held = plan_tally(draft->plan, ROOT_ENTRY).held;
+    if (held > 0 && !draft->options->shipped)
+        notes_add(notes,
+                  "with %u change%s held, players will not have %s: start the next patch from the "
+                  "shipped tree, which --shipped PATH writes, as does applying this patch to a "
+                  "copy of %s",
+                  held, text_plural(held), draft->plan->tree[SIDE_NEW]->path,
+                  draft->plan->tree[SIDE_OLD]->path);
+}
+
+static void note_modes_of_shipped(const Draft *draft, Notes *notes)
+{
+    const Plan *plan = draft->plan;
+    if (!draft->options->shipped || tree_is_listed(plan->tree[SIDE_OLD]))
+        return;
+    for (EntryId id = 0; id < plan->entries.count; id++)
+        if (!plan_entry(plan, id)->member && plan_lacks_mode(plan, id, SIDE_NEW)) {
+            notes_add(notes,
+                      "%s states no modes, but the folder %s does, so a patch from it clears an "
+                      "executable bit that a player has set; with a snapshot as OLD, --shipped "
+                      "writes a snapshot, which states none",
+                      plan->tree[SIDE_NEW]->path, draft->options->shipped);
+            return;
+        }
+}
+
+static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
+{
+    const size_t before = notes->count;
+    plan_find_conflicts(plan, notes);
+    const size_t count = notes->count - before;
+    return count == 0 || error_set(error, "%zu decision%s cannot be honoured; nothing was written",
+                                   count, text_plural(count));
+}
+
+/* Signs a compact patch, or the script in a folder, into a file beside it. */
+static bool write_signature(const Draft *draft, const Destination *patch, BuildReport *report,
+                            Work *work, Error *error)
+{
+    char *path =
+        string_format("%s%s", patch->draft, patch->folder >= 0 ? "/" PATCH_SCRIPT_NAME : "");
+    char *signature_path = string_format("%s" SIGNATURE_SUFFIX, path);
+    Source *content = NULL;
+    Buffer text = {0};
+    FileWriter writer;
+    const bool ok =
+        source_open(path, &content, error) &&
+        signature_make(draft->options->signer, content, draft->script.old_version,
+                       draft->script.new_version, &text, work, error) &&
+        file_create(&writer, AT_FDCWD, signature_path, 0666, patch->name, error) &&
+        file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
+    report->patch_bytes += text.size;
+    buffer_free(&text);
+    source_release(content);
+    free(signature_path);
+    free(path);
+    return ok;
+}
+
+static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, Work *work,
+                        Error *error)
+{
+    const bool as_folder = draft->options->form == FORM_FOLDER;
+    return destination_start(patch, draft->options->output, as_folder, error) &&
+           draft_list_actions(draft, work, error) &&
+           (as_folder ? folder_form_write(draft, patch->folder, report, work, error)
+                      : compact_form_write(draft, patch->draft, report, work, error)) &&
+           (!draft->options->signer || write_signature(draft, patch, report, work, error)) &&
+           prove(draft, patch->draft, work, error);
+}
+
+static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, Error *error)
+{
+    if (tree_is_listed(draft->plan->tree[SIDE_OLD]))
+        return destination_start(shipped, draft->options->shipped, false, error) &&
+               (target_write_snapshot(draft->plan, shipped->draft, draft->script.new_version, work,
+                                      error) ||
+                (error->kind != ERROR_CANCELLED && error_prefix(error, "%s", shipped->name)));
+    return destination_start(shipped, draft->options->shipped, true, error) &&
+           target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
+}
+
+/* A shipped tree without its patch would stand in the way of the next attempt. */
+static bool publish(Destination *patch, Destination *shipped, Error *error)
+{
+    if (shipped && !destination_publish(shipped, error))
+        return false;
+    const bool ok = destination_publish_patch(patch, error);
+    if (!ok && shipped)
+        destination_withdraw(shipped);
+    return ok;
+}
+
+bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
+                 Error *error)
+{
+    const char *old_path = plan->tree[SIDE_OLD]->path, *new_path = plan->tree[SIDE_NEW]->path;
+    if (!check_conflicts(plan, &report->notes, error) ||
+        !build_check_outputs(old_path, new_path, options, error))
+        return false;
+    Draft draft = {.plan = plan, .options = options};
+    draft.script.old_version =
+        options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD);
+    draft.script.new_version =
+        options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
+    Destination patch = {0}, shipped = {0};
+    bool ok = verify_members(plan, options->shipped != NULL, work, error) &&
+              write_patch(&draft, &patch, report, work, error) &&
+              (!options->shipped || write_shipped(&draft, &shipped, work, error));
+    /* Publishing replaces what is there, and something may have come during a long build. */
+    ok = check_trees_unchanged(plan, ok, work, error) &&
+         build_check_outputs(old_path, new_path, options, error) &&
+         publish(&patch, options->shipped ? &shipped : NULL, error);
+    if (ok) {
+        plan_note_uncovered(plan, &report->notes);
+        note_forced_members(&draft, &report->notes);
+        note_held_changes(&draft, &report->notes);
+        note_modes_of_shipped(&draft, &report->notes);
+    } else {
+        notes_free(&report->notes);
+    }
+    destination_free(&shipped);
+    destination_free(&patch);
+    draft_free(&draft);
+    return ok;
+}

@@ -1,0 +1,45 @@
+/* From a decided plan to a patch that has been proved. */
+#ifndef SHIPDIFF_STUDIO_BUILD_BUILD_H
+#define SHIPDIFF_STUDIO_BUILD_BUILD_H
+
+#include "core/patch/signature.h"
+#include "studio/plan/plan.h"
+
+typedef enum {
+    FORM_FOLDER,
+    FORM_COMPACT,
+    FORM_COMPACT_MAX,
+    FORM_COUNT
+} PatchForm;
+
+/* All but `output` may be left zero. */
+typedef struct {
+    const char *output;
+    const char *old_version, *new_version;
+    const char *shipped;  /* where to write the target as well */
+    const Signer *signer; /* unlocked */
+    PatchForm form;
+    bool members; /* use member actions even where the whole package is smaller */
+    bool no_recompress;
+    bool strict; /* for the front ends, which then write nothing while there is a warning */
+    bool overwrite;
+} BuildOptions;
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t patch_bytes;
+    Notes notes; /* after a success, what the operator should know; else what stopped the write */
+} BuildReport;
+
+/* The version label of a side when none is given: see tree_label. */
+const char *build_default_version(const Plan *plan, Side side);
+
+/* Refuses outputs that cannot be used, and a snapshot as NEW. It needs no comparison. */
+MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,
+                                    const BuildOptions *options, Error *error);
+
+/* Writes the patch whole, or leaves nothing. Other threads may read the plan meanwhile. */
+MUST_CHECK bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report,
+                            Work *work, Error *error);
+
+#endif

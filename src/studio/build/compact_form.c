@@ -1,0 +1,165 @@
+#include "studio/build/compact_form.h"
+
+#include <fcntl.h>
+
+#include "core/base/binary.h"
+#include "core/delta/delta.h"
+#include "core/expand/expand.h"
+#include "studio/build/target.h"
+
+typedef struct {
+    Draft *draft;
+    Work *work;
+    Compact compact;
+    Source **composed; /* by action: packages that are too costly to make at every opening */
+    Hasher hasher;     /* of all that is written */
+    Sink sink;
+} Packing;
+
+/* The old or the new files of some actions. */
+typedef struct {
+    const Packing *packing;
+    ActionIds actions;
+    Side side;
+} Files;
+
+static bool compose_output(Packing *packing, size_t index, Error *error)
+{
+    const Draft *draft = packing->draft;
+    Action *action = &draft->script.actions.items[index];
+    Source **content = &packing->composed[index];
+    if (!action_has_output(action) || action->new_hash.kind == DIGEST_SHA256)
+        return true;
+    if (!target_open(draft->plan, draft->entry_of[index], content, packing->work, error))
+        return false;
+    action->new_size = (*content)->size;
+    return digest_of_source(DIGEST_SHA256, *content, &action->new_hash, packing->work, error);
+}
+
+static bool check_distinguishable(const Action *action, Error *error)
+{
+    const Digest start = digest_shorten(&action->new_hash);
+    return !digest_matches(&action->old_hash, &start) ||
+           digest_equal(&action->old_hash, &action->new_hash) || !action_has_output(action) ||
+           error_set(error,
+                     "%s: its old and new hashes begin alike, so a compact patch could not tell "
+                     "them apart; --force this file",
+                     action->path);
+}
+
+static bool open_file(void *context, size_t index, Source **content, Error *error)
+{
+    const Files *files = context;
+    const Draft *draft = files->packing->draft;
+    const uint32_t action = files->actions.items[index];
+    const bool is_old = files->side == SIDE_OLD;
+    if (!is_old && files->packing->composed[action]) {
+        *content = source_retain(files->packing->composed[action]);
+        return true;
+    }
+    return plan_open_content(draft->plan, draft->entry_of[action],
+                             is_old ? SIDE_OLD : draft_shipped_side(draft, action), content, error);
+}
+
+static FileList list_of(Files *files)
+{
+    return (FileList){files->actions.count, {open_file, files}};
+}
+
+static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta *delta,
+                   Error *error)
+{
+    const BuildOptions *options = packing->draft->options;
+    const uint64_t start = packing->hasher.size;
+    Expansion expansion = {0};
+    work_begin(packing->work, "opening compressed data", 0, 0);
+    bool ok = expand_both(list_of(bases), list_of(targets), !options->no_recompress, &expansion,
+                          packing->work, error);
+    if (ok) {
+        delta->target_size = expansion.target->size;
+        buffer_append(&delta->steering, buffer_text(&expansion.steering), expansion.steering.size);
+        work_begin(packing->work, "making deltas", 0, delta->target_size);
+        ok = delta_encode(expansion.base, expansion.target,
+                          options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST, packing->sink,
+                          packing->work, error);
+    }
+    delta->stored_size = packing->hasher.size - start;
+    expansion_free(&expansion);
+    return ok;
+}
+
+static bool write_delta(Packing *packing, Provenance which, Error *error)
+{
+    const Script *script = &packing->draft->script;
+    Files bases = {.packing = packing, .side = SIDE_OLD};
+    Files targets = {.packing = packing,
+                     .actions = compact_delta_outputs(script, &packing->compact, which),
+                     .side = SIDE_NEW};
+    if (which == FROM_MAIN_DELTA)
+        bases.actions = compact_delta_bases(script, &packing->compact);
+    const bool ok = targets.actions.count == 0 ||
+                    encode(packing, &bases, &targets, &packing->compact.deltas[which], error);
+    array_free(&bases.actions);
+    array_free(&targets.actions);
+    return ok;
+}
+
+static bool write_manifest(const Packing *packing, Error *error)
+{
+    Buffer manifest = {0};
+    compact_write_manifest(&packing->draft->script, &packing->compact, &manifest);
+    binary_append_le(&manifest, COMPACT_LENGTH_BYTES, manifest.size);
+    const bool ok = sink_write(packing->sink, manifest.bytes, manifest.size, error);
+    buffer_free(&manifest);
+    return ok;
+}
+
+static bool write_contents(Packing *packing, Sink file, Error *error)
+{
+    static const uint8_t format = COMPACT_FORMAT;
+    packing->sink = hasher_start(&packing->hasher, DIGEST_SHA256, file);
+    const bool ok = sink_write(packing->sink, COMPACT_MAGIC, COMPACT_MAGIC_BYTES, error) &&
+                    sink_write(packing->sink, &format, sizeof format, error) &&
+                    write_delta(packing, FROM_MAIN_DELTA, error) &&
+                    write_delta(packing, FROM_BASELESS_DELTA, error) &&
+                    write_manifest(packing, error);
+    const Digest checksum = hasher_finish(&packing->hasher);
+    return ok && sink_write(file, checksum.bytes, COMPACT_CHECKSUM_BYTES, error);
+}
+
+static bool prepare(Packing *packing, Error *error)
+{
+    const Actions *actions = &packing->draft->script.actions;
+    work_begin(packing->work, "composing packages", 0, 0);
+    for (size_t i = 0; i < actions->count; i++)
+        if (!compose_output(packing, i, error) || !check_distinguishable(&actions->items[i], error))
+            return false;
+    return compact_form_choose_recipes(packing->draft, packing->compact.recipes, packing->work,
+                                       error);
+}
+
+bool compact_form_write(Draft *draft, const char *path, BuildReport *report, Work *work,
+                        Error *error)
+{
+    const size_t count = draft->script.actions.count;
+    const Tree *old = draft->plan->tree[SIDE_OLD];
+    Packing packing = {.draft = draft,
+                       .work = work,
+                       .compact.recipes = memory_zeroed(count, sizeof(CompactRecipe)),
+                       .composed = memory_zeroed(count, sizeof(Source *))};
+    FileWriter writer;
+    const bool ok = prepare(&packing, error) &&
+                    file_create(&writer, AT_FDCWD, path, 0666, draft->options->output, error) &&
+                    file_close(&writer, write_contents(&packing, file_sink(&writer), error), error);
+    report->patch_bytes += packing.hasher.size + COMPACT_CHECKSUM_BYTES;
+    if (tree_is_listed(old))
+        notes_add(&report->notes,
+                  "%s is %s, with no bytes to make deltas from, so the patch holds whole files; "
+                  "the old tree itself would give a smaller one",
+                  old->path, old->is_md5_list ? "an MD5 list" : "a snapshot");
+    for (size_t i = 0; i < count; i++)
+        source_release(packing.composed[i]);
+    free(packing.composed);
+    compact_clear(&packing.compact);
+    return ok;
+}

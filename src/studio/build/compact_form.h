@@ -1,0 +1,16 @@
+/* Writing the compact form: one file of copies and deltas. */
+#ifndef SHIPDIFF_STUDIO_BUILD_COMPACT_FORM_H
+#define SHIPDIFF_STUDIO_BUILD_COMPACT_FORM_H
+
+#include "core/patch/compact.h"
+#include "studio/build/actions.h"
+
+/* Gives composed packages their hashes, and writes the new file `path`. */
+MUST_CHECK bool compact_form_write(Draft *draft, const char *path, BuildReport *report, Work *work,
+                                   Error *error);
+
+/* Decides where each output comes from. Every output has its hash, and `recipes` is zeroed. */
+MUST_CHECK bool compact_form_choose_recipes(Draft *draft, CompactRecipe *recipes, Work *work,
+                                            Error *error);
+
+#endif

@@ -1,0 +1,207 @@
+/* A package in the folder form: member actions with a Layout, or the whole file. */
+#include "core/io/scratch.h"
+#include "core/package/format.h"
+#include "core/package/layout.h"
+#include "studio/build/clearing.h"
+#include "studio/build/folder_form.h"
+#include "studio/build/target.h"
+
+typedef struct {
+    Draft *draft;
+    EntryId entry;
+    Work *work;
+    Package *old, *target;
+    MemberEdits edits;
+    bool *forced[SIDE_COUNT]; /* by member of the old package, and of the target */
+    Source *layout;           /* NULL if the package is to ship whole */
+} Patching;
+
+/* A forced member is listed even if it is unchanged. */
+static void list_forced_members(Patching *patching)
+{
+    const Plan *plan = patching->draft->plan;
+    bool *edited = memory_zeroed(patching->target->members.count, sizeof(bool));
+    for (size_t i = 0; i < patching->edits.count; i++)
+        if (patching->edits.items[i].new_member != NO_MEMBER)
+            edited[patching->edits.items[i].new_member] = true;
+    for (EntryId id = patching->entry;
+         (id = target_next_member(plan, patching->entry, id)) != NO_ENTRY;) {
+        const Entry *entry = plan_entry(plan, id);
+        if (!entry->listed || plan_tally(plan, id).forced == 0)
+            continue;
+        const uint32_t old = target_find_member(plan, id, SIDE_OLD, patching->old);
+        const uint32_t new = target_find_member(plan, id, SIDE_NEW, patching->target);
+        if (new == NO_MEMBER && old != NO_MEMBER)
+            patching->forced[SIDE_OLD][old] = true;
+        if (new == NO_MEMBER)
+            continue;
+        patching->forced[SIDE_NEW][new] = true;
+        if (!edited[new] && old != NO_MEMBER)
+            array_push(&patching->edits, (MemberEdit){old, new});
+    }
+    free(edited);
+}
+
+/* An updater that unpacks the package meets the same obstacles as one that works on a folder. */
+static void put_clearing_deletes_first(Patching *patching)
+{
+    Additions additions = {0};
+    MemberEdits *edits = &patching->edits, first = {0}, rest = {0};
+    for (size_t i = 0; i < edits->count; i++)
+        if (edits->items[i].old_member == NO_MEMBER)
+            additions_add(&additions,
+                          patching->target->members.items[edits->items[i].new_member].name);
+    additions_finish(&additions);
+    for (size_t i = 0; i < edits->count; i++) {
+        const MemberEdit edit = edits->items[i];
+        const bool clears =
+            edit.new_member == NO_MEMBER &&
+            additions_blocked_by(&additions, patching->old->members.items[edit.old_member].name);
+        MemberEdits *list = clears ? &first : &rest;
+        array_push(list, edit);
+    }
+    for (size_t i = 0; i < rest.count; i++)
+        array_push(&first, rest.items[i]);
+    array_free(&rest);
+    array_free(edits);
+    *edits = first;
+    additions_free(&additions);
+}
+
+static bool produce_layout(void *context, Sink sink, Error *error)
+{
+    const Patching *patching = context;
+    return layout_write(patching->old, patching->target, &patching->edits,
+                        !patching->draft->options->no_recompress, sink, patching->work, error);
+}
+
+static bool whole_is_better(const Patching *patching)
+{
+    uint64_t by_members = patching->layout ? patching->layout->size : 0;
+    for (size_t i = 0; i < patching->edits.count; i++)
+        if (patching->edits.items[i].new_member != NO_MEMBER)
+            by_members +=
+                patching->target->members.items[patching->edits.items[i].new_member].stored.size;
+    return !patching->draft->options->members &&
+           patching->target->source->size + PLAN_WHOLE_PACKAGE_SAVING <= by_members;
+}
+
+static bool prepare_members(Patching *patching, Source *target, Error *error)
+{
+    Source *old = NULL;
+    const bool ok =
+        plan_open_content(patching->draft->plan, patching->entry, SIDE_OLD, &old, error) &&
+        package_open(old, READING_FORMAT_1, NULL, &patching->old, patching->work, error) &&
+        package_open(target, READING_FORMAT_1, NULL, &patching->target, patching->work, error) &&
+        layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
+    source_release(old);
+    if (!ok)
+        return false;
+    patching->forced[SIDE_OLD] = memory_zeroed(patching->old->members.count, sizeof(bool));
+    patching->forced[SIDE_NEW] = memory_zeroed(patching->target->members.count, sizeof(bool));
+    list_forced_members(patching);
+    put_clearing_deletes_first(patching);
+    return whole_is_better(patching) ||
+           scratch_spool("Layout", produce_layout, patching, &patching->layout, NULL, error);
+}
+
+static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *payloads, Error *error)
+{
+    Script *script = &patching->draft->script;
+    const Member *old =
+        edit.old_member == NO_MEMBER ? NULL : &patching->old->members.items[edit.old_member];
+    Action action = action_new(ACTION_DELETE, NULL);
+    bool ok = true;
+    if (old) {
+        action.path = arena_copy(&script->strings, old->name);
+        action.forced = patching->forced[SIDE_OLD][edit.old_member];
+    }
+    if (edit.new_member != NO_MEMBER) {
+        Source *content = package_open_member(patching->target, edit.new_member);
+        action.kind = old ? ACTION_REPLACE : ACTION_ADD;
+        action.path =
+            arena_copy(&script->strings, patching->target->members.items[edit.new_member].name);
+        action.forced = patching->forced[SIDE_NEW][edit.new_member];
+        ok = payloads_add(payloads, content, &action.payload, &action.new_hash, patching->work,
+                          error);
+        source_release(content);
+    }
+    array_push(&script->members, action);
+    return ok && work_advance(patching->work, 1, 0, error);
+}
+
+static bool ship_members(Patching *patching, Action *action, Payloads *payloads, Error *error)
+{
+    Draft *draft = patching->draft;
+    if (patching->target->format != &zip_format)
+        array_push(&draft->beyond_zip, (size_t)(action - draft->script.actions.items));
+    action->kind = ACTION_PACKAGE;
+    action->first_member = (uint32_t)draft->script.members.count;
+    action->member_count = (uint32_t)patching->edits.count;
+    for (size_t i = 0; i < patching->edits.count; i++)
+        if (!add_member_action(patching, patching->edits.items[i], payloads, error))
+            return false;
+    return payloads_add(payloads, patching->layout, &action->payload, &action->layout_hash,
+                        patching->work, error) &&
+           (action->new_hash.kind != DIGEST_NONE ||
+            digest_of_source(DIGEST_SHA256, patching->target->source, &action->new_hash,
+                             patching->work, error));
+}
+
+/* Leaves `*format` NULL for what is a plain file to the patch's reader. */
+static bool find_format(const Plan *plan, EntryId entry, Side side, const PackageFormat **format,
+                        Work *work, Error *error)
+{
+    Source *content = NULL;
+    Package *package = NULL;
+    const bool ok = plan_open_content(plan, entry, side, &content, error) &&
+                    package_open(content, READING_FORMAT_1, NULL, &package, work, error);
+    *format = ok ? package->format : NULL;
+    package_free(package);
+    source_release(content);
+    return ok || error->kind == ERROR_FORMAT;
+}
+
+bool folder_form_find_packages(const Draft *draft, bool *found, Work *work, Error *error)
+{
+    for (size_t i = 0; i < draft->script.actions.count; i++) {
+        const Action *action = &draft->script.actions.items[i];
+        const EntryId id = draft->entry_of[i];
+        const Entry *entry = plan_entry(draft->plan, id);
+        const bool may_patch = !entry->composed && action->kind == ACTION_REPLACE &&
+                               !action->forced && entry->both_open && !entry->indivisible;
+        const PackageFormat *formats[SIDE_COUNT] = {NULL, NULL};
+        for (Side side = 0; may_patch && side < SIDE_COUNT; side++)
+            if (!find_format(draft->plan, id, side, &formats[side], work, error))
+                return false;
+        found[i] = entry->composed || (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
+    }
+    return true;
+}
+
+bool folder_form_add_package(Draft *draft, size_t index, Payloads *payloads, Work *work,
+                             Error *error)
+{
+    Action *action = &draft->script.actions.items[index];
+    Patching patching = {.draft = draft, .entry = draft->entry_of[index], .work = work};
+    Source *target = NULL;
+    if (!target_open(draft->plan, patching.entry, &target, work, error))
+        return false;
+    action->new_size = target->size;
+    const bool may_patch = !action->forced && plan_entry(draft->plan, patching.entry)->both_open;
+    /* What cannot be taken apart after all still ships exactly as a whole. */
+    bool ok =
+        !may_patch || prepare_members(&patching, target, error) || error->kind == ERROR_FORMAT;
+    if (ok && patching.layout && !whole_is_better(&patching))
+        ok = ship_members(&patching, action, payloads, error);
+    else if (ok)
+        ok = payloads_add(payloads, target, &action->payload, &action->new_hash, work, error);
+    source_release(patching.layout);
+    free(patching.forced[SIDE_OLD]);
+    free(patching.forced[SIDE_NEW]);
+    array_free(&patching.edits);
+    package_free(patching.old);
+    package_free(patching.target);
+    source_release(target);
+    return ok;
+}

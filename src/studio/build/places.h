@@ -1,0 +1,11 @@
+/* Where a patch, a shipped tree or a snapshot may be written. */
+#ifndef SHIPDIFF_STUDIO_BUILD_PLACES_H
+#define SHIPDIFF_STUDIO_BUILD_PLACES_H
+
+#include "core/base/error.h"
+
+/* Refuses the output `name`, resolved as `real`, if it lies in a tree that is being `used` so. */
+MUST_CHECK bool place_check_outside(const char *real, const char *name, const char *tree,
+                                    const char *used, Error *error);
+
+#endif

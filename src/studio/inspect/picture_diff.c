@@ -1,0 +1,135 @@
+#include "studio/inspect/picture_diff.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "core/base/memory.h"
+
+enum {
+    MOST_SAMPLES_ACROSS = 512
+};
+
+typedef struct {
+    uint32_t left, top, right, bottom;
+} Block;
+
+typedef struct {
+    uint64_t red, green, blue, alpha, count;
+} Sum;
+
+/* The part of `whole` that a pixel of `scaled` covers. It is never empty. */
+static Block block_of(Extent whole, Extent scaled, uint64_t x, uint64_t y)
+{
+    const uint32_t left = (uint32_t)(x * whole.width / scaled.width);
+    const uint32_t top = (uint32_t)(y * whole.height / scaled.height);
+    return (Block){left, top, MAX((uint32_t)((x + 1) * whole.width / scaled.width), left + 1),
+                   MAX((uint32_t)((y + 1) * whole.height / scaled.height), top + 1)};
+}
+
+/* A weight of UINT8_MAX leaves the colour as it is. */
+static void sum_add(Sum *sum, Pixel pixel, uint64_t weight)
+{
+    *sum = (Sum){sum->red + pixel.red * weight, sum->green + pixel.green * weight,
+                 sum->blue + pixel.blue * weight, sum->alpha + pixel.alpha, sum->count + 1};
+}
+
+static Pixel sum_average(Sum sum)
+{
+    const uint64_t count = MAX(sum.count, 1), weight = count * UINT8_MAX;
+    return (Pixel){(uint8_t)(sum.red / weight), (uint8_t)(sum.green / weight),
+                   (uint8_t)(sum.blue / weight), (uint8_t)(sum.alpha / count)};
+}
+
+static const Pixel *pixel_at(const Picture *picture, uint32_t x, uint32_t y)
+{
+    return x < picture->width && y < picture->height ? &picture->pixels[y * picture->width + x]
+                                                     : NULL;
+}
+
+static bool pixels_differ(const Pixel *old, const Pixel *new)
+{
+    if (!old || !new)
+        return old || new;
+    return (old->alpha > 0 || new->alpha > 0) && memcmp(old, new, sizeof *old) != 0;
+}
+
+static Sample compare_block(const Picture pictures[SIDE_COUNT], Block block, PictureDiff *diff)
+{
+    Sum sums[SIDE_COUNT] = {{0}};
+    uint64_t changed = 0;
+    for (uint32_t y = block.top; y < block.bottom; y++)
+        for (uint32_t x = block.left; x < block.right; x++) {
+            const Pixel *pixels[SIDE_COUNT];
+            for (Side side = 0; side < SIDE_COUNT; side++) {
+                pixels[side] = pixel_at(&pictures[side], x, y);
+                const Pixel pixel = pixels[side] ? *pixels[side] : (Pixel){0};
+                sum_add(&sums[side], pixel, pixel.alpha);
+            }
+            changed += pixels_differ(pixels[SIDE_OLD], pixels[SIDE_NEW]);
+            diff->total += pixels[SIDE_OLD] || pixels[SIDE_NEW];
+        }
+    diff->changed += changed;
+    return (Sample){{sum_average(sums[SIDE_OLD]), sum_average(sums[SIDE_NEW])}, changed > 0};
+}
+
+static bool reduce(const Picture pictures[SIDE_COUNT], PictureDiff *diff, Work *work, Error *error)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        diff->sides[side] = (Extent){pictures[side].width, pictures[side].height};
+        diff->first_frame |= pictures[side].first_frame;
+        diff->rounded |= pictures[side].rounded;
+        diff->frame.width = MAX(diff->frame.width, pictures[side].width);
+        diff->frame.height = MAX(diff->frame.height, pictures[side].height);
+    }
+    /* A very wide picture against a very tall one. */
+    if ((uint64_t)diff->frame.width * diff->frame.height > 4 * (uint64_t)PICTURE_LIMIT_PIXELS)
+        return error_format(error, "Not shown as pictures: their shapes are too unlike");
+    const Extent size = {MIN(diff->frame.width, MOST_SAMPLES_ACROSS),
+                         MIN(diff->frame.height, MOST_SAMPLES_ACROSS)};
+    diff->reduced = size;
+    diff->samples = memory_zeroed((size_t)size.width * size.height, sizeof *diff->samples);
+    for (uint32_t y = 0; y < size.height; y++) {
+        for (uint32_t x = 0; x < size.width; x++)
+            diff->samples[y * size.width + x] =
+                compare_block(pictures, block_of(diff->frame, size, x, y), diff);
+        if (!work_advance(work, 0, 0, error))
+            return false;
+    }
+    return true;
+}
+
+bool picture_diff_compare(Source *const sides[SIDE_COUNT], PictureDiff *diff, Work *work,
+                          Error *error)
+{
+    Picture pictures[SIDE_COUNT] = {{0}};
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++)
+        if (sides[side] && !picture_decode(sides[side], &pictures[side], work, error))
+            ok = error_prefix(error, "The %s picture is not shown",
+                              side == SIDE_OLD ? "old" : "new");
+    ok = ok && reduce(pictures, diff, work, error);
+    picture_free(&pictures[SIDE_OLD]);
+    picture_free(&pictures[SIDE_NEW]);
+    return ok;
+}
+
+Sample picture_diff_sample(const PictureDiff *diff, Extent size, uint32_t x, uint32_t y)
+{
+    const Block block = block_of(diff->reduced, size, x, y);
+    Sum sums[SIDE_COUNT] = {{0}};
+    bool changed = false;
+    for (uint32_t row = block.top; row < block.bottom; row++)
+        for (uint32_t column = block.left; column < block.right; column++) {
+            const Sample *sample = &diff->samples[row * diff->reduced.width + column];
+            changed |= sample->changed;
+            for (Side side = 0; side < SIDE_COUNT; side++)
+                sum_add(&sums[side], sample->average[side], UINT8_MAX);
+        }
+    return (Sample){{sum_average(sums[SIDE_OLD]), sum_average(sums[SIDE_NEW])}, changed};
+}
+
+void picture_diff_free(PictureDiff *diff)
+{
+    free(diff->samples);
+    *diff = (PictureDiff){0};
+}

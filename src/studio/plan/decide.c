@@ -1,0 +1,181 @@
+/* From the rules that match to a decision for each entry. */
+#include <sys/param.h>
+
+#include "studio/plan/stages.h"
+
+/* What an entry has from those above it. Rules are places in the list plus one, or 0. */
+typedef struct {
+    uint32_t deciding, keep, reviewed;
+    Decision package; /* what the rules say of the innermost package around it */
+    bool in_forced_package;
+} Cover;
+
+/* What a package needs to know of the entries inside it. */
+typedef struct {
+    bool held, included; /* any change is */
+    bool forced;
+    bool differs; /* any is decided otherwise than the package */
+} Outcome;
+
+static Decision decision_of(const Plan *plan, uint32_t place)
+{
+    static const Decision decisions[RULE_KIND_COUNT] = {[RULE_EXCLUDE] = DECISION_EXCLUDE,
+                                                        [RULE_FORCE] = DECISION_FORCE,
+                                                        [RULE_KEEP] = DECISION_KEEP};
+    return place > 0 ? decisions[plan->rules->list.items[place - 1]->kind] : DECISION_INCLUDE;
+}
+
+static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
+{
+    cover->deciding = MAX(cover->deciding, match.deciding);
+    cover->keep = MAX(cover->keep, match.keep);
+    /* Within a kept package only an exclude counts, and that as a conflict. */
+    if (match.exact > cover->keep &&
+        (!entry->member || decision_of(plan, match.exact) == DECISION_EXCLUDE))
+        cover->keep = 0;
+    entry->rule = cover->keep > 0 ? cover->keep : cover->deciding;
+    entry->decision = (uint8_t)decision_of(plan, entry->rule);
+    if (cover->in_forced_package && entry->decision == DECISION_FORCE)
+        entry->decision = DECISION_INCLUDE;
+    entry->composed = entry->all_held = entry->curated = false;
+}
+
+/* In a finished plan a rule decides nothing. One that agrees with the patch gives its reason. */
+static void restore_given(Entry *entry, const Cover *cover)
+{
+    const Decision given = cover->package == DECISION_KEEP ? DECISION_KEEP : entry->given;
+    if (entry->decision != given)
+        entry->rule = 0;
+    entry->decision = (uint8_t)given;
+}
+
+/* Nothing tells what an install holds at such a path, so no check of it could be right. */
+static void force_uncovered(const Plan *plan, Entry *entry)
+{
+    if (entry->uncovered && entry->decision == DECISION_INCLUDE && !plan->only_checks)
+        entry->decision = DECISION_FORCE;
+}
+
+static bool is_stale(const Plan *plan, uint32_t place)
+{
+    return place > 0 && plan->rules->list.items[place - 1]->stale;
+}
+
+/* Marking an entry reviewed as it is now also renews the decision on it. */
+static void apply_marks(const Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
+{
+    cover->reviewed = MAX(cover->reviewed, match.reviewed);
+    entry->reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
+    const bool renewed = entry->reviewed &&
+                         plan->rules->list.items[cover->reviewed - 1]->content.kind != DIGEST_NONE;
+    entry->stale = is_stale(plan, match.reviewed) || (!renewed && is_stale(plan, entry->rule));
+}
+
+static void settle_package(Entry *package, Outcome inside)
+{
+    package->curated = inside.differs;
+    if (package->decision == DECISION_KEEP || package->change == CHANGE_DELETE)
+        return;
+    if (package->bundle) {
+        package->all_held = package->decision == DECISION_EXCLUDE;
+        package->composed = inside.forced || (package->all_held ? inside.included : inside.held);
+        return;
+    }
+    const bool any_change = inside.held || inside.included;
+    package->composed = inside.held && inside.included;
+    package->all_held = any_change ? !inside.included : package->decision == DECISION_EXCLUDE;
+    if (package->all_held && package->change == CHANGE_ADD)
+        package->decision = DECISION_EXCLUDE;
+    else if (package->decision != DECISION_FORCE)
+        package->decision =
+            package->all_held && !inside.forced ? DECISION_EXCLUDE : DECISION_INCLUDE;
+}
+
+static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, Cover cover)
+{
+    Entry *entry = plan_edit(plan, id);
+    const Decision around = cover.package;
+    apply_rules(plan, entry, matches->items[id], &cover);
+    if (plan->finished)
+        restore_given(entry, &cover);
+    apply_marks(plan, entry, matches->items[id], &cover);
+    const Decision own = entry->decision;
+    const bool is_package = entry->package == PACKAGE_OPEN;
+    if (is_package) {
+        cover.in_forced_package |= own == DECISION_FORCE;
+        cover.package = own == DECISION_FORCE ? DECISION_INCLUDE : own;
+    }
+    Outcome inside = {0};
+    for (EntryId child = entry->first_child; child < entry->first_child + entry->child_count;
+         child++) {
+        const Outcome outcome = decide_entry(plan, matches, child, cover);
+        inside.held |= outcome.held;
+        inside.included |= outcome.included;
+        inside.forced |= outcome.forced;
+        inside.differs |= outcome.differs;
+    }
+    if (entry->kind == NODE_FOLDER && entry->child_count > 0 && entry->change == CHANGE_NONE)
+        return inside;
+    if (is_package)
+        settle_package(entry, inside);
+    force_uncovered(plan, entry);
+    const bool changed = entry->change != CHANGE_NONE;
+    const bool held = entry->decision == DECISION_EXCLUDE || entry->all_held;
+    return (Outcome){
+        .held = inside.held || (changed && held),
+        .included = inside.included || (changed && !held),
+        .forced = inside.forced || entry->decision == DECISION_FORCE,
+        .differs = inside.differs || own != around,
+    };
+}
+
+/* What the folders down to this one hand on. They keep their own decisions. */
+static Cover cover_within(Plan *plan, const RuleMatches *matches, EntryId folder)
+{
+    if (folder == NO_ENTRY)
+        return (Cover){0};
+    Entry copy = *plan_entry(plan, folder);
+    Cover cover = cover_within(plan, matches, copy.parent);
+    apply_rules(plan, &copy, matches->items[folder], &cover);
+    apply_marks(plan, &copy, matches->items[folder], &cover);
+    return cover;
+}
+
+void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top)
+{
+    decide_entry(plan, matches, top, cover_within(plan, matches, plan_entry(plan, top)->parent));
+}
+
+void decide_note_rules(Plan *plan, bool succeeded)
+{
+    plan->revisable = succeeded;
+    plan->decided_by.count = 0;
+    for (size_t i = 0; i < plan->rules->list.count; i++)
+        array_push(&plan->decided_by, plan->rules->list.items[i]);
+}
+
+bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error)
+{
+    RuleMatches matches = {0};
+    plan->rules = rules;
+    const bool ok = match_rules(plan, NULL, &matches, work, error);
+    /* Even after a failure, no entry may point into the earlier rules. */
+    decide_beneath(plan, &matches, ROOT_ENTRY);
+    array_free(&matches);
+    moves_pair(plan, 0, plan->twins.count);
+    tally_lines(plan);
+    decide_note_rules(plan, ok);
+    return ok;
+}
+
+bool plan_open_package(Plan *plan, EntryId entry, Work *work, Error *error)
+{
+    if (plan_entry(plan, entry)->package != PACKAGE_UNKNOWN)
+        return true;
+    if (!members_open(plan, entry, work, error)) {
+        plan_edit(plan, entry)->package = PACKAGE_UNKNOWN;
+        return false;
+    }
+    return plan_entry(plan, entry)->package != PACKAGE_OPEN ||
+           plan_decide(plan, plan->rules, work, error);
+}

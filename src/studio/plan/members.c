@@ -1,0 +1,268 @@
+/* Opening packages in a plan, and comparing their members by content. */
+#include "core/base/limits.h"
+#include "core/package/format.h"
+#include "studio/plan/stages.h"
+
+typedef struct {
+    Plan *plan;
+    Work *work;
+    PackageBudget budget[SIDE_COUNT];
+} Opening;
+
+typedef struct {
+    const Opening *opening;
+    EntryRange range;
+    Containers containers;
+    bool verify; /* decode the members that differ, to find damage */
+} MemberComparison;
+
+bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
+{
+    tree->package = source_retain(file);
+    Package *package = NULL;
+    const bool ok = package_open(tree->package, READING_CURRENT, NULL, &package, work, error) &&
+                    package_graft_side(package, tree, error);
+    package_free(package);
+    return ok || (error->kind == ERROR_FORMAT &&
+                  error_prefix(error, "%s: cannot be unpacked", tree->path));
+}
+
+static const Stored *stored_of(const Plan *plan, EntryId entry, Side side)
+{
+    return &plan->tree[side]->stored.items[plan_node(plan, entry, side)->stored];
+}
+
+static Source *open_member(const Plan *plan, EntryId entry, const Containers *containers, Side side)
+{
+    const NodeId node = plan_entry(plan, entry)->node[side];
+    return node == NO_NODE ? NULL
+                           : tree_open_member(plan->tree[side], node, containers->side[side]);
+}
+
+static bool members_equal(const MemberComparison *comparison, EntryId id, bool *equal, Error *error)
+{
+    const Plan *plan = comparison->opening->plan;
+    Work *work = comparison->opening->work;
+    const Containers *containers = &comparison->containers;
+    const Stored *old = stored_of(plan, id, SIDE_OLD), *new = stored_of(plan, id, SIDE_NEW);
+    *equal = false;
+    if (old->size != new->size || (old->has_crc && new->has_crc && old->crc != new->crc))
+        return true;
+    if (old->codec == new->codec && old->stored_size == new->stored_size &&
+        !source_ranges_equal(containers->side[SIDE_OLD], old->offset, containers->side[SIDE_NEW],
+                             new->offset, new->stored_size, equal, work, error))
+        return false;
+    if (*equal)
+        return true;
+    Source *old_content = open_member(plan, id, containers, SIDE_OLD);
+    Source *new_content = open_member(plan, id, containers, SIDE_NEW);
+    const bool ok = source_equal(old_content, new_content, equal, work, error);
+    source_release(old_content);
+    source_release(new_content);
+    return ok;
+}
+
+static bool inspect_changed_member(const MemberComparison *comparison, EntryId id, Error *error)
+{
+    Plan *plan = comparison->opening->plan;
+    for (Side side = 0; comparison->verify && side < SIDE_COUNT; side++)
+        if (plan_node(plan, id, side) &&
+            !stored_verify(comparison->containers.side[side], stored_of(plan, id, side),
+                           plan_name(plan, id), comparison->opening->work, error))
+            return false;
+    if (plan_entry(plan, id)->object)
+        return true;
+    const PackageFormat *format = NULL;
+    Source *content = open_member(plan, id, &comparison->containers, SIDE_NEW);
+    const bool ok = plan_entry(plan, id)->kind != NODE_FILE ||
+                    package_recognise(content, READING_CURRENT, &format, error);
+    plan_edit(plan, id)->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
+    source_release(content);
+    return ok;
+}
+
+static bool compare_member(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const MemberComparison *comparison = context;
+    Plan *plan = comparison->opening->plan;
+    const EntryId id = comparison->range.first + (EntryId)index;
+    Entry *entry = plan_edit(plan, id);
+    const Node *old = plan_node(plan, id, SIDE_OLD), *new = plan_node(plan, id, SIDE_NEW);
+    if (entry->kind == NODE_FOLDER)
+        return true;
+    if (old && new) {
+        bool equal = false;
+        if (!members_equal(comparison, id, &equal, error))
+            return false;
+        if (!equal)
+            entry->change = CHANGE_REPLACE;
+        else if (!old->mode_unknown && !new->mode_unknown && old->executable != new->executable)
+            entry->change = CHANGE_MODE;
+    }
+    return (!entry_brings_content(entry) || inspect_changed_member(comparison, id, error)) &&
+           work_advance(comparison->opening->work, 1, 0, error);
+}
+
+/* Turns an ERROR_FORMAT into a note on the entry. Any other error stands. */
+static bool note_plain_file(Plan *plan, EntryId entry, const char *which, const Error *error)
+{
+    if (error->kind != ERROR_FORMAT)
+        return false;
+    array_push(&plan->notes, (EntryNote){entry, string_format("taken as a plain file: %s%s", which,
+                                                              error->message)});
+    return true;
+}
+
+/* Leaves `*package` NULL for a plain file. */
+static bool read_package(Opening *opening, Source *content, Side side, Package **package,
+                         Error *error)
+{
+    const PackageFormat *format = NULL;
+    return !content || (package_recognise(content, READING_CURRENT, &format, error) &&
+                        (!format || package_open(content, READING_CURRENT, &opening->budget[side],
+                                                 package, opening->work, error)));
+}
+
+static bool graft(Plan *plan, EntryId id, const Package *package, Side side, Error *error)
+{
+    return !package ||
+           package_graft(package, plan->tree[side], plan_entry(plan, id)->node[side], error);
+}
+
+/* Of a new package whose old side cannot be read, members are known but cannot be decided. */
+static bool open_old_side(Opening *opening, EntryId id, Source *content, const Package *new,
+                          Package **old, Error *error)
+{
+    if (read_package(opening, content, SIDE_OLD, old, error) &&
+        (!*old || !new || (*old)->format == new->format ||
+         error_format(error, "it has another format")) &&
+        graft(opening->plan, id, *old, SIDE_OLD, error))
+        return true;
+    package_free(*old);
+    *old = NULL;
+    plan_edit(opening->plan, id)->indivisible = true;
+    return note_plain_file(opening->plan, id, new ? "in the old tree, " : "", error);
+}
+
+static void forget_members(Plan *plan, EntryId id, size_t entries_before)
+{
+    plan->entries.count = entries_before;
+    Entry *entry = plan_edit(plan, id);
+    entry->child_count = 0;
+    entry->both_open = entry->bundle = false;
+    entry->package = PACKAGE_NO;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (entry->node[side] != NO_NODE)
+            plan->tree[side]->nodes.items[entry->node[side]].child_count = 0;
+}
+
+static bool open_package(Opening *opening, EntryId id, const Containers *contents, Error *error);
+
+static bool open_nested(Opening *opening, EntryRange range, const Containers *containers,
+                        Error *error)
+{
+    bool ok = true;
+    for (EntryId id = range.first; ok && id < range.end; id++) {
+        if (plan_entry(opening->plan, id)->package != PACKAGE_CLOSED)
+            continue;
+        const Containers contents = {{open_member(opening->plan, id, containers, SIDE_OLD),
+                                      open_member(opening->plan, id, containers, SIDE_NEW)}};
+        ok = open_package(opening, id, &contents, error);
+        source_release(contents.side[SIDE_OLD]);
+        source_release(contents.side[SIDE_NEW]);
+    }
+    return ok;
+}
+
+static bool compare_packages(Opening *opening, EntryId id, const Package *old, const Package *new,
+                             Error *error)
+{
+    Plan *plan = opening->plan;
+    plan_edit(plan, id)->bundle = (new ? new : old)->format->linked_members;
+    const EntryRange range = merge_descendants(plan, id);
+    Entry *entry = plan_edit(plan, id);
+    entry->indivisible |= entry->bundle;
+    entry->package = PACKAGE_OPEN;
+    entry->both_open = old && new;
+    if (!entry_brings_content(entry))
+        return true;
+    MemberComparison comparison = {
+        .opening = opening,
+        .range = range,
+        .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
+        .verify = entry->both_open};
+    if (!work_each(opening->work, range.end - range.first, compare_member, &comparison, error))
+        return false;
+    entry->repacked = entry->both_open;
+    for (EntryId member = range.first; member < range.end; member++)
+        entry->repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
+    if (entry->bundle)
+        return true;
+    return moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
+           open_nested(opening, range, &comparison.containers, error);
+}
+
+static bool check_nesting(const Plan *plan, EntryId id, Error *error)
+{
+    unsigned depth = 1;
+    while ((id = plan_container(plan, id)) != NO_ENTRY)
+        depth++;
+    return depth <= LIMIT_PACKAGE_NESTING ||
+           error_format(error, "packages are nested deeper than the limit of %d",
+                        LIMIT_PACKAGE_NESTING);
+}
+
+static bool open_package(Opening *opening, EntryId id, const Containers *contents, Error *error)
+{
+    Plan *plan = opening->plan;
+    const size_t entries_before = plan->entries.count;
+    Package *old = NULL, *new = NULL;
+    plan_edit(plan, id)->package = PACKAGE_NO;
+    bool ok = read_package(opening, contents->side[SIDE_NEW], SIDE_NEW, &new, error);
+    if (ok && (new || !contents->side[SIDE_NEW]))
+        ok = (!new || check_nesting(plan, id, error)) && graft(plan, id, new, SIDE_NEW, error) &&
+             open_old_side(opening, id, contents->side[SIDE_OLD], new, &old, error) &&
+             ((!old && !new) || compare_packages(opening, id, old, new, error));
+    package_free(old);
+    package_free(new);
+    if (ok)
+        return true;
+    forget_members(plan, id, entries_before);
+    plan_edit(plan, id)->refused = error->kind == ERROR_FORMAT;
+    return note_plain_file(plan, id, "", error);
+}
+
+/* Without one side's bytes, no member can be taken from it or compared with it. */
+static void make_indivisible(Plan *plan, EntryId id)
+{
+    plan_edit(plan, id)->indivisible = true;
+    if (plan_entry(plan, id)->change == CHANGE_REPLACE)
+        array_push(&plan->notes, (EntryNote){id, string_copy("ships whole: the old side has no "
+                                                             "bytes to compare its members with")});
+}
+
+bool members_open(Plan *plan, EntryId entry, Work *work, Error *error)
+{
+    Opening opening = {.plan = plan, .work = work};
+    Containers contents = {0};
+    if (plan_node(plan, entry, SIDE_NEW) && !plan_has_bytes(plan, entry, SIDE_NEW)) {
+        plan_edit(plan, entry)->package = PACKAGE_NO;
+        return true;
+    }
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++) {
+        if (!plan_has_bytes(plan, entry, side))
+            continue;
+        opening.budget[side] = package_budget(READING_CURRENT, plan_node(plan, entry, side)->size);
+        ok = plan_open_content(plan, entry, side, &contents.side[side], error);
+    }
+    ok = ok && open_package(&opening, entry, &contents, error);
+    const NodeId old = plan_entry(plan, entry)->node[SIDE_OLD];
+    if (ok && plan_entry(plan, entry)->package == PACKAGE_OPEN && old != NO_NODE &&
+        !tree_has_bytes(plan->tree[SIDE_OLD], old))
+        make_indivisible(plan, entry);
+    source_release(contents.side[SIDE_OLD]);
+    source_release(contents.side[SIDE_NEW]);
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* The operator's decisions, as an ordered list of rules. */
+#ifndef SHIPDIFF_STUDIO_PLAN_RULES_H
+#define SHIPDIFF_STUDIO_PLAN_RULES_H
+
+#include "core/base/memory.h"
+#include "core/io/digest.h"
+#include "studio/plan/pattern.h"
+
+typedef enum {
+    RULE_INCLUDE,
+    RULE_EXCLUDE,
+    RULE_FORCE,
+    RULE_KEEP,
+    RULE_REVIEWED, /* decides nothing */
+    RULE_KIND_COUNT
+} RuleKind;
+
+/* The strings are in the arena of the Rules that made it; all but `text` may be NULL. */
+typedef struct {
+    RuleKind kind;
+    const char *text; /* the pattern, as it was typed */
+    Pattern pattern;
+    const char *reason;   /* the comment directly above it, its lines joined by newlines */
+    const char *preamble; /* comments and blank lines further above, kept as they were typed */
+    const char *fields;   /* key=value fields that this version does not know, kept likewise */
+    Digest content;       /* plan_fingerprint when the decision was made, or none */
+    bool stale;           /* its entry has other content by now: see plan_find_stale */
+} Rule;
+
+typedef ARRAY(Rule *) RuleList;
+
+/* Starts zeroed. A rule lives as long as its Rules, so a copy of `list` is an undo step. */
+typedef struct {
+    RuleList list; /* those in force; the last match wins */
+    RuleList made;
+    const char *trailer; /* comments after the last rule */
+    Arena strings;
+} Rules;
+
+/* "include", "exclude", "force", "keep" or "reviewed". */
+const char *rule_kind_name(RuleKind kind);
+
+/* Appends a rule to the list. NULL if the pattern is malformed. */
+MUST_CHECK Rule *rules_add(Rules *rules, RuleKind kind, const char *pattern, Error *error);
+/* Appends a rule for exactly this path. */
+NEVER_NULL Rule *rules_add_path(Rules *rules, RuleKind kind, const char *path);
+void rules_free(Rules *rules);
+
+#endif

@@ -1,0 +1,85 @@
+/* The stages of comparing and deciding, for the files of this folder alone. */
+#ifndef SHIPDIFF_STUDIO_PLAN_STAGES_H
+#define SHIPDIFF_STUDIO_PLAN_STAGES_H
+
+#include "studio/plan/plan.h"
+
+/* Entries that one merge made: the root's descendants, or a package's. */
+typedef struct {
+    EntryId first, end;
+} EntryRange;
+
+/* The packages that hold a range of members, by Side. NULL for the entries beneath the root. */
+typedef struct {
+    Source *side[SIDE_COUNT];
+} Containers;
+
+static inline Entry *plan_edit(Plan *plan, EntryId entry)
+{
+    return &plan->entries.items[entry];
+}
+
+static inline bool entry_brings_content(const Entry *entry)
+{
+    return entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE;
+}
+
+/* The children that share a name: a deleted file or link, an added one, and a folder. */
+typedef struct {
+    EntryId items[3];
+    size_t count;
+} Namesakes;
+
+Namesakes plan_children_named(const Plan *plan, EntryId parent, const char *name);
+
+/* Gives `entry` its descendants. A file on both sides is left as CHANGE_NONE, to be compared. */
+EntryRange merge_descendants(Plan *plan, EntryId entry);
+/* The same for the root, which it makes. */
+EntryRange merge_trees(Plan *plan);
+
+/* Sets `uncovered` beneath the root. */
+void uncovered_mark(Plan *plan, EntryRange range);
+
+/* Measures and compares the files and links beneath the root, and recognises changed packages. */
+MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *error);
+
+/* Makes the members of `file`, the package at tree->path, the contents of the tree. */
+MUST_CHECK bool members_open_side(Tree *tree, Source *file, Work *work, Error *error);
+/* Opens a package that is PACKAGE_UNKNOWN or PACKAGE_CLOSED, and the changed ones inside it. */
+MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error);
+
+MUST_CHECK bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers,
+                                 Work *work, Error *error);
+/* The place in `twins` after the last of this twin's group. */
+size_t moves_group_end(const Plan *plan, size_t twin);
+/* Sets `partner` from the decisions, for the whole groups between these places. */
+void moves_pair(Plan *plan, size_t from, size_t to);
+
+/* The last rules that match an entry itself, each as its place in the list plus one, or 0. */
+typedef struct {
+    uint32_t deciding; /* include, exclude or force */
+    uint32_t exact;    /* of those, one that names this very path */
+    uint32_t keep;
+    uint32_t reviewed;
+} RuleMatch;
+
+typedef ARRAY(RuleMatch) RuleMatches;
+
+/*
+ * Gives a RuleMatch for each entry, and sets `rule_matched`. Given `tops`, they are complete only
+ * for those entries and what is above and beneath them.
+ */
+MUST_CHECK bool match_rules(Plan *plan, const EntryList *tops, RuleMatches *matches, Work *work,
+                            Error *error);
+
+/* Decides an entry that is no member, and all beneath it. */
+void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top);
+/* Sets `decided_by` and `revisable`. */
+void decide_note_rules(Plan *plan, bool succeeded);
+
+/* Sets `listed` and the tallies from the decisions. */
+void tally_lines(Plan *plan);
+/* The same, where decisions differ only at and beneath these entries, which are no members. */
+void tally_around(Plan *plan, const EntryList *tops);
+
+#endif

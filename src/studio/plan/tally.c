@@ -1,0 +1,184 @@
+/* Which entries are lines of the plan, and what they add up to. */
+#include <sys/param.h>
+
+#include "studio/plan/stages.h"
+
+/* Typical sizes of what the folder form holds besides payloads. */
+enum {
+    ACTION_BYTES = 120,
+    HASH_BYTES = 75,
+    LAYOUT_BYTES = 200,
+    LAYOUT_BYTES_PER_LINE = 40,
+};
+
+static void tally_add(Tally *sum, const Tally *part)
+{
+    for (Change change = 0; change < CHANGE_COUNT; change++)
+        sum->shipped[change] += part->shipped[change];
+    sum->held += part->held;
+    sum->forced += part->forced;
+    sum->kept += part->kept;
+    sum->counted += part->counted;
+    sum->reviewed += part->reviewed;
+    sum->stale += part->stale;
+    sum->lines += part->lines;
+    sum->cost += part->cost;
+}
+
+static uint64_t cost_whole(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    const Node *node = plan_node(plan, id, entry->all_held ? SIDE_OLD : SIDE_NEW);
+    if (entry->decision == DECISION_EXCLUDE || (entry->decision == DECISION_KEEP && !node))
+        return 0;
+    const Change action = plan_action(plan, id);
+    if (!node || node->kind != NODE_FILE ||
+        (action == CHANGE_MODE && entry->decision == DECISION_INCLUDE))
+        return ACTION_BYTES;
+    return ACTION_BYTES + node->size + (action == CHANGE_REPLACE ? HASH_BYTES : 0) +
+           (action == CHANGE_MOVE ? ACTION_BYTES : 0);
+}
+
+static uint64_t cost_of_package(const Plan *plan, EntryId id, const Tally *members)
+{
+    const Entry *entry = plan_entry(plan, id);
+    const uint64_t whole = cost_whole(plan, id);
+    if (whole == 0 || !entry->both_open || entry->indivisible || entry->member ||
+        entry->decision != DECISION_INCLUDE)
+        return entry->composed && !entry->both_open ? MIN(whole, members->cost) : whole;
+    const uint64_t by_members =
+        ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
+        (uint64_t)LAYOUT_BYTES_PER_LINE * (members->counted - members->held);
+    return !plan->finished && whole + PLAN_WHOLE_PACKAGE_SAVING <= by_members ? whole : by_members;
+}
+
+static Tally tally_of_line(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    Tally tally = {0};
+    if (!entry->listed)
+        return tally;
+    /* Both ends of a held move are lines, but it counts once, as it does when it ships. */
+    if (entry->change == CHANGE_DELETE && entry->partner != NO_ENTRY)
+        return (Tally){.lines = 1};
+    tally.shipped[plan_action(plan, id)] = plan_ships(plan, id);
+    tally.held = entry->decision == DECISION_EXCLUDE;
+    tally.forced = entry->decision == DECISION_FORCE;
+    tally.kept = entry->decision == DECISION_KEEP;
+    tally.reviewed = entry->reviewed;
+    tally.stale = entry->stale;
+    tally.counted = tally.lines = 1;
+    tally.cost = cost_whole(plan, id);
+    return tally;
+}
+
+static bool is_line(const Entry *entry)
+{
+    if (entry->uncovered && entry->decision == DECISION_INCLUDE)
+        return false;
+    if (entry->change == CHANGE_DELETE)
+        return entry->partner == NO_ENTRY || entry->decision != DECISION_INCLUDE;
+    if (entry->change != CHANGE_NONE)
+        return true;
+    return (entry->decision == DECISION_FORCE || entry->decision == DECISION_KEEP) &&
+           (entry->kind != NODE_FOLDER || entry->child_count == 0);
+}
+
+static bool lists_members(const Entry *package)
+{
+    if (package->change == CHANGE_DELETE || package->decision == DECISION_KEEP)
+        return false;
+    return package->both_open || package->curated;
+}
+
+static void add_package_line(Plan *plan, EntryId id, Tally *tally)
+{
+    Entry *entry = plan_edit(plan, id);
+    const Tally members = *tally;
+    entry->listed |= members.lines > 0;
+    if (members.lines == 0 || entry->bundle) {
+        *tally = tally_of_line(plan, id);
+        tally->lines += members.lines;
+        /* A bundle that a rule would split cannot ship as it is. */
+        tally->held |= entry->bundle && entry->composed;
+    } else {
+        tally->lines++;
+        tally->stale += entry->stale && members.stale == 0;
+        tally->forced += entry->decision == DECISION_FORCE;
+    }
+    if (entry->listed && (members.lines > 0 || entry->change == CHANGE_REPLACE))
+        tally->cost = cost_of_package(plan, id, &members);
+}
+
+static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
+{
+    Entry *entry = plan_edit(plan, id);
+    const bool is_package = entry->package == PACKAGE_OPEN;
+    entry->listed = may_list && is_line(entry);
+    if (!entry->listed && entry->child_count == 0)
+        return;
+    Tally tally = is_package ? (Tally){0} : tally_of_line(plan, id);
+    for (EntryId child = entry->first_child; child < entry->first_child + entry->child_count;
+         child++)
+        tally_entry(plan, child, may_list && (!is_package || lists_members(entry)), &tally);
+    if (is_package)
+        add_package_line(plan, id, &tally);
+    if (entry->child_count > 0)
+        plan->tallies.items[entry->tally] = tally;
+    tally_add(sum, &tally);
+}
+
+static void keep_real_cost(Plan *plan)
+{
+    if (plan->finished)
+        plan->tallies.items[plan_entry(plan, ROOT_ENTRY)->tally].cost = plan->patch_bytes;
+}
+
+void tally_lines(Plan *plan)
+{
+    tally_entry(plan, ROOT_ENTRY, true, &(Tally){0});
+    keep_real_cost(plan);
+}
+
+/* Takes the children's stored tallies as they are. */
+static void sum_folder(Plan *plan, EntryId id)
+{
+    const Entry *folder = plan_entry(plan, id);
+    Tally tally = tally_of_line(plan, id);
+    for (EntryId child = folder->first_child; child < folder->first_child + folder->child_count;
+         child++) {
+        if (plan_entry(plan, child)->child_count > 0)
+            tally_add(&tally, &plan->tallies.items[plan_entry(plan, child)->tally]);
+        else
+            tally_entry(plan, child, true, &tally);
+    }
+    plan->tallies.items[folder->tally] = tally;
+}
+
+static int order_last_first(const void *left, const void *right)
+{
+    return ORDER_OF(*(const EntryId *)right, *(const EntryId *)left);
+}
+
+void tally_around(Plan *plan, const EntryList *tops)
+{
+    EntryList above = {0};
+    for (size_t i = 0; i < tops->count; i++) {
+        tally_entry(plan, tops->items[i], true, &(Tally){0});
+        for (EntryId id = tops->items[i]; (id = plan_entry(plan, id)->parent) != NO_ENTRY;)
+            array_push(&above, id);
+    }
+    /* Children have larger ids than their parents, and so are summed first. */
+    array_sort(&above, order_last_first);
+    for (size_t i = 0; i < above.count; i++)
+        if (i == 0 || above.items[i] != above.items[i - 1])
+            sum_folder(plan, above.items[i]);
+    array_free(&above);
+    keep_real_cost(plan);
+}
+
+Tally plan_tally(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->child_count > 0 ? plan->tallies.items[entry->tally] : tally_of_line(plan, id);
+}

@@ -1,0 +1,35 @@
+/* The checks behind warnings_find, for the files of this folder alone. */
+#ifndef SHIPDIFF_STUDIO_PLAN_WARNING_CHECKS_H
+#define SHIPDIFF_STUDIO_PLAN_WARNING_CHECKS_H
+
+#include "studio/plan/warnings.h"
+
+/* Adds "PATH: text". It takes over `text`. */
+void warn_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text);
+
+/* The same for a note. */
+void warn_note_at(const Plan *plan, EntryId entry, Warnings *warnings, char *text);
+
+/* The next entry in path order that a decision can bear on: a line, or part of a new package. */
+EntryId warn_next(const Plan *plan, EntryId id);
+
+/* Whether the patch brings this file, link or empty folder as the new tree has it. */
+bool warn_arrives(const Plan *plan, EntryId id);
+
+/* Junk, and names that other systems cannot hold. */
+MUST_CHECK bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error);
+
+/* What holding back some changes and not others may break. */
+MUST_CHECK bool warn_of_holds(const Plan *plan, Warnings *warnings, Work *work, Error *error);
+
+/*
+ * Exclude rules that cannot reach into a package that ships. Sets `explained`, by rule, for those
+ * that get a warning.
+ */
+MUST_CHECK bool warn_of_reach(const Plan *plan, Warnings *warnings, bool *explained, Work *work,
+                              Error *error);
+
+/* What a file has in the new tree and will not have in an install: special bits and hard links. */
+void warn_of_losses(const Plan *plan, Warnings *warnings);
+
+#endif

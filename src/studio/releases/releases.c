@@ -1,0 +1,109 @@
+#include "studio/releases/releases.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "core/io/path.h"
+#include "core/package/package.h"
+#include "studio/releases/order.h"
+#include "studio/tree/snapshot.h"
+
+static bool is_alias(const char *path, const char *real_folder)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        return false;
+    const char *leaf = path_leaf(real);
+    const bool alias = strcmp(leaf, path_leaf(path)) != 0 && leaf[0] != '.' &&
+                       path_is_within(real, real_folder) && leaf == real + strlen(real_folder) + 1;
+    free(real);
+    return alias;
+}
+
+/* False for a file that is no version. */
+static bool recognise_file(const char *path, ReleaseKind *kind)
+{
+    Error unread;
+    Source *file = NULL;
+    const PackageFormat *format = NULL;
+    if (!source_open(path, &file, &unread) ||
+        !package_recognise(file, READING_CURRENT, &format, &unread))
+        *kind = RELEASE_UNREADABLE;
+    else
+        *kind = format ? RELEASE_PACKAGE : RELEASE_SNAPSHOT;
+    const bool is_version = *kind != RELEASE_SNAPSHOT || snapshot_recognise(file);
+    source_release(file);
+    return is_version;
+}
+
+static bool recognise(const char *path, ReleaseKind *kind)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        *kind = RELEASE_UNREADABLE;
+        return errno != ENOENT;
+    }
+    *kind = RELEASE_FOLDER;
+    return S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && recognise_file(path, kind));
+}
+
+static void consider(Releases *releases, const char *name, const char *real_folder)
+{
+    const bool has_slash = *path_leaf(releases->path) == '\0';
+    char *path = string_format("%s%s%s", releases->path, has_slash ? "" : "/", name);
+    Release release = {0};
+    if (name[0] != '.' && !is_alias(path, real_folder) && recognise(path, &release.kind)) {
+        release.path = arena_copy(&releases->strings, path);
+        release.name = path_leaf(release.path);
+        release.version = release.kind == RELEASE_FOLDER
+                              ? release.name
+                              : arena_copy_bytes(&releases->strings, name, version_stem_size(name));
+        array_push(&releases->versions, release);
+    }
+    free(path);
+}
+
+static int order_releases(const void *left_item, const void *right_item)
+{
+    const Release *left = left_item, *right = right_item;
+    const int order = version_order(left->version, right->version);
+    return order != 0 ? order : strcmp(left->name, right->name);
+}
+
+bool releases_list(const char *path, Releases *releases, Error *error)
+{
+    releases->path = path;
+    char *real_folder = realpath(path, NULL);
+    DIR *listing = real_folder ? opendir(real_folder) : NULL;
+    for (const struct dirent *item; listing && (item = path_next_item(listing));)
+        consider(releases, item->d_name, real_folder);
+    const int cause = errno;
+    if (listing)
+        closedir(listing);
+    free(real_folder);
+    if (!listing || cause != 0)
+        return error_system(error, cause, "%s: cannot list the versions in it", path);
+    array_sort(&releases->versions, order_releases);
+    return releases->versions.count >= 2 ||
+           error_set(error,
+                     "%s: holds %s version; give a folder of at least two folders, packages or "
+                     "snapshots, or else OLD and NEW",
+                     path, releases->versions.count == 0 ? "no" : "only one");
+}
+
+void releases_free(Releases *releases)
+{
+    array_free(&releases->versions);
+    arena_free(&releases->strings);
+}
+
+const char *release_kind_name(ReleaseKind kind)
+{
+    static const char *const names[] = {
+        [RELEASE_FOLDER] = "folder",
+        [RELEASE_PACKAGE] = "package",
+        [RELEASE_SNAPSHOT] = "snapshot",
+        [RELEASE_UNREADABLE] = "unreadable",
+    };
+    return names[kind];
+}

@@ -1,0 +1,19 @@
+/* The form of `git diff --name-status`. */
+#include "studio/report/line.h"
+
+void report_plain_line(const ReportLine *line, Buffer *out)
+{
+    static const char letters[CHANGE_COUNT] = {
+        [CHANGE_NONE] = 'M',    [CHANGE_ADD] = 'A',  [CHANGE_DELETE] = 'D',
+        [CHANGE_REPLACE] = 'M', [CHANGE_MOVE] = 'R', [CHANGE_MODE] = 'M',
+    };
+    if (!plan_ships(line->plan, line->entry))
+        return;
+    buffer_printf(out, "%c\t", letters[line->action]);
+    if (line->from) {
+        text_quote_like_git(out, line->from);
+        buffer_append_byte(out, '\t');
+    }
+    text_quote_like_git(out, line->path);
+    buffer_append_byte(out, '\n');
+}
