@@ -6,7 +6,7 @@
 #define SHIPDIFF_STUDIO_BUNDLES_FETCH_STORE_H
 
 #include "player/install/install.h"
-#include "player/net/download.h"
+#include "studio/bundles/fetch.h"
 
 typedef struct {
     const Install *install;
