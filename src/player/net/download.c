@@ -7,6 +7,8 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "core/base/array.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 enum {
