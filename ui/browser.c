@@ -61,14 +61,14 @@ static void introduce(Screen *screen, const Session *session)
 
 static void review(Screen *screen, Session *session, Notes *notes)
 {
-    Desk desk;
+    BrowserState browser;
     introduce(screen, session);
-    desk_open(&desk, screen, session);
-    panes_open(&desk);
+    browser_open(&browser, screen, session);
+    panes_open(&browser);
     screen_run(screen);
     for (size_t i = 0; i < session->written.count; i++)
         notes_add(notes, "%s", session->written.items[i]);
-    desk_close(&desk, notes);
+    browser_close(&browser, notes);
 }
 
 static bool scan_and_review(Screen *screen, const BrowserOptions *options, Session *session,

@@ -135,7 +135,7 @@ class BrowserTest(ScreenTest):
         self.see("bin is held back")
         self.expect_rules("exclude /bin")
 
-    def test_decisions_are_stamped_and_resumed_and_flags_appended_once(self):
+    def test_decisions_are_fingerprinted_and_resumed_and_flags_appended_once(self):
         self.browse("--exclude", "*.pdb")
         self.find("game.pdb")
         self.press("Space")

@@ -27,7 +27,7 @@ class DecideTest(ScreenTest):
         self.press(key)
         self.enter(text)
 
-    def stamps(self):
+    def fingerprints(self):
         review = self.dir / "review"
         return review.read_text().count("\t") if review.exists() else 0
 
@@ -104,7 +104,7 @@ class DecideTest(ScreenTest):
     def test_a_failed_rescan_keeps_the_plan_and_the_decisions(self):
         self.browse()
         self.press("Space")
-        self.wait_until(lambda: self.stamps() == 1, "the stamp")
+        self.wait_until(lambda: self.fingerprints() == 1, "the fingerprint")
         (self.dir / "new").rename(self.dir / "away")
         self.press("R")
         self.see("new: ", "No such file", "[ ] replace data/a.txt")
@@ -166,7 +166,7 @@ class DecideTest(ScreenTest):
         self.browse()
         self.press("Space", "v", "G", "r", "g", "j")
         self.see("9/9 reviewed")
-        self.wait_until(lambda: self.stamps() == 10, "stamps")
+        self.wait_until(lambda: self.fingerprints() == 10, "fingerprints")
         shutil.rmtree(self.dir / "new")
         self.tree("new", {**NEW, "a new file": b"first", "data/a.txt": b"ONE",
                           "ui.pk3": make_zip({"menu.xml": b"<c/>", "ok.png": b"new"})})

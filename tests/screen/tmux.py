@@ -82,7 +82,7 @@ class ScreenTest(ProgramTest):
         self.wait_until(shown, repr(texts))
 
     def expect_rules(self, *expected: str) -> None:
-        """Waits until the file `review` holds just these lines, stamps aside."""
+        """Waits until the file `review` holds just these lines, fingerprints aside."""
         def rules() -> tuple[str, ...]:
             review = self.dir / "review"
             lines = review.read_text().splitlines() if review.exists() else []

@@ -5,7 +5,7 @@ typedef struct {
     Wish wish;
     EntryList targets; /* with the far ends of the moves beneath them */
     bool *is_target;   /* by entry */
-} Ruling;
+} Deciding;
 
 /* Where the path of an exact rule lies. */
 typedef enum {
@@ -66,60 +66,60 @@ Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish
     return common;
 }
 
-static bool is_covered(const Ruling *ruling, EntryId entry)
+static bool is_covered(const Deciding *deciding, EntryId entry)
 {
-    while (entry != NO_ENTRY && !ruling->is_target[entry])
-        entry = walk_parent(ruling->session->plan, entry);
+    while (entry != NO_ENTRY && !deciding->is_target[entry])
+        entry = walk_parent(deciding->session->plan, entry);
     return entry != NO_ENTRY;
 }
 
-static void add_target(Ruling *ruling, EntryId entry)
+static void add_target(Deciding *deciding, EntryId entry)
 {
-    array_push(&ruling->targets, entry);
-    ruling->is_target[entry] = true;
+    array_push(&deciding->targets, entry);
+    deciding->is_target[entry] = true;
 }
 
-static void add_far_ends(Ruling *ruling)
+static void add_far_ends(Deciding *deciding)
 {
-    const Plan *plan = ruling->session->plan;
-    for (size_t i = 0, count = ruling->targets.count; i < count; i++) {
-        const EntryId top = ruling->targets.items[i];
+    const Plan *plan = deciding->session->plan;
+    for (size_t i = 0, count = deciding->targets.count; i < count; i++) {
+        const EntryId top = deciding->targets.items[i];
         for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
             const EntryId partner = plan_entry(plan, at)->partner;
-            if (partner != NO_ENTRY && !is_covered(ruling, partner))
-                add_target(ruling, partner);
+            if (partner != NO_ENTRY && !is_covered(deciding, partner))
+                add_target(deciding, partner);
         }
     }
 }
 
-static bool names_target(const Ruling *ruling, EntryId entry)
+static bool names_target(const Deciding *deciding, EntryId entry)
 {
     if (entry == NO_ENTRY)
         return false;
-    const EntryId namesake = plan_namesake(ruling->session->plan, entry);
-    return ruling->is_target[entry] || (namesake != NO_ENTRY && ruling->is_target[namesake]);
+    const EntryId namesake = plan_namesake(deciding->session->plan, entry);
+    return deciding->is_target[entry] || (namesake != NO_ENTRY && deciding->is_target[namesake]);
 }
 
-static Reach reach_of(const Ruling *ruling, const Pattern *pattern)
+static Reach reach_of(const Deciding *deciding, const Pattern *pattern)
 {
-    const Plan *plan = ruling->session->plan;
+    const Plan *plan = deciding->session->plan;
     EntryId at = ROOT_ENTRY;
     for (size_t i = 0; pattern->exact && at != NO_ENTRY && i < pattern->segments.count; i++) {
         const char *name = pattern->segments.items[i].text;
         const EntryId folder = plan_child(plan, at, name, true);
         const EntryId file = plan_child(plan, at, name, false);
-        if (names_target(ruling, folder) || names_target(ruling, file))
+        if (names_target(deciding, folder) || names_target(deciding, file))
             return i + 1 == pattern->segments.count ? REACH_TARGET : REACH_BENEATH;
         at = folder != NO_ENTRY ? folder : file;
     }
     return REACH_OUTSIDE;
 }
 
-/* Whether the ruling takes the place of this rule. Patterns are the operator's, and stay. */
-static bool supersedes(const Ruling *ruling, const Rule *rule)
+/* Whether the new decision takes the place of this rule. Patterns are the operator's, and stay. */
+static bool supersedes(const Deciding *deciding, const Rule *rule)
 {
-    const Reach reach = reach_of(ruling, &rule->pattern);
-    const Wish wish = ruling->wish;
+    const Reach reach = reach_of(deciding, &rule->pattern);
+    const Wish wish = deciding->wish;
     if (reach == REACH_OUTSIDE)
         return false;
     if (rule->kind == RULE_REVIEWED)
@@ -154,15 +154,15 @@ static Rule *copy_rule(Rules *rules, const Rule *rule, Error *error)
 }
 
 /* A rule's reason goes with it, but other comments above it pass to what follows. */
-static bool remove_superseded(const Ruling *ruling, Error *error)
+static bool remove_superseded(const Deciding *deciding, Error *error)
 {
-    Rules *rules = &ruling->session->rules;
+    Rules *rules = &deciding->session->rules;
     const size_t count = rules->list.count;
     Buffer comments = {0};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         Rule *rule = rules->list.items[i];
-        if (supersedes(ruling, rule)) {
+        if (supersedes(deciding, rule)) {
             buffer_append_text(&comments, rule->preamble ? rule->preamble : "");
             continue;
         }
@@ -175,7 +175,7 @@ static bool remove_superseded(const Ruling *ruling, Error *error)
     if (comments.size > 0)
         rules->trailer = take_comments(rules, &comments, rules->trailer);
     buffer_free(&comments);
-    return kept == count || session_decide(ruling->session, error);
+    return kept == count || session_decide(deciding->session, error);
 }
 
 static bool fulfils(const Plan *plan, EntryId entry, Wish wish)
@@ -220,37 +220,37 @@ static void mark_reviewed(Session *session, EntryId top)
     }
 }
 
-static void add_needed(const Ruling *ruling)
+static void add_needed(const Deciding *deciding)
 {
     static const RuleKind kinds[] = {
         [WISH_INCLUDE] = RULE_INCLUDE, [WISH_EXCLUDE] = RULE_EXCLUDE, [WISH_FORCE] = RULE_FORCE,
         [WISH_UNFORCE] = RULE_INCLUDE, [WISH_KEEP] = RULE_KEEP,       [WISH_UNKEEP] = RULE_INCLUDE};
-    Session *session = ruling->session;
-    for (size_t i = 0; ruling->wish != WISH_UNREVIEW && i < ruling->targets.count; i++) {
-        const EntryId target = ruling->targets.items[i];
-        if (ruling->wish == WISH_REVIEW)
+    Session *session = deciding->session;
+    for (size_t i = 0; deciding->wish != WISH_UNREVIEW && i < deciding->targets.count; i++) {
+        const EntryId target = deciding->targets.items[i];
+        if (deciding->wish == WISH_REVIEW)
             mark_reviewed(session, target);
-        else if (needs_rule(session->plan, target, ruling->wish))
-            add_rule(session, kinds[ruling->wish], target);
+        else if (needs_rule(session->plan, target, deciding->wish))
+            add_rule(session, kinds[deciding->wish], target);
     }
 }
 
 bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error)
 {
-    Ruling ruling = {.session = session,
-                     .wish = wish,
-                     .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
+    Deciding deciding = {.session = session,
+                         .wish = wish,
+                         .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
     for (size_t i = 0; i < targets->count; i++)
-        add_target(&ruling, targets->items[i]);
+        add_target(&deciding, targets->items[i]);
     if (wish == WISH_INCLUDE || wish == WISH_EXCLUDE || wish == WISH_REVIEW ||
         wish == WISH_UNREVIEW)
-        add_far_ends(&ruling);
-    const bool ok = remove_superseded(&ruling, error);
+        add_far_ends(&deciding);
+    const bool ok = remove_superseded(&deciding, error);
     const size_t kept = session->rules.list.count;
     if (ok)
-        add_needed(&ruling);
-    array_free(&ruling.targets);
-    free(ruling.is_target);
+        add_needed(&deciding);
+    array_free(&deciding.targets);
+    free(deciding.is_target);
     return ok && (session->rules.list.count == kept || session_decide(session, error));
 }
 

@@ -21,8 +21,8 @@ static bool has_mark(const Rows *rows, EntryId entry, unsigned mark)
 
 static bool is_shown(const Rows *rows, EntryId entry)
 {
-    return (rows->sieve.takes_unchanged || has_mark(rows, entry, MARK_SHOWN)) &&
-           sieve_passes(&rows->sieve, entry);
+    return (rows->filter_cache.takes_unchanged || has_mark(rows, entry, MARK_SHOWN)) &&
+           filter_cache_passes(&rows->filter_cache, entry);
 }
 
 /* True if it was not marked before. */
@@ -113,7 +113,7 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const bool has_row = moved || (found->listed && walk_line_of(plan, at) == at);
         if (found->listed)
             more_shown |= mark_shown(rows, at);
-        if (has_row && visible && sieve_passes(&rows->sieve, at))
+        if (has_row && visible && filter_cache_passes(&rows->filter_cache, at))
             array_push(out, at);
         if (has_lines)
             more_shown |=
@@ -154,7 +154,7 @@ static bool splice_lines(Rows *rows, EntryId top)
 
 static void filter_around(Rows *rows, EntryId top)
 {
-    const EntryId steady = sieve_run_around(&rows->sieve, top);
+    const EntryId steady = filter_cache_run_around(&rows->filter_cache, top);
     if (steady == ROOT_ENTRY || rows_contain(rows, &rows->tree, steady))
         splice_tree(rows, steady);
 }
@@ -176,7 +176,7 @@ static bool find_places(const Rows *rows, const EntryList *tops, EntryList *plac
         if (tops->items[i] == ROOT_ENTRY)
             return false;
         array_push(places, tops->items[i]);
-        if (rows->sieve.filter.typed)
+        if (rows->filter_cache.filter.typed)
             add_partners(rows->plan, tops->items[i], places);
     }
     return places->count <= MOST_SPLICES;
@@ -191,7 +191,7 @@ static bool follow_places(Rows *rows, const EntryList *places)
         ranked.count = rows->lines.count;
         memcpy(ranked.items, rows->lines.items, ranked.count * sizeof *ranked.items);
     }
-    for (size_t i = 0; rows->sieve.filter.typed && i < places->count; i++)
+    for (size_t i = 0; rows->filter_cache.filter.typed && i < places->count; i++)
         filter_around(rows, outermost_line(rows, places->items[i]));
     bool more_shown = false;
     for (size_t i = 0; i < places->count; i++)
@@ -204,7 +204,7 @@ static bool follow_places(Rows *rows, const EntryList *places)
 
 static void list_afresh(Rows *rows)
 {
-    sieve_run(&rows->sieve);
+    filter_cache_run(&rows->filter_cache);
     list_lines(rows);
     splice_tree(rows, ROOT_ENTRY);
 }
@@ -225,12 +225,12 @@ void rows_follow_growth(Rows *rows)
     memset(rows->marks.items + known, 0, added);
     rows->marks.count += added;
     mark_changes(rows, (EntryId)known);
-    sieve_follow_growth(&rows->sieve);
+    filter_cache_follow_growth(&rows->filter_cache);
 }
 
 static void fold_as_at_first(Rows *rows, const Plan *plan)
 {
-    rows->plan = rows->sieve.plan = plan;
+    rows->plan = rows->filter_cache.plan = plan;
     rows_follow_growth(rows);
     for (EntryId entry = ROOT_ENTRY; entry < rows->marks.count; entry++) {
         const Entry *found = plan_entry(plan, entry);
@@ -258,13 +258,14 @@ void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map)
 {
     Rows fresh = {
         .by_cost = rows->by_cost,
-        .sieve = {.filter = rows->sieve.filter, .takes_unchanged = rows->sieve.takes_unchanged},
+        .filter_cache = {.filter = rows->filter_cache.filter,
+                         .takes_unchanged = rows->filter_cache.takes_unchanged},
     };
     fold_as_at_first(&fresh, plan);
     for (EntryId entry = ROOT_ENTRY; entry < rows->marks.count; entry++)
         if (map[entry] != NO_ENTRY && has_mark(rows, entry, MARKS_OF_FOLDING))
             mark_unfolded(&fresh, map[entry], has_mark(rows, entry, MARK_UNFOLDED));
-    rows->sieve.filter = (Filter){0};
+    rows->filter_cache.filter = (Filter){0};
     rows_free(rows);
     *rows = fresh;
     if (rows->by_cost)
@@ -274,7 +275,7 @@ void rows_carry_over(Rows *rows, const Plan *plan, const EntryId *map)
 
 void rows_free(Rows *rows)
 {
-    sieve_free(&rows->sieve);
+    filter_cache_free(&rows->filter_cache);
     ranking_free(&rows->ranking);
     array_free(&rows->tree);
     array_free(&rows->lines);
@@ -294,13 +295,13 @@ void rows_follow_decision(Rows *rows, const EntryList *tops)
 
 void rows_follow_warnings(Rows *rows, const Warnings *warnings)
 {
-    if (sieve_take_warnings(&rows->sieve, warnings))
+    if (filter_cache_take_warnings(&rows->filter_cache, warnings))
         list_afresh(rows);
 }
 
 void rows_set_filter(Rows *rows, const char *typed)
 {
-    filter_set(&rows->sieve.filter, typed);
+    filter_set(&rows->filter_cache.filter, typed);
     list_afresh(rows);
 }
 
@@ -325,7 +326,7 @@ size_t rows_row_of(const Rows *rows, EntryId entry)
 
 void rows_show_unchanged(Rows *rows, bool show)
 {
-    rows->sieve.takes_unchanged = show;
+    rows->filter_cache.takes_unchanged = show;
     for (size_t i = 0; i < rows->marks.count; i++)
         rows->marks.items[i] &= (uint8_t)~MARK_SHOWN;
     mark_changes(rows, ROOT_ENTRY);
@@ -348,7 +349,7 @@ void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
     const Entry *found = plan_entry(rows->plan, entry);
     for (uint32_t i = 0; i < found->child_count; i++) {
         mark_shown(rows, found->first_child + i);
-        sieve_admit(&rows->sieve, found->first_child + i);
+        filter_cache_admit(&rows->filter_cache, found->first_child + i);
     }
     splice_tree(rows, entry);
 }
@@ -358,8 +359,8 @@ void rows_reveal(Rows *rows, EntryId entry)
     if (entry == ROOT_ENTRY || rows_contain(rows, &rows->tree, entry))
         return;
     mark_shown(rows, entry);
-    bool lines_differ = !sieve_passes(&rows->sieve, entry);
-    sieve_admit(&rows->sieve, entry);
+    bool lines_differ = !filter_cache_passes(&rows->filter_cache, entry);
+    filter_cache_admit(&rows->filter_cache, entry);
     do {
         entry = walk_parent(rows->plan, entry);
         lines_differ |= mark_unfolded(rows, entry, true);

@@ -5,8 +5,8 @@
 #ifndef SHIPDIFF_UI_MODEL_ROWS_H
 #define SHIPDIFF_UI_MODEL_ROWS_H
 
+#include "ui/model/filter_cache.h"
 #include "ui/model/ranking.h"
-#include "ui/model/sieve.h"
 
 /* Starts zeroed. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     ARRAY(uint8_t) marks; /* for each entry: whether it shows, and whether it is unfolded */
     bool by_cost;         /* the plan pane shows `lines` in the order of `ranking` */
     Ranking ranking;
-    Sieve sieve; /* change it only through the functions below */
+    FilterCache filter_cache; /* change it only through the functions below */
 } Rows;
 
 void rows_build(Rows *rows, const Plan *plan);

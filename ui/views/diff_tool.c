@@ -65,15 +65,16 @@ static bool remove_copies(Copies *copies, Error *error)
     return ok;
 }
 
-static bool run_on_copies(Desk *desk, const wordexp_t *command, Error *error)
+static bool run_on_copies(BrowserState *browser, const wordexp_t *command, Error *error)
 {
-    Copies copies = {.plan = desk->plan, .entry = desk->current};
-    bool ok = wait_in_line(desk->screen, "Copying for the diff tool", make_copies, &copies, error);
+    Copies copies = {.plan = browser->plan, .entry = browser->current};
+    bool ok =
+        wait_in_line(browser->screen, "Copying for the diff tool", make_copies, &copies, error);
     if (ok) {
         char **words = memory_zeroed(command->we_wordc + SIDE_COUNT + 1, sizeof *words);
         memcpy(words, command->we_wordv, command->we_wordc * sizeof *words);
         memcpy(words + command->we_wordc, copies.paths, sizeof copies.paths);
-        ok = terminal_lend(desk->screen->terminal, words, error) ||
+        ok = terminal_lend(browser->screen->terminal, words, error) ||
              error_prefix(error, "Check SHIPDIFF_DIFFTOOL");
         free(words);
     }
@@ -81,24 +82,24 @@ static bool run_on_copies(Desk *desk, const wordexp_t *command, Error *error)
     return remove_copies(&copies, ok ? error : &later) && ok;
 }
 
-static bool run(Desk *desk, Error *error)
+static bool run(BrowserState *browser, Error *error)
 {
-    if (plan_entry(desk->plan, desk->current)->kind == NODE_FOLDER)
+    if (plan_entry(browser->plan, browser->current)->kind == NODE_FOLDER)
         return error_set(error, "The diff tool takes a file, not a folder.");
     const char *setting = getenv("SHIPDIFF_DIFFTOOL");
     wordexp_t command;
     if (wordexp(setting && *setting ? setting : "vimdiff", &command, WRDE_NOCMD) != 0)
         return error_set(error, "SHIPDIFF_DIFFTOOL must be a program and its options: no shell "
                                 "reads it. Put pipes and the like in a script.");
-    const bool ok = command.we_wordc > 0 ? run_on_copies(desk, &command, error)
+    const bool ok = command.we_wordc > 0 ? run_on_copies(browser, &command, error)
                                          : error_set(error, "SHIPDIFF_DIFFTOOL names no program.");
     wordfree(&command);
     return ok;
 }
 
-void diff_tool_run(Desk *desk)
+void diff_tool_run(BrowserState *browser)
 {
     Error error;
-    if (!run(desk, &error))
-        screen_report(desk->screen, &error);
+    if (!run(browser, &error))
+        screen_report(browser->screen, &error);
 }

@@ -2,8 +2,8 @@
 #ifndef SHIPDIFF_UI_VIEWS_DIFF_TOOL_H
 #define SHIPDIFF_UI_VIEWS_DIFF_TOOL_H
 
-#include "ui/views/desk.h"
+#include "ui/views/browser_state.h"
 
-void diff_tool_run(Desk *desk);
+void diff_tool_run(BrowserState *browser);
 
 #endif

@@ -100,7 +100,7 @@ static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
         pen_text_right(pen, STYLE_WARNING, " stale");
     else if (tally.counted > 0 && tally.reviewed == tally.counted)
         pen_text_right(pen, STYLE_GOOD, " ok");
-    if (sieve_is_warned(&rows->sieve, entry) && !plan_entry(rows->plan, entry)->stale)
+    if (filter_cache_is_warned(&rows->filter_cache, entry) && !plan_entry(rows->plan, entry)->stale)
         pen_text_right(pen, STYLE_WARNING, " (!)");
 }
 

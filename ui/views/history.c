@@ -1,6 +1,6 @@
 #include "ui/views/history.h"
 
-#include "studio/releases/sighting.h"
+#include "studio/releases/path_state.h"
 #include "ui/views/entry.h"
 #include "ui/views/picker.h"
 
@@ -9,8 +9,8 @@ enum {
 };
 
 typedef struct {
-    Sighting sighting;
-    char *trouble; /* why the sighting is not known, or NULL */
+    PathState state;
+    char *trouble; /* why the state is not known, or NULL */
     Change change; /* since the last version that is known */
     bool first;    /* no earlier version is known */
 } Finding;
@@ -22,7 +22,7 @@ typedef struct {
     char *path;
     Finding *findings; /* one for each version; the job owns the one at `found` */
     size_t count, found;
-    const Sighting *last_known;
+    const PathState *last_known;
     Job job;
     List list;
     int name_width;
@@ -31,8 +31,8 @@ typedef struct {
 static bool look(void *context, Work *work, Error *error)
 {
     History *history = context;
-    return sighting_take(history->picker->releases->versions.items[history->found].path,
-                         history->path, &history->findings[history->found].sighting, work, error);
+    return path_state_read(history->picker->releases->versions.items[history->found].path,
+                           history->path, &history->findings[history->found].state, work, error);
 }
 
 static void record(History *history, const Error *error)
@@ -44,8 +44,8 @@ static void record(History *history, const Error *error)
     }
     finding->first = !history->last_known;
     if (history->last_known)
-        finding->change = sighting_change(history->last_known, &finding->sighting);
-    history->last_known = &finding->sighting;
+        finding->change = path_state_change(history->last_known, &finding->state);
+    history->last_known = &finding->state;
 }
 
 static void looked(void *context, const Error *error)
@@ -66,19 +66,19 @@ static void draw_change(const Finding *finding, Pen *pen)
     const Change change = finding->change;
     const char *present = finding->first ? "present" : "same";
     if (change == CHANGE_NONE)
-        pen_printf(pen, STYLE_DIM, "  %-8s", finding->sighting.present ? present : "absent");
+        pen_printf(pen, STYLE_DIM, "  %-8s", finding->state.present ? present : "absent");
     else
         pen_printf(pen, entry_change_style(change), "%s %-8s",
                    entry_change_sign(pen->canvas, change), words[change]);
 }
 
-static void draw_sighting(const Sighting *sighting, Pen *pen)
+static void draw_state(const PathState *state, Pen *pen)
 {
-    pen_printf(pen, STYLE_PLAIN, "%9s  ", text_size(sighting->size).text);
-    if (sighting->kind == NODE_FILE)
-        pen_printf(pen, STYLE_DIM, "%.*s", HASH_DIGITS, digest_hex(&sighting->content).text);
+    pen_printf(pen, STYLE_PLAIN, "%9s  ", text_size(state->size).text);
+    if (state->kind == NODE_FILE)
+        pen_printf(pen, STYLE_DIM, "%.*s", HASH_DIGITS, digest_hex(&state->content).text);
     else
-        pen_text(pen, STYLE_DIM, sighting->kind == NODE_LINK ? "symlink" : "folder");
+        pen_text(pen, STYLE_DIM, state->kind == NODE_LINK ? "symlink" : "folder");
 }
 
 static void draw_row(void *context, size_t row, Pen pen)
@@ -95,8 +95,8 @@ static void draw_row(void *context, size_t row, Pen pen)
         pen_text_tail(&pen, STYLE_PLAIN, finding->trouble);
     } else {
         draw_change(finding, &pen);
-        if (finding->sighting.present)
-            draw_sighting(&finding->sighting, &pen);
+        if (finding->state.present)
+            draw_state(&finding->state, &pen);
     }
 }
 
@@ -145,30 +145,30 @@ static void destroy(void *state)
     free(history);
 }
 
-void history_open(Desk *desk)
+void history_open(BrowserState *browser)
 {
     static const ViewType type = {.keymap = KEYMAP_HISTORY,
                                   .draw = draw,
                                   .draw_status = draw_status,
                                   .act = act,
                                   .destroy = destroy};
-    const Picker *picker = desk->session->picker;
+    const Picker *picker = browser->session->picker;
     if (!picker) {
-        screen_say(desk->screen, STYLE_PLAIN,
+        screen_say(browser->screen, STYLE_PLAIN,
                    "History needs a folder of versions: shipdiff browse RELEASES");
         return;
     }
     const size_t count = picker->releases->versions.count;
     History *history = memory_alloc(sizeof *history);
     *history = (History){
-        .screen = desk->screen,
+        .screen = browser->screen,
         .picker = picker,
-        .path = plan_path_text(desk->plan, desk->current),
+        .path = plan_path_text(browser->plan, browser->current),
         .findings = memory_zeroed(count, sizeof *history->findings),
         .count = count,
         .job = {.run = look, .done = looked, .context = history},
         .list = {.pager = true},
     };
-    jobs_start(&desk->screen->jobs, &history->job);
-    screen_push(desk->screen, &type, history);
+    jobs_start(&browser->screen->jobs, &history->job);
+    screen_push(browser->screen, &type, history);
 }

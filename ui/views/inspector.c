@@ -7,7 +7,7 @@
 #include "ui/views/entry.h"
 #include "ui/views/hex_view.h"
 #include "ui/views/picture_view.h"
-#include "ui/views/rulings.h"
+#include "ui/views/rule_keys.h"
 #include "ui/views/text_view.h"
 
 typedef enum {
@@ -18,7 +18,7 @@ typedef enum {
 } Shown;
 
 typedef struct {
-    Desk *desk;
+    BrowserState *browser;
     /* The user's choices, which hold from file to file. */
     bool wants_hex, wants_details;
     Panel panel;
@@ -30,21 +30,21 @@ typedef struct {
     HexView hex;
 } Inspector;
 
-static Inspector inspector_make(Desk *desk)
+static Inspector inspector_make(BrowserState *browser)
 {
-    return (Inspector){.desk = desk, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
+    return (Inspector){.browser = browser, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
 }
 
 /* Why there is no content to show: NULL if there is, and "" while it is being compared. */
-static const char *obstacle(Desk *desk)
+static const char *obstacle(BrowserState *browser)
 {
-    const Entry *entry = plan_entry(desk->plan, desk->current);
-    Preview *preview = &desk->preview;
+    const Entry *entry = plan_entry(browser->plan, browser->current);
+    Preview *preview = &browser->preview;
     if (entry->kind == NODE_FOLDER)
         return "A folder.";
     if (entry->child_count > 0)
         return "A package.";
-    if (!preview_get(preview, desk->current))
+    if (!preview_get(preview, browser->current))
         return "";
     if (preview->failure)
         return preview->failure;
@@ -53,7 +53,7 @@ static const char *obstacle(Desk *desk)
 
 static Shown choose(const Inspector *inspector)
 {
-    const Preview *preview = &inspector->desk->preview;
+    const Preview *preview = &inspector->browser->preview;
     if (inspector->wants_hex)
         return SHOWN_HEX;
     if (preview->is_picture)
@@ -64,10 +64,10 @@ static Shown choose(const Inspector *inspector)
 
 static void draw_text(Inspector *inspector, Area area)
 {
-    const Desk *desk = inspector->desk;
-    if (inspector->text_entry != desk->current)
-        text_view_init(&inspector->text, &desk->preview.text, inspector->text.unified);
-    inspector->text_entry = desk->current;
+    const BrowserState *browser = inspector->browser;
+    if (inspector->text_entry != browser->current)
+        text_view_init(&inspector->text, &browser->preview.text, inspector->text.unified);
+    inspector->text_entry = browser->current;
     inspector->text.query = inspector->query;
     text_view_draw(&inspector->text, area);
 }
@@ -75,8 +75,8 @@ static void draw_text(Inspector *inspector, Area area)
 /* Draws the content and sums it up. If there is none, it says why and leaves the rest of `area`. */
 static void draw_body(Inspector *inspector, Area *area, Buffer *summary)
 {
-    Preview *preview = &inspector->desk->preview;
-    const char *remark = obstacle(inspector->desk);
+    Preview *preview = &inspector->browser->preview;
+    const char *remark = obstacle(inspector->browser);
     inspector->shown = remark ? SHOWN_NOTHING : choose(inspector);
     if (remark || preview->remark)
         area_take_paragraph(area, 1, remark ? STYLE_PLAIN : STYLE_WARNING,
@@ -106,9 +106,9 @@ static void draw_summary(Pen *pen, Buffer *summary)
     buffer_free(summary);
 }
 
-void inspector_draw_preview(Desk *desk, Area area, Pen title)
+void inspector_draw_preview(BrowserState *browser, Area area, Pen title)
 {
-    Inspector inspector = inspector_make(desk);
+    Inspector inspector = inspector_make(browser);
     Buffer summary = {0};
     draw_body(&inspector, &area, &summary);
     if (inspector.shown == SHOWN_NOTHING)
@@ -118,7 +118,7 @@ void inspector_draw_preview(Desk *desk, Area area, Pen title)
 
 static void draw_titles(const Inspector *inspector, Area area)
 {
-    const BuildOptions *build = &inspector->desk->session->build;
+    const BuildOptions *build = &inspector->browser->session->build;
     area_fill(area, STYLE_DIM, GLYPH_ACROSS);
     if (inspector->shown != SHOWN_TEXT && inspector->shown != SHOWN_HEX)
         return;
@@ -143,7 +143,7 @@ static void draw_titles(const Inspector *inspector, Area area)
 static void draw(void *state, Area area)
 {
     Inspector *inspector = state;
-    Desk *desk = inspector->desk;
+    BrowserState *browser = inspector->browser;
     Pen heading = area_pen(area_take_top(&area, 1), 0);
     const Area titles = area_take_top(&area, 1);
     Buffer summary = {0};
@@ -152,48 +152,48 @@ static void draw(void *state, Area area)
         draw_body(inspector, &area, &summary);
     if (inspector->shown == SHOWN_NOTHING && summary.size == 0) {
         area_take_left(&area, 1);
-        details_draw(&desk->preview.hashes, desk->current, area);
+        details_draw(&browser->preview.hashes, browser->current, area);
     }
     draw_titles(inspector, titles);
     draw_summary(&heading, &summary);
-    char *path = plan_path_text(desk->plan, desk->current);
-    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(desk->plan, desk->current));
+    char *path = plan_path_text(browser->plan, browser->current);
+    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
     pen_text_tail(&heading, STYLE_BOLD, path);
     free(path);
 }
 
 static void draw_status(void *state, Pen pen)
 {
-    const Desk *desk = ((Inspector *)state)->desk;
+    const BrowserState *browser = ((Inspector *)state)->browser;
     pen_skip(&pen, 1);
-    details_draw_verdict(desk->plan, desk->current, pen);
+    details_draw_verdict(browser->plan, browser->current, pen);
 }
 
-static bool is_stop(const Desk *desk, EntryId id)
+static bool is_stop(const BrowserState *browser, EntryId id)
 {
-    const Entry *entry = plan_entry(desk->plan, id);
+    const Entry *entry = plan_entry(browser->plan, id);
     return entry->listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
-           sieve_passes(&desk->rows.sieve, id);
+           filter_cache_passes(&browser->rows.filter_cache, id);
 }
 
 /* In path order, and also beneath a row that is folded. */
-static void step(Desk *desk, bool forwards)
+static void step(BrowserState *browser, bool forwards)
 {
-    const Plan *plan = desk->plan;
-    EntryId entry = desk->current;
+    const Plan *plan = browser->plan;
+    EntryId entry = browser->current;
     do
         entry = forwards ? plan_next(plan, entry, true) : walk_previous(plan, entry);
-    while (entry != NO_ENTRY && entry != ROOT_ENTRY && !is_stop(desk, entry));
+    while (entry != NO_ENTRY && entry != ROOT_ENTRY && !is_stop(browser, entry));
     if (entry == NO_ENTRY || entry == ROOT_ENTRY)
-        screen_say(desk->screen, STYLE_PLAIN, "The plan has no file %s this.",
+        screen_say(browser->screen, STYLE_PLAIN, "The plan has no file %s this.",
                    forwards ? "after" : "before");
     else
-        desk_select(desk, entry);
+        browser_select(browser, entry);
 }
 
 static void find_again(Inspector *inspector, bool forwards)
 {
-    Screen *screen = inspector->desk->screen;
+    Screen *screen = inspector->browser->screen;
     inspector->text.query = inspector->query;
     if (inspector->shown != SHOWN_TEXT)
         screen_say(screen, STYLE_PLAIN, "Only text can be searched.");
@@ -216,22 +216,22 @@ static void find(void *context, const char *text)
 static void act_on_content(Inspector *inspector, KeyAction action)
 {
     if (inspector->shown == SHOWN_HEX)
-        hex_view_act(&inspector->hex, &inspector->desk->preview.hex, action);
+        hex_view_act(&inspector->hex, &inspector->browser->preview.hex, action);
     else if (inspector->shown == SHOWN_PICTURE && action == ACTION_LAYOUT)
         inspector->panel = (inspector->panel + 1) % PANEL_COUNT;
     else if (inspector->shown == SHOWN_TEXT && !text_view_act(&inspector->text, action))
-        screen_say(inspector->desk->screen, STYLE_PLAIN, "No change %s this.",
+        screen_say(inspector->browser->screen, STYLE_PLAIN, "No change %s this.",
                    action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
 
 static void act(void *state, KeyAction action)
 {
     Inspector *inspector = state;
-    Desk *desk = inspector->desk;
+    BrowserState *browser = inspector->browser;
     switch (action) {
     case ACTION_NEXT_FILE:
     case ACTION_PREVIOUS_FILE:
-        step(desk, action == ACTION_NEXT_FILE);
+        step(browser, action == ACTION_NEXT_FILE);
         break;
     case ACTION_HEX:
         inspector->wants_hex = !inspector->wants_hex || inspector->wants_details;
@@ -241,20 +241,20 @@ static void act(void *state, KeyAction action)
         inspector->wants_details = !inspector->wants_details;
         break;
     case ACTION_DIFF_TOOL:
-        diff_tool_run(desk);
+        diff_tool_run(browser);
         break;
     case ACTION_FIND:
-        prompt_open(desk->screen, "Find in text:", "", find, inspector);
+        prompt_open(browser->screen, "Find in text:", "", find, inspector);
         break;
     case ACTION_FIND_NEXT:
     case ACTION_FIND_PREVIOUS:
         find_again(inspector, action == ACTION_FIND_NEXT);
         break;
     default:
-        if (!rulings_act(desk, action))
+        if (!rule_keys_act(browser, action))
             act_on_content(inspector, action);
-        else if (desk->current == ROOT_ENTRY) /* the filter's last file was decided away */
-            screen_pop(desk->screen);
+        else if (browser->current == ROOT_ENTRY) /* the filter's last file was decided away */
+            screen_pop(browser->screen);
     }
 }
 
@@ -262,12 +262,12 @@ static void act(void *state, KeyAction action)
 static void destroy(void *state)
 {
     Inspector *inspector = state;
-    preview_rest(&inspector->desk->preview);
+    preview_rest(&inspector->browser->preview);
     free(inspector->query);
     free(inspector);
 }
 
-void inspector_open(Desk *desk)
+void inspector_open(BrowserState *browser)
 {
     static const ViewType type = {.keymap = KEYMAP_INSPECT,
                                   .draw = draw,
@@ -280,7 +280,7 @@ void inspector_open(Desk *desk)
                                    .act = act,
                                    .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
-    *inspector = inspector_make(desk);
-    desk->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
-    screen_push(desk->screen, desk->session->read_only ? &shown : &type, inspector);
+    *inspector = inspector_make(browser);
+    browser->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
+    screen_push(browser->screen, browser->session->read_only ? &shown : &type, inspector);
 }

@@ -2,11 +2,11 @@
 #ifndef SHIPDIFF_UI_VIEWS_INSPECTOR_H
 #define SHIPDIFF_UI_VIEWS_INSPECTOR_H
 
-#include "ui/views/desk.h"
+#include "ui/views/browser_state.h"
 
 /* Both show the current entry. */
-void inspector_open(Desk *desk);
+void inspector_open(BrowserState *browser);
 /* A summary goes at the right end of `title`. */
-void inspector_draw_preview(Desk *desk, Area area, Pen title);
+void inspector_draw_preview(BrowserState *browser, Area area, Pen title);
 
 #endif

@@ -6,157 +6,158 @@
 #include "ui/views/diff_tool.h"
 #include "ui/views/history.h"
 #include "ui/views/inspector.h"
-#include "ui/views/rulings.h"
-#include "ui/views/survey.h"
+#include "ui/views/rule_keys.h"
+#include "ui/views/view_keys.h"
 #include "ui/views/writer.h"
 
-static bool move(Desk *desk, KeyAction action)
+static bool move(BrowserState *browser, KeyAction action)
 {
-    const bool in_plan = desk->focus == PANE_PLAN;
-    List *list = in_plan ? &desk->plan_list : &desk->tree_list;
+    const bool in_plan = browser->focus == PANE_PLAN;
+    List *list = in_plan ? &browser->plan_list : &browser->tree_list;
     if (!list_act(list, action))
         return false;
-    desk_select(desk, desk_entry_at(desk, list->cursor));
+    browser_select(browser, browser_entry_at(browser, list->cursor));
     return true;
 }
 
-static void move_to_change(Desk *desk, bool forwards)
+static void move_to_change(BrowserState *browser, bool forwards)
 {
-    const EntryList *lines = &desk->rows.lines;
-    const size_t row = rows_row_of(&desk->rows, desk->current);
+    const EntryList *lines = &browser->rows.lines;
+    const size_t row = rows_row_of(&browser->rows, browser->current);
     const size_t next =
-        row + (row < lines->count && rows_line_at(&desk->rows, row) == desk->current);
+        row + (row < lines->count && rows_line_at(&browser->rows, row) == browser->current);
     if (forwards ? next < lines->count : row > 0)
-        desk_select(desk, rows_line_at(&desk->rows, forwards ? next : row - 1));
+        browser_select(browser, rows_line_at(&browser->rows, forwards ? next : row - 1));
     else
-        screen_say(desk->screen, STYLE_PLAIN, "No change %s this.", forwards ? "after" : "before");
+        screen_say(browser->screen, STYLE_PLAIN, "No change %s this.",
+                   forwards ? "after" : "before");
 }
 
-static void set_unfolded(Desk *desk, bool unfolded)
+static void set_unfolded(BrowserState *browser, bool unfolded)
 {
-    rows_set_unfolded(&desk->rows, desk->current, unfolded);
-    desk_select(desk, desk->current);
+    rows_set_unfolded(&browser->rows, browser->current, unfolded);
+    browser_select(browser, browser->current);
 }
 
-static void go_out(Desk *desk)
+static void go_out(BrowserState *browser)
 {
-    const EntryId package = plan_container(desk->plan, desk->current);
-    const EntryId parent = walk_parent(desk->plan, desk->current);
-    if (rows_is_unfolded(&desk->rows, desk->current))
-        set_unfolded(desk, false);
-    else if (desk->focus == PANE_PLAN && package != NO_ENTRY)
-        desk_select(desk, package);
+    const EntryId package = plan_container(browser->plan, browser->current);
+    const EntryId parent = walk_parent(browser->plan, browser->current);
+    if (rows_is_unfolded(&browser->rows, browser->current))
+        set_unfolded(browser, false);
+    else if (browser->focus == PANE_PLAN && package != NO_ENTRY)
+        browser_select(browser, package);
     else if (parent != ROOT_ENTRY)
-        desk_select(desk, parent);
+        browser_select(browser, parent);
 }
 
-static void go_in(Desk *desk)
+static void go_in(BrowserState *browser)
 {
-    if (rows_is_unfolded(&desk->rows, desk->current))
-        move(desk, ACTION_DOWN);
-    else if (desk_open_current(desk))
-        set_unfolded(desk, true);
+    if (rows_is_unfolded(&browser->rows, browser->current))
+        move(browser, ACTION_DOWN);
+    else if (browser_open_current(browser))
+        set_unfolded(browser, true);
 }
 
-static void inspect(Desk *desk)
+static void inspect(BrowserState *browser)
 {
-    desk->anchor = NO_ENTRY;
-    if (desk_open_current(desk))
-        set_unfolded(desk, !rows_is_unfolded(&desk->rows, desk->current));
+    browser->anchor = NO_ENTRY;
+    if (browser_open_current(browser))
+        set_unfolded(browser, !rows_is_unfolded(&browser->rows, browser->current));
     else
-        inspector_open(desk);
+        inspector_open(browser);
 }
 
-static void toggle_unchanged(Desk *desk)
+static void toggle_unchanged(BrowserState *browser)
 {
-    Rows *rows = &desk->rows;
-    rows_show_unchanged(rows, !rows->sieve.takes_unchanged);
-    const size_t row = rows_seek(rows, &rows->tree, desk->current);
+    Rows *rows = &browser->rows;
+    rows_show_unchanged(rows, !rows->filter_cache.takes_unchanged);
+    const size_t row = rows_seek(rows, &rows->tree, browser->current);
     if (rows->tree.count == 0)
-        desk_settle(desk);
+        browser_settle(browser);
     else
-        desk_select(desk, rows->tree.items[row - (row == rows->tree.count)]);
-    screen_say(desk->screen, STYLE_PLAIN, "Unchanged entries are %s.",
-               rows->sieve.takes_unchanged ? "shown" : "hidden");
+        browser_select(browser, rows->tree.items[row - (row == rows->tree.count)]);
+    screen_say(browser->screen, STYLE_PLAIN, "Unchanged entries are %s.",
+               rows->filter_cache.takes_unchanged ? "shown" : "hidden");
 }
 
 static void find(void *context, const char *text)
 {
-    Desk *desk = context;
+    BrowserState *browser = context;
     if (*text) {
-        free(desk->query);
-        desk->query = string_copy(text);
+        free(browser->query);
+        browser->query = string_copy(text);
     }
-    desk_find(desk, true);
+    browser_find(browser, true);
 }
 
-static void act_on_entry(Desk *desk, KeyAction action)
+static void act_on_entry(BrowserState *browser, KeyAction action)
 {
     switch (action) {
     case ACTION_LEFT:
-        go_out(desk);
+        go_out(browser);
         break;
     case ACTION_RIGHT:
-        go_in(desk);
+        go_in(browser);
         break;
     case ACTION_NEXT_CHANGE:
     case ACTION_PREVIOUS_CHANGE:
-        move_to_change(desk, action == ACTION_NEXT_CHANGE);
+        move_to_change(browser, action == ACTION_NEXT_CHANGE);
         break;
     case ACTION_DIFF_TOOL:
-        diff_tool_run(desk);
+        diff_tool_run(browser);
         break;
     case ACTION_INSPECT:
-        inspect(desk);
+        inspect(browser);
         break;
     case ACTION_HISTORY:
-        history_open(desk);
+        history_open(browser);
         break;
     case ACTION_SHOW_UNCHANGED:
-        toggle_unchanged(desk);
+        toggle_unchanged(browser);
         break;
     default:
-        move(desk, action);
+        move(browser, action);
     }
 }
 
-static void cycle_focus(Desk *desk, unsigned steps)
+static void cycle_focus(BrowserState *browser, unsigned steps)
 {
-    const Pane pane = (desk->focus + steps) % PANE_COUNT;
-    const bool skips = pane == PANE_PLAN && desk->rows.lines.count == 0;
-    desk_focus(desk, skips ? (pane + steps) % PANE_COUNT : pane);
+    const Pane pane = (browser->focus + steps) % PANE_COUNT;
+    const bool skips = pane == PANE_PLAN && browser->rows.lines.count == 0;
+    browser_focus(browser, skips ? (pane + steps) % PANE_COUNT : pane);
 }
 
 static void act(void *state, KeyAction action)
 {
-    Desk *desk = state;
+    BrowserState *browser = state;
     switch (action) {
     case ACTION_NEXT_PANE:
     case ACTION_PREVIOUS_PANE:
-        cycle_focus(desk, action == ACTION_NEXT_PANE ? 1 : PANE_COUNT - 1);
+        cycle_focus(browser, action == ACTION_NEXT_PANE ? 1 : PANE_COUNT - 1);
         break;
     case ACTION_OLD_PANE:
     case ACTION_NEW_PANE:
     case ACTION_PLAN_PANE:
-        desk_focus(desk, (Pane)(action - ACTION_OLD_PANE));
+        browser_focus(browser, (Pane)(action - ACTION_OLD_PANE));
         break;
     case ACTION_FIND:
-        prompt_open(desk->screen, "Find:", "", find, desk);
+        prompt_open(browser->screen, "Find:", "", find, browser);
         break;
     case ACTION_FIND_NEXT:
     case ACTION_FIND_PREVIOUS:
-        desk_find(desk, action == ACTION_FIND_NEXT);
+        browser_find(browser, action == ACTION_FIND_NEXT);
         break;
     case ACTION_WRITE_SCREEN:
-        writer_open(desk->screen, desk->session);
+        writer_open(browser->screen, browser->session);
         break;
     default:
-        if (rulings_act(desk, action) || survey_act(desk, action))
+        if (rule_keys_act(browser, action) || view_keys_act(browser, action))
             break;
-        if (desk->current != ROOT_ENTRY)
-            act_on_entry(desk, action);
+        if (browser->current != ROOT_ENTRY)
+            act_on_entry(browser, action);
         else if (action == ACTION_SHOW_UNCHANGED)
-            toggle_unchanged(desk);
+            toggle_unchanged(browser);
     }
 }
 
@@ -167,13 +168,13 @@ static void draw(void *state, Area area)
 
 static void draw_status(void *state, Pen pen)
 {
-    const Desk *desk = state;
+    const BrowserState *browser = state;
     pen_skip(&pen, 1);
-    if (desk->current != ROOT_ENTRY && !survey_draw_status(desk, pen))
-        details_draw_verdict(desk->plan, desk->current, pen);
+    if (browser->current != ROOT_ENTRY && !view_keys_draw_status(browser, pen))
+        details_draw_verdict(browser->plan, browser->current, pen);
 }
 
-void panes_open(Desk *desk)
+void panes_open(BrowserState *browser)
 {
     static const ViewType alone = {.keymap = KEYMAP_PANES | KEYMAP_QUITS,
                                    .draw = draw,
@@ -187,10 +188,10 @@ void panes_open(Desk *desk)
                                    .draw = draw,
                                    .draw_status = draw_status,
                                    .act = act};
-    const Session *session = desk->session;
-    screen_push(desk->screen,
+    const Session *session = browser->session;
+    screen_push(browser->screen,
                 session->read_only ? &shown
                 : session->picker  ? &picked
                                    : &alone,
-                desk);
+                browser);
 }

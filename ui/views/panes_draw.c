@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    const Desk *desk;
+    const BrowserState *browser;
     Pane pane;
     RowSpan range; /* empty in a pane that lacks the focus */
 } PaneRows;
@@ -28,7 +28,7 @@ static void draw_cursor(const PaneRows *rows, Pen line)
 {
     Pen pointer = line;
     pen_text(&pointer, STYLE_CURSOR, ">");
-    if (rows->desk->focus == rows->pane)
+    if (rows->browser->focus == rows->pane)
         pen_restyle(line, STYLE_CURSOR);
 }
 
@@ -51,60 +51,61 @@ static Pen inside_margins(Pen pen)
 static void draw_tree_row(void *context, size_t row, Pen pen)
 {
     const PaneRows *rows = context;
-    const Desk *desk = rows->desk;
-    const EntryId entry = desk->rows.tree.items[row];
-    entry_draw_tree_row(&desk->rows, entry, (Side)rows->pane, inside_margins(pen));
+    const BrowserState *browser = rows->browser;
+    const EntryId entry = browser->rows.tree.items[row];
+    entry_draw_tree_row(&browser->rows, entry, (Side)rows->pane, inside_margins(pen));
     draw_range(rows, row, pen);
-    if (entry == desk->current)
+    if (entry == browser->current)
         draw_cursor(rows, pen);
 }
 
 static void draw_plan_row(void *context, size_t row, Pen pen)
 {
     const PaneRows *rows = context;
-    const Desk *desk = rows->desk;
-    const EntryId entry = rows_line_at(&desk->rows, row);
-    entry_draw_line(desk->plan, entry, &desk->rows, inside_margins(pen));
+    const BrowserState *browser = rows->browser;
+    const EntryId entry = rows_line_at(&browser->rows, row);
+    entry_draw_line(browser->plan, entry, &browser->rows, inside_margins(pen));
     draw_range(rows, row, pen);
-    if (entry == walk_line_of(desk->plan, desk->current))
+    if (entry == walk_line_of(browser->plan, browser->current))
         draw_cursor(rows, pen);
 }
 
-static void draw_title(const Desk *desk, Pane pane, Pen pen)
+static void draw_title(const BrowserState *browser, Pane pane, Pen pen)
 {
-    const BuildOptions *build = &desk->session->build;
-    const bool focused = desk->focus == pane;
+    const BuildOptions *build = &browser->session->build;
+    const bool focused = browser->focus == pane;
     if (pane == PANE_PLAN || focused)
-        list_draw_position(pane == PANE_PLAN ? &desk->plan_list : &desk->tree_list, &pen);
+        list_draw_position(pane == PANE_PLAN ? &browser->plan_list : &browser->tree_list, &pen);
     char *title = pane == PANE_OLD   ? string_format(" 1 Old %s ", build->old_version)
                   : pane == PANE_NEW ? string_format(" 2 New %s ", build->new_version)
                                      : string_copy(" 3 Plan ");
     pen_skip(&pen, 1);
     pen_text_head(&pen, (Style){.bold = focused, .reverse = focused}, title);
-    if (pane == PANE_PLAN && desk->rows.by_cost)
+    if (pane == PANE_PLAN && browser->rows.by_cost)
         pen_text(&pen, STYLE_BOLD, " by cost ");
-    if (pane == PANE_PLAN && desk->rows.sieve.filter.typed)
-        pen_printf(&pen, STYLE_WARNING, " filter: %s ", desk->rows.sieve.filter.typed);
+    if (pane == PANE_PLAN && browser->rows.filter_cache.filter.typed)
+        pen_printf(&pen, STYLE_WARNING, " filter: %s ", browser->rows.filter_cache.filter.typed);
     free(title);
 }
 
-static void draw_pane(Desk *desk, Pane pane, Area area)
+static void draw_pane(BrowserState *browser, Pane pane, Area area)
 {
     const Area title = area_take_top(&area, area.height > 1);
-    PaneRows rows = {desk, pane, desk->focus == pane ? desk_range(desk) : (RowSpan){0}};
+    PaneRows rows = {browser, pane, browser->focus == pane ? browser_range(browser) : (RowSpan){0}};
     if (pane == PANE_PLAN)
-        list_draw(&desk->plan_list, desk->rows.lines.count, area, draw_plan_row, &rows);
+        list_draw(&browser->plan_list, browser->rows.lines.count, area, draw_plan_row, &rows);
     else
-        list_draw(&desk->tree_list, desk->rows.tree.count, area, draw_tree_row, &rows);
-    if (pane == PANE_PLAN && desk->rows.lines.count == 0) {
+        list_draw(&browser->tree_list, browser->rows.tree.count, area, draw_tree_row, &rows);
+    if (pane == PANE_PLAN && browser->rows.lines.count == 0) {
         Pen pen = area_pen(area, 0);
         pen_text(&pen, STYLE_PLAIN,
-                 desk->rows.sieve.filter.typed ? " No line matches. & and Enter show them all."
-                 : desk->plan->finished        ? " The patch changes nothing."
-                                               : " The two trees are the same.");
+                 browser->rows.filter_cache.filter.typed
+                     ? " No line matches. & and Enter show them all."
+                 : browser->plan->finished ? " The patch changes nothing."
+                                           : " The two trees are the same.");
     }
     area_fill(title, STYLE_PLAIN, GLYPH_ACROSS);
-    draw_title(desk, pane, area_pen(title, 0));
+    draw_title(browser, pane, area_pen(title, 0));
 }
 
 /* Cuts a column off the left, with a line after it. */
@@ -134,7 +135,7 @@ static void draw_titled(Area *area, const char *title)
     pen_printf(&pen, STYLE_PLAIN, " %s ", title);
 }
 
-static void draw_beneath(Desk *desk, Area area, int tree_width)
+static void draw_beneath(BrowserState *browser, Area area, int tree_width)
 {
     Area preview = take_column(&area, area.width * PREVIEW_WIDTH_PERCENT / 100, GLYPH_TEE_DOWN);
     const Area whole = preview;
@@ -142,40 +143,41 @@ static void draw_beneath(Desk *desk, Area area, int tree_width)
     join_from_above(whole, tree_width, GLYPH_TEE_UP);
     join_from_above(whole, 2 * tree_width + 1, GLYPH_TEE_UP);
     draw_titled(&area, "Details");
-    if (desk->current == ROOT_ENTRY)
+    if (browser->current == ROOT_ENTRY)
         return;
     Pen title = area_pen(whole, 0);
     pen_skip(&title, tree_width + 1);
-    inspector_draw_preview(desk, preview, title);
+    inspector_draw_preview(browser, preview, title);
     area_take_left(&area, 1);
-    details_draw(&desk->preview.hashes, desk->current, area_take_left(&area, area.width - 1));
+    details_draw(&browser->preview.hashes, browser->current, area_take_left(&area, area.width - 1));
 }
 
-static void draw_wide(Desk *desk, Area area)
+static void draw_wide(BrowserState *browser, Area area)
 {
     const int tree_width = area.width * TREE_PERCENT / 100;
     if (area.height >= HEIGHT_FOR_PREVIEW)
-        draw_beneath(desk, area_take_bottom(&area, area.height * PREVIEW_HEIGHT_PERCENT / 100),
+        draw_beneath(browser, area_take_bottom(&area, area.height * PREVIEW_HEIGHT_PERCENT / 100),
                      tree_width);
-    draw_pane(desk, PANE_OLD, take_column(&area, tree_width, GLYPH_TEE_DOWN));
-    draw_pane(desk, PANE_NEW, take_column(&area, tree_width, GLYPH_TEE_DOWN));
-    draw_pane(desk, PANE_PLAN, area);
+    draw_pane(browser, PANE_OLD, take_column(&area, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(browser, PANE_NEW, take_column(&area, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(browser, PANE_PLAN, area);
 }
 
-static void draw_stacked(Desk *desk, Area area)
+static void draw_stacked(BrowserState *browser, Area area)
 {
     const int tree_width = (area.width - 1) / 2;
     Area trees = area_take_top(&area, area.height / 2);
-    draw_pane(desk, PANE_OLD, take_column(&trees, tree_width, GLYPH_TEE_DOWN));
-    draw_pane(desk, PANE_NEW, trees);
-    draw_pane(desk, PANE_PLAN, area);
+    draw_pane(browser, PANE_OLD, take_column(&trees, tree_width, GLYPH_TEE_DOWN));
+    draw_pane(browser, PANE_NEW, trees);
+    draw_pane(browser, PANE_PLAN, area);
     join_from_above(area, tree_width, GLYPH_TEE_UP);
 }
 
-static void draw_progress(const Desk *desk, Pen *pen)
+static void draw_progress(const BrowserState *browser, Pen *pen)
 {
-    const Tally tally = plan_tally(desk->plan, ROOT_ENTRY);
-    const size_t warnings = desk->watch.warnings.count, notes = desk->watch.warnings.notes.count;
+    const Tally tally = plan_tally(browser->plan, ROOT_ENTRY);
+    const size_t warnings = browser->warning_search.warnings.count,
+                 notes = browser->warning_search.warnings.notes.count;
     Buffer text = {0};
     if (tally.stale > 0)
         buffer_printf(&text, " %u stale ", tally.stale);
@@ -194,14 +196,14 @@ static void draw_progress(const Desk *desk, Pen *pen)
     buffer_free(&text);
 }
 
-static void draw_header(const Desk *desk, Pen pen)
+static void draw_header(const BrowserState *browser, Pen pen)
 {
-    const Session *session = desk->session;
-    if (desk->autosave.failed)
+    const Session *session = browser->session;
+    if (browser->autosave.failed)
         pen_text_right(&pen, STYLE_ERROR, " NOT SAVED ");
     else if (session->read_only)
         pen_text_right(&pen, STYLE_BOLD, " read-only ");
-    draw_progress(desk, &pen);
+    draw_progress(browser, &pen);
     char *versions = string_format(" %s %s %s", session->build.old_version,
                                    canvas_glyph(pen.canvas, GLYPH_TO), session->build.new_version);
     if (pen_room(&pen) >= WIDTH_FOR_VERSIONS) {
@@ -212,21 +214,21 @@ static void draw_header(const Desk *desk, Pen pen)
     }
     free(versions);
     pen_skip(&pen, 1);
-    const Tally tally = plan_tally(desk->plan, ROOT_ENTRY);
+    const Tally tally = plan_tally(browser->plan, ROOT_ENTRY);
     entry_draw_totals(&tally, &pen);
 }
 
-void panes_draw(Desk *desk, Area area)
+void panes_draw(BrowserState *browser, Area area)
 {
     const bool tiny = area.width < TINY_WIDTH || area.height < TINY_HEIGHT;
     if (area.height >= HEIGHT_FOR_HEADER)
-        draw_header(desk, area_pen(area_take_top(&area, 1), 0));
-    desk->tree_list.led = desk->focus == PANE_PLAN;
-    desk->plan_list.led = !desk->tree_list.led;
+        draw_header(browser, area_pen(area_take_top(&area, 1), 0));
+    browser->tree_list.led = browser->focus == PANE_PLAN;
+    browser->plan_list.led = !browser->tree_list.led;
     if (tiny)
-        draw_pane(desk, desk->focus, area);
+        draw_pane(browser, browser->focus, area);
     else if (area.width >= WIDE_WIDTH)
-        draw_wide(desk, area);
+        draw_wide(browser, area);
     else
-        draw_stacked(desk, area);
+        draw_stacked(browser, area);
 }

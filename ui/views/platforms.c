@@ -4,7 +4,7 @@
 
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
-#include "ui/model/stock.h"
+#include "ui/model/platform_scan.h"
 #include "ui/views/steps.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     Screen *screen;
-    Stock stock;
+    PlatformScan scan;
     char *resources; /* or NULL */
     Notes *done;
     List platforms, bundles;
@@ -33,15 +33,15 @@ static const struct {
     [BUNDLE_REMOVED] = {"-", "gone", INK_RED},
 };
 
-static Holding *current(const Board *board)
+static ScannedPlatform *current(const Board *board)
 {
-    return &board->stock.holdings.items[board->platforms.cursor];
+    return &board->scan.platforms.items[board->platforms.cursor];
 }
 
-static void draw_counts(const Holding *holding, Pen pen)
+static void draw_counts(const ScannedPlatform *scanned, Pen pen)
 {
-    const size_t *counts = holding->counts;
-    const size_t present = holding->preview.bundles.count - counts[BUNDLE_REMOVED];
+    const size_t *counts = scanned->counts;
+    const size_t present = scanned->preview.bundles.count - counts[BUNDLE_REMOVED];
     pen_printf(&pen, STYLE_PLAIN, "%5zu bundle%-1s", present, text_plural(present));
     if (counts[BUNDLE_ADDED] > 0)
         pen_printf(&pen, STYLE_GOOD, "  %zu new", counts[BUNDLE_ADDED]);
@@ -64,19 +64,18 @@ static void draw_due(const BundlePreview *preview, Pen *pen)
 static void draw_platform(void *context, size_t row, Pen pen)
 {
     const Board *board = context;
-    const Holding *holding = &board->stock.holdings.items[row];
+    const ScannedPlatform *scanned = &board->scan.platforms.items[row];
     const bool at_cursor = row == board->platforms.cursor;
     const Pen whole = pen;
-    pen_printf(&pen, holding->state == HOLDING_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
-               at_cursor ? ">" : " ", holding->platform->name);
-    if (holding->state == HOLDING_KNOWN) {
-        draw_counts(holding, pen_take_left(&pen, CHANGES_COLUMNS));
-        draw_due(&holding->preview, &pen);
-    } else if (holding->state == HOLDING_TROUBLE) {
+    pen_printf(&pen, scanned->state == SCAN_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
+               at_cursor ? ">" : " ", scanned->platform->name);
+    if (scanned->state == SCAN_KNOWN) {
+        draw_counts(scanned, pen_take_left(&pen, CHANGES_COLUMNS));
+        draw_due(&scanned->preview, &pen);
+    } else if (scanned->state == SCAN_TROUBLE) {
         pen_text(&pen, STYLE_ERROR, "    cannot be read");
     } else {
-        pen_text(&pen, STYLE_DIM,
-                 holding->state == HOLDING_ABSENT ? "    no folder" : "    reading");
+        pen_text(&pen, STYLE_DIM, scanned->state == SCAN_ABSENT ? "    no folder" : "    reading");
     }
     if (at_cursor && !board->in_bundles)
         pen_restyle(whole, STYLE_CURSOR);
@@ -113,19 +112,19 @@ static void draw_bundle(void *context, size_t row, Pen pen)
 static void draw_platforms(Board *board, Area area)
 {
     const Area title = area_take_top(&area, area.height > 1);
-    list_draw(&board->platforms, board->stock.holdings.count, area, draw_platform, board);
-    list_draw_title(&board->platforms, title, "Platforms in", board->stock.request.root);
+    list_draw(&board->platforms, board->scan.platforms.count, area, draw_platform, board);
+    list_draw_title(&board->platforms, title, "Platforms in", board->scan.request.root);
 }
 
 static void draw_bundles(Board *board, Area area)
 {
-    const Holding *holding = current(board);
+    const ScannedPlatform *scanned = current(board);
     const Area title = area_take_top(&area, area.height > 1);
-    list_draw(&board->bundles, holding->preview.bundles.count, area, draw_bundle, board);
-    list_draw_title(&board->bundles, title, "Bundles of", holding->platform->name);
-    if (holding->state == HOLDING_TROUBLE)
-        area_take_paragraph(&area, 2, STYLE_ERROR, holding->trouble);
-    else if (holding->state == HOLDING_ABSENT)
+    list_draw(&board->bundles, scanned->preview.bundles.count, area, draw_bundle, board);
+    list_draw_title(&board->bundles, title, "Bundles of", scanned->platform->name);
+    if (scanned->state == SCAN_TROUBLE)
+        area_take_paragraph(&area, 2, STYLE_ERROR, scanned->trouble);
+    else if (scanned->state == SCAN_ABSENT)
         area_take_paragraph(&area, 2, STYLE_PLAIN,
                             "None yet. p packs the resources into a new folder.");
 }
@@ -137,7 +136,7 @@ static void draw(void *state, Area area)
         (board->in_bundles ? draw_bundles : draw_platforms)(board, area);
         return;
     }
-    const int height = MIN((int)board->stock.holdings.count + 1, area.height / 2);
+    const int height = MIN((int)board->scan.platforms.count + 1, area.height / 2);
     draw_platforms(board, area_take_top(&area, height));
     draw_bundles(board, area);
 }
@@ -156,13 +155,13 @@ static void draw_status(void *state, Pen pen)
 
 static void run(Board *board, BundleStep first, BundleStep last)
 {
-    Holding *holding = current(board);
-    BundleJob job = board->stock.request;
-    job.platform = holding->platform;
+    ScannedPlatform *scanned = current(board);
+    BundleJob job = board->scan.request;
+    job.platform = scanned->platform;
     job.resources = first == BUNDLES_PACK ? board->resources : NULL;
-    stock_pause(&board->stock);
+    platform_scan_pause(&board->scan);
     steps_run(board->screen, &job, first, last, board->done);
-    stock_refresh(&board->stock, holding);
+    platform_scan_refresh(&board->scan, scanned);
 }
 
 static void set_resources(void *context, const char *text)
@@ -214,7 +213,7 @@ static void act(void *state, KeyAction action)
                     set_resources, board);
         break;
     case ACTION_RESCAN:
-        stock_refresh(&board->stock, NULL);
+        platform_scan_refresh(&board->scan, NULL);
         break;
     case ACTION_NEXT_PANE:
         board->in_bundles = !board->in_bundles;
@@ -227,7 +226,7 @@ static void act(void *state, KeyAction action)
 static void destroy(void *state)
 {
     Board *board = state;
-    stock_free(&board->stock);
+    platform_scan_free(&board->scan);
     free(board->resources);
     free(board);
 }
@@ -242,7 +241,7 @@ void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
     Board *board = memory_alloc(sizeof *board);
     *board = (Board){.screen = screen, .done = done};
     set_resources(board, job->resources ? job->resources : "");
-    stock_start(&board->stock, &screen->jobs, job);
-    board->platforms.count = board->stock.holdings.count;
+    platform_scan_start(&board->scan, &screen->jobs, job);
+    board->platforms.count = board->scan.platforms.count;
     screen_push(screen, &type, board);
 }

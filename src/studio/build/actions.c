@@ -37,31 +37,31 @@ static ActionKind kind_of(const Entry *entry)
     return mode_alone ? ACTION_MODE : ACTION_REPLACE;
 }
 
-static void add_line(Draft *draft, Lines *lines, EntryId id)
+static void add_line(PatchBuilder *builder, Lines *lines, EntryId id)
 {
-    const Entry *entry = plan_entry(draft->plan, id);
+    const Entry *entry = plan_entry(builder->plan, id);
     Rank rank = entry->change == CHANGE_DELETE ? RANK_DELETE : RANK_REPLACE;
     if (entry->change == CHANGE_ADD || entry->decision == DECISION_KEEP)
         rank = RANK_ADD;
-    char *path = plan_path_text(draft->plan, id);
-    array_push(lines, (Line){.path = arena_copy(&draft->script.strings, path),
+    char *path = plan_path_text(builder->plan, id);
+    array_push(lines, (Line){.path = arena_copy(&builder->script.strings, path),
                              .entry = id,
                              .kind = kind_of(entry),
                              .rank = rank});
     free(path);
 }
 
-static void gather_lines(Draft *draft, Lines *lines)
+static void gather_lines(PatchBuilder *builder, Lines *lines)
 {
-    const Plan *plan = draft->plan;
+    const Plan *plan = builder->plan;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
         if (entry->member || entry->decision == DECISION_EXCLUDE ||
             (entry->decision == DECISION_KEEP && entry->change == CHANGE_DELETE))
             continue;
-        add_line(draft, lines, id);
+        add_line(builder, lines, id);
         if (plan_action(plan, id) == CHANGE_MOVE)
-            add_line(draft, lines, entry->partner);
+            add_line(builder, lines, entry->partner);
     }
 }
 
@@ -86,40 +86,41 @@ static int order_lines(const void *left_item, const void *right_item)
                                      : strcmp(left->path, right->path);
 }
 
-static bool read_target(Draft *draft, EntryId id, Side side, const char **target, Error *error)
+static bool read_target(PatchBuilder *builder, EntryId id, Side side, const char **target,
+                        Error *error)
 {
-    const NodeId node = plan_entry(draft->plan, id)->node[side];
+    const NodeId node = plan_entry(builder->plan, id)->node[side];
     if (node == NO_NODE)
         return true;
     Buffer text = {0};
-    const bool ok = tree_read_link(draft->plan->tree[side], node, &text, error);
-    *target = arena_copy(&draft->script.strings, buffer_text(&text));
+    const bool ok = tree_read_link(builder->plan->tree[side], node, &text, error);
+    *target = arena_copy(&builder->script.strings, buffer_text(&text));
     buffer_free(&text);
     return ok;
 }
 
-static bool add_action(Draft *draft, const Line *line, Error *error)
+static bool add_action(PatchBuilder *builder, const Line *line, Error *error)
 {
-    const Entry *entry = plan_entry(draft->plan, line->entry);
+    const Entry *entry = plan_entry(builder->plan, line->entry);
     Action action = action_new(line->kind, line->path);
     action.forced = entry->decision == DECISION_FORCE;
     action.kept = entry->decision == DECISION_KEEP;
     if (entry->kind == NODE_LINK &&
-        (!read_target(draft, line->entry, SIDE_NEW, &action.target, error) ||
-         (!action.kept && !read_target(draft, line->entry, SIDE_OLD, &action.old_target, error))))
+        (!read_target(builder, line->entry, SIDE_NEW, &action.target, error) ||
+         (!action.kept && !read_target(builder, line->entry, SIDE_OLD, &action.old_target, error))))
         return false;
-    draft->entry_of[draft->script.actions.count] = line->entry;
-    array_push(&draft->script.actions, action);
+    builder->entry_of[builder->script.actions.count] = line->entry;
+    array_push(&builder->script.actions, action);
     return true;
 }
 
-Side draft_shipped_side(const Draft *draft, size_t action)
+Side builder_shipped_side(const PatchBuilder *builder, size_t action)
 {
-    return plan_entry(draft->plan, draft->entry_of[action])->all_held ? SIDE_OLD : SIDE_NEW;
+    return plan_entry(builder->plan, builder->entry_of[action])->all_held ? SIDE_OLD : SIDE_NEW;
 }
 
 typedef struct {
-    Draft *draft;
+    PatchBuilder *builder;
     Work *work;
 } Hashing;
 
@@ -127,11 +128,11 @@ static bool hash_action(void *context, size_t index, unsigned thread, Error *err
 {
     (void)thread;
     const Hashing *hashing = context;
-    const Plan *plan = hashing->draft->plan;
-    Action *action = &hashing->draft->script.actions.items[index];
-    const EntryId id = hashing->draft->entry_of[index];
+    const Plan *plan = hashing->builder->plan;
+    Action *action = &hashing->builder->script.actions.items[index];
+    const EntryId id = hashing->builder->entry_of[index];
     const Entry *entry = plan_entry(plan, id);
-    const Side side = draft_shipped_side(hashing->draft, index);
+    const Side side = builder_shipped_side(hashing->builder, index);
     const Node *old = plan_node(plan, id, SIDE_OLD), *shipped = plan_node(plan, id, side);
     if (entry->kind != NODE_FILE)
         return true;
@@ -150,27 +151,27 @@ static bool hash_action(void *context, size_t index, unsigned thread, Error *err
            work_advance(hashing->work, 1, 0, error);
 }
 
-bool draft_list_actions(Draft *draft, Work *work, Error *error)
+bool builder_list_actions(PatchBuilder *builder, Work *work, Error *error)
 {
     Lines lines = {0};
-    gather_lines(draft, &lines);
+    gather_lines(builder, &lines);
     rank_clearing_deletes(&lines);
     array_sort(&lines, order_lines);
-    draft->entry_of = memory_zeroed(lines.count, sizeof(EntryId));
+    builder->entry_of = memory_zeroed(lines.count, sizeof(EntryId));
     bool ok = lines.count <= LIMIT_SCRIPT_ACTIONS ||
               error_set(error, "the patch would have more than the limit of %d actions",
                         LIMIT_SCRIPT_ACTIONS);
     for (size_t i = 0; ok && i < lines.count; i++)
-        ok = add_action(draft, &lines.items[i], error);
+        ok = add_action(builder, &lines.items[i], error);
     work_begin(work, "hashing", lines.count, 0);
     array_free(&lines);
-    return ok && work_each(work, draft->script.actions.count, hash_action, &(Hashing){draft, work},
-                           error);
+    return ok && work_each(work, builder->script.actions.count, hash_action,
+                           &(Hashing){builder, work}, error);
 }
 
-void draft_free(Draft *draft)
+void builder_free(PatchBuilder *builder)
 {
-    script_free(&draft->script);
-    free(draft->entry_of);
-    array_free(&draft->beyond_zip);
+    script_free(&builder->script);
+    free(builder->entry_of);
+    array_free(&builder->beyond_zip);
 }

@@ -12,19 +12,19 @@ typedef struct {
     Script script;
     EntryId *entry_of;        /* by action */
     ARRAY(size_t) beyond_zip; /* the PackageActions on packages of another format */
-} Draft;
+} PatchBuilder;
 
 /*
  * Lists the actions on whole files, in the script's order and with their hashes. A changed package
  * is a replace, and a composed one has no new hash yet.
  */
-MUST_CHECK bool draft_list_actions(Draft *draft, Work *work, Error *error);
-void draft_free(Draft *draft);
+MUST_CHECK bool builder_list_actions(PatchBuilder *builder, Work *work, Error *error);
+void builder_free(PatchBuilder *builder);
 
 /* Whose bytes an action ships, unless they are composed. */
-Side draft_shipped_side(const Draft *draft, size_t action);
+Side builder_shipped_side(const PatchBuilder *builder, size_t action);
 
 /* Says what the script needs beyond Add, Delete, Replace and PackageActions. */
-void draft_note_vocabulary(const Draft *draft, Notes *notes);
+void builder_note_vocabulary(const PatchBuilder *builder, Notes *notes);
 
 #endif

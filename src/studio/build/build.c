@@ -19,17 +19,17 @@ static bool open_old_file(void *context, const char *path, unsigned thread, Sour
                           Error *error)
 {
     (void)thread;
-    const Tree *old = ((const Draft *)context)->plan->tree[SIDE_OLD];
+    const Tree *old = ((const PatchBuilder *)context)->plan->tree[SIDE_OLD];
     const NodeId node = tree_find(old, path);
     if (node == NO_NODE || tree_node(old, node)->kind != NODE_FILE)
         return error_set(error, "%s: has no file %s", old->path, path);
     return tree_open_content(old, node, base, error);
 }
 
-/* A compact patch lists short hashes, so its outputs must also have the draft's full ones. */
+/* A compact patch lists short hashes, so its outputs must also have the builder's full ones. */
 static bool check_output(void *context, size_t action, const Output *output, Error *error)
 {
-    const Action *meant = &((const Draft *)context)->script.actions.items[action];
+    const Action *meant = &((const PatchBuilder *)context)->script.actions.items[action];
     Output in_full = *output;
     if (output->action->new_hash.kind == DIGEST_SHORT)
         in_full.action = meant;
@@ -40,19 +40,20 @@ static bool check_output(void *context, size_t action, const Output *output, Err
 }
 
 /* Reads the patch back as an updater would, and decodes all of it against the old tree. */
-static bool prove(Draft *draft, const char *path, Work *work, Error *error)
+static bool prove(PatchBuilder *builder, const char *path, Work *work, Error *error)
 {
-    const Decoding decoding = {.open_base = open_old_file, .store = check_output, .context = draft};
-    const Signer *signer = draft->options->signer;
+    const Decoding decoding = {
+        .open_base = open_old_file, .store = check_output, .context = builder};
+    const Signer *signer = builder->options->signer;
     const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;
     bool ok = patch_open(path, signer ? &key : NULL, &patch, work, error);
-    work_begin(work, "proving the patch", draft->script.actions.count, 0);
+    work_begin(work, "proving the patch", builder->script.actions.count, 0);
     ok = ok && patch_decode(patch, &decoding, work, error);
     patch_free(patch);
     return ok || (error->kind != ERROR_CANCELLED &&
                   error_prefix(error, "%s: failed its proof, and was not written",
-                               draft->options->output));
+                               builder->options->output));
 }
 
 /* Checks the members that the patch uses or, with `all`, every one. */
@@ -80,13 +81,13 @@ static bool check_trees_unchanged(const Plan *plan, bool ok, Work *work, Error *
            disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && ok;
 }
 
-static void note_forced_members(const Draft *draft, Notes *notes)
+static void note_forced_members(const PatchBuilder *builder, Notes *notes)
 {
-    for (size_t i = 0; i < draft->script.actions.count; i++) {
-        const Action *action = &draft->script.actions.items[i];
-        const EntryId id = draft->entry_of[i];
-        if (!action->forced && plan_entry(draft->plan, id)->package == PACKAGE_OPEN &&
-            plan_tally(draft->plan, id).forced > 0)
+    for (size_t i = 0; i < builder->script.actions.count; i++) {
+        const Action *action = &builder->script.actions.items[i];
+        const EntryId id = builder->entry_of[i];
+        if (!action->forced && plan_entry(builder->plan, id)->package == PACKAGE_OPEN &&
+            plan_tally(builder->plan, id).forced > 0)
             notes_add(notes,
                       "%s has a forced member, but the package is still checked; to repair a "
                       "damaged one, force the package",
@@ -94,22 +95,22 @@ static void note_forced_members(const Draft *draft, Notes *notes)
     }
 }
 
-static void note_held_changes(const Draft *draft, Notes *notes)
+static void note_held_changes(const PatchBuilder *builder, Notes *notes)
 {
-    const uint32_t held = plan_tally(draft->plan, ROOT_ENTRY).held;
-    if (held > 0 && !draft->options->shipped)
+    const uint32_t held = plan_tally(builder->plan, ROOT_ENTRY).held;
+    if (held > 0 && !builder->options->shipped)
         notes_add(notes,
                   "with %u change%s held, players will not have %s: start the next patch from the "
                   "shipped tree, which --shipped PATH writes, as does applying this patch to a "
                   "copy of %s",
-                  held, text_plural(held), draft->plan->tree[SIDE_NEW]->path,
-                  draft->plan->tree[SIDE_OLD]->path);
+                  held, text_plural(held), builder->plan->tree[SIDE_NEW]->path,
+                  builder->plan->tree[SIDE_OLD]->path);
 }
 
-static void note_modes_of_shipped(const Draft *draft, Notes *notes)
+static void note_modes_of_shipped(const PatchBuilder *builder, Notes *notes)
 {
-    const Plan *plan = draft->plan;
-    if (!draft->options->shipped || tree_is_listed(plan->tree[SIDE_OLD]))
+    const Plan *plan = builder->plan;
+    if (!builder->options->shipped || tree_is_listed(plan->tree[SIDE_OLD]))
         return;
     for (EntryId id = 0; id < plan->entries.count; id++)
         if (!plan_entry(plan, id)->member && plan_lacks_mode(plan, id, SIDE_NEW)) {
@@ -117,7 +118,7 @@ static void note_modes_of_shipped(const Draft *draft, Notes *notes)
                       "%s states no modes, but the folder %s does, so a patch from it clears an "
                       "executable bit that a player has set; with a snapshot as OLD, --shipped "
                       "writes a snapshot, which states none",
-                      plan->tree[SIDE_NEW]->path, draft->options->shipped);
+                      plan->tree[SIDE_NEW]->path, builder->options->shipped);
             return;
         }
 }
@@ -132,8 +133,8 @@ static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
 }
 
 /* Signs a compact patch, or the script in a folder, into a file beside it. */
-static bool write_signature(const Draft *draft, const Destination *patch, BuildReport *report,
-                            Work *work, Error *error)
+static bool write_signature(const PatchBuilder *builder, const Destination *patch,
+                            BuildReport *report, Work *work, Error *error)
 {
     char *path =
         string_format("%s%s", patch->draft, patch->folder >= 0 ? "/" PATCH_SCRIPT_NAME : "");
@@ -143,8 +144,8 @@ static bool write_signature(const Draft *draft, const Destination *patch, BuildR
     FileWriter writer;
     const bool ok =
         source_open(path, &content, error) &&
-        signature_make(draft->options->signer, content, draft->script.old_version,
-                       draft->script.new_version, &text, work, error) &&
+        signature_make(builder->options->signer, content, builder->script.old_version,
+                       builder->script.new_version, &text, work, error) &&
         file_create(&writer, AT_FDCWD, signature_path, 0666, patch->name, error) &&
         file_close(&writer, sink_write(file_sink(&writer), text.bytes, text.size, error), error);
     report->patch_bytes += text.size;
@@ -155,27 +156,28 @@ static bool write_signature(const Draft *draft, const Destination *patch, BuildR
     return ok;
 }
 
-static bool write_patch(Draft *draft, Destination *patch, BuildReport *report, Work *work,
+static bool write_patch(PatchBuilder *builder, Destination *patch, BuildReport *report, Work *work,
                         Error *error)
 {
-    const bool as_folder = draft->options->form == FORM_FOLDER;
-    return destination_start(patch, draft->options->output, as_folder, error) &&
-           draft_list_actions(draft, work, error) &&
-           (as_folder ? folder_form_write(draft, patch->folder, report, work, error)
-                      : compact_form_write(draft, patch->draft, report, work, error)) &&
-           (!draft->options->signer || write_signature(draft, patch, report, work, error)) &&
-           prove(draft, patch->draft, work, error);
+    const bool as_folder = builder->options->form == FORM_FOLDER;
+    return destination_start(patch, builder->options->output, as_folder, error) &&
+           builder_list_actions(builder, work, error) &&
+           (as_folder ? folder_form_write(builder, patch->folder, report, work, error)
+                      : compact_form_write(builder, patch->draft, report, work, error)) &&
+           (!builder->options->signer || write_signature(builder, patch, report, work, error)) &&
+           prove(builder, patch->draft, work, error);
 }
 
-static bool write_shipped(const Draft *draft, Destination *shipped, Work *work, Error *error)
+static bool write_shipped(const PatchBuilder *builder, Destination *shipped, Work *work,
+                          Error *error)
 {
-    if (tree_is_listed(draft->plan->tree[SIDE_OLD]))
-        return destination_start(shipped, draft->options->shipped, false, error) &&
-               (target_write_snapshot(draft->plan, shipped->draft, draft->script.new_version, work,
-                                      error) ||
+    if (tree_is_listed(builder->plan->tree[SIDE_OLD]))
+        return destination_start(shipped, builder->options->shipped, false, error) &&
+               (target_write_snapshot(builder->plan, shipped->draft, builder->script.new_version,
+                                      work, error) ||
                 (error->kind != ERROR_CANCELLED && error_prefix(error, "%s", shipped->name)));
-    return destination_start(shipped, draft->options->shipped, true, error) &&
-           target_write_folder(draft->plan, shipped->folder, shipped->name, work, error);
+    return destination_start(shipped, builder->options->shipped, true, error) &&
+           target_write_folder(builder->plan, shipped->folder, shipped->name, work, error);
 }
 
 /* A shipped tree without its patch would stand in the way of the next attempt. */
@@ -196,29 +198,29 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     if (!check_conflicts(plan, &report->notes, error) ||
         !build_check_outputs(old_path, new_path, options, error))
         return false;
-    Draft draft = {.plan = plan, .options = options};
-    draft.script.old_version =
+    PatchBuilder builder = {.plan = plan, .options = options};
+    builder.script.old_version =
         options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD);
-    draft.script.new_version =
+    builder.script.new_version =
         options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
     Destination patch = {0}, shipped = {0};
     bool ok = verify_members(plan, options->shipped != NULL, work, error) &&
-              write_patch(&draft, &patch, report, work, error) &&
-              (!options->shipped || write_shipped(&draft, &shipped, work, error));
+              write_patch(&builder, &patch, report, work, error) &&
+              (!options->shipped || write_shipped(&builder, &shipped, work, error));
     /* Publishing replaces what is there, and something may have come during a long build. */
     ok = check_trees_unchanged(plan, ok, work, error) &&
          build_check_outputs(old_path, new_path, options, error) &&
          publish(&patch, options->shipped ? &shipped : NULL, error);
     if (ok) {
         plan_note_uncovered(plan, &report->notes);
-        note_forced_members(&draft, &report->notes);
-        note_held_changes(&draft, &report->notes);
-        note_modes_of_shipped(&draft, &report->notes);
+        note_forced_members(&builder, &report->notes);
+        note_held_changes(&builder, &report->notes);
+        note_modes_of_shipped(&builder, &report->notes);
     } else {
         notes_free(&report->notes);
     }
     destination_free(&shipped);
     destination_free(&patch);
-    draft_free(&draft);
+    builder_free(&builder);
     return ok;
 }

@@ -8,7 +8,7 @@
 #include "studio/build/target.h"
 
 typedef struct {
-    Draft *draft;
+    PatchBuilder *builder;
     Work *work;
     Compact compact;
     Source **composed; /* by action: packages that are too costly to make at every opening */
@@ -25,12 +25,12 @@ typedef struct {
 
 static bool compose_output(Packing *packing, size_t index, Error *error)
 {
-    const Draft *draft = packing->draft;
-    Action *action = &draft->script.actions.items[index];
+    const PatchBuilder *builder = packing->builder;
+    Action *action = &builder->script.actions.items[index];
     Source **content = &packing->composed[index];
     if (!action_has_output(action) || action->new_hash.kind == DIGEST_SHA256)
         return true;
-    if (!target_open(draft->plan, draft->entry_of[index], content, packing->work, error))
+    if (!target_open(builder->plan, builder->entry_of[index], content, packing->work, error))
         return false;
     action->new_size = (*content)->size;
     return digest_of_source(DIGEST_SHA256, *content, &action->new_hash, packing->work, error);
@@ -50,15 +50,16 @@ static bool check_distinguishable(const Action *action, Error *error)
 static bool open_file(void *context, size_t index, Source **content, Error *error)
 {
     const Files *files = context;
-    const Draft *draft = files->packing->draft;
+    const PatchBuilder *builder = files->packing->builder;
     const uint32_t action = files->actions.items[index];
     const bool is_old = files->side == SIDE_OLD;
     if (!is_old && files->packing->composed[action]) {
         *content = source_retain(files->packing->composed[action]);
         return true;
     }
-    return plan_open_content(draft->plan, draft->entry_of[action],
-                             is_old ? SIDE_OLD : draft_shipped_side(draft, action), content, error);
+    return plan_open_content(builder->plan, builder->entry_of[action],
+                             is_old ? SIDE_OLD : builder_shipped_side(builder, action), content,
+                             error);
 }
 
 static FileList list_of(Files *files)
@@ -69,7 +70,7 @@ static FileList list_of(Files *files)
 static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta *delta,
                    Error *error)
 {
-    const BuildOptions *options = packing->draft->options;
+    const BuildOptions *options = packing->builder->options;
     const uint64_t start = packing->hasher.size;
     Expansion expansion = {0};
     work_begin(packing->work, "opening compressed data", 0, 0);
@@ -90,7 +91,7 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
 
 static bool write_delta(Packing *packing, Provenance which, Error *error)
 {
-    const Script *script = &packing->draft->script;
+    const Script *script = &packing->builder->script;
     Files bases = {.packing = packing, .side = SIDE_OLD};
     Files targets = {.packing = packing,
                      .actions = compact_delta_outputs(script, &packing->compact, which),
@@ -107,7 +108,7 @@ static bool write_delta(Packing *packing, Provenance which, Error *error)
 static bool write_manifest(const Packing *packing, Error *error)
 {
     Buffer manifest = {0};
-    compact_write_manifest(&packing->draft->script, &packing->compact, &manifest);
+    compact_write_manifest(&packing->builder->script, &packing->compact, &manifest);
     binary_append_le(&manifest, COMPACT_LENGTH_BYTES, manifest.size);
     const bool ok = sink_write(packing->sink, manifest.bytes, manifest.size, error);
     buffer_free(&manifest);
@@ -129,27 +130,27 @@ static bool write_contents(Packing *packing, Sink file, Error *error)
 
 static bool prepare(Packing *packing, Error *error)
 {
-    const Actions *actions = &packing->draft->script.actions;
+    const Actions *actions = &packing->builder->script.actions;
     work_begin(packing->work, "composing packages", 0, 0);
     for (size_t i = 0; i < actions->count; i++)
         if (!compose_output(packing, i, error) || !check_distinguishable(&actions->items[i], error))
             return false;
-    return compact_form_choose_recipes(packing->draft, packing->compact.recipes, packing->work,
+    return compact_form_choose_recipes(packing->builder, packing->compact.recipes, packing->work,
                                        error);
 }
 
-bool compact_form_write(Draft *draft, const char *path, BuildReport *report, Work *work,
+bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *report, Work *work,
                         Error *error)
 {
-    const size_t count = draft->script.actions.count;
-    const Tree *old = draft->plan->tree[SIDE_OLD];
-    Packing packing = {.draft = draft,
+    const size_t count = builder->script.actions.count;
+    const Tree *old = builder->plan->tree[SIDE_OLD];
+    Packing packing = {.builder = builder,
                        .work = work,
                        .compact.recipes = memory_zeroed(count, sizeof(CompactRecipe)),
                        .composed = memory_zeroed(count, sizeof(Source *))};
     FileWriter writer;
     const bool ok = prepare(&packing, error) &&
-                    file_create(&writer, AT_FDCWD, path, 0666, draft->options->output, error) &&
+                    file_create(&writer, AT_FDCWD, path, 0666, builder->options->output, error) &&
                     file_close(&writer, write_contents(&packing, file_sink(&writer), error), error);
     report->patch_bytes += packing.hasher.size + COMPACT_CHECKSUM_BYTES;
     if (tree_is_listed(old))

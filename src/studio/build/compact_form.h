@@ -6,11 +6,11 @@
 #include "studio/build/actions.h"
 
 /* Gives composed packages their hashes, and writes the new file `path`. */
-MUST_CHECK bool compact_form_write(Draft *draft, const char *path, BuildReport *report, Work *work,
-                                   Error *error);
+MUST_CHECK bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *report,
+                                   Work *work, Error *error);
 
 /* Decides where each output comes from. Every output has its hash, and `recipes` is zeroed. */
-MUST_CHECK bool compact_form_choose_recipes(Draft *draft, CompactRecipe *recipes, Work *work,
-                                            Error *error);
+MUST_CHECK bool compact_form_choose_recipes(PatchBuilder *builder, CompactRecipe *recipes,
+                                            Work *work, Error *error);
 
 #endif

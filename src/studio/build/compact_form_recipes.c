@@ -61,16 +61,16 @@ static bool add_unchanged_files(const Plan *plan, Sizes *sizes, Holders *holders
     return true;
 }
 
-static bool gather_holders(const Draft *draft, CompactRecipe *recipes, Holders *holders, Work *work,
-                           Error *error)
+static bool gather_holders(const PatchBuilder *builder, CompactRecipe *recipes, Holders *holders,
+                           Work *work, Error *error)
 {
-    const bool has_bases = !tree_is_listed(draft->plan->tree[SIDE_OLD]);
+    const bool has_bases = !tree_is_listed(builder->plan->tree[SIDE_OLD]);
     Sizes sizes = {0};
-    for (uint32_t i = 0; i < draft->script.actions.count; i++) {
-        const Action *action = &draft->script.actions.items[i];
+    for (uint32_t i = 0; i < builder->script.actions.count; i++) {
+        const Action *action = &builder->script.actions.items[i];
         recipes[i].from = FROM_NOWHERE;
         recipes[i].is_base = has_bases && action->old_hash.kind == DIGEST_SHA256 &&
-                             plan_node(draft->plan, draft->entry_of[i], SIDE_OLD)->size > 0;
+                             plan_node(builder->plan, builder->entry_of[i], SIDE_OLD)->size > 0;
         if (recipes[i].is_base)
             array_push(holders, (Holder){action->old_hash, HOLDER_OLD_FILE, i});
         if (!action_has_output(action))
@@ -81,20 +81,20 @@ static bool gather_holders(const Draft *draft, CompactRecipe *recipes, Holders *
         if (!baseless && action->new_size >= UNCHANGED_LEAST_BYTES)
             array_push(&sizes, action->new_size);
     }
-    const bool ok = add_unchanged_files(draft->plan, &sizes, holders, work, error);
+    const bool ok = add_unchanged_files(builder->plan, &sizes, holders, work, error);
     array_free(&sizes);
     return ok;
 }
 
-static void supply_output(Draft *draft, const Holder *supplier, const Holder *output,
+static void supply_output(PatchBuilder *builder, const Holder *supplier, const Holder *output,
                           CompactRecipe *recipe)
 {
     if (supplier == output) {
         recipe->from = output->kind == HOLDER_OUTPUT ? FROM_MAIN_DELTA : FROM_BASELESS_DELTA;
     } else if (supplier->kind == HOLDER_UNCHANGED_FILE) {
-        char *path = plan_path_text(draft->plan, supplier->id);
+        char *path = plan_path_text(builder->plan, supplier->id);
         recipe->from = FROM_UNCHANGED_FILE;
-        recipe->path = arena_copy(&draft->script.strings, path);
+        recipe->path = arena_copy(&builder->script.strings, path);
         free(path);
     } else {
         recipe->from = supplier->kind == HOLDER_OLD_FILE ? FROM_OLD_FILE : FROM_TWIN;
@@ -102,11 +102,12 @@ static void supply_output(Draft *draft, const Holder *supplier, const Holder *ou
     }
 }
 
-bool compact_form_choose_recipes(Draft *draft, CompactRecipe *recipes, Work *work, Error *error)
+bool compact_form_choose_recipes(PatchBuilder *builder, CompactRecipe *recipes, Work *work,
+                                 Error *error)
 {
     Holders holders = {0};
     work_begin(work, "looking for copies", 0, 0);
-    const bool ok = gather_holders(draft, recipes, &holders, work, error);
+    const bool ok = gather_holders(builder, recipes, &holders, work, error);
     array_sort(&holders, order_holders);
     const Holder *first = NULL, *first_baseless = NULL;
     for (size_t i = 0; ok && i < holders.count; i++) {
@@ -117,9 +118,9 @@ bool compact_form_choose_recipes(Draft *draft, CompactRecipe *recipes, Work *wor
         }
         if (holder->kind == HOLDER_BASELESS_OUTPUT) {
             first_baseless = first_baseless ? first_baseless : holder;
-            supply_output(draft, first_baseless, holder, &recipes[holder->id]);
+            supply_output(builder, first_baseless, holder, &recipes[holder->id]);
         } else if (holder->kind == HOLDER_OUTPUT) {
-            supply_output(draft, first, holder, &recipes[holder->id]);
+            supply_output(builder, first, holder, &recipes[holder->id]);
         }
     }
     array_free(&holders);

@@ -7,7 +7,7 @@
 #include "core/patch/patch.h"
 
 typedef struct {
-    const Draft *draft;
+    const PatchBuilder *builder;
     Payloads *payloads;
     Work *work;
     ARRAY(size_t) actions; /* those that are the first to use their payload */
@@ -17,25 +17,25 @@ static bool copy_payload(void *context, size_t index, unsigned thread, Error *er
 {
     (void)thread;
     const Copying *copying = context;
-    const Draft *draft = copying->draft;
+    const PatchBuilder *builder = copying->builder;
     const size_t action = copying->actions.items[index];
     Source *content = NULL;
-    const bool ok = plan_open_content(draft->plan, draft->entry_of[action],
-                                      draft_shipped_side(draft, action), &content, error) &&
-                    payloads_write(copying->payloads, draft->script.actions.items[action].payload,
+    const bool ok = plan_open_content(builder->plan, builder->entry_of[action],
+                                      builder_shipped_side(builder, action), &content, error) &&
+                    payloads_write(copying->payloads, builder->script.actions.items[action].payload,
                                    content, copying->work, error);
     source_release(content);
     return ok && work_advance(copying->work, 1, 0, error);
 }
 
-static bool write_payloads(Draft *draft, Payloads *payloads, Work *work, Error *error)
+static bool write_payloads(PatchBuilder *builder, Payloads *payloads, Work *work, Error *error)
 {
-    Copying copying = {.draft = draft, .payloads = payloads, .work = work};
+    Copying copying = {.builder = builder, .payloads = payloads, .work = work};
     uint64_t bytes = 0;
-    bool *is_package_work = memory_zeroed(draft->script.actions.count, sizeof(bool));
-    bool ok = folder_form_find_packages(draft, is_package_work, work, error);
-    for (size_t i = 0; ok && i < draft->script.actions.count; i++) {
-        Action *action = &draft->script.actions.items[i];
+    bool *is_package_work = memory_zeroed(builder->script.actions.count, sizeof(bool));
+    bool ok = folder_form_find_packages(builder, is_package_work, work, error);
+    for (size_t i = 0; ok && i < builder->script.actions.count; i++) {
+        Action *action = &builder->script.actions.items[i];
         bool is_new = false;
         if (action_has_output(action) && !is_package_work[i])
             action->payload = payloads_name(payloads, &action->new_hash, &is_new);
@@ -48,39 +48,40 @@ static bool write_payloads(Draft *draft, Payloads *payloads, Work *work, Error *
     ok = ok && work_each(work, copying.actions.count, copy_payload, &copying, error);
     array_free(&copying.actions);
     work_begin(work, "writing packages", 0, 0);
-    for (size_t i = 0; ok && i < draft->script.actions.count; i++)
+    for (size_t i = 0; ok && i < builder->script.actions.count; i++)
         if (is_package_work[i])
-            ok = folder_form_add_package(draft, i, payloads, work, error);
+            ok = folder_form_add_package(builder, i, payloads, work, error);
     free(is_package_work);
     return ok;
 }
 
-static bool write_script(const Draft *draft, int folder, BuildReport *report, Error *error)
+static bool write_script(const PatchBuilder *builder, int folder, BuildReport *report, Error *error)
 {
     FileWriter writer;
-    if (!file_create(&writer, folder, PATCH_SCRIPT_NAME, 0666, draft->options->output, error))
+    if (!file_create(&writer, folder, PATCH_SCRIPT_NAME, 0666, builder->options->output, error))
         return false;
-    const bool ok = script_write(&draft->script, file_sink(&writer), error);
+    const bool ok = script_write(&builder->script, file_sink(&writer), error);
     report->patch_bytes += (uint64_t)lseek(writer.descriptor, 0, SEEK_CUR);
     return file_close(&writer, ok, error);
 }
 
-bool folder_form_write(Draft *draft, int folder, BuildReport *report, Work *work, Error *error)
+bool folder_form_write(PatchBuilder *builder, int folder, BuildReport *report, Work *work,
+                       Error *error)
 {
     Payloads payloads = {
-        .folder = -1, .name = draft->options->output, .strings = &draft->script.strings};
-    draft->script.resources = SCRIPT_DEFAULT_RESOURCES;
+        .folder = -1, .name = builder->options->output, .strings = &builder->script.strings};
+    builder->script.resources = SCRIPT_DEFAULT_RESOURCES;
     if (mkdirat(folder, SCRIPT_DEFAULT_RESOURCES, 0777) == 0)
         payloads.folder =
             openat(folder, SCRIPT_DEFAULT_RESOURCES, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (payloads.folder < 0)
         return error_system(error, errno, "%s: cannot write", payloads.name);
-    const bool ok =
-        write_payloads(draft, &payloads, work, error) && write_script(draft, folder, report, error);
+    const bool ok = write_payloads(builder, &payloads, work, error) &&
+                    write_script(builder, folder, report, error);
     report->patch_bytes += payloads.bytes;
     payloads_free(&payloads);
     close(payloads.folder);
     if (ok)
-        draft_note_vocabulary(draft, &report->notes);
+        builder_note_vocabulary(builder, &report->notes);
     return ok;
 }

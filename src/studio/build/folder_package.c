@@ -7,7 +7,7 @@
 #include "studio/build/target.h"
 
 typedef struct {
-    Draft *draft;
+    PatchBuilder *builder;
     EntryId entry;
     Work *work;
     Package *old, *target;
@@ -19,7 +19,7 @@ typedef struct {
 /* A forced member is listed even if it is unchanged. */
 static void list_forced_members(Patching *patching)
 {
-    const Plan *plan = patching->draft->plan;
+    const Plan *plan = patching->builder->plan;
     bool *edited = memory_zeroed(patching->target->members.count, sizeof(bool));
     for (size_t i = 0; i < patching->edits.count; i++)
         if (patching->edits.items[i].new_member != NO_MEMBER)
@@ -72,7 +72,7 @@ static bool produce_layout(void *context, Sink sink, Error *error)
 {
     const Patching *patching = context;
     return layout_write(patching->old, patching->target, &patching->edits,
-                        !patching->draft->options->no_recompress, sink, patching->work, error);
+                        !patching->builder->options->no_recompress, sink, patching->work, error);
 }
 
 static bool whole_is_better(const Patching *patching)
@@ -82,7 +82,7 @@ static bool whole_is_better(const Patching *patching)
         if (patching->edits.items[i].new_member != NO_MEMBER)
             by_members +=
                 patching->target->members.items[patching->edits.items[i].new_member].stored.size;
-    return !patching->draft->options->members &&
+    return !patching->builder->options->members &&
            patching->target->source->size + PLAN_WHOLE_PACKAGE_SAVING <= by_members;
 }
 
@@ -90,7 +90,7 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
 {
     Source *old = NULL;
     const bool ok =
-        plan_open_content(patching->draft->plan, patching->entry, SIDE_OLD, &old, error) &&
+        plan_open_content(patching->builder->plan, patching->entry, SIDE_OLD, &old, error) &&
         package_open(old, READING_FORMAT_1, NULL, &patching->old, patching->work, error) &&
         package_open(target, READING_FORMAT_1, NULL, &patching->target, patching->work, error) &&
         layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
@@ -107,7 +107,7 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
 
 static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *payloads, Error *error)
 {
-    Script *script = &patching->draft->script;
+    Script *script = &patching->builder->script;
     const Member *old =
         edit.old_member == NO_MEMBER ? NULL : &patching->old->members.items[edit.old_member];
     Action action = action_new(ACTION_DELETE, NULL);
@@ -132,11 +132,11 @@ static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *pay
 
 static bool ship_members(Patching *patching, Action *action, Payloads *payloads, Error *error)
 {
-    Draft *draft = patching->draft;
+    PatchBuilder *builder = patching->builder;
     if (patching->target->format != &zip_format)
-        array_push(&draft->beyond_zip, (size_t)(action - draft->script.actions.items));
+        array_push(&builder->beyond_zip, (size_t)(action - builder->script.actions.items));
     action->kind = ACTION_PACKAGE;
-    action->first_member = (uint32_t)draft->script.members.count;
+    action->first_member = (uint32_t)builder->script.members.count;
     action->member_count = (uint32_t)patching->edits.count;
     for (size_t i = 0; i < patching->edits.count; i++)
         if (!add_member_action(patching, patching->edits.items[i], payloads, error))
@@ -162,33 +162,33 @@ static bool find_format(const Plan *plan, EntryId entry, Side side, const Packag
     return ok || error->kind == ERROR_FORMAT;
 }
 
-bool folder_form_find_packages(const Draft *draft, bool *found, Work *work, Error *error)
+bool folder_form_find_packages(const PatchBuilder *builder, bool *found, Work *work, Error *error)
 {
-    for (size_t i = 0; i < draft->script.actions.count; i++) {
-        const Action *action = &draft->script.actions.items[i];
-        const EntryId id = draft->entry_of[i];
-        const Entry *entry = plan_entry(draft->plan, id);
+    for (size_t i = 0; i < builder->script.actions.count; i++) {
+        const Action *action = &builder->script.actions.items[i];
+        const EntryId id = builder->entry_of[i];
+        const Entry *entry = plan_entry(builder->plan, id);
         const bool may_patch = !entry->composed && action->kind == ACTION_REPLACE &&
                                !action->forced && entry->both_open && !entry->indivisible;
         const PackageFormat *formats[SIDE_COUNT] = {NULL, NULL};
         for (Side side = 0; may_patch && side < SIDE_COUNT; side++)
-            if (!find_format(draft->plan, id, side, &formats[side], work, error))
+            if (!find_format(builder->plan, id, side, &formats[side], work, error))
                 return false;
         found[i] = entry->composed || (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
     }
     return true;
 }
 
-bool folder_form_add_package(Draft *draft, size_t index, Payloads *payloads, Work *work,
+bool folder_form_add_package(PatchBuilder *builder, size_t index, Payloads *payloads, Work *work,
                              Error *error)
 {
-    Action *action = &draft->script.actions.items[index];
-    Patching patching = {.draft = draft, .entry = draft->entry_of[index], .work = work};
+    Action *action = &builder->script.actions.items[index];
+    Patching patching = {.builder = builder, .entry = builder->entry_of[index], .work = work};
     Source *target = NULL;
-    if (!target_open(draft->plan, patching.entry, &target, work, error))
+    if (!target_open(builder->plan, patching.entry, &target, work, error))
         return false;
     action->new_size = target->size;
-    const bool may_patch = !action->forced && plan_entry(draft->plan, patching.entry)->both_open;
+    const bool may_patch = !action->forced && plan_entry(builder->plan, patching.entry)->both_open;
     /* What cannot be taken apart after all still ships exactly as a whole. */
     bool ok =
         !may_patch || prepare_members(&patching, target, error) || error->kind == ERROR_FORMAT;

@@ -23,12 +23,12 @@ static void count_use(Use *use, bool applies, const Action *action)
         use->example = action->path;
 }
 
-static void count_uses(const Draft *draft, Use uses[EXTRA_COUNT])
+static void count_uses(const PatchBuilder *builder, Use uses[EXTRA_COUNT])
 {
-    const Script *script = &draft->script;
+    const Script *script = &builder->script;
     for (size_t i = 0; i < script->actions.count; i++) {
         const Action *action = &script->actions.items[i];
-        const Node *old = plan_node(draft->plan, draft->entry_of[i], SIDE_OLD);
+        const Node *old = plan_node(builder->plan, builder->entry_of[i], SIDE_OLD);
         count_use(&uses[EXTRA_LINKS], action->kind == ACTION_LINK, action);
         count_use(&uses[EXTRA_FOLDERS],
                   action->kind == ACTION_FOLDER || action->kind == ACTION_DELETE_FOLDER, action);
@@ -38,14 +38,14 @@ static void count_uses(const Draft *draft, Use uses[EXTRA_COUNT])
         count_use(&uses[EXTRA_KEEP], action->kind == ACTION_KEEP, action);
         count_use(&uses[EXTRA_ENCODING], text_needs_encoding(action->path), action);
     }
-    for (size_t i = 0; i < draft->beyond_zip.count; i++)
-        count_use(&uses[EXTRA_FORMATS], true, &script->actions.items[draft->beyond_zip.items[i]]);
+    for (size_t i = 0; i < builder->beyond_zip.count; i++)
+        count_use(&uses[EXTRA_FORMATS], true, &script->actions.items[builder->beyond_zip.items[i]]);
     for (size_t i = 0; i < script->members.count; i++)
         count_use(&uses[EXTRA_ENCODING], text_needs_encoding(script->members.items[i].path),
                   &script->members.items[i]);
 }
 
-void draft_note_vocabulary(const Draft *draft, Notes *notes)
+void builder_note_vocabulary(const PatchBuilder *builder, Notes *notes)
 {
     static const char *const extras[EXTRA_COUNT] = {
         [EXTRA_LINKS] = "Link, for symlinks",
@@ -56,7 +56,7 @@ void draft_note_vocabulary(const Draft *draft, Notes *notes)
         [EXTRA_FORMATS] = "PackageActions on a format other than zip",
     };
     Use uses[EXTRA_COUNT] = {0};
-    count_uses(draft, uses);
+    count_uses(builder, uses);
     for (Extra extra = 0; extra < EXTRA_COUNT; extra++) {
         if (uses[extra].count == 0)
             continue;

@@ -39,12 +39,12 @@ static LedgerRow *finder_find(const Finder *finder, const char *name)
     return alike ? &finder->ledger->rows.items[alike->number] : NULL;
 }
 
-bool numbers_adopt(Shelf *shelf)
+bool numbers_adopt(BundleFolder *folder)
 {
-    Finder listed = finder_new(&shelf->listed, NULL), earlier = finder_new(&shelf->earlier, NULL);
+    Finder listed = finder_new(&folder->listed, NULL), earlier = finder_new(&folder->earlier, NULL);
     bool adopted = false;
-    for (size_t i = 0; i < shelf->numbers.rows.count; i++) {
-        LedgerRow *row = &shelf->numbers.rows.items[i];
+    for (size_t i = 0; i < folder->numbers.rows.count; i++) {
+        LedgerRow *row = &folder->numbers.rows.items[i];
         if (row->md5.kind != DIGEST_NONE || row->unproved)
             continue;
         const LedgerRow *now = finder_find(&listed, row->name),
@@ -61,9 +61,9 @@ bool numbers_adopt(Shelf *shelf)
 }
 
 /* Refuses bundles that clients on Windows and macOS could not tell apart. */
-static bool check_distinct(const Shelf *shelf, Error *error)
+static bool check_distinct(const BundleFolder *folder, Error *error)
 {
-    Finder finder = finder_new(&shelf->present, NULL);
+    Finder finder = finder_new(&folder->present, NULL);
     const Ledger *folded = &finder.folded;
     bool ok = true;
     for (size_t i = 1; ok && i < folded->by_name.count; i++) {
@@ -73,8 +73,8 @@ static bool check_distinct(const Shelf *shelf, Error *error)
             ok = error_set(
                 error,
                 "%s: %s and %s differ only in letter case, and would share a number; remove one",
-                shelf->folder, shelf->present.rows.items[one->number].name,
-                shelf->present.rows.items[other->number].name);
+                folder->path, folder->present.rows.items[one->number].name,
+                folder->present.rows.items[other->number].name);
     }
     ledger_free(&finder.folded);
     return ok;
@@ -91,10 +91,10 @@ static int order_states(const void *left, const void *right)
     return strcmp(((const BundleState *)left)->name, ((const BundleState *)right)->name);
 }
 
-static bool advance_row(const Shelf *shelf, size_t bundle, LedgerRow *row, BundlePreview *outcome,
-                        Error *error)
+static bool advance_row(const BundleFolder *folder, size_t bundle, LedgerRow *row,
+                        BundlePreview *outcome, Error *error)
 {
-    const LedgerRow *present = &shelf->present.rows.items[bundle];
+    const LedgerRow *present = &folder->present.rows.items[bundle];
     const bool same = digest_equal(&row->md5, &present->md5);
     if (!same && row->number == INT32_MAX)
         return error_set(error, "%s: its number cannot go higher in a client", present->name);
@@ -102,34 +102,34 @@ static bool advance_row(const Shelf *shelf, size_t bundle, LedgerRow *row, Bundl
               (BundleState){.change = same ? BUNDLE_SAME : BUNDLE_BUMPED,
                             .number = row->number,
                             .next_number = row->number + !same,
-                            .size = shelf->sizes[bundle]});
+                            .size = folder->sizes[bundle]});
     row->number += !same;
     row->md5 = present->md5;
     row->unproved = false;
     return true;
 }
 
-bool numbers_advance(Shelf *shelf, BundlePreview *outcome, bool *changed, Error *error)
+bool numbers_advance(BundleFolder *folder, BundlePreview *outcome, bool *changed, Error *error)
 {
-    Ledger *numbers = &shelf->numbers;
+    Ledger *numbers = &folder->numbers;
     const size_t known = numbers->rows.count;
-    Finder finder = finder_new(numbers, &shelf->present);
+    Finder finder = finder_new(numbers, &folder->present);
     const char **live_name = memory_zeroed(known, sizeof *live_name);
-    bool ok = check_distinct(shelf, error);
-    for (size_t i = 0; ok && i < shelf->present.rows.count; i++) {
-        const LedgerRow *bundle = &shelf->present.rows.items[i];
+    bool ok = check_distinct(folder, error);
+    for (size_t i = 0; ok && i < folder->present.rows.count; i++) {
+        const LedgerRow *bundle = &folder->present.rows.items[i];
         LedgerRow *row = finder_find(&finder, bundle->name);
         *changed |=
             !row || !digest_equal(&row->md5, &bundle->md5) || strcmp(row->name, bundle->name) != 0;
         if (row) {
             live_name[row - numbers->rows.items] = bundle->name;
-            ok = advance_row(shelf, i, row, outcome, error);
+            ok = advance_row(folder, i, row, outcome, error);
         } else {
             array_push(&numbers->rows,
                        (LedgerRow){.name = bundle->name, .md5 = bundle->md5, .number = 1});
             add_state(
                 outcome, bundle->name,
-                (BundleState){.change = BUNDLE_ADDED, .next_number = 1, .size = shelf->sizes[i]});
+                (BundleState){.change = BUNDLE_ADDED, .next_number = 1, .size = folder->sizes[i]});
         }
     }
     for (size_t i = 0; i < known; i++) {

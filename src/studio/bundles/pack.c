@@ -96,7 +96,7 @@ static int order_names(const void *left, const void *right)
 }
 
 /* Finds the orphans, and refuses a bundle that a client would take for one of the new ones. */
-static bool survey_folder(Packer *packer, Error *error)
+static bool check_folder(Packer *packer, Error *error)
 {
     DIR *listing = opendir(packer->folder);
     if (!listing)
@@ -311,7 +311,7 @@ bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Wor
     Packer packer = {.job = job, .folder = folder, .work = work};
     bool ok = unity_profile_find(job->unity, &packer.profile, error) &&
               resources_list(job, folder, &packer.resources, work, error) &&
-              survey_folder(&packer, error);
+              check_folder(&packer, error);
     if (ok) {
         const size_t count = packer.resources.list.count;
         packer.outputs = memory_zeroed(count, sizeof(BundleFile));

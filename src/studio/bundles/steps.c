@@ -22,32 +22,32 @@ static void note_difference(Difference *difference, size_t *count, const char *v
 }
 
 /* How the bundles differ from the MD5 list. `report` may be NULL. */
-static Difference compare_with_list(const Shelf *shelf, Notes *report)
+static Difference compare_with_list(const BundleFolder *folder, Notes *report)
 {
     Difference difference = {0};
-    for (size_t i = 0; i < shelf->present.rows.count; i++) {
-        const LedgerRow *bundle = &shelf->present.rows.items[i],
-                        *row = ledger_find(&shelf->listed, bundle->name);
+    for (size_t i = 0; i < folder->present.rows.count; i++) {
+        const LedgerRow *bundle = &folder->present.rows.items[i],
+                        *row = ledger_find(&folder->listed, bundle->name);
         if (!row)
             note_difference(&difference, &difference.added, "added", bundle->name, report);
         else if (!digest_equal(&row->md5, &bundle->md5))
             note_difference(&difference, &difference.changed, "changed", bundle->name, report);
     }
-    for (size_t i = 0; i < shelf->listed.rows.count; i++)
-        if (!ledger_find(&shelf->present, shelf->listed.rows.items[i].name))
+    for (size_t i = 0; i < folder->listed.rows.count; i++)
+        if (!ledger_find(&folder->present, folder->listed.rows.items[i].name))
             note_difference(&difference, &difference.removed, "removed",
-                            shelf->listed.rows.items[i].name, report);
+                            folder->listed.rows.items[i].name, report);
     return difference;
 }
 
 /* Rows that stay keep their other attributes. */
-static void relist(Shelf *shelf)
+static void relist(BundleFolder *folder)
 {
-    Ledger *listed = &shelf->listed;
-    const size_t count = shelf->present.rows.count;
+    Ledger *listed = &folder->listed;
+    const size_t count = folder->present.rows.count;
     LedgerRow *rows = memory_zeroed(count, sizeof *rows);
     for (size_t i = 0; i < count; i++) {
-        rows[i] = shelf->present.rows.items[i];
+        rows[i] = folder->present.rows.items[i];
         const LedgerRow *earlier = ledger_find(listed, rows[i].name);
         if (earlier)
             rows[i].element = earlier->element;
@@ -58,50 +58,50 @@ static void relist(Shelf *shelf)
     ledger_index(listed);
 }
 
-static bool keep_earlier_list(const Shelf *shelf, Error *error)
+static bool keep_earlier_list(const BundleFolder *folder, Error *error)
 {
     Buffer text = {0};
     const bool ok =
-        !shelf->has_list || (shelf_read_file(shelf, LEDGER_MD5_PATH, &text, error) &&
-                             shelf_write_file(shelf, LEDGER_OLD_MD5_PATH, &text, error));
+        !folder->has_list || (bundle_folder_read_file(folder, LEDGER_MD5_PATH, &text, error) &&
+                              bundle_folder_write_file(folder, LEDGER_OLD_MD5_PATH, &text, error));
     buffer_free(&text);
     return ok;
 }
 
-static bool step_md5(Shelf *shelf, Notes *report, Error *error)
+static bool step_md5(BundleFolder *folder, Notes *report, Error *error)
 {
-    const Difference difference = compare_with_list(shelf, NULL);
-    if (difference.first || !shelf->has_list) {
-        if ((numbers_adopt(shelf) &&
-             !shelf_write_ledger(shelf, LEDGER_NUMBERS_PATH, &shelf->numbers, error)) ||
-            !keep_earlier_list(shelf, error))
+    const Difference difference = compare_with_list(folder, NULL);
+    if (difference.first || !folder->has_list) {
+        if ((numbers_adopt(folder) &&
+             !bundle_folder_write_ledger(folder, LEDGER_NUMBERS_PATH, &folder->numbers, error)) ||
+            !keep_earlier_list(folder, error))
             return false;
-        compare_with_list(shelf, report);
-        relist(shelf);
-        if (!shelf_write_ledger(shelf, LEDGER_MD5_PATH, &shelf->listed, error))
+        compare_with_list(folder, report);
+        relist(folder);
+        if (!bundle_folder_write_ledger(folder, LEDGER_MD5_PATH, &folder->listed, error))
             return false;
-        shelf->has_list = true;
+        folder->has_list = true;
     }
-    const size_t count = shelf->present.rows.count;
+    const size_t count = folder->present.rows.count;
     notes_add(report, "md5: %zu bundle%s: %zu added, %zu changed, %zu removed", count,
               text_plural(count), difference.added, difference.changed, difference.removed);
     return true;
 }
 
-static bool check_list(const Shelf *shelf, Error *error)
+static bool check_list(const BundleFolder *folder, Error *error)
 {
-    const Difference difference = compare_with_list(shelf, NULL);
-    if (!shelf->has_list)
+    const Difference difference = compare_with_list(folder, NULL);
+    if (!folder->has_list)
         return error_set(error, "%s/" LEDGER_MD5_PATH ": is missing; run `bundles md5` first",
-                         shelf->folder);
+                         folder->path);
     return !difference.first ||
            error_set(error,
                      "%s/" LEDGER_MD5_PATH
                      ": no longer matches the bundles, such as %s; run `bundles md5` first",
-                     shelf->folder, difference.first);
+                     folder->path, difference.first);
 }
 
-static void report_numbers(const Shelf *shelf, const BundlePreview *outcome, bool changed,
+static void report_numbers(const BundleFolder *folder, const BundlePreview *outcome, bool changed,
                            Notes *report)
 {
     size_t count[BUNDLE_REMOVED + 1] = {0};
@@ -114,7 +114,7 @@ static void report_numbers(const Shelf *shelf, const BundlePreview *outcome, boo
             notes_add(report, "number: bumped %s from %u to %u", state->name, state->number,
                       state->next_number);
         else if (state->change == BUNDLE_REMOVED && changed &&
-                 ledger_find(&shelf->earlier, state->name))
+                 ledger_find(&folder->earlier, state->name))
             notes_add(report, "number: removed %s keeps its line, at %u", state->name,
                       state->number);
     }
@@ -122,29 +122,31 @@ static void report_numbers(const Shelf *shelf, const BundlePreview *outcome, boo
               count[BUNDLE_BUMPED], count[BUNDLE_SAME]);
 }
 
-static bool step_number(Shelf *shelf, Notes *report, Error *error)
+static bool step_number(BundleFolder *folder, Notes *report, Error *error)
 {
     BundlePreview outcome = {0};
-    bool changed = numbers_adopt(shelf) || !shelf->has_numbers;
+    bool changed = numbers_adopt(folder) || !folder->has_numbers;
     const bool ok =
-        check_list(shelf, error) && numbers_advance(shelf, &outcome, &changed, error) &&
-        (!changed || shelf_write_ledger(shelf, LEDGER_NUMBERS_PATH, &shelf->numbers, error));
+        check_list(folder, error) && numbers_advance(folder, &outcome, &changed, error) &&
+        (!changed ||
+         bundle_folder_write_ledger(folder, LEDGER_NUMBERS_PATH, &folder->numbers, error));
     if (ok)
-        report_numbers(shelf, &outcome, changed, report);
-    shelf->has_numbers |= ok;
+        report_numbers(folder, &outcome, changed, report);
+    folder->has_numbers |= ok;
     bundle_preview_free(&outcome);
     return ok;
 }
 
 /* Leaves `bundle` empty if the seal on disk is the same. */
-static bool make_seal(const BundleJob *job, const Shelf *shelf, Buffer *bundle, Error *error)
+static bool make_seal(const BundleJob *job, const BundleFolder *folder, Buffer *bundle,
+                      Error *error)
 {
     Buffer numbers = {0}, sealed = {0};
-    bool ok = shelf_read_file(shelf, LEDGER_NUMBERS_PATH, &numbers, error);
+    bool ok = bundle_folder_read_file(folder, LEDGER_NUMBERS_PATH, &numbers, error);
     Source *source = source_from_buffer(&numbers, LEDGER_NUMBERS_PATH);
     ok = ok && pack_seal(job, source, bundle, error) &&
-         (!shelf_has(shelf, LEDGER_SEAL_PATH) ||
-          shelf_read_file(shelf, LEDGER_SEAL_PATH, &sealed, error));
+         (!bundle_folder_has(folder, LEDGER_SEAL_PATH) ||
+          bundle_folder_read_file(folder, LEDGER_SEAL_PATH, &sealed, error));
     if (sealed.size == bundle->size &&
         memcmp(buffer_text(&sealed), buffer_text(bundle), sealed.size) == 0)
         buffer_free(bundle);
@@ -153,20 +155,20 @@ static bool make_seal(const BundleJob *job, const Shelf *shelf, Buffer *bundle, 
     return ok;
 }
 
-static bool step_seal(const BundleJob *job, Shelf *shelf, Notes *report, Error *error)
+static bool step_seal(const BundleJob *job, BundleFolder *folder, Notes *report, Error *error)
 {
     BundlePreview outcome = {0};
     Buffer bundle = {0};
-    bool behind = !shelf->has_numbers;
-    numbers_adopt(shelf);
+    bool behind = !folder->has_numbers;
+    numbers_adopt(folder);
     const bool ok =
-        check_list(shelf, error) && numbers_advance(shelf, &outcome, &behind, error) &&
+        check_list(folder, error) && numbers_advance(folder, &outcome, &behind, error) &&
         (!behind || error_set(error,
                               "%s/" LEDGER_NUMBERS_PATH
                               ": does not match the MD5 list; run `bundles number` first",
-                              shelf->folder)) &&
-        make_seal(job, shelf, &bundle, error) &&
-        (bundle.size == 0 || shelf_write_file(shelf, LEDGER_SEAL_PATH, &bundle, error));
+                              folder->path)) &&
+        make_seal(job, folder, &bundle, error) &&
+        (bundle.size == 0 || bundle_folder_write_file(folder, LEDGER_SEAL_PATH, &bundle, error));
     if (ok)
         notes_add(report, bundle.size > 0 ? "seal: wrote %s" : "seal: %s is unchanged",
                   LEDGER_SEAL_PATH);
@@ -176,22 +178,22 @@ static bool step_seal(const BundleJob *job, Shelf *shelf, Notes *report, Error *
 }
 
 /* The ledger is read first, so that a damaged one stops every step. */
-static bool run_steps(const BundleJob *job, Shelf *shelf, BundleStep first, BundleStep last,
+static bool run_steps(const BundleJob *job, BundleFolder *folder, BundleStep first, BundleStep last,
                       Notes *report, Work *work, Error *error)
 {
-    shelf_clear_drafts(shelf);
-    if (!shelf_read_ledger(shelf, error) ||
-        (first == BUNDLES_PACK && !pack_resources(job, shelf->folder, report, work, error)))
+    bundle_folder_clear_drafts(folder);
+    if (!bundle_folder_read_ledger(folder, error) ||
+        (first == BUNDLES_PACK && !pack_resources(job, folder->path, report, work, error)))
         return false;
     if (last == BUNDLES_PACK)
         return true;
-    bool ok = shelf_hash_bundles(shelf, work, error);
+    bool ok = bundle_folder_hash_bundles(folder, work, error);
     if (ok && first <= BUNDLES_MD5)
-        ok = step_md5(shelf, report, error);
+        ok = step_md5(folder, report, error);
     if (ok && first <= BUNDLES_NUMBER && last >= BUNDLES_NUMBER)
-        ok = step_number(shelf, report, error);
+        ok = step_number(folder, report, error);
     if (ok && last == BUNDLES_SEAL)
-        ok = step_seal(job, shelf, report, error);
+        ok = step_seal(job, folder, report, error);
     return ok;
 }
 
@@ -204,36 +206,37 @@ static char *platform_folder(const BundleJob *job)
 bool bundles_run(const BundleJob *job, BundleStep first, BundleStep last, Notes *report, Work *work,
                  Error *error)
 {
-    char *folder = platform_folder(job);
-    Shelf shelf = {.folder = folder};
+    char *path = platform_folder(job);
+    BundleFolder folder = {.path = path};
     Install lock = {.root = -1};
     const bool ok = pack_check_job(job, error) &&
-                    (first != BUNDLES_PACK || path_make_folders(folder, error)) &&
-                    install_lock(folder, &lock, error) &&
-                    run_steps(job, &shelf, first, last, report, work, error);
+                    (first != BUNDLES_PACK || path_make_folders(path, error)) &&
+                    install_lock(path, &lock, error) &&
+                    run_steps(job, &folder, first, last, report, work, error);
     install_unlock(&lock);
-    shelf_free(&shelf);
-    free(folder);
+    bundle_folder_free(&folder);
+    free(path);
     return ok;
 }
 
 bool bundles_preview(const BundleJob *job, BundlePreview *preview, Work *work, Error *error)
 {
-    char *folder = platform_folder(job);
-    Shelf shelf = {.folder = folder};
+    char *path = platform_folder(job);
+    BundleFolder folder = {.path = path};
     Buffer seal = {0};
-    bool ok = shelf_read_ledger(&shelf, error) && shelf_hash_bundles(&shelf, work, error);
+    bool ok = bundle_folder_read_ledger(&folder, error) &&
+              bundle_folder_hash_bundles(&folder, work, error);
     if (ok) {
         bool *due = preview->due;
-        due[BUNDLES_MD5] = !shelf.has_list || compare_with_list(&shelf, NULL).first;
-        due[BUNDLES_NUMBER] = numbers_adopt(&shelf) || !shelf.has_numbers;
-        ok = numbers_advance(&shelf, preview, &due[BUNDLES_NUMBER], error) &&
-             (due[BUNDLES_NUMBER] || make_seal(job, &shelf, &seal, error));
+        due[BUNDLES_MD5] = !folder.has_list || compare_with_list(&folder, NULL).first;
+        due[BUNDLES_NUMBER] = numbers_adopt(&folder) || !folder.has_numbers;
+        ok = numbers_advance(&folder, preview, &due[BUNDLES_NUMBER], error) &&
+             (due[BUNDLES_NUMBER] || make_seal(job, &folder, &seal, error));
         due[BUNDLES_SEAL] = due[BUNDLES_NUMBER] || seal.size > 0;
     }
     buffer_free(&seal);
-    shelf_free(&shelf);
-    free(folder);
+    bundle_folder_free(&folder);
+    free(path);
     return ok;
 }
 

@@ -1,6 +1,6 @@
 /* Which entries of a plan the filter lets through, kept so that a decision redoes only its part. */
-#ifndef SHIPDIFF_UI_MODEL_SIEVE_H
-#define SHIPDIFF_UI_MODEL_SIEVE_H
+#ifndef SHIPDIFF_UI_MODEL_FILTER_CACHE_H
+#define SHIPDIFF_UI_MODEL_FILTER_CACHE_H
 
 #include "studio/plan/warnings.h"
 #include "ui/model/filter.h"
@@ -11,29 +11,29 @@ typedef struct {
     Filter filter;
     bool takes_unchanged; /* else only what can be decided on can match */
     ARRAY(uint8_t) marks; /* by entry */
-} Sieve;
+} FilterCache;
 
 /* Call it first, and after packages were opened. New entries do not pass until they are run. */
-void sieve_follow_growth(Sieve *sieve);
-void sieve_free(Sieve *sieve);
+void filter_cache_follow_growth(FilterCache *cache);
+void filter_cache_free(FilterCache *cache);
 
-void sieve_run(Sieve *sieve);
+void filter_cache_run(FilterCache *cache);
 /*
  * Runs it at, beneath and above `top`, which is not the root. Gives an entry above `top`, beneath
  * which lies all that has started or ceased to pass.
  */
-EntryId sieve_run_around(Sieve *sieve, EntryId top);
+EntryId filter_cache_run_around(FilterCache *cache, EntryId top);
 /* Lets the entry pass until it is next run. */
-void sieve_admit(Sieve *sieve, EntryId entry);
+void filter_cache_admit(FilterCache *cache, EntryId entry);
 
 /* Whether the entry or something beneath it matches. With no filter, all do. */
-bool sieve_passes(const Sieve *sieve, EntryId entry);
+bool filter_cache_passes(const FilterCache *cache, EntryId entry);
 /* Adds `top` or, with a filter on, what the filter lets through at and beneath it. */
-void sieve_add_targets(const Sieve *sieve, EntryId top, EntryList *targets);
+void filter_cache_add_targets(const FilterCache *cache, EntryId top, EntryList *targets);
 
 /* True if the filter asks for warnings, so that it must be run again. */
-bool sieve_take_warnings(Sieve *sieve, const Warnings *warnings);
+bool filter_cache_take_warnings(FilterCache *cache, const Warnings *warnings);
 /* Whether a warning is about the entry, or about a folder that it is in. */
-bool sieve_is_warned(const Sieve *sieve, EntryId entry);
+bool filter_cache_is_warned(const FilterCache *cache, EntryId entry);
 
 #endif

@@ -1,6 +1,6 @@
 /* The plan's warnings, found in the background. */
-#ifndef SHIPDIFF_UI_MODEL_WATCH_H
-#define SHIPDIFF_UI_MODEL_WATCH_H
+#ifndef SHIPDIFF_UI_MODEL_WARNING_SEARCH_H
+#define SHIPDIFF_UI_MODEL_WARNING_SEARCH_H
 
 #include "studio/plan/warnings.h"
 #include "ui/kit/job.h"
@@ -15,10 +15,10 @@ typedef struct {
     Warnings warnings; /* the last that were found */
     Warnings coming;   /* the job's */
     Job job;
-} Watch;
+} WarningSearch;
 
 /* Call it whenever the plan was decided. */
-void watch_restart(Watch *watch);
-void watch_free(Watch *watch);
+void warning_search_restart(WarningSearch *search);
+void warning_search_free(WarningSearch *search);
 
 #endif

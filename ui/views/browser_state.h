@@ -1,15 +1,15 @@
 /* What the views of one review share: the session, the rows, and the entry under the cursor. */
-#ifndef SHIPDIFF_UI_VIEWS_DESK_H
-#define SHIPDIFF_UI_VIEWS_DESK_H
+#ifndef SHIPDIFF_UI_VIEWS_BROWSER_STATE_H
+#define SHIPDIFF_UI_VIEWS_BROWSER_STATE_H
 
 #include "ui/kit/list.h"
 #include "ui/kit/screen.h"
 #include "ui/model/autosave.h"
 #include "ui/model/decide.h"
+#include "ui/model/fingerprints.h"
 #include "ui/model/preview.h"
 #include "ui/model/rows.h"
-#include "ui/model/stamps.h"
-#include "ui/model/watch.h"
+#include "ui/model/warning_search.h"
 
 typedef enum {
     PANE_OLD = SIDE_OLD,
@@ -24,8 +24,8 @@ typedef struct {
     Plan *plan;
     Rows rows;
     Autosave autosave;
-    Stamps stamps;
-    Watch watch;
+    Fingerprints fingerprints;
+    WarningSearch warning_search;
     Preview preview;
     /*
      * Keys act on `current`. It has a row in the trees, and while the plan has the focus, there
@@ -39,34 +39,34 @@ typedef struct {
     List tree_list, plan_list;
     char *query;            /* the last one, or NULL */
     bool searched_packages; /* find has looked inside the unchanged ones */
-} Desk;
+} BrowserState;
 
 typedef struct {
     size_t first, end;
 } RowSpan;
 
-/* The desk stays in place. */
-void desk_open(Desk *desk, Screen *screen, Session *session);
+/* The state stays in place. */
+void browser_open(BrowserState *browser, Screen *screen, Session *session);
 /* Saves for the last time and frees. `notes` gets what the operator must know of that. */
-void desk_close(Desk *desk, Notes *notes);
+void browser_close(BrowserState *browser, Notes *notes);
 
 /* Brings every pane to the entry. If it is no line of the plan, a tree takes the focus. */
-void desk_select(Desk *desk, EntryId entry);
-void desk_focus(Desk *desk, Pane pane);
+void browser_select(BrowserState *browser, EntryId entry);
+void browser_focus(BrowserState *browser, Pane pane);
 /* Looks inside the current entry if need be. False if it has nothing in it. */
-bool desk_open_current(Desk *desk);
+bool browser_open_current(BrowserState *browser);
 
 /* Selects the current entry, or if the filter hides it, the row that took its place. */
-void desk_settle(Desk *desk);
+void browser_settle(BrowserState *browser);
 /* In the focused pane: a row's entry, or NO_ENTRY past the end; the rows of the range, if any. */
-EntryId desk_entry_at(const Desk *desk, size_t row);
-RowSpan desk_range(const Desk *desk);
+EntryId browser_entry_at(const BrowserState *browser, size_t row);
+RowSpan browser_range(const BrowserState *browser);
 
 /* Brings the rows and the warnings up to date after the plan was decided, and saves. */
-void desk_follow_rules(Desk *desk);
+void browser_follow_rules(BrowserState *browser);
 /* Takes a new plan of the same trees in place of the old, keeping the cursor and the view. */
-void desk_adopt(Desk *desk, Plan *plan);
+void browser_adopt(BrowserState *browser, Plan *plan);
 
-void desk_find(Desk *desk, bool forwards);
+void browser_find(BrowserState *browser, bool forwards);
 
 #endif

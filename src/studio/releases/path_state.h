@@ -1,6 +1,6 @@
 /* What one version holds at one path, found without reading the rest of that version. */
-#ifndef SHIPDIFF_STUDIO_RELEASES_SIGHTING_H
-#define SHIPDIFF_STUDIO_RELEASES_SIGHTING_H
+#ifndef SHIPDIFF_STUDIO_RELEASES_PATH_STATE_H
+#define SHIPDIFF_STUDIO_RELEASES_PATH_STATE_H
 
 #include "studio/plan/plan.h"
 
@@ -11,15 +11,15 @@ typedef struct {
     uint64_t size;
     Digest content;
     Digest modes; /* of the executable bits; none if one is not known */
-} Sighting;
+} PathState;
 
 /*
  * Looks for `path`, which may lead into packages, in the folder, package or snapshot `version`.
  * Where it cannot be told, as for a member of a package in a snapshot, that is an error.
  */
-MUST_CHECK bool sighting_take(const char *version, const char *path, Sighting *sighting, Work *work,
-                              Error *error);
+MUST_CHECK bool path_state_read(const char *version, const char *path, PathState *state, Work *work,
+                                Error *error);
 
-Change sighting_change(const Sighting *before, const Sighting *after);
+Change path_state_change(const PathState *before, const PathState *after);
 
 #endif

@@ -1,4 +1,4 @@
-#include "studio/releases/sighting.h"
+#include "studio/releases/path_state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -153,9 +153,9 @@ static void chain(Digest *sum, const Tree *tree, NodeId top, NodeId node, const 
     buffer_free(&record);
 }
 
-static bool sum_up(const Tree *tree, NodeId top, Sighting *sighting, Work *work, Error *error)
+static bool sum_up(const Tree *tree, NodeId top, PathState *state, Work *work, Error *error)
 {
-    *sighting = (Sighting){.present = true, .kind = tree_node(tree, top)->kind};
+    *state = (PathState){.present = true, .kind = tree_node(tree, top)->kind};
     Buffer modes = {0};
     bool ok = true, modes_known = true;
     for (NodeId id = top; ok && id != NO_NODE; id = next_beneath(tree, top, id)) {
@@ -163,35 +163,35 @@ static bool sum_up(const Tree *tree, NodeId top, Sighting *sighting, Work *work,
         Digest content = {0};
         if (node->kind != NODE_FOLDER) {
             ok = tree_digest(tree, id, &content, work, error);
-            sighting->size += node->size;
+            state->size += node->size;
             modes_known = modes_known && !node->mode_unknown;
         }
         buffer_append_byte(&modes, node->kind == NODE_FILE && node->executable);
         if (id == top)
-            sighting->content = content;
+            state->content = content;
         else
-            chain(&sighting->content, tree, top, id, &content);
+            chain(&state->content, tree, top, id, &content);
     }
     if (modes_known)
-        sighting->modes = digest_of_bytes(DIGEST_SHA256, modes.bytes, modes.size);
+        state->modes = digest_of_bytes(DIGEST_SHA256, modes.bytes, modes.size);
     buffer_free(&modes);
     return ok;
 }
 
-bool sighting_take(const char *version, const char *path, Sighting *sighting, Work *work,
-                   Error *error)
+bool path_state_read(const char *version, const char *path, PathState *state, Work *work,
+                     Error *error)
 {
-    *sighting = (Sighting){0};
+    *state = (PathState){0};
     Descent descent = {.node = ROOT_NODE, .work = work};
     bool ok = open_version(&descent, version, error) && descend(&descent, path, error);
     if (ok && descent.node != NO_NODE)
         ok = scan_if_folder_on_disk(&descent, error) &&
-             sum_up(descent.tree, descent.node, sighting, work, error);
+             sum_up(descent.tree, descent.node, state, work, error);
     tree_free(descent.tree);
     return ok;
 }
 
-Change sighting_change(const Sighting *before, const Sighting *after)
+Change path_state_change(const PathState *before, const PathState *after)
 {
     if (before->present != after->present)
         return after->present ? CHANGE_ADD : CHANGE_DELETE;
