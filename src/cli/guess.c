@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/io/path.h"
 

@@ -6,8 +6,9 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 #include <unistd.h>
+
+#include "core/base/arithmetic.h"
 
 #define ERASE_TO_END "\033[K"
 

@@ -1,6 +1,6 @@
 #include <lz4hc.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/limits.h"
 #include "core/expand/expand.h"
 #include "core/expand/span_coder.h"

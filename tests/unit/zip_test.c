@@ -1,6 +1,7 @@
 #include "zip_maker.h"
 
 #include "core/base/limits.h"
+#include "studio/tree/graft.h"
 
 static const TestMember usual[] = {
     {.name = "bin/run", .content = "run run run run run run", .level = 6, .mode = 0100755},
@@ -37,8 +38,8 @@ static void assert_usual_members(const Package *package)
     assert_true(member_named(package, "bin/run")->executable);
     assert_false(member_named(package, "bin/run")->mode_unknown);
     assert_true(member_named(package, "a.txt")->mode_unknown);
-    assert_int_equal(member_named(package, "link")->kind, NODE_LINK);
-    assert_int_equal(member_named(package, "empty/")->kind, NODE_FOLDER);
+    assert_int_equal(member_named(package, "link")->kind, MEMBER_LINK);
+    assert_int_equal(member_named(package, "empty/")->kind, MEMBER_FOLDER);
     assert_int_equal(package_find(package, "bin"), NO_MEMBER);
 }
 
@@ -225,7 +226,7 @@ static void composes_new_and_replaced_members(void **state)
     assert_true(members[0].executable);
     assert_int_equal(members[0].stored.codec, CODEC_DEFLATE);
     assert_int_equal(members[1].stored.codec, CODEC_NONE);
-    assert_int_equal(members[4].kind, NODE_FOLDER);
+    assert_int_equal(members[4].kind, MEMBER_FOLDER);
     Buffer bytes = read_all(composed->source);
     assert_int_equal(binary_load_le(bytes.bytes + members[1].record + 12, 4), usual[1].time);
     assert_int_equal(binary_load_le(bytes.bytes + members[2].record + 8, 2), 0x800);

@@ -3,9 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 #include <utf8proc.h>
 #include <wchar.h>
+
+#include "core/base/arithmetic.h"
 
 enum {
     REPLACEMENT_CHARACTER = 0xfffd

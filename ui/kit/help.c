@@ -1,8 +1,8 @@
 #include "ui/kit/help.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "ui/kit/list.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "ui/kit/list.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 /* Rows that stay in sight beyond the cursor. */
 enum {

@@ -1,6 +1,6 @@
 #include "ui/kit/paint.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 /* xterm's palette: a cube of six levels, then a ramp of greys. */
 enum {

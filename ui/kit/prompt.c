@@ -1,7 +1,8 @@
 #include "ui/kit/prompt.h"
 
 #include <string.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 typedef struct {
     Screen *screen;

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 #include <poll.h>
-#include <sys/param.h>
 #include <time.h>
+
+#include "core/base/arithmetic.h"
 
 enum {
     TICK_MILLISECONDS = 100,

@@ -1,6 +1,6 @@
 #include "ui/model/hex.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 /* Read on both sides of the screen, since going back starts a compressed member over. */
 #define MARGIN_BYTES KIB(128)

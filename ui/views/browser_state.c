@@ -1,7 +1,6 @@
 #include "ui/views/browser_state.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "ui/kit/wait.h"
 #include "ui/model/find.h"
 #include "ui/model/walk.h"

@@ -1,8 +1,8 @@
 #include "ui/views/details.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "ui/model/decide.h"
 #include "ui/model/walk.h"
 #include "ui/views/entry.h"

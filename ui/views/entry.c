@@ -1,8 +1,8 @@
 #include "ui/views/entry.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "ui/model/walk.h"
 
 enum {

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
+#include "core/base/binary.h"
 
 enum {
     MOST_ROW_BYTES = 32,
@@ -61,7 +63,7 @@ static void settle(HexView *view, Hex *hex, Area area)
     if (hex->landed)
         hex->top = hex->mark - MIN(hex->mark, MIN(CONTEXT_ROWS * row, view->page_bytes / 2));
     hex->landed = false;
-    const uint64_t end = roundup(hex->size, row);
+    const uint64_t end = binary_aligned(hex->size, row);
     hex->top = MIN(hex->top / row * row, end - MIN(end, view->page_bytes));
 }
 

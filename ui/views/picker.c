@@ -1,6 +1,6 @@
 #include "ui/views/picker.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 typedef struct {
     const Picker *picker;

@@ -1,8 +1,8 @@
 #include "ui/views/picture_view.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "ui/kit/paint.h"
 
 enum {

@@ -1,7 +1,6 @@
 #include "ui/views/platforms.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
 #include "ui/model/platform_scan.h"

@@ -1,7 +1,6 @@
 #include "core/base/array.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 void *array_storage(void *items, size_t *capacity, size_t needed, size_t item_size)

@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 struct ArenaBlock {
     struct ArenaBlock *older;

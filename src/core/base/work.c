@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 /* Twice as many gained little more on a cold disk: see docs/performance.md. */

@@ -6,8 +6,7 @@
  */
 #include "core/delta/align.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
 

@@ -1,7 +1,6 @@
 #include "core/delta/anchors.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
 
@@ -154,7 +153,7 @@ bool anchors_find(const AnchorIndex *index, const Buffer *chunk, uint64_t expect
                   Matches *anchors, Work *work, Error *error)
 {
     const size_t count =
-        index->base->size < SHORTEST_ANCHOR ? 0 : howmany(chunk->size, STRETCH_BYTES);
+        index->base->size < SHORTEST_ANCHOR ? 0 : DIVIDE_UP(chunk->size, STRETCH_BYTES);
     Search search = {.index = index,
                      .chunk = chunk,
                      .expected = expected,

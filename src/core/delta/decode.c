@@ -1,7 +1,7 @@
 /* A segment is unpacked whole, and then carried out a piece at a time as it is read. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/memory.h"
 #include "core/delta/packing.h"

@@ -1,6 +1,6 @@
 /* The target is matched a chunk at a time, and each chunk is cut into segments. */
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/delta/align.h"
 #include "core/delta/anchors.h"

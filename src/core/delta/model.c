@@ -1,8 +1,8 @@
 #include "core/delta/model.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/model_lane.h"
 #include "core/delta/stream.h"
@@ -29,7 +29,7 @@ typedef struct {
 
 static size_t block_count(const Job *job)
 {
-    return howmany(job->literal_count, LITERAL_BLOCK_BYTES);
+    return DIVIDE_UP(job->literal_count, LITERAL_BLOCK_BYTES);
 }
 
 static size_t block_size(const Job *job, size_t block)

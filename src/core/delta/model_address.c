@@ -1,7 +1,6 @@
 #include "core/delta/model_address.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/model_coder.h"
 #include "core/delta/moves.h"

@@ -3,8 +3,8 @@
  * whether it is each guess in turn, and only then its bits.
  */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/model_address.h"
 #include "core/delta/model_bucket.h"

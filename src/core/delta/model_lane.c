@@ -1,7 +1,8 @@
 #include "core/delta/model_lane.h"
 
 #include <string.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 bool lane_read(const Lane *lane, int64_t offset, uint8_t *bytes, size_t size, Error *error)
 {

@@ -3,8 +3,8 @@
  * goes into the history as the base has it, so that a run is predicted from its real neighbours.
  */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/model_bucket.h"
 #include "core/delta/model_lane.h"

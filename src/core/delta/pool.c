@@ -1,8 +1,8 @@
 #include "core/delta/pool.h"
 
 #include <divsufsort.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
 

@@ -2,10 +2,10 @@
 
 #include <lzma.h>
 #include <string.h>
-#include <sys/param.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 /* The values are part of the format. */

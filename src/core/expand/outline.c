@@ -1,7 +1,6 @@
 #include "core/expand/outline.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/io/codec.h"
 
 /*

@@ -1,6 +1,6 @@
 #include "core/expand/split.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 static bool add_to_frame(Split *split, Source *file, uint64_t until, Error *error)
 {

@@ -1,7 +1,7 @@
 /* A gzip file is taken for one member that runs to its end; any other fails to open later. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/expand/split.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* A PNG's one span is its run of IDAT chunks, and the content is the filtered rows of pixels. */
 #include <string.h>
-#include <sys/param.h>
 #include <zlib.h>
 
+#include "core/base/arithmetic.h"
 #include "core/expand/split.h"
 #include "core/expand/tap.h"
 #include "core/io/codec.h"

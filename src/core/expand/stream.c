@@ -1,7 +1,7 @@
 /* Lays an outline out as a stream: a list of pieces, which are read where they lie. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/expand/outline.h"
 
 /* A piece of tags and sizes, which are kept in memory. */

@@ -1,9 +1,9 @@
 #include "core/io/codec.h"
 
-#include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 #define CHUNK_BYTES KIB(32)

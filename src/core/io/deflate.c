@@ -1,10 +1,10 @@
 #include "core/io/deflate.h"
 
 #include <string.h>
-#include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/io/infozip.h"
 

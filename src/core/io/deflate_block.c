@@ -4,8 +4,7 @@
  */
 #include "core/io/deflate_block.h"
 
-#include <sys/param.h>
-
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 
 enum {

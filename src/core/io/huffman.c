@@ -5,7 +5,8 @@
 #include "core/io/huffman.h"
 
 #include <stdbool.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 /*
  * A subtree in one number: from the top, its weight, its height and its name. A symbol is its own

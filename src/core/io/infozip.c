@@ -1,10 +1,10 @@
 /* Ends blocks where Zip 3.0 and gzip 1.12 do. infozip.h says what this is derived from. */
 #include "core/io/infozip.h"
 
-#include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/io/deflate_block.h"
 #include "core/io/matcher.h"

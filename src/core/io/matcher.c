@@ -6,8 +6,8 @@
 #include "core/io/matcher.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 enum {

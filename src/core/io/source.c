@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 /* Two of these fit in a core's cache, so comparing never waits for memory twice. */

@@ -2,8 +2,8 @@
 #include <libxml/xmlreader.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/limits.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"

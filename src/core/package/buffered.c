@@ -1,8 +1,8 @@
 #include "core/package/buffered.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 #define WINDOW_BYTES KIB(32)

@@ -1,6 +1,6 @@
 #include "core/package/format.h"
 
-#include <sys/param.h>
+#include "core/base/arithmetic.h"
 
 /* Released patches depend on this list and on its order. It never changes. */
 static const PackageFormat *const format_1_formats[] = {&pak_format, &pck_format, &unity_format,

@@ -42,7 +42,7 @@ struct PackageFormat {
      * For a format whose members are `wrapped`, else NULL. Its read_directory puts the decoded
      * stream in the place of `package->source`, and this opens that again from the seekable file.
      */
-    Unwrap *unwrap;
+    bool (*unwrap)(Source *file, Source **stream, Error *error);
 
     /* Members refer to each other, so the package is decided and shipped as one entry. */
     bool linked_members;

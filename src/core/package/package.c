@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/io/path.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"
 #include "core/package/format.h"
@@ -55,7 +54,7 @@ bool package_add(Package *package, Member member, size_t name_size, PackageBudge
         return error_format(error, "damaged: \"%s\" runs past the end", member.name);
     if (stored->codec == CODEC_NONE && stored->stored_size != stored->size)
         return error_format(error, "damaged: \"%s\" has two different sizes", member.name);
-    if (member.kind == NODE_FOLDER && stored->size > 0)
+    if (member.kind == MEMBER_FOLDER && stored->size > 0)
         return error_format(error, "the folder \"%s\" has content", member.name);
     budget->members--;
     budget->content_bytes -= stored->size;
@@ -230,58 +229,6 @@ Source *package_open_member_through(const Package *package, uint32_t member, Sou
 Source *package_open_member(const Package *package, uint32_t member)
 {
     return package_open_member_through(package, member, package->source);
-}
-
-static bool unwrap_any(Source *file, Source **stream, Error *error)
-{
-    const PackageFormat *format = NULL;
-    Source *seekable = NULL;
-    const bool ok = package_recognise(file, READING_CURRENT, &format, error) &&
-                    ((format && format->unwrap) ||
-                     error_set(error, "%s: changed while it was being read", file->name)) &&
-                    scratch_make_seekable(file, &seekable, NULL, error) &&
-                    format->unwrap(seekable, stream, error);
-    source_release(seekable);
-    return ok;
-}
-
-static bool graft(const Package *package, Tree *tree, NodeId node, bool is_side, Error *error)
-{
-    if (package->format->unwrap && !tree->streams)
-        tree->streams = streams_new(unwrap_any);
-    const size_t stored_before = tree->stored.count;
-    TreeItem *items = memory_zeroed(package->members.count, sizeof *items);
-    size_t count = 0;
-    for (size_t rank = 0; rank < package->members.count; rank++) {
-        const Member *member = &package->members.items[package->by_name[rank]];
-        if (is_side && path_is_within(member->name, PATH_STATE_FOLDER))
-            continue;
-        items[count++] = (TreeItem){.path = member->name,
-                                    .node = {.size = member->stored.size,
-                                             .stored = (uint32_t)tree->stored.count,
-                                             .kind = member->kind,
-                                             .origin = ORIGIN_PACKAGE,
-                                             .executable = member->executable,
-                                             .mode_unknown = member->mode_unknown,
-                                             .setuid = member->setuid,
-                                             .setgid = member->setgid}};
-        array_push(&tree->stored, member->stored);
-    }
-    const bool ok = tree_graft(tree, node, items, count, error);
-    if (!ok)
-        tree->stored.count = stored_before;
-    free(items);
-    return ok;
-}
-
-bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error)
-{
-    return graft(package, tree, node, false, error);
-}
-
-bool package_graft_side(const Package *package, Tree *tree, Error *error)
-{
-    return graft(package, tree, ROOT_NODE, true, error);
 }
 
 /* Refuses picks that would make a package that package_open refuses for its names. */

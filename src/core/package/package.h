@@ -2,13 +2,21 @@
 #ifndef SHIPDIFF_CORE_PACKAGE_PACKAGE_H
 #define SHIPDIFF_CORE_PACKAGE_PACKAGE_H
 
+#include "core/base/array.h"
 #include "core/base/memory.h"
+#include "core/io/codec.h"
+#include "core/io/digest.h"
 #include "core/package/reading.h"
-#include "studio/tree/tree.h"
 
 typedef struct PackageFormat PackageFormat;
 
 #define NO_MEMBER UINT32_MAX
+
+typedef enum {
+    MEMBER_FILE,
+    MEMBER_LINK, /* its content is the target's text */
+    MEMBER_FOLDER
+} MemberKind;
 
 typedef struct {
     const char *name; /* as the package spells it; a folder's record ends in a slash */
@@ -18,7 +26,7 @@ typedef struct {
     /* Where the little-endian number is that moves with the member. A width of 0 means none. */
     uint64_t offset_field;
     uint8_t offset_width;
-    uint8_t kind; /* NodeKind */
+    uint8_t kind; /* MemberKind */
     bool executable, mode_unknown, setuid, setgid;
 } Member;
 
@@ -72,11 +80,6 @@ NEVER_NULL Source *package_open_member(const Package *package, uint32_t member);
 /* The same, read from `container`: another view of the package's bytes, such as a window. */
 NEVER_NULL Source *package_open_member_through(const Package *package, uint32_t member,
                                                Source *container);
-
-/* Makes the members the descendants of `node`. An ERROR_FORMAT leaves the tree as it was. */
-MUST_CHECK bool package_graft(const Package *package, Tree *tree, NodeId node, Error *error);
-/* The same for a package that stands for a build, whose state folder is left out. */
-MUST_CHECK bool package_graft_side(const Package *package, Tree *tree, Error *error);
 
 /* One member of a package that is being composed. */
 typedef struct {

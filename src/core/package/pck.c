@@ -5,8 +5,8 @@
  */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/package/buffered.h"
 #include "core/package/raw_members.h"

@@ -21,7 +21,7 @@ bool raw_member_add(Package *package, RawMember raw, PackageBudget *budget, Erro
         .record = raw.record,
         .offset_field = raw.offset_field,
         .offset_width = raw.offset_width,
-        .kind = NODE_FILE,
+        .kind = MEMBER_FILE,
         .mode_unknown = true,
     };
     return check_is_file(raw.name, raw.name_size, error) &&

@@ -62,7 +62,7 @@ static bool add_member(Listing *listing, uint64_t offset, uint64_t size, Error *
         .name = buffer_text(&listing->path),
         .stored = {.offset = offset, .stored_size = size, .size = size, .wrapped = true},
         .start = offset,
-        .kind = NODE_FILE,
+        .kind = MEMBER_FILE,
         .mode_unknown = true,
     };
     const bool ok =

@@ -1,8 +1,8 @@
 #include "core/package/unity_archive.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/package/format.h"
 #include "core/package/unity_blocks.h"

@@ -4,8 +4,8 @@
 #include <lzma.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/io/scratch.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include "core/package/unity_objects.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/package/format.h"
 #include "core/package/unity_classes.h"

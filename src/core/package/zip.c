@@ -59,11 +59,11 @@ static void set_kind_and_mode(Member *member, const ZipHeader *header)
     const mode_t mode =
         host == ZIP_HOST_UNIX || host == ZIP_HOST_MACOS ? header->attributes >> 16 : 0;
     if (header->name.size > 0 && header->name.bytes[header->name.size - 1] == '/') {
-        member->kind = NODE_FOLDER;
+        member->kind = MEMBER_FOLDER;
     } else if (S_ISLNK(mode)) {
-        member->kind = NODE_LINK;
+        member->kind = MEMBER_LINK;
     } else {
-        member->kind = NODE_FILE;
+        member->kind = MEMBER_FILE;
         member->executable = (mode & S_IXUSR) != 0;
         member->mode_unknown = mode == 0;
         member->setuid = (mode & S_ISUID) != 0;

@@ -3,9 +3,9 @@
  * header and offsets count from the start of the file, which every reader accepts.
  */
 #include <string.h>
-#include <sys/param.h>
 #include <utf8proc.h>
 
+#include "core/base/arithmetic.h"
 #include "core/io/deflate.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"

@@ -1,7 +1,7 @@
 /* Finds and decodes the records of a zip file. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/package/zip.h"
 
 /* Where fields lie in their records. The two disk numbers of an end record are read as one. */

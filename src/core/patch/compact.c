@@ -1,4 +1,5 @@
-/* What follows from a compact patch's manifest: its seals, and what each delta needs and gives. */
+/* What follows from a compact patch's manifest: its joint hashes, and what each delta needs and
+ * gives. */
 #include "core/patch/compact.h"
 
 #include <string.h>
@@ -18,18 +19,18 @@ bool compact_stands_alone(const Action *action)
     return action->forced || action->kept;
 }
 
-const Digest *compact_sealed_hash(const Action *action, Seal seal)
+const Digest *compact_covered_hash(const Action *action, JointSide side)
 {
-    const Digest *hash = seal == SEAL_OLD ? &action->old_hash : &action->new_hash;
+    const Digest *hash = side == JOINT_OLD ? &action->old_hash : &action->new_hash;
     const bool shortens = hash->kind == DIGEST_SHA256 || hash->kind == DIGEST_SHORT;
     return shortens && !compact_stands_alone(action) ? hash : NULL;
 }
 
-Digest compact_seal(const Script *script, Seal seal, const Digest *found)
+Digest compact_joint_hash(const Script *script, JointSide side, const Digest *found)
 {
     Buffer hashes = {0};
     for (size_t i = 0; i < script->actions.count; i++) {
-        const Digest *hash = compact_sealed_hash(&script->actions.items[i], seal);
+        const Digest *hash = compact_covered_hash(&script->actions.items[i], side);
         if (hash)
             buffer_append(&hashes, (found ? &found[i] : hash)->bytes, DIGEST_BYTES);
     }

@@ -42,17 +42,17 @@ typedef struct {
 } CompactDelta;
 
 typedef enum {
-    SEAL_OLD,
-    SEAL_NEW,
-    SEAL_COUNT
-} Seal;
+    JOINT_OLD,
+    JOINT_NEW,
+    JOINT_COUNT
+} JointSide;
 
 /* What a compact patch holds besides its script. Starts zeroed. */
 struct Compact {
     CompactRecipe *recipes; /* by action */
     CompactDelta deltas[COMPACT_DELTAS];
-    Digest seals[SEAL_COUNT]; /* only once read */
-    Source *file;             /* likewise */
+    Digest joint_hashes[JOINT_COUNT]; /* only once read */
+    Source *file;                     /* likewise */
 };
 
 typedef ARRAY(uint32_t) ActionIds;
@@ -73,10 +73,11 @@ MUST_CHECK bool compact_read_manifest(const Buffer *bytes, Script *script, Compa
 
 /* A file that is forced or kept may hold anything, so it needs no base, and has a whole hash. */
 bool compact_stands_alone(const Action *action);
-/* The hash that an action has on that side if the seal covers it, else NULL. */
-const Digest *compact_sealed_hash(const Action *action, Seal seal);
-/* One hash over the full ones that the seal covers: `found`, by action, or the script's own. */
-Digest compact_seal(const Script *script, Seal seal, const Digest *found);
+/* The hash that an action has on that side if the joint hash covers it, else NULL. */
+const Digest *compact_covered_hash(const Action *action, JointSide side);
+/* One hash over the full ones that the joint hash covers: `found`, by action, or the script's own.
+ */
+Digest compact_joint_hash(const Script *script, JointSide side, const Digest *found);
 
 /* The outputs in a delta, and the main delta's bases, in the order of their streams. */
 ActionIds compact_delta_outputs(const Script *script, const Compact *compact, Provenance delta);

@@ -168,8 +168,8 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
     put_text(&writer, script->new_version);
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
         put_delta(&writer, &compact->deltas[i]);
-    for (Seal seal = 0; seal < SEAL_COUNT; seal++) {
-        const Digest digest = compact_seal(script, seal, NULL);
+    for (JointSide side = 0; side < JOINT_COUNT; side++) {
+        const Digest digest = compact_joint_hash(script, side, NULL);
         put_hash(&writer, &digest, DIGEST_SHA256);
     }
     for (size_t i = 0; i < script->actions.count; i++)
@@ -314,8 +314,8 @@ static bool take_columns(Reader *reader, Compact *compact)
     script->new_version = take_text(reader);
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
         take_delta(reader, &compact->deltas[i]);
-    for (Seal seal = 0; seal < SEAL_COUNT; seal++)
-        compact->seals[seal] = take_hash(reader, DIGEST_SHA256);
+    for (JointSide side = 0; side < JOINT_COUNT; side++)
+        compact->joint_hashes[side] = take_hash(reader, DIGEST_SHA256);
     compact->recipes = memory_zeroed(count, sizeof(CompactRecipe));
     for (size_t i = 0; !reader->damaged && !reader->hashes->overrun && i < count; i++) {
         const Action action = take_action(reader, &compact->recipes[i]);

@@ -1,9 +1,9 @@
 /* Opening the compact form: its checksum and its signature, and then its manifest. */
 #include <errno.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/limits.h"
 #include "core/patch/compact.h"

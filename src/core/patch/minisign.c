@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <resolv.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 
 #define UNTRUSTED "untrusted comment:"

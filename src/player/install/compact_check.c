@@ -1,4 +1,5 @@
-/* What a compact patch asks of an install beyond its script: its bases, and its two seals. */
+/* What a compact patch asks of an install beyond its script: its bases, and its two joint hashes.
+ */
 #include <string.h>
 
 #include "core/patch/compact.h"
@@ -27,20 +28,21 @@ static bool check_base(const Update *update, const CompactBase *base, Notes *mis
     return true;
 }
 
-/* The steps' digests of the files that the seal covers, by action; NULL unless all are there. */
-static Digest *gather_digests(const Update *update, Seal seal)
+/* The steps' digests of the files that the joint hash covers, by action; NULL unless all are there.
+ */
+static Digest *gather_digests(const Update *update, JointSide side)
 {
     const Actions *actions = &update->patch->script.actions;
     Digest *found = memory_zeroed(actions->count, sizeof *found);
     for (size_t item = 0; item < update->index.count; item++) {
         const PathActions *named = &update->index.items[item];
         const Action *action =
-            seal == SEAL_OLD && named->removal ? named->removal : named->creation;
-        if (action && compact_sealed_hash(action, seal))
+            side == JOINT_OLD && named->removal ? named->removal : named->creation;
+        if (action && compact_covered_hash(action, side))
             found[action_index(update, action)] = update->steps[item].digest;
     }
     for (size_t i = 0; i < actions->count; i++) {
-        const Digest *hash = compact_sealed_hash(&actions->items[i], seal);
+        const Digest *hash = compact_covered_hash(&actions->items[i], side);
         if (hash && !digest_matches(&found[i], hash)) {
             free(found);
             return NULL;
@@ -49,21 +51,21 @@ static Digest *gather_digests(const Update *update, Seal seal)
     return found;
 }
 
-static bool check_seal(const Update *update, Seal seal, Error *error)
+static bool check_joint_hash(const Update *update, JointSide side, Error *error)
 {
     const Patch *patch = update->patch;
-    Digest *found = gather_digests(update, seal);
-    bool holds = seal == SEAL_OLD; /* an install that is partly updated cannot be held to it */
+    Digest *found = gather_digests(update, side);
+    bool holds = side == JOINT_OLD; /* an install that is partly updated cannot be held to it */
     if (found) {
-        const Digest digest = compact_seal(&patch->script, seal, found);
-        holds = digest_equal(&digest, &patch->compact->seals[seal]);
+        const Digest digest = compact_joint_hash(&patch->script, side, found);
+        holds = digest_equal(&digest, &patch->compact->joint_hashes[side]);
     }
     free(found);
-    return holds ||
-           error_raise(error, ERROR_MISMATCH,
-                       "%s: the %s files do not have the hash that %s has for them "
-                       "together; nothing was changed",
-                       update->install->path, seal == SEAL_OLD ? "old" : "new", patch->script_path);
+    return holds || error_raise(error, ERROR_MISMATCH,
+                                "%s: the %s files do not have the hash that %s has for them "
+                                "together; nothing was changed",
+                                update->install->path, side == JOINT_OLD ? "old" : "new",
+                                patch->script_path);
 }
 
 bool update_check_compact(const Update *update, Notes *mismatches, Error *error)
@@ -79,11 +81,11 @@ bool update_check_compact(const Update *update, Notes *mismatches, Error *error)
         ok = check_base(update, &bases.items[i], mismatches, error);
     array_free(&bases);
     free(wanted);
-    return ok && check_seal(update, SEAL_OLD, error) &&
-           (decodes || check_seal(update, SEAL_NEW, error));
+    return ok && check_joint_hash(update, JOINT_OLD, error) &&
+           (decodes || check_joint_hash(update, JOINT_NEW, error));
 }
 
 bool update_check_staged(const Update *update, Error *error)
 {
-    return !update->patch->compact || check_seal(update, SEAL_NEW, error);
+    return !update->patch->compact || check_joint_hash(update, JOINT_NEW, error);
 }

@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/file.h>
-#include <sys/param.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/io/path.h"
 
 bool install_lock(const char *path, Install *install, Error *error)

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/array.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"

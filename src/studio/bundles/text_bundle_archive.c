@@ -2,8 +2,8 @@
 #include <gcrypt.h>
 #include <lz4hc.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/memory.h"
 #include "core/io/scratch.h"
@@ -82,7 +82,7 @@ static bool write_stored_block(void *context, Sink sink, Error *error)
     Archive *archive = context;
     const bool padded = archive->bundle->profile->layout.archive_version >= ARCHIVE_VERSION_ALIGNED;
     const uint64_t size =
-        padded ? roundup(archive->file->size, (uint64_t)ARCHIVE_ALIGNMENT) : archive->file->size;
+        padded ? binary_aligned(archive->file->size, ARCHIVE_ALIGNMENT) : archive->file->size;
     list_block(archive, size, size, BLOCK_STREAMED);
     return source_copy(archive->file, sink, archive->work, error) &&
            sink_write(sink, padding, size - archive->file->size, error);

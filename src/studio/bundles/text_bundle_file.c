@@ -1,7 +1,7 @@
 /* The inner layer of a bundle: a SerializedFile, which is a header, tables and objects. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/array.h"
 #include "core/base/binary.h"
 #include "core/base/limits.h"
@@ -115,7 +115,7 @@ static Object make_text_object(const TextAsset *asset)
     Object object = {.id = asset->id, .type = TYPE_TEXT_ASSET, .content = asset->content};
     append_string(&object.fields, asset->name);
     binary_append_le(&object.fields, 4, asset->content->size);
-    object.size = object.fields.size + roundup(asset->content->size, (uint64_t)FIELD_ALIGNMENT);
+    object.size = object.fields.size + binary_aligned(asset->content->size, FIELD_ALIGNMENT);
     return object;
 }
 
@@ -134,7 +134,7 @@ static uint64_t lay_out_objects(const TextBundle *bundle, Objects *objects)
     const uint64_t alignment = bundle->profile->layout.object_alignment;
     uint64_t end = 0;
     for (size_t i = 0; i < objects->count; i++) {
-        objects->items[i].offset = roundup(end, alignment);
+        objects->items[i].offset = binary_aligned(end, alignment);
         end = objects->items[i].offset + objects->items[i].size;
     }
     return end;
@@ -178,7 +178,7 @@ static uint64_t append_front(Buffer *out, const TextBundle *bundle, const Object
     append_tables(&tables, bundle, objects);
     const size_t end = tables.size + (wide ? WIDE_HEADER_BYTES : NARROW_HEADER_BYTES);
     const uint64_t data_offset =
-        MAX(roundup(end, (uint64_t)DATA_ALIGNMENT), layout->least_data_offset);
+        MAX(binary_aligned(end, DATA_ALIGNMENT), layout->least_data_offset);
     binary_append_be(out, 4, wide ? 0 : tables.size);
     binary_append_be(out, 4, wide ? 0 : data_offset + data_size);
     binary_append_be(out, 4, layout->file_version);

@@ -1,7 +1,8 @@
 #include "studio/inspect/byte_diff.h"
 
 #include <string.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 #define CHUNK_BYTES KIB(64)
 #define STRIDE_BYTES MIB(1)

@@ -6,11 +6,11 @@
 #include <stb_image.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 

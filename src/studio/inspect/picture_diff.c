@@ -1,8 +1,8 @@
 #include "studio/inspect/picture_diff.h"
 
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <iconv.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/inspect/gnu_diff.h"
 
 #define PEEK_BYTES KIB(8)

@@ -2,7 +2,8 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <sys/param.h>
+
+#include "core/base/arithmetic.h"
 
 enum {
     MOST_WORDS = 160

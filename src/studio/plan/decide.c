@@ -1,6 +1,6 @@
 /* From the rules that match to a decision for each entry. */
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/plan/stages.h"
 
 /* What an entry has from those above it. Rules are places in the list plus one, or 0. */

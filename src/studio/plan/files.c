@@ -1,7 +1,7 @@
 /* Comparing the files of two trees, on every thread: byte for byte, or against a listed hash. */
-#include <sys/param.h>
 #include <unistd.h>
 
+#include "core/base/arithmetic.h"
 #include "core/package/package.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/disk.h"
@@ -211,7 +211,7 @@ static bool compare_large_files(FileComparison *comparison, EntryRange range, Er
         if (!comparison->is_large[id] || needs_hash(plan, id))
             continue;
         array_push(&comparison->large, (LargeFile){.entry = id, .first_piece = pieces});
-        pieces += howmany(plan_node(plan, id, SIDE_NEW)->size, PIECE_BYTES);
+        pieces += DIVIDE_UP(plan_node(plan, id, SIDE_NEW)->size, PIECE_BYTES);
         bytes += plan_node(plan, id, SIDE_NEW)->size;
     }
     work_begin(comparison->work, "comparing large files", 0, bytes);

@@ -4,8 +4,8 @@
  * it, so that one pass over the names serves thousands of rules.
  */
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/plan/stages.h"
 
 enum {

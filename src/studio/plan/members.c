@@ -2,6 +2,7 @@
 #include "core/base/limits.h"
 #include "core/package/format.h"
 #include "studio/plan/stages.h"
+#include "studio/tree/graft.h"
 
 typedef struct {
     Plan *plan;

@@ -1,6 +1,6 @@
 /* Deciding again only where the rules differ from those of last time. */
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/plan/stages.h"
 
 /* With more rules than this to follow up, the whole plan is decided. */

@@ -1,6 +1,6 @@
 /* Which entries are lines of the plan, and what they add up to. */
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/plan/stages.h"
 
 /* Typical sizes of what the folder form holds besides payloads. */

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/array.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"

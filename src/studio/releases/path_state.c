@@ -6,6 +6,7 @@
 
 #include "core/package/package.h"
 #include "studio/tree/disk.h"
+#include "studio/tree/graft.h"
 
 /* A walk down a path. Each package on the way becomes the tree in which the walk goes on. */
 typedef struct {

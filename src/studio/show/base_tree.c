@@ -5,6 +5,7 @@
 
 #include "core/package/package.h"
 #include "studio/tree/disk.h"
+#include "studio/tree/graft.h"
 
 static NodeId find_file(const Tree *tree, NodeId parent, const char *path)
 {
