@@ -31,7 +31,7 @@ Wish decide_toggle_wish(const Plan *plan, EntryId entry)
 Wish decide_force_wish(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    if (found->look_only)
+    if (found->compared.look_only)
         return WISH_NONE;
     return found->decision == DECISION_FORCE ? WISH_UNFORCE : WISH_FORCE;
 }
@@ -39,7 +39,7 @@ Wish decide_force_wish(const Plan *plan, EntryId entry)
 Wish decide_keep_wish(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    if (found->member)
+    if (found->compared.member)
         return WISH_NONE;
     return found->decision == DECISION_KEEP ? WISH_UNKEEP : WISH_KEEP;
 }
@@ -49,7 +49,7 @@ Wish decide_review_wish(const Plan *plan, EntryId entry)
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
     const Tally tally = plan_tally(plan, entry);
-    if (found->stale || tally.stale > 0 || tally.reviewed < tally.counted)
+    if (found->decided.stale || tally.stale > 0 || tally.reviewed < tally.counted)
         return WISH_REVIEW;
     return tally.counted > 0 ? WISH_UNREVIEW : WISH_NONE;
 }
@@ -182,7 +182,7 @@ static bool fulfils(const Plan *plan, EntryId entry, Wish wish)
 {
     const Entry *found = plan_entry(plan, entry);
     if (wish == WISH_FORCE)
-        return found->look_only || found->decision == DECISION_FORCE;
+        return found->compared.look_only || found->decision == DECISION_FORCE;
     return !walk_is_decidable(plan, entry) ||
            found->decision == (wish == WISH_INCLUDE ? DECISION_INCLUDE : DECISION_EXCLUDE);
 }
@@ -214,8 +214,9 @@ static void mark_reviewed(Session *session, EntryId top)
     const Plan *plan = session->plan;
     for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
         const Entry *found = plan_entry(plan, at);
-        const bool counts = found->bundle || (!found->object && !walk_is_group(plan, at));
-        if (found->stale || (found->listed && !found->reviewed && counts))
+        const bool counts =
+            found->opened.bundle || (!found->compared.object && !walk_is_group(plan, at));
+        if (found->decided.stale || (found->decided.listed && !found->decided.reviewed && counts))
             add_rule(session, RULE_REVIEWED, at);
     }
 }
@@ -275,14 +276,14 @@ static bool give_reason(Session *session, EntryId top, const char *reason, Error
     for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, descend)) {
         const Entry *found = plan_entry(plan, at);
         const bool owned = own_rule(session, at) != NULL;
-        descend = !owned && !found->bundle && walk_is_group(plan, at);
+        descend = !owned && !found->opened.bundle && walk_is_group(plan, at);
         if (owned) {
             Rule *copy = copy_rule(&session->rules, plan_rule(plan, at), error);
             if (!copy)
                 return false;
             copy->reason = reason;
             *own_rule(session, at) = copy;
-        } else if (reason && !descend && (at == top || found->listed)) {
+        } else if (reason && !descend && (at == top || found->decided.listed)) {
             add_rule(session, kinds[found->decision], at)->reason = reason;
         }
     }
@@ -304,7 +305,7 @@ static size_t count_decided_by(const Plan *plan, const Rule *rule)
     bool counts = false;
     for (EntryId at = ROOT_ENTRY; at != NO_ENTRY; at = plan_next(plan, at, !counts)) {
         counts = plan_rule(plan, at) == rule && walk_is_decidable(plan, at) &&
-                 (plan_entry(plan, at)->bundle || !walk_is_group(plan, at));
+                 (plan_entry(plan, at)->opened.bundle || !walk_is_group(plan, at));
         const EntryId line = walk_line_of(plan, at);
         count += counts && (line == at || plan_rule(plan, line) != rule);
     }

@@ -89,8 +89,8 @@ bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, bool 
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
-    const unsigned states = 1U << (found->reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
-                            (found->stale ? 1U << STATE_STALE : 0) |
+    const unsigned states = 1U << (found->decided.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
+                            (found->decided.stale ? 1U << STATE_STALE : 0) |
                             (warned ? 1U << STATE_WARNED : 0);
     if (!allows(filter->actions, walk_action(plan, entry)) ||
         !allows(filter->decisions, found->decision) || (filter->states & ~states))

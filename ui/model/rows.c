@@ -39,7 +39,7 @@ static void mark_changes(Rows *rows, EntryId first)
     rows->marks.items[ROOT_ENTRY] |= MARK_SHOWN | MARK_UNFOLDED;
     for (EntryId entry = first; entry < rows->marks.count; entry++) {
         const Entry *found = plan_entry(rows->plan, entry);
-        if (found->change != CHANGE_NONE || found->listed)
+        if (found->change != CHANGE_NONE || found->decided.listed)
             mark_shown(rows, entry);
     }
 }
@@ -110,8 +110,8 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const Entry *found = plan_entry(plan, at);
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
-        const bool has_row = moved || (found->listed && walk_line_of(plan, at) == at);
-        if (found->listed)
+        const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at);
+        if (found->decided.listed)
             more_shown |= mark_shown(rows, at);
         if (has_row && visible && filter_cache_passes(&rows->filter_cache, at))
             array_push(out, at);
@@ -139,7 +139,7 @@ static bool list_lines(Rows *rows)
 static EntryId outermost_line(const Rows *rows, EntryId top)
 {
     for (EntryId at = top; at != ROOT_ENTRY; at = walk_parent(rows->plan, at))
-        if (plan_entry(rows->plan, at)->listed || !plan_node(rows->plan, at, SIDE_OLD))
+        if (plan_entry(rows->plan, at)->decided.listed || !plan_node(rows->plan, at, SIDE_OLD))
             top = at;
     return top;
 }

@@ -104,7 +104,7 @@ EntryId *walk_map(const Plan *before, const Plan *after)
 bool walk_is_decidable(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    return !found->look_only && (found->listed || found->change != CHANGE_NONE);
+    return !found->compared.look_only && (found->decided.listed || found->change != CHANGE_NONE);
 }
 
 bool walk_is_unopened(const Plan *plan, EntryId entry)

@@ -19,17 +19,17 @@ typedef struct {
 static Verdict judge(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    if (found->look_only)
+    if (found->compared.look_only)
         return (Verdict){"goes with its deleted package", ""};
-    if (found->decision == DECISION_FORCE && found->uncovered)
+    if (found->decision == DECISION_FORCE && found->compared.uncovered)
         return (Verdict){"is forced, as the MD5 list leaves it out", "Space holds it back."};
-    if (found->object)
+    if (found->compared.object)
         return (Verdict){"goes with its bundle", "Space decides the bundle."};
-    if (found->bundle && found->composed)
+    if (found->opened.bundle && found->decided.composed)
         return (Verdict){"cannot be split as a rule asks", "Space decides all of it."};
     if (found->decision == DECISION_FORCE)
-        return (Verdict){"is forced",
-                         found->member ? "Its package is still checked." : "f takes that back."};
+        return (Verdict){"is forced", found->compared.member ? "Its package is still checked."
+                                                             : "f takes that back."};
     if (found->decision == DECISION_KEEP)
         return (Verdict){"belongs to the player", "It is added only where absent."};
     const Wish wish = decide_toggle_wish(plan, entry);
@@ -150,13 +150,13 @@ void details_draw(Hashes *hashes, EntryId entry, Area area)
             pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);
     }
     draw_rule(&area, plan_rule(plan, entry));
-    if (found->stale)
+    if (found->decided.stale)
         draw_field(&area, "Review", "Stale: the content has changed since it was decided on.");
-    else if (found->reviewed)
+    else if (found->decided.reviewed)
         draw_field(&area, "Review", "Reviewed.");
-    if (found->repacked)
+    if (found->opened.repacked)
         draw_field(&area, "Note", "Repacked: its members are equal, but not its bytes.");
-    if (found->indivisible)
+    if (found->opened.indivisible)
         draw_field(&area, "Note", "This package ships whole or not at all.");
     if (plan_note(plan, entry))
         draw_field(&area, "Note", plan_note(plan, entry));

@@ -96,11 +96,12 @@ static char *describe_share(const Plan *plan, EntryId folder, Style *style)
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
 {
     const Tally tally = plan_tally(rows->plan, entry);
-    if (tally.stale > 0 || plan_entry(rows->plan, entry)->stale)
+    if (tally.stale > 0 || plan_entry(rows->plan, entry)->decided.stale)
         pen_text_right(pen, STYLE_WARNING, " stale");
     else if (tally.counted > 0 && tally.reviewed == tally.counted)
         pen_text_right(pen, STYLE_GOOD, " ok");
-    if (filter_cache_is_warned(&rows->filter_cache, entry) && !plan_entry(rows->plan, entry)->stale)
+    if (filter_cache_is_warned(&rows->filter_cache, entry) &&
+        !plan_entry(rows->plan, entry)->decided.stale)
         pen_text_right(pen, STYLE_WARNING, " (!)");
 }
 
@@ -239,17 +240,17 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
     if (found->kind == NODE_FOLDER && tally.lines > 1)
         return string_format("%u files", tally.counted);
-    if (found->composed && found->bundle)
+    if (found->decided.composed && found->opened.bundle)
         return string_copy("cannot be split");
-    if (found->composed)
+    if (found->decided.composed)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.counted);
     /* Later rules may have put all the members of an excluded package back in. */
     const bool overruled = rule && rule->kind == RULE_EXCLUDE && entry_shipped_lines(&tally) > 0;
     if (rule && rule->kind != RULE_INCLUDE && !rule->pattern.exact && !overruled)
         return string_format("%s %s", rule_kind_name(rule->kind), rule->text);
-    if (found->repacked)
+    if (found->opened.repacked)
         return string_copy("repacked");
-    if (found->bundle && tally.lines > 1)
+    if (found->opened.bundle && tally.lines > 1)
         return string_format("%u object%s", tally.lines - 1, text_plural(tally.lines - 1));
     if (found->child_count > 0 && found->change == CHANGE_REPLACE)
         return string_format("%u change%s", tally.counted, text_plural(tally.counted));

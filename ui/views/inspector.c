@@ -172,7 +172,7 @@ static void draw_status(void *state, Pen pen)
 static bool is_stop(const BrowserState *browser, EntryId id)
 {
     const Entry *entry = plan_entry(browser->plan, id);
-    return entry->listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
+    return entry->decided.listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
            filter_cache_passes(&browser->rows.filter_cache, id);
 }
 

@@ -34,7 +34,7 @@ static EntryList collect_targets(const BrowserState *browser)
     size_t kept = 0;
     for (size_t i = 0; i < targets.count; i++) {
         const EntryId row = targets.items[i];
-        const EntryId target = plan_entry(browser->plan, row)->look_only
+        const EntryId target = plan_entry(browser->plan, row)->compared.look_only
                                    ? row
                                    : plan_decided_entry(browser->plan, row);
         if (kept == 0 || targets.items[kept - 1] != target)
@@ -62,7 +62,7 @@ static const char *why_not(const BrowserState *browser, WishOf *wish_of)
 {
     if (browser->current == ROOT_ENTRY)
         return "There is nothing here to decide.";
-    if (plan_entry(browser->plan, browser->current)->look_only)
+    if (plan_entry(browser->plan, browser->current)->compared.look_only)
         return "This goes with its deleted package. Decide on the package.";
     if (wish_of == decide_keep_wish)
         return "A member cannot belong to the player. Press p on its package.";
@@ -118,7 +118,8 @@ static void set_reason(void *context, const char *text)
 
 static void ask_reason(BrowserState *browser)
 {
-    if (browser->current == ROOT_ENTRY || plan_entry(browser->plan, browser->current)->look_only) {
+    if (browser->current == ROOT_ENTRY ||
+        plan_entry(browser->plan, browser->current)->compared.look_only) {
         screen_say(browser->screen, STYLE_WARNING, "%s", why_not(browser, NULL));
         return;
     }

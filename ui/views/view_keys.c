@@ -161,7 +161,7 @@ bool view_keys_draw_status(const BrowserState *browser, Pen pen)
                    browser->session->read_only ? "" : "Space, f, p, ");
         return true;
     }
-    if (plan_entry(browser->plan, browser->current)->stale) {
+    if (plan_entry(browser->plan, browser->current)->decided.stale) {
         pen_text_head(&pen, STYLE_WARNING,
                       "Stale: it has changed since. Decide again, or r marks it reviewed.");
         return true;

@@ -33,7 +33,7 @@ static ActionKind kind_of(const Entry *entry)
     if (entry->change == CHANGE_ADD)
         return ACTION_ADD;
     const bool mode_alone = entry->change == CHANGE_MODE && entry->decision != DECISION_FORCE &&
-                            !entry->curated && !entry->all_held;
+                            !entry->decided.curated && !entry->decided.all_held;
     return mode_alone ? ACTION_MODE : ACTION_REPLACE;
 }
 
@@ -56,7 +56,7 @@ static void gather_lines(PatchBuilder *builder, Lines *lines)
     const Plan *plan = builder->plan;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
-        if (entry->member || entry->decision == DECISION_EXCLUDE ||
+        if (entry->compared.member || entry->decision == DECISION_EXCLUDE ||
             (entry->decision == DECISION_KEEP && entry->change == CHANGE_DELETE))
             continue;
         add_line(builder, lines, id);
@@ -116,7 +116,8 @@ static bool add_action(PatchBuilder *builder, const Line *line, Error *error)
 
 Side builder_shipped_side(const PatchBuilder *builder, size_t action)
 {
-    return plan_entry(builder->plan, builder->entry_of[action])->all_held ? SIDE_OLD : SIDE_NEW;
+    return plan_entry(builder->plan, builder->entry_of[action])->decided.all_held ? SIDE_OLD
+                                                                                  : SIDE_NEW;
 }
 
 typedef struct {
@@ -145,7 +146,7 @@ static bool hash_action(void *context, size_t index, unsigned thread, Error *err
         action->keeps_mode = action_has_output(action) && plan_lacks_mode(plan, id, side);
         action->new_size = shipped->size;
     }
-    return (!shipped || entry->composed ||
+    return (!shipped || entry->decided.composed ||
             tree_digest(plan->tree[side], entry->node[side], &action->new_hash, hashing->work,
                         error)) &&
            work_advance(hashing->work, 1, 0, error);

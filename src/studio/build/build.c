@@ -113,7 +113,7 @@ static void note_modes_of_shipped(const PatchBuilder *builder, Notes *notes)
     if (!builder->options->shipped || tree_is_listed(plan->tree[SIDE_OLD]))
         return;
     for (EntryId id = 0; id < plan->entries.count; id++)
-        if (!plan_entry(plan, id)->member && plan_lacks_mode(plan, id, SIDE_NEW)) {
+        if (!plan_entry(plan, id)->compared.member && plan_lacks_mode(plan, id, SIDE_NEW)) {
             notes_add(notes,
                       "%s states no modes, but the folder %s does, so a patch from it clears an "
                       "executable bit that a player has set; with a snapshot as OLD, --shipped "

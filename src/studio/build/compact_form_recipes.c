@@ -40,8 +40,9 @@ static int order_sizes(const void *left, const void *right)
 
 static bool stays_as_shipped(const Entry *entry)
 {
-    return entry->kind == NODE_FILE && !entry->member && entry->decision == DECISION_INCLUDE &&
-           entry->change == CHANGE_NONE && !entry->listed;
+    return entry->kind == NODE_FILE && !entry->compared.member &&
+           entry->decision == DECISION_INCLUDE && entry->change == CHANGE_NONE &&
+           !entry->decided.listed;
 }
 
 static bool add_unchanged_files(const Plan *plan, Sizes *sizes, Holders *holders, Work *work,

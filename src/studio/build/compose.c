@@ -48,10 +48,11 @@ static void map_members(Composer *composer, EntryId package, Side side)
 static void pick(Composer *composer, EntryId id, Side side, uint32_t member)
 {
     const Package *package = composer->side[side];
-    array_push(&composer->picks, (Pick){.package = package,
-                                        .name = package->members.items[member].name,
-                                        .member = member,
-                                        .replaced = plan_entry(composer->plan, id)->composed});
+    array_push(&composer->picks,
+               (Pick){.package = package,
+                      .name = package->members.items[member].name,
+                      .member = member,
+                      .replaced = plan_entry(composer->plan, id)->decided.composed});
     array_push(&composer->picked, id);
 }
 
@@ -120,7 +121,7 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
     PackageBudget budget = {UINT64_MAX, UINT64_MAX};
     bool ok = package_open(contents[SIDE_NEW], READING_CURRENT, &budget, &composer.side[SIDE_NEW],
                            work, error) &&
-              (!plan_entry(plan, id)->both_open ||
+              (!plan_entry(plan, id)->opened.both_open ||
                package_open(contents[SIDE_OLD], READING_CURRENT, &budget, &composer.side[SIDE_OLD],
                             work, error));
     if (ok) {
@@ -143,13 +144,13 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
 bool target_open(const Plan *plan, EntryId id, Source **content, Work *work, Error *error)
 {
     const Entry *entry = plan_entry(plan, id);
-    if (!entry->composed)
+    if (!entry->decided.composed)
         return plan_open_content(plan, id, plan_target_side(plan, id), content, error);
     Source *contents[SIDE_COUNT] = {NULL, NULL};
-    const bool ok =
-        plan_open_content(plan, id, SIDE_NEW, &contents[SIDE_NEW], error) &&
-        (!entry->both_open || plan_open_content(plan, id, SIDE_OLD, &contents[SIDE_OLD], error)) &&
-        compose(plan, id, contents, content, work, error);
+    const bool ok = plan_open_content(plan, id, SIDE_NEW, &contents[SIDE_NEW], error) &&
+                    (!entry->opened.both_open ||
+                     plan_open_content(plan, id, SIDE_OLD, &contents[SIDE_OLD], error)) &&
+                    compose(plan, id, contents, content, work, error);
     source_release(contents[SIDE_OLD]);
     source_release(contents[SIDE_NEW]);
     return ok;

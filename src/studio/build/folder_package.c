@@ -27,7 +27,7 @@ static void list_forced_members(Patching *patching)
     for (EntryId id = patching->entry;
          (id = target_next_member(plan, patching->entry, id)) != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
-        if (!entry->listed || plan_tally(plan, id).forced == 0)
+        if (!entry->decided.listed || plan_tally(plan, id).forced == 0)
             continue;
         const uint32_t old = target_find_member(plan, id, SIDE_OLD, patching->old);
         const uint32_t new = target_find_member(plan, id, SIDE_NEW, patching->target);
@@ -168,13 +168,15 @@ bool folder_form_find_packages(const PatchBuilder *builder, bool *found, Work *w
         const Action *action = &builder->script.actions.items[i];
         const EntryId id = builder->entry_of[i];
         const Entry *entry = plan_entry(builder->plan, id);
-        const bool may_patch = !entry->composed && action->kind == ACTION_REPLACE &&
-                               !action->forced && entry->both_open && !entry->indivisible;
+        const bool may_patch = !entry->decided.composed && action->kind == ACTION_REPLACE &&
+                               !action->forced && entry->opened.both_open &&
+                               !entry->opened.indivisible;
         const PackageFormat *formats[SIDE_COUNT] = {NULL, NULL};
         for (Side side = 0; may_patch && side < SIDE_COUNT; side++)
             if (!find_format(builder->plan, id, side, &formats[side], work, error))
                 return false;
-        found[i] = entry->composed || (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
+        found[i] = entry->decided.composed ||
+                   (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
     }
     return true;
 }
@@ -188,7 +190,8 @@ bool folder_form_add_package(PatchBuilder *builder, size_t index, Payloads *payl
     if (!target_open(builder->plan, patching.entry, &target, work, error))
         return false;
     action->new_size = target->size;
-    const bool may_patch = !action->forced && plan_entry(builder->plan, patching.entry)->both_open;
+    const bool may_patch =
+        !action->forced && plan_entry(builder->plan, patching.entry)->opened.both_open;
     /* What cannot be taken apart after all still ships exactly as a whole. */
     bool ok =
         !may_patch || prepare_members(&patching, target, error) || error->kind == ERROR_FORMAT;

@@ -99,7 +99,7 @@ static bool add_item(const Plan *plan, EntryId id, SnapshotItems *items, Work *w
                          .mode_unknown = plan_lacks_mode(plan, id, side),
                          .size = plan_node(plan, id, side)->size};
     bool ok = true;
-    if (entry->kind == NODE_FILE && entry->composed) {
+    if (entry->kind == NODE_FILE && entry->decided.composed) {
         Source *content = NULL;
         ok = target_open(plan, id, &content, work, error) &&
              digest_of_source(DIGEST_SHA256, content, &item.digest, work, error);
@@ -136,7 +136,7 @@ static bool check_recordable(const Plan *plan, Error *error)
         const Entry *entry = plan_entry(plan, id);
         if (entry->kind == NODE_FOLDER || entry->change == CHANGE_NONE ||
             plan_target_side(plan, id) == SIDE_NEW ||
-            (entry->node[SIDE_OLD] == NO_NODE && !entry->uncovered))
+            (entry->node[SIDE_OLD] == NO_NODE && !entry->compared.uncovered))
             continue;
         char *path = plan_path_text(plan, id);
         error_set(error,

@@ -31,13 +31,13 @@ static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
     cover->keep = MAX(cover->keep, match.keep);
     /* Within a kept package only an exclude counts, and that as a conflict. */
     if (match.exact > cover->keep &&
-        (!entry->member || decision_of(plan, match.exact) == DECISION_EXCLUDE))
+        (!entry->compared.member || decision_of(plan, match.exact) == DECISION_EXCLUDE))
         cover->keep = 0;
     entry->rule = cover->keep > 0 ? cover->keep : cover->deciding;
     entry->decision = (uint8_t)decision_of(plan, entry->rule);
     if (cover->in_forced_package && entry->decision == DECISION_FORCE)
         entry->decision = DECISION_INCLUDE;
-    entry->composed = entry->all_held = entry->curated = false;
+    entry->decided.composed = entry->decided.all_held = entry->decided.curated = false;
 }
 
 /* In a finished plan a rule decides nothing. One that agrees with the patch gives its reason. */
@@ -52,7 +52,7 @@ static void restore_given(Entry *entry, const Cover *cover)
 /* Nothing tells what an install holds at such a path, so no check of it could be right. */
 static void force_uncovered(const Plan *plan, Entry *entry)
 {
-    if (entry->uncovered && entry->decision == DECISION_INCLUDE && !plan->only_checks)
+    if (entry->compared.uncovered && entry->decision == DECISION_INCLUDE && !plan->only_checks)
         entry->decision = DECISION_FORCE;
 }
 
@@ -65,30 +65,33 @@ static bool is_stale(const Plan *plan, uint32_t place)
 static void apply_marks(const Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
 {
     cover->reviewed = MAX(cover->reviewed, match.reviewed);
-    entry->reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
-    const bool renewed = entry->reviewed &&
+    entry->decided.reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
+    const bool renewed = entry->decided.reviewed &&
                          plan->rules->list.items[cover->reviewed - 1]->content.kind != DIGEST_NONE;
-    entry->stale = is_stale(plan, match.reviewed) || (!renewed && is_stale(plan, entry->rule));
+    entry->decided.stale =
+        is_stale(plan, match.reviewed) || (!renewed && is_stale(plan, entry->rule));
 }
 
 static void settle_package(Entry *package, Outcome inside)
 {
-    package->curated = inside.differs;
+    package->decided.curated = inside.differs;
     if (package->decision == DECISION_KEEP || package->change == CHANGE_DELETE)
         return;
-    if (package->bundle) {
-        package->all_held = package->decision == DECISION_EXCLUDE;
-        package->composed = inside.forced || (package->all_held ? inside.included : inside.held);
+    if (package->opened.bundle) {
+        package->decided.all_held = package->decision == DECISION_EXCLUDE;
+        package->decided.composed =
+            inside.forced || (package->decided.all_held ? inside.included : inside.held);
         return;
     }
     const bool any_change = inside.held || inside.included;
-    package->composed = inside.held && inside.included;
-    package->all_held = any_change ? !inside.included : package->decision == DECISION_EXCLUDE;
-    if (package->all_held && package->change == CHANGE_ADD)
+    package->decided.composed = inside.held && inside.included;
+    package->decided.all_held =
+        any_change ? !inside.included : package->decision == DECISION_EXCLUDE;
+    if (package->decided.all_held && package->change == CHANGE_ADD)
         package->decision = DECISION_EXCLUDE;
     else if (package->decision != DECISION_FORCE)
         package->decision =
-            package->all_held && !inside.forced ? DECISION_EXCLUDE : DECISION_INCLUDE;
+            package->decided.all_held && !inside.forced ? DECISION_EXCLUDE : DECISION_INCLUDE;
 }
 
 static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, Cover cover)
@@ -120,7 +123,7 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
         settle_package(entry, inside);
     force_uncovered(plan, entry);
     const bool changed = entry->change != CHANGE_NONE;
-    const bool held = entry->decision == DECISION_EXCLUDE || entry->all_held;
+    const bool held = entry->decision == DECISION_EXCLUDE || entry->decided.all_held;
     return (Outcome){
         .held = inside.held || (changed && held),
         .included = inside.included || (changed && !held),

@@ -24,7 +24,7 @@ static void take_change(Plan *plan, const GivenChange *given, EntryRanges *range
     if (id == NO_ENTRY)
         return;
     Entry *entry = plan_edit(plan, id);
-    entry->given = given->decision & 3U;
+    entry->given = (uint8_t)given->decision;
     if (entry->kind != NODE_FOLDER && plan_node(plan, id, SIDE_OLD) &&
         plan_node(plan, id, SIDE_NEW))
         entry->change = (uint8_t)given->change;
@@ -33,9 +33,9 @@ static void take_change(Plan *plan, const GivenChange *given, EntryRanges *range
     if (!given->by_members)
         return;
     entry->package = PACKAGE_OPEN;
-    entry->both_open = true;
+    entry->opened.both_open = true;
     const EntryRange members = merge_descendants(plan, id);
-    plan_edit(plan, id)->repacked = members.first == members.end;
+    plan_edit(plan, id)->opened.repacked = members.first == members.end;
     array_push(ranges, members);
 }
 
@@ -48,7 +48,7 @@ static bool open_whole_package(Plan *plan, EntryId id, Work *work, Error *error)
         return true;
     if (!members_open(plan, id, work, error))
         return false;
-    plan_edit(plan, id)->indivisible |= plan_entry(plan, id)->both_open;
+    plan_edit(plan, id)->opened.indivisible |= plan_entry(plan, id)->opened.both_open;
     return true;
 }
 

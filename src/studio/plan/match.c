@@ -45,7 +45,8 @@ static void record(const Walk *walk, EntryId id)
     /* Only a package that comparing opened counts as one, or looking would change the plan. */
     const bool is_container = entry->kind == NODE_FOLDER ||
                               (entry->package == PACKAGE_OPEN && entry_brings_content(entry));
-    if ((walk->pattern->containers_only && !is_container) || (kind == RULE_KEEP && entry->member))
+    if ((walk->pattern->containers_only && !is_container) ||
+        (kind == RULE_KEEP && entry->compared.member))
         return;
     plan->rule_matched[walk->place - 1] = true;
     RuleMatch *match = &walk->matcher->matches->items[id];
@@ -104,7 +105,8 @@ static bool walk_any_depth(Walk *walk, EntryId id, size_t next_segment)
         if (segment_matches(&walk->pattern->segments.items[next_segment], plan_name(plan, child)))
             ok = walk_from(walk, child, next_segment + 1, false);
         if (plan_entry(plan, child)->kind == NODE_FOLDER ||
-            (entry_brings_content(plan_entry(plan, child)) && !plan_entry(plan, child)->bundle))
+            (entry_brings_content(plan_entry(plan, child)) &&
+             !plan_entry(plan, child)->opened.bundle))
             ok = ok && walk_any_depth(walk, child, next_segment);
     }
     return ok;
@@ -133,7 +135,7 @@ static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
     if (entry->kind != NODE_FOLDER && !entry_brings_content(entry) &&
         (!spelled || entry->change == CHANGE_DELETE))
         return true;
-    if (entry->bundle && !spelled)
+    if (entry->opened.bundle && !spelled)
         return true;
     if (entry->package == PACKAGE_UNKNOWN) {
         if (!members_open(matcher->plan, id, matcher->work, matcher->error))
@@ -248,7 +250,8 @@ static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char
 static bool try_name(Matcher *matcher, EntryId id)
 {
     const Entry *entry = plan_entry(matcher->plan, id);
-    if (id == ROOT_ENTRY || entry->sealed || entry->look_only || entry->object)
+    if (id == ROOT_ENTRY || entry->compared.in_unchanged || entry->compared.look_only ||
+        entry->compared.object)
         return true;
     const char *name = plan_name(matcher->plan, id);
     const size_t size = strlen(name);

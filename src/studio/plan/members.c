@@ -71,7 +71,7 @@ static bool inspect_changed_member(const MemberComparison *comparison, EntryId i
             !stored_verify(comparison->containers.side[side], stored_of(plan, id, side),
                            plan_name(plan, id), comparison->opening->work, error))
             return false;
-    if (plan_entry(plan, id)->object)
+    if (plan_entry(plan, id)->compared.object)
         return true;
     const PackageFormat *format = NULL;
     Source *content = open_member(plan, id, &comparison->containers, SIDE_NEW);
@@ -142,7 +142,7 @@ static bool open_old_side(Opening *opening, EntryId id, Source *content, const P
         return true;
     package_free(*old);
     *old = NULL;
-    plan_edit(opening->plan, id)->indivisible = true;
+    plan_edit(opening->plan, id)->opened.indivisible = true;
     return note_plain_file(opening->plan, id, new ? "in the old tree, " : "", error);
 }
 
@@ -151,7 +151,7 @@ static void forget_members(Plan *plan, EntryId id, size_t entries_before)
     plan->entries.count = entries_before;
     Entry *entry = plan_edit(plan, id);
     entry->child_count = 0;
-    entry->both_open = entry->bundle = false;
+    entry->opened.both_open = entry->opened.bundle = false;
     entry->package = PACKAGE_NO;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (entry->node[side] != NO_NODE)
@@ -180,25 +180,25 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
                              Error *error)
 {
     Plan *plan = opening->plan;
-    plan_edit(plan, id)->bundle = (new ? new : old)->format->linked_members;
+    plan_edit(plan, id)->opened.bundle = (new ? new : old)->format->linked_members;
     const EntryRange range = merge_descendants(plan, id);
     Entry *entry = plan_edit(plan, id);
-    entry->indivisible |= entry->bundle;
+    entry->opened.indivisible |= entry->opened.bundle;
     entry->package = PACKAGE_OPEN;
-    entry->both_open = old && new;
+    entry->opened.both_open = old && new;
     if (!entry_brings_content(entry))
         return true;
     MemberComparison comparison = {
         .opening = opening,
         .range = range,
         .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
-        .verify = entry->both_open};
+        .verify = entry->opened.both_open};
     if (!work_each(opening->work, range.end - range.first, compare_member, &comparison, error))
         return false;
-    entry->repacked = entry->both_open;
+    entry->opened.repacked = entry->opened.both_open;
     for (EntryId member = range.first; member < range.end; member++)
-        entry->repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
-    if (entry->bundle)
+        entry->opened.repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
+    if (entry->opened.bundle)
         return true;
     return moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
            open_nested(opening, range, &comparison.containers, error);
@@ -230,14 +230,14 @@ static bool open_package(Opening *opening, EntryId id, const Containers *content
     if (ok)
         return true;
     forget_members(plan, id, entries_before);
-    plan_edit(plan, id)->refused = error->kind == ERROR_FORMAT;
+    plan_edit(plan, id)->opened.refused = error->kind == ERROR_FORMAT;
     return note_plain_file(plan, id, "", error);
 }
 
 /* Without one side's bytes, no member can be taken from it or compared with it. */
 static void make_indivisible(Plan *plan, EntryId id)
 {
-    plan_edit(plan, id)->indivisible = true;
+    plan_edit(plan, id)->opened.indivisible = true;
     if (plan_entry(plan, id)->change == CHANGE_REPLACE)
         array_push(&plan->notes, (EntryNote){id, string_copy("ships whole: the old side has no "
                                                              "bytes to compare its members with")});

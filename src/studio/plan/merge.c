@@ -41,7 +41,8 @@ static void add_child(Plan *plan, Entry child)
     const Node *old = plan_node(plan, id, SIDE_OLD), *new = plan_node(plan, id, SIDE_NEW);
     Entry *entry = plan_edit(plan, id);
     entry->kind = plan_node(plan, id, new ? SIDE_NEW : SIDE_OLD)->kind;
-    entry->package = entry->kind == NODE_FILE && !entry->object ? PACKAGE_UNKNOWN : PACKAGE_NO;
+    entry->package =
+        entry->kind == NODE_FILE && !entry->compared.object ? PACKAGE_UNKNOWN : PACKAGE_NO;
     if (!old || !new)
         entry->change = new ? CHANGE_ADD : CHANGE_DELETE;
     if (entry->kind == NODE_FOLDER && (old || new))
@@ -55,10 +56,12 @@ static void merge_children(Plan *plan, EntryId id)
     Entry child = {
         .parent = id,
         .partner = NO_ENTRY,
-        .member = parent.member || is_package,
-        .object = parent.object || parent.bundle,
-        .look_only = parent.look_only || (is_package && parent.change == CHANGE_DELETE),
-        .sealed = parent.sealed || (is_package && !entry_brings_content(&parent)),
+        .compared.member = parent.compared.member || is_package,
+        .compared.object = parent.compared.object || parent.opened.bundle,
+        .compared.look_only =
+            parent.compared.look_only || (is_package && parent.change == CHANGE_DELETE),
+        .compared.in_unchanged =
+            parent.compared.in_unchanged || (is_package && !entry_brings_content(&parent)),
     };
     const EntryId first = (EntryId)plan->entries.count;
     Siblings old = children_of(plan, id, SIDE_OLD), new = children_of(plan, id, SIDE_NEW);

@@ -90,7 +90,7 @@ static void gather_candidates(Search *search, EntryRange range)
     size_t added = 0;
     for (EntryId id = range.first; id < range.end; id++) {
         const Entry *entry = plan_entry(search->plan, id);
-        if (entry->kind != NODE_FILE || entry->uncovered ||
+        if (entry->kind != NODE_FILE || entry->compared.uncovered ||
             (entry->change != CHANGE_ADD && entry->change != CHANGE_DELETE))
             continue;
         const bool is_add = entry->change == CHANGE_ADD;
@@ -177,7 +177,7 @@ void moves_pair(Plan *plan, size_t from, size_t to)
             for (size_t i = first; i < end; i++) {
                 const Entry *entry = plan_entry(plan, twins[i].entry);
                 EntryList *list = entry->change == CHANGE_ADD ? &adds : &deletes;
-                if (entry->decision == pairable[d] && !entry->curated)
+                if (entry->decision == pairable[d] && !entry->decided.curated)
                     array_push(list, twins[i].entry);
             }
             pair_lists(plan, &deletes, &adds, true);

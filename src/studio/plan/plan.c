@@ -160,12 +160,12 @@ EntryId plan_find_named(const Plan *plan, const Pattern *pattern)
 
 EntryId plan_decided_entry(const Plan *plan, EntryId entry)
 {
-    return plan_entry(plan, entry)->object ? plan_container(plan, entry) : entry;
+    return plan_entry(plan, entry)->compared.object ? plan_container(plan, entry) : entry;
 }
 
 EntryId plan_container(const Plan *plan, EntryId entry)
 {
-    if (!plan_entry(plan, entry)->member)
+    if (!plan_entry(plan, entry)->compared.member)
         return NO_ENTRY;
     do
         entry = plan_entry(plan, entry)->parent;
@@ -204,7 +204,7 @@ EntryId plan_next_listed(const Plan *plan, EntryId entry)
         const Entry *current = plan_entry(plan, entry);
         entry = plan_next(
             plan, entry, current->child_count > 0 && plan->tallies.items[current->tally].lines > 0);
-    } while (entry != NO_ENTRY && !plan_entry(plan, entry)->listed);
+    } while (entry != NO_ENTRY && !plan_entry(plan, entry)->decided.listed);
     return entry;
 }
 
@@ -213,7 +213,7 @@ Change plan_action(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     if (entry->partner != NO_ENTRY && entry->decision == DECISION_INCLUDE)
         return CHANGE_MOVE;
-    if (entry->change != CHANGE_NONE || !entry->listed)
+    if (entry->change != CHANGE_NONE || !entry->decided.listed)
         return entry->change;
     return entry->decision == DECISION_KEEP ? CHANGE_ADD : CHANGE_REPLACE;
 }
@@ -221,7 +221,7 @@ Change plan_action(const Plan *plan, EntryId id)
 bool plan_ships(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
-    return entry->listed &&
+    return entry->decided.listed &&
            (entry->decision == DECISION_INCLUDE || entry->decision == DECISION_FORCE);
 }
 

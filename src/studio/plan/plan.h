@@ -49,38 +49,56 @@ typedef enum {
     PACKAGE_OPEN     /* its members are its children */
 } PackageState;
 
+/* Where an entry lies. Set when its two sides are compared. */
 typedef struct {
-    NodeId node[SIDE_COUNT]; /* NO_NODE on a side that lacks it */
-    EntryId parent, first_child;
-    uint32_t child_count;
-    uint32_t tally;       /* for plan_tally */
-    uint8_t kind;         /* NodeKind */
-    uint8_t change;       /* Change; a folder has one only if it is empty */
-    uint8_t package;      /* PackageState */
-    bool member : 1;      /* inside a package, other than one that is a whole side */
-    bool both_open : 1;   /* a package that is open on both sides */
-    bool repacked : 1;    /* a package whose members are equal, but not its bytes */
-    bool indivisible : 1; /* a package that cannot be composed: it ships whole or not at all */
-    bool refused : 1;     /* a package that could not be opened, and is taken as a plain file */
-    bool look_only : 1;   /* a member of a deleted package: no rule reaches it */
-    bool sealed : 1;    /* a member of an unchanged package: a rule must spell the package's path */
-    bool uncovered : 1; /* an add of a kind that the old side, an MD5 list, leaves out */
-    bool bundle : 1; /* an indivisible package whose members refer to each other: it counts once */
-    bool object : 1; /* inside a bundle: it follows that, unless a rule spells the bundle's path */
-    unsigned given : 2; /* in a finished plan, its Decision */
+    bool member : 1;       /* inside a package, other than one that is a whole side */
+    bool object : 1;       /* inside a bundle: it follows that, unless a rule spells its path */
+    bool look_only : 1;    /* inside a deleted package: no rule reaches it */
+    bool in_unchanged : 1; /* inside an unchanged package: a rule must spell the package's path */
+    bool uncovered : 1;    /* an add of a kind that the old side, an MD5 list, leaves out */
+} ComparedFlags;
 
-    /* The rest is set by plan_decide. */
+/* What sort of package an entry is. Set when it is opened. */
+typedef struct {
+    bool both_open : 1;   /* it is open on both sides */
+    bool repacked : 1;    /* its members are equal, but not its bytes */
+    bool indivisible : 1; /* it cannot be composed: it ships whole or not at all */
+    bool bundle : 1;      /* indivisible, as its members refer to each other: it counts once */
+    bool refused : 1;     /* it could not be opened, and is taken as a plain file */
+} OpenedFlags;
+
+/* What the rules make of an entry. Set by plan_decide and plan_revise. */
+typedef struct {
     bool listed : 1;   /* a line of the plan: see plan_next_listed */
     bool composed : 1; /* a package with some changes held and some not */
     bool all_held : 1; /* a package whose target is the old one, even if it is listed or forced */
     bool curated : 1;  /* a package with a member that is decided otherwise than itself */
     bool reviewed : 1; /* a `reviewed` rule that is not stale covers it */
     bool stale : 1;    /* a decision or mark on it was made on other content, and not renewed */
+} DecidedFlags;
+
+typedef struct {
+    NodeId node[SIDE_COUNT]; /* NO_NODE on a side that lacks it */
+    EntryId parent, first_child;
+    uint32_t child_count;
+    uint32_t tally; /* for plan_tally */
+    uint8_t kind;   /* NodeKind */
+    uint8_t change; /* Change; a folder has one only if it is empty */
+    uint8_t given;  /* in a finished plan, its Decision */
+    ComparedFlags compared;
+
+    uint8_t package; /* PackageState */
+    OpenedFlags opened;
+
+    /* The rest is set by plan_decide. */
+    DecidedFlags decided;
     /* Decision. An open package has what its members add up to; a folder what its rule says. */
     uint8_t decision;
     uint32_t rule;   /* for plan_rule */
     EntryId partner; /* the other end of a move, or of one that is held at both ends */
 } Entry;
+
+_Static_assert(sizeof(Entry) == 40, "a plan may hold millions of entries");
 
 /*
  * What the lines of the plan at and beneath an entry add up to. A package whose members are listed

@@ -94,7 +94,7 @@ static void pair_group(Revision *revision, size_t first, size_t end)
     /* Twins share a container, so members that differ are beneath a top already. */
     for (size_t i = first; i < end; i++) {
         const Entry *twin = plan_entry(plan, plan->twins.items[i].entry);
-        if (twin->partner != partners[i - first] && !twin->member)
+        if (twin->partner != partners[i - first] && !twin->compared.member)
             array_push(&revision->tops, plan->twins.items[i].entry);
     }
     free(partners);

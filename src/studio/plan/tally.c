@@ -28,7 +28,7 @@ static void tally_add(Tally *sum, const Tally *part)
 static uint64_t cost_whole(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
-    const Node *node = plan_node(plan, id, entry->all_held ? SIDE_OLD : SIDE_NEW);
+    const Node *node = plan_node(plan, id, entry->decided.all_held ? SIDE_OLD : SIDE_NEW);
     if (entry->decision == DECISION_EXCLUDE || (entry->decision == DECISION_KEEP && !node))
         return 0;
     const Change action = plan_action(plan, id);
@@ -43,9 +43,10 @@ static uint64_t cost_of_package(const Plan *plan, EntryId id, const Tally *membe
 {
     const Entry *entry = plan_entry(plan, id);
     const uint64_t whole = cost_whole(plan, id);
-    if (whole == 0 || !entry->both_open || entry->indivisible || entry->member ||
-        entry->decision != DECISION_INCLUDE)
-        return entry->composed && !entry->both_open ? MIN(whole, members->cost) : whole;
+    if (whole == 0 || !entry->opened.both_open || entry->opened.indivisible ||
+        entry->compared.member || entry->decision != DECISION_INCLUDE)
+        return entry->decided.composed && !entry->opened.both_open ? MIN(whole, members->cost)
+                                                                   : whole;
     const uint64_t by_members =
         ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
         (uint64_t)LAYOUT_BYTES_PER_LINE * (members->counted - members->held);
@@ -56,7 +57,7 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
     Tally tally = {0};
-    if (!entry->listed)
+    if (!entry->decided.listed)
         return tally;
     /* Both ends of a held move are lines, but it counts once, as it does when it ships. */
     if (entry->change == CHANGE_DELETE && entry->partner != NO_ENTRY)
@@ -65,8 +66,8 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     tally.held = entry->decision == DECISION_EXCLUDE;
     tally.forced = entry->decision == DECISION_FORCE;
     tally.kept = entry->decision == DECISION_KEEP;
-    tally.reviewed = entry->reviewed;
-    tally.stale = entry->stale;
+    tally.reviewed = entry->decided.reviewed;
+    tally.stale = entry->decided.stale;
     tally.counted = tally.lines = 1;
     tally.cost = cost_whole(plan, id);
     return tally;
@@ -74,7 +75,7 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
 
 static bool is_line(const Entry *entry)
 {
-    if (entry->uncovered && entry->decision == DECISION_INCLUDE)
+    if (entry->compared.uncovered && entry->decision == DECISION_INCLUDE)
         return false;
     if (entry->change == CHANGE_DELETE)
         return entry->partner == NO_ENTRY || entry->decision != DECISION_INCLUDE;
@@ -88,25 +89,25 @@ static bool lists_members(const Entry *package)
 {
     if (package->change == CHANGE_DELETE || package->decision == DECISION_KEEP)
         return false;
-    return package->both_open || package->curated;
+    return package->opened.both_open || package->decided.curated;
 }
 
 static void add_package_line(Plan *plan, EntryId id, Tally *tally)
 {
     Entry *entry = plan_edit(plan, id);
     const Tally members = *tally;
-    entry->listed |= members.lines > 0;
-    if (members.lines == 0 || entry->bundle) {
+    entry->decided.listed |= members.lines > 0;
+    if (members.lines == 0 || entry->opened.bundle) {
         *tally = tally_of_line(plan, id);
         tally->lines += members.lines;
         /* A bundle that a rule would split cannot ship as it is. */
-        tally->held |= entry->bundle && entry->composed;
+        tally->held |= entry->opened.bundle && entry->decided.composed;
     } else {
         tally->lines++;
-        tally->stale += entry->stale && members.stale == 0;
+        tally->stale += entry->decided.stale && members.stale == 0;
         tally->forced += entry->decision == DECISION_FORCE;
     }
-    if (entry->listed && (members.lines > 0 || entry->change == CHANGE_REPLACE))
+    if (entry->decided.listed && (members.lines > 0 || entry->change == CHANGE_REPLACE))
         tally->cost = cost_of_package(plan, id, &members);
 }
 
@@ -114,8 +115,8 @@ static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
 {
     Entry *entry = plan_edit(plan, id);
     const bool is_package = entry->package == PACKAGE_OPEN;
-    entry->listed = may_list && is_line(entry);
-    if (!entry->listed && entry->child_count == 0)
+    entry->decided.listed = may_list && is_line(entry);
+    if (!entry->decided.listed && entry->child_count == 0)
         return;
     Tally tally = is_package ? (Tally){0} : tally_of_line(plan, id);
     for (EntryId child = entry->first_child; child < entry->first_child + entry->child_count;

@@ -6,7 +6,7 @@ Side plan_target_side(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     if (entry->decision == DECISION_KEEP)
         return entry->node[SIDE_OLD] != NO_NODE ? SIDE_OLD : SIDE_NEW;
-    return entry->decision == DECISION_EXCLUDE || entry->all_held ? SIDE_OLD : SIDE_NEW;
+    return entry->decision == DECISION_EXCLUDE || entry->decided.all_held ? SIDE_OLD : SIDE_NEW;
 }
 
 /* A file that the player owns stays, also where the new tree has a link, and the reverse. */
@@ -77,11 +77,11 @@ static void check_type_change(const Plan *plan, EntryId id, Notes *conflicts)
 /* What a rule asks for the member that its whole package does not do, or NULL. */
 static const char *wish_apart(const Entry *package, const Entry *member)
 {
-    if (member->object && member->kind == NODE_FILE && member->decision == DECISION_FORCE)
+    if (member->compared.object && member->kind == NODE_FILE && member->decision == DECISION_FORCE)
         return "be forced alone";
     if (member->change == CHANGE_NONE)
         return NULL;
-    if (package->bundle && package->all_held)
+    if (package->opened.bundle && package->decided.all_held)
         return member->decision == DECISION_INCLUDE ? "ship alone" : NULL;
     return member->decision == DECISION_EXCLUDE ? "be held back" : NULL;
 }
@@ -90,7 +90,8 @@ static void check_whole_package(const Plan *plan, EntryId id, Notes *conflicts)
 {
     const Entry *entry = plan_entry(plan, id);
     const bool kept = entry->decision == DECISION_KEEP;
-    if (!(entry->indivisible && entry->composed) && !(kept && entry->curated))
+    if (!(entry->opened.indivisible && entry->decided.composed) &&
+        !(kept && entry->decided.curated))
         return;
     const EntryId end = plan_next(plan, id, false);
     for (EntryId member = plan_next(plan, id, true); member != end;
@@ -115,6 +116,7 @@ void plan_find_conflicts(const Plan *plan, Notes *conflicts)
         check_type_change(plan, id, conflicts);
         check_whole_package(plan, id, conflicts);
         id = plan_next(plan, id,
-                       entry->kind == NODE_FOLDER || (entry->composed && !entry->indivisible));
+                       entry->kind == NODE_FOLDER ||
+                           (entry->decided.composed && !entry->opened.indivisible));
     }
 }

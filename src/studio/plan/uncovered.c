@@ -7,8 +7,9 @@ void uncovered_mark(Plan *plan, EntryRange range)
 {
     for (EntryId id = range.first; plan->tree[SIDE_OLD]->is_md5_list && id < range.end; id++) {
         Entry *entry = plan_edit(plan, id);
-        entry->uncovered = entry->change == CHANGE_ADD && entry->node[SIDE_OLD] == NO_NODE &&
-                           !md5_list_covers(plan->tree[SIDE_NEW], entry->node[SIDE_NEW]);
+        entry->compared.uncovered = entry->change == CHANGE_ADD &&
+                                    entry->node[SIDE_OLD] == NO_NODE &&
+                                    !md5_list_covers(plan->tree[SIDE_NEW], entry->node[SIDE_NEW]);
     }
 }
 
@@ -18,7 +19,7 @@ void plan_note_uncovered(const Plan *plan, Notes *notes)
     size_t count = 0;
     EntryId first = NO_ENTRY;
     for (EntryId id = 0; id < plan->entries.count; id++)
-        if (plan_entry(plan, id)->uncovered && plan_entry(plan, id)->decision == usual &&
+        if (plan_entry(plan, id)->compared.uncovered && plan_entry(plan, id)->decision == usual &&
             count++ == 0)
             first = id;
     if (count == 0)

@@ -210,7 +210,7 @@ static bool is_held_for_itself(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     return entry->decision == DECISION_EXCLUDE &&
            (entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE) &&
-           (!entry->member || plan_entry(plan, plan_container(plan, id))->curated);
+           (!entry->compared.member || plan_entry(plan, plan_container(plan, id))->decided.curated);
 }
 
 static bool warn_of_leaks(Checker *checker, Error *error)
@@ -222,8 +222,9 @@ static bool warn_of_leaks(Checker *checker, Error *error)
         if (entry->child_count > 0 && !work_advance(checker->work, 0, 0, error))
             return false;
         const bool held = is_held_for_itself(plan, id);
-        if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) && !entry->composed &&
-            entry->partner == NO_ENTRY && plan_node(plan, id, SIDE_NEW)->size > 0)
+        if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) &&
+            !entry->decided.composed && entry->partner == NO_ENTRY &&
+            plan_node(plan, id, SIDE_NEW)->size > 0)
             array_push(
                 items,
                 (Item){.size = plan_node(plan, id, SIDE_NEW)->size, .entry = id, .held = held});
@@ -281,7 +282,7 @@ static bool warn_of_signatures(const Checker *checker, Error *error)
 {
     const Plan *plan = checker->plan;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
-        if (!plan_entry(plan, id)->composed)
+        if (!plan_entry(plan, id)->decided.composed)
             continue;
         bool is_signed = has_jar_signature(plan, id);
         if (!is_signed && !has_apk_signature(checker, id, &is_signed, error))

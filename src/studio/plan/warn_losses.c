@@ -72,7 +72,7 @@ void warn_of_losses(const Plan *plan, Warnings *warnings)
     for (EntryId id = 0; id < plan->entries.count; id++) {
         const Node *node = plan_node(plan, id, SIDE_NEW);
         /* A member's mode travels in its package. */
-        if (!node || plan_entry(plan, id)->member)
+        if (!node || plan_entry(plan, id)->compared.member)
             continue;
         if ((node->setuid || node->setgid) && warn_arrives(plan, id))
             warn_of_special_bits(plan, id, node, warnings);

@@ -126,7 +126,7 @@ static void warn_of_shared_file(const Plan *plan, EntryId going, EntryId staying
                                 Warnings *warnings)
 {
     const Entry *gone = plan_entry(plan, going), *other = plan_entry(plan, staying);
-    if (gone->member || gone->kind != other->kind || gone->node[SIDE_OLD] == NO_NODE ||
+    if (gone->compared.member || gone->kind != other->kind || gone->node[SIDE_OLD] == NO_NODE ||
         other->node[SIDE_OLD] == NO_NODE)
         return;
     if (gone->kind == NODE_FOLDER) {
@@ -209,7 +209,7 @@ bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *erro
     for (EntryId id = ROOT_ENTRY; id != NO_ENTRY;) {
         const Entry *entry = plan_entry(plan, id);
         const char *name = plan_name(plan, id);
-        if (!entry->listed && entry->change == CHANGE_NONE && entry->child_count == 0) {
+        if (!entry->decided.listed && entry->change == CHANGE_NONE && entry->child_count == 0) {
             id = plan_next(plan, id, false);
             continue;
         }
@@ -220,10 +220,10 @@ bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *erro
             id = plan_next(plan, id, false);
             continue;
         }
-        const char *fault = entry->member ? NULL : windows_fault(name);
+        const char *fault = entry->compared.member ? NULL : windows_fault(name);
         if (fault && is_new_name(plan, id))
             warn_at(plan, id, warnings, string_format("Windows forbids %s", fault));
-        if (entry->child_count > 0 && !entry->bundle && !minds_case(plan, id))
+        if (entry->child_count > 0 && !entry->opened.bundle && !minds_case(plan, id))
             warn_of_clashes(plan, entry, warnings);
         id = warn_next(plan, id);
     }

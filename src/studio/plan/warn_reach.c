@@ -46,7 +46,7 @@ static bool spells_path(const Pattern *pattern, const PathParts *path)
 /* Such as "data.zip/", which would have matched if the package had opened. */
 static bool names_as_container(const Search *search, const Pattern *pattern)
 {
-    return plan_entry(search->plan, search->package)->refused && pattern->containers_only &&
+    return plan_entry(search->plan, search->package)->opened.refused && pattern->containers_only &&
            pattern_covers(pattern, &search->path, true) &&
            !pattern_covers(pattern, &search->path, false);
 }
@@ -65,8 +65,8 @@ static bool gather_reaches(Search *search)
             continue;
         const bool spells =
             spells_path(pattern, &search->path) || names_as_container(search, pattern);
-        if (spells ||
-            ((entry->refused || entry->bundle) && pattern_leads_into(pattern, &search->path))) {
+        if (spells || ((entry->opened.refused || entry->opened.bundle) &&
+                       pattern_leads_into(pattern, &search->path))) {
             array_push(&search->reaches, (Reach){.rule = rule, .index = i, .spells = spells});
             excludes |= rule->kind == RULE_EXCLUDE;
         }
@@ -147,7 +147,7 @@ static char *describe(const Reach *reach, bool is_bundle)
 /* A bundle's names are all known, and a rule that spells its path does reach them. */
 static void report(const Search *search, Warnings *warnings, bool *explained)
 {
-    const bool is_bundle = plan_entry(search->plan, search->package)->bundle;
+    const bool is_bundle = plan_entry(search->plan, search->package)->opened.bundle;
     const Reach *unsure = NULL;
     size_t unsure_count = 0;
     for (size_t i = 0; i < search->reaches.count; i++) {
@@ -177,8 +177,8 @@ static bool check_package(Search *search, Warnings *warnings, bool *explained, E
     search->depth = search->path.count;
     bool ok = true;
     if (gather_reaches(search)) {
-        ok = entry->bundle ? try_objects(search, error)
-                           : !entry->refused || try_directory(search, error);
+        ok = entry->opened.bundle ? try_objects(search, error)
+                                  : !entry->opened.refused || try_directory(search, error);
         report(search, warnings, explained);
     }
     for (size_t i = 0; i < search->reaches.count; i++)
@@ -215,11 +215,12 @@ EntryId warnings_find_unreached(const Plan *plan, const Pattern *pattern)
     EntryId found = NO_ENTRY;
     for (EntryId id = 0; found == NO_ENTRY && id < plan->entries.count; id++) {
         const Entry *entry = plan_entry(plan, id);
-        if (!(entry->refused || entry->bundle) || !ships_changed(plan, id))
+        if (!(entry->opened.refused || entry->opened.bundle) || !ships_changed(plan, id))
             continue;
         path.count = 0;
         append_parts(plan, id, &path);
-        if (pattern_leads_into(pattern, &path) && !(entry->bundle && spells_path(pattern, &path)))
+        if (pattern_leads_into(pattern, &path) &&
+            !(entry->opened.bundle && spells_path(pattern, &path)))
             found = id;
     }
     array_free(&path);
@@ -238,7 +239,8 @@ bool warn_of_reach(const Plan *plan, Warnings *warnings, bool *explained, Work *
     }
     for (EntryId id = 0; ok && excludes && id < plan->entries.count; id++) {
         const Entry *entry = plan_entry(plan, id);
-        if ((entry->refused || entry->bundle || spelled[id]) && ships_changed(plan, id))
+        if ((entry->opened.refused || entry->opened.bundle || spelled[id]) &&
+            ships_changed(plan, id))
             ok = check_package(&(Search){.plan = plan, .package = id, .work = work}, warnings,
                                explained, error);
     }

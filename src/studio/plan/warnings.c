@@ -30,7 +30,7 @@ EntryId warn_next(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     const bool is_new = entry->node[SIDE_OLD] == NO_NODE;
     return plan_next(plan, id,
-                     entry->child_count > 0 && !entry->bundle &&
+                     entry->child_count > 0 && !entry->opened.bundle &&
                          (is_new || plan_tally(plan, id).lines > 0) &&
                          (entry->kind == NODE_FOLDER || entry->change != CHANGE_DELETE));
 }
@@ -39,7 +39,7 @@ bool warn_arrives(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
     return entry->node[SIDE_NEW] != NO_NODE && entry->decision != DECISION_EXCLUDE &&
-           !entry->all_held && (entry->listed || entry->change == CHANGE_ADD);
+           !entry->decided.all_held && (entry->decided.listed || entry->change == CHANGE_ADD);
 }
 
 static void warn_of_idle_rules(const Plan *plan, const bool *explained, Warnings *warnings)
@@ -64,7 +64,8 @@ static bool warn_of_mass_delete(const Plan *plan, Warnings *warnings, Work *work
         const Entry *entry = plan_entry(plan, id);
         if (entry->child_count > 0 && !work_advance(work, 0, 0, error))
             return false;
-        if (entry->member || entry->kind == NODE_FOLDER || entry->node[SIDE_OLD] == NO_NODE)
+        if (entry->compared.member || entry->kind == NODE_FOLDER ||
+            entry->node[SIDE_OLD] == NO_NODE)
             continue;
         files++;
         deleted += entry->change == CHANGE_DELETE && plan_ships(plan, id);
@@ -84,9 +85,10 @@ static void warn_of_stale(const Plan *plan, Warnings *warnings)
         return;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const Rule *rule = plan_rule(plan, id);
-        if (!plan_entry(plan, id)->stale)
+        if (!plan_entry(plan, id)->decided.stale)
             continue;
-        if (plan_entry(plan, id)->object && plan_entry(plan, plan_decided_entry(plan, id))->stale)
+        if (plan_entry(plan, id)->compared.object &&
+            plan_entry(plan, plan_decided_entry(plan, id))->decided.stale)
             continue; /* its bundle has the warning */
         if (rule && rule->stale)
             warn_at(plan, id, warnings,

@@ -64,7 +64,7 @@ static void set_facts(json_t *object, const ReportLine *line)
     if (entry->kind == NODE_FILE && new && !new->mode_unknown &&
         (new->executable || (old && old->executable)))
         json_object_set_new(object, "executable", json_boolean(new->executable));
-    if (entry->repacked)
+    if (entry->opened.repacked)
         json_object_set_new(object, "repacked", json_true());
 }
 

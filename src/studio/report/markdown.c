@@ -79,7 +79,7 @@ static void append_heaviest(const Plan *plan, Buffer *out)
     size_t count = 0;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
         const uint64_t cost = plan_tally(plan, id).cost;
-        if (plan_entry(plan, id)->member || cost == 0)
+        if (plan_entry(plan, id)->compared.member || cost == 0)
             continue;
         size_t place = count;
         for (; place > 0 && plan_tally(plan, heaviest[place - 1]).cost < cost; place--)
@@ -114,7 +114,7 @@ static bool has_row(const Plan *plan, EntryId id, Decision decision)
     const Entry *entry = plan_entry(plan, id);
     const Rule *rule = plan_rule(plan, id);
     if (entry->decision != decision ||
-        (entry->object && rule == plan_rule(plan, plan_container(plan, id))))
+        (entry->compared.object && rule == plan_rule(plan, plan_container(plan, id))))
         return false;
     return decision != DECISION_INCLUDE || (rule && rule->kind == RULE_INCLUDE && rule->reason);
 }
@@ -135,7 +135,7 @@ static void append_decided(const Plan *plan, Decision decision, const char *head
             append_text(out, rule->text);
         buffer_append_text(out, " | ");
         append_reason(rule, out);
-        buffer_append_text(out, plan_entry(plan, id)->stale ? " **(stale)** |\n" : " |\n");
+        buffer_append_text(out, plan_entry(plan, id)->decided.stale ? " **(stale)** |\n" : " |\n");
     }
 }
 

@@ -25,9 +25,9 @@ static const char *remark(const ReportLine *line)
         break;
     }
     const Entry *entry = plan_entry(line->plan, line->entry);
-    if (entry->composed)
+    if (entry->decided.composed)
         return "  (partly held)";
-    return entry->repacked ? "  (repacked)" : "";
+    return entry->opened.repacked ? "  (repacked)" : "";
 }
 
 void report_stat_line(const ReportLine *line, Buffer *out)
