@@ -1,7 +1,7 @@
 /*
  * Expansion. The input is two 16-bit sizes, an old and a new file of those sizes, and damage. The
  * new file must come back from its expansion. The damage is then XORed onto the target stream and
- * onto the steering, which may be refused.
+ * onto the span choices, which may be refused.
  */
 #include "core/expand/expand.h"
 #include "core/base/binary.h"
@@ -45,7 +45,7 @@ static void check_round_trip(const Expansion *expansion, Source *old, Source *ne
 {
     Error error;
     Source *base = NULL;
-    REQUIRE(expand_bases(list_of(old), &expansion->steering, &base, &one_thread, &error));
+    REQUIRE(expand_bases(list_of(old), &expansion->span_choices, &base, &one_thread, &error));
     require_equal(base, expansion->base);
     source_release(base);
 
@@ -72,17 +72,17 @@ static void damage_target(const Expansion *expansion, const uint8_t *damage, siz
     buffer_free(&good);
 }
 
-static void damage_steering(const Expansion *expansion, Source *old, const uint8_t *damage,
-                            size_t size)
+static void damage_span_choices(const Expansion *expansion, Source *old, const uint8_t *damage,
+                                size_t size)
 {
     Error error;
     Source *base = NULL;
-    Buffer steering = overlay(&expansion->steering, damage, size);
-    if (!expand_bases(list_of(old), &steering, &base, &one_thread, &error) ||
+    Buffer span_choices = overlay(&expansion->span_choices, damage, size);
+    if (!expand_bases(list_of(old), &span_choices, &base, &one_thread, &error) ||
         !source_copy(base, sink_to_nowhere(), NULL, &error))
         REQUIRE(error.kind == ERROR_FORMAT);
     source_release(base);
-    buffer_free(&steering);
+    buffer_free(&span_choices);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -99,7 +99,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     REQUIRE(expand_both(list_of(old), list_of(new), true, &expansion, &one_thread, &error));
     check_round_trip(&expansion, old, new);
     damage_target(&expansion, bytes + damage_at, size - damage_at);
-    damage_steering(&expansion, old, bytes + damage_at, size - damage_at);
+    damage_span_choices(&expansion, old, bytes + damage_at, size - damage_at);
     expansion_free(&expansion);
     source_release(old);
     source_release(new);

@@ -18,15 +18,15 @@ static bool is_safe(const char *path)
     return !path_fault(path, strlen(path)) && !path_is_within(path, PATH_STATE_FOLDER);
 }
 
-static void check_recipes(const Patch *patch)
+static void check_origins(const Patch *patch)
 {
     const Actions *actions = &patch->script.actions;
     for (size_t i = 0; i < actions->count; i++) {
-        const CompactRecipe *recipe = &patch->compact->recipes[i];
-        REQUIRE(is_safe(actions->items[i].path) && recipe->from <= FROM_NOWHERE);
-        if (recipe->from == FROM_OLD_FILE || recipe->from == FROM_TWIN)
-            REQUIRE(recipe->action < actions->count);
-        if (recipe->from == FROM_TWIN)
+        const CompactOrigin *origin = &patch->compact->origins[i];
+        REQUIRE(is_safe(actions->items[i].path) && origin->from <= FROM_NOWHERE);
+        if (origin->from == FROM_OLD_FILE || origin->from == FROM_TWIN)
+            REQUIRE(origin->action < actions->count);
+        if (origin->from == FROM_TWIN)
             REQUIRE(compact_provenance(patch->compact, i) <= FROM_BASELESS_DELTA);
     }
     CompactBases bases = compact_needed_bases(patch, NULL);
@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Compact compact = {0};
     Patch patch = {.compact = &compact};
     if (compact_read_manifest(&manifest, &patch.script, &compact, &error))
-        check_recipes(&patch);
+        check_origins(&patch);
     compact_clear(&compact);
     script_free(&patch.script);
     buffer_free(&manifest);

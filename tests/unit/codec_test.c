@@ -84,20 +84,20 @@ static void names_each_kind_of_damage(void **state)
     fixture_free(&fixture);
 }
 
-static void finds_a_recipe_for_each_level(void **state)
+static void finds_settings_for_each_level(void **state)
 {
     (void)state;
     for (int level = 1; level <= 9; level++) {
         Fixture fixture = deflate_prose(12000, level, Z_DEFAULT_STRATEGY);
-        DeflateRecipe recipe = DEFLATE_USUAL;
+        DeflateSettings settings = DEFLATE_USUAL;
         bool found = false;
         Buffer again = {0};
         Error error;
-        assert_ok(
-            deflate_find_recipe(fixture.content, fixture.compressed, &recipe, &found, NULL, &error),
-            error);
+        assert_ok(deflate_find_settings(fixture.content, fixture.compressed, &settings, &found,
+                                        NULL, &error),
+                  error);
         assert_true(found);
-        assert_ok(deflate_write(fixture.content, recipe, sink_to_buffer(&again), NULL, &error),
+        assert_ok(deflate_write(fixture.content, settings, sink_to_buffer(&again), NULL, &error),
                   error);
         Buffer expected = read_all(fixture.compressed);
         assert_int_equal(again.size, expected.size);
@@ -108,18 +108,18 @@ static void finds_a_recipe_for_each_level(void **state)
     }
 }
 
-static void finds_no_recipe_for_a_foreign_compressor(void **state)
+static void finds_no_settings_for_a_foreign_compressor(void **state)
 {
     (void)state;
     Fixture fixture = deflate_prose(2000, 6, Z_HUFFMAN_ONLY);
-    DeflateRecipe recipe = {.level = 3, .memory_level = 9};
+    DeflateSettings settings = {.level = 3, .memory_level = 9};
     bool found = true;
     Error error;
     assert_ok(
-        deflate_find_recipe(fixture.content, fixture.compressed, &recipe, &found, NULL, &error),
+        deflate_find_settings(fixture.content, fixture.compressed, &settings, &found, NULL, &error),
         error);
     assert_false(found);
-    assert_int_equal(recipe.level, 3);
+    assert_int_equal(settings.level, 3);
     fixture_free(&fixture);
 }
 
@@ -138,16 +138,16 @@ static Source *make_varied(size_t size)
     return source_from_buffer(&bytes, "varied");
 }
 
-static void assert_recipe_is_found(Source *content, Buffer *bytes, DeflateRecipe guess)
+static void assert_settings_are_found(Source *content, Buffer *bytes, DeflateSettings guess)
 {
     Source *compressed = source_from_buffer(bytes, "compressed");
-    DeflateRecipe recipe = guess;
+    DeflateSettings settings = guess;
     bool found = false, same = false;
     Error error;
-    assert_ok(deflate_find_recipe(content, compressed, &recipe, &found, NULL, &error), error);
+    assert_ok(deflate_find_settings(content, compressed, &settings, &found, NULL, &error), error);
     assert_true(found);
-    assert_int_equal(recipe.window_bits, guess.window_bits);
-    assert_ok(deflate_try_recipe(content, compressed, recipe, &same, NULL, &error), error);
+    assert_int_equal(settings.window_bits, guess.window_bits);
+    assert_ok(deflate_try_settings(content, compressed, settings, &same, NULL, &error), error);
     assert_true(same);
     source_release(compressed);
 }
@@ -183,15 +183,15 @@ static void makes_and_finds_the_bytes_of_zip_and_gzip(void **state)
         {FLAVOUR_GZIP, 6, 450000, 166594, 0x54f3beb6},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const DeflateRecipe recipe = {
+        const DeflateSettings settings = {
             .level = cases[i].level, .memory_level = 8, .flavour = cases[i].flavour};
         Source *content = make_varied(cases[i].size);
         Buffer bytes = {0};
         Error error;
-        assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+        assert_ok(deflate_write(content, settings, sink_to_buffer(&bytes), NULL, &error), error);
         assert_int_equal(bytes.size, cases[i].compressed_size);
         assert_int_equal(crc32_z(0, bytes.bytes, bytes.size), cases[i].crc);
-        assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+        assert_settings_are_found(content, &bytes, DEFLATE_USUAL);
         source_release(content);
     }
 }
@@ -205,15 +205,15 @@ static void finds_info_zip_for_content_that_starts_as_noise(void **state)
         buffer_append_byte(&noise, (uint8_t)(seed >> 24));
     }
     Source *content = source_from_buffer(&noise, "noise");
-    const DeflateRecipe recipe = {.level = 6, .memory_level = 8, .flavour = FLAVOUR_INFO_ZIP};
+    const DeflateSettings settings = {.level = 6, .memory_level = 8, .flavour = FLAVOUR_INFO_ZIP};
     unsigned levels = 0;
     Error error;
-    assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
+    assert_ok(deflate_write(content, settings, sink_to_buffer(&bytes), NULL, &error), error);
     assert_int_equal(bytes.bytes[0], 0); /* a stored block, and not the last */
     Source *compressed = source_from_copy(bytes.bytes, bytes.size, "compressed");
     assert_ok(infozip_likely_levels(content, compressed, &levels, &error), error);
-    assert_true(levels >> recipe.level & 1);
-    assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+    assert_true(levels >> settings.level & 1);
+    assert_settings_are_found(content, &bytes, DEFLATE_USUAL);
     source_release(compressed);
     source_release(content);
 }
@@ -235,13 +235,14 @@ static void every_flavour_compresses_the_shortest_contents(void **state)
     (void)state;
     for (size_t size = 0; size < 6; size++) {
         for (unsigned flavour = FLAVOUR_ZLIB; flavour <= FLAVOUR_GZIP; flavour++) {
-            const DeflateRecipe recipe = {
+            const DeflateSettings settings = {
                 .level = 6, .memory_level = 8, .flavour = (uint8_t)flavour};
             Source *content = source_from_copy("aaaaa", size, "content");
             Buffer bytes = {0};
             Error error;
-            assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
-            assert_recipe_is_found(content, &bytes, DEFLATE_USUAL);
+            assert_ok(deflate_write(content, settings, sink_to_buffer(&bytes), NULL, &error),
+                      error);
+            assert_settings_are_found(content, &bytes, DEFLATE_USUAL);
             source_release(content);
         }
     }
@@ -252,20 +253,20 @@ static void finds_other_strategies_in_the_guessed_window(void **state)
     (void)state;
     Source *content = make_varied(20000);
     for (unsigned strategy = STRATEGY_DEFAULT; strategy <= STRATEGY_RLE; strategy++) {
-        const DeflateRecipe recipe = {
+        const DeflateSettings settings = {
             .level = 9, .memory_level = 9, .strategy = (uint8_t)strategy, .window_bits = 10};
         Buffer bytes = {0};
         Error error;
-        assert_ok(deflate_write(content, recipe, sink_to_buffer(&bytes), NULL, &error), error);
-        assert_recipe_is_found(
+        assert_ok(deflate_write(content, settings, sink_to_buffer(&bytes), NULL, &error), error);
+        assert_settings_are_found(
             content, &bytes,
-            (DeflateRecipe){
+            (DeflateSettings){
                 .level = 6, .memory_level = 8, .strategy = STRATEGY_FILTERED, .window_bits = 10});
     }
     source_release(content);
 }
 
-static void reads_only_recipes_that_it_can_follow(void **state)
+static void reads_only_settings_that_it_can_follow(void **state)
 {
     (void)state;
     Source *content = source_from_copy("a", 1, "content");
@@ -273,15 +274,15 @@ static void reads_only_recipes_that_it_can_follow(void **state)
     for (unsigned number = 0; number <= UINT16_MAX; number++) {
         const uint8_t bytes[] = {(uint8_t)number, (uint8_t)(number >> 8)};
         Cursor cursor = {.bytes = bytes, .size = sizeof bytes};
-        DeflateRecipe recipe;
-        if (!deflate_recipe_read(&cursor, &recipe))
+        DeflateSettings settings;
+        if (!deflate_settings_read(&cursor, &settings))
             continue;
         Buffer again = {0};
         Error error;
-        deflate_recipe_write(recipe, &again);
+        deflate_settings_write(settings, &again);
         assert_int_equal(again.size, sizeof bytes);
         assert_memory_equal(again.bytes, bytes, sizeof bytes);
-        assert_ok(deflate_write(content, recipe, sink_to_nowhere(), NULL, &error), error);
+        assert_ok(deflate_write(content, settings, sink_to_nowhere(), NULL, &error), error);
         buffer_free(&again);
         accepted++;
     }
@@ -295,14 +296,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_compressed_content_in_any_order),
         cmocka_unit_test(names_each_kind_of_damage),
-        cmocka_unit_test(finds_a_recipe_for_each_level),
-        cmocka_unit_test(finds_no_recipe_for_a_foreign_compressor),
+        cmocka_unit_test(finds_settings_for_each_level),
+        cmocka_unit_test(finds_no_settings_for_a_foreign_compressor),
         cmocka_unit_test(makes_and_finds_the_bytes_of_zip_and_gzip),
         cmocka_unit_test(finds_info_zip_for_content_that_starts_as_noise),
         cmocka_unit_test(overlong_words_are_shortened_as_format_1_does),
         cmocka_unit_test(every_flavour_compresses_the_shortest_contents),
         cmocka_unit_test(finds_other_strategies_in_the_guessed_window),
-        cmocka_unit_test(reads_only_recipes_that_it_can_follow),
+        cmocka_unit_test(reads_only_settings_that_it_can_follow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

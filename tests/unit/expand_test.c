@@ -60,7 +60,7 @@ static Buffer round_trip(FileList bases, FileList targets, bool recompress)
               error);
     assert_same(alone.base, threaded.base);
     assert_same(alone.target, threaded.target);
-    assert_ok(expand_bases(bases, &alone.steering, &again, NULL, &error), error);
+    assert_ok(expand_bases(bases, &alone.span_choices, &again, NULL, &error), error);
     assert_same(alone.base, again);
     assert_collapses_to(alone.target, targets.opener.context, targets.count);
     const Buffer stream = read_all(alone.target);
@@ -343,7 +343,7 @@ static void another_compressor_is_named(void **state)
     Error error;
     Buffer file = gzipped(marked_text(200));
     Buffer stream = round_trip(list_of(NULL, 0), list_of(&file, 1), true);
-    uint8_t *tag = memchr(stream.bytes + 1 + CHECK_BYTES, TAG_DEFLATE | TAG_NEW_RECIPE, 40);
+    uint8_t *tag = memchr(stream.bytes + 1 + CHECK_BYTES, TAG_DEFLATE | TAG_NEW_SETTINGS, 40);
     assert_non_null(tag);
     tag[1] = 0; /* the level */
     assert_false(collapses(&stream, stream.size, &error));
@@ -352,7 +352,7 @@ static void another_compressor_is_named(void **state)
     buffer_free(&file);
 }
 
-static void damaged_steering_is_refused(void **state)
+static void damaged_span_choices_are_refused(void **state)
 {
     (void)state;
     Buffer files[4];
@@ -361,9 +361,9 @@ static void damaged_steering_is_refused(void **state)
     make_one_of_each(files);
     const FileList bases = list_of(files, COUNT_OF(files));
     assert_ok(expand_both(bases, list_of(files + 1, 1), true, &expansion, NULL, &error), error);
-    for (size_t at = 0; at < expansion.steering.size; at++) {
-        Buffer variants[] = {copy_of(expansion.steering.bytes, at),
-                             copy_of(expansion.steering.bytes, expansion.steering.size)};
+    for (size_t at = 0; at < expansion.span_choices.size; at++) {
+        Buffer variants[] = {copy_of(expansion.span_choices.bytes, at),
+                             copy_of(expansion.span_choices.bytes, expansion.span_choices.size)};
         variants[1].bytes[at] ^= 0x40;
         for (size_t i = 0; i < COUNT_OF(variants); i++) {
             Source *base = NULL;
@@ -413,7 +413,7 @@ int main(void)
         cmocka_unit_test(damaged_files_come_back_exactly),
         cmocka_unit_test(damaged_streams_are_refused_or_bounded),
         cmocka_unit_test(another_compressor_is_named),
-        cmocka_unit_test(damaged_steering_is_refused),
+        cmocka_unit_test(damaged_span_choices_are_refused),
         cmocka_unit_test(samples_come_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

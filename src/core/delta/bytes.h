@@ -2,24 +2,24 @@
 #ifndef SHIPDIFF_CORE_DELTA_BYTES_H
 #define SHIPDIFF_CORE_DELTA_BYTES_H
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
+#define IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 static inline uint32_t bytes_load32(const uint8_t *bytes)
 {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);
-    return le32toh(word);
+    return IS_BIG_ENDIAN ? __builtin_bswap32(word) : word;
 }
 
 static inline uint64_t bytes_load64(const uint8_t *bytes)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
+    return IS_BIG_ENDIAN ? __builtin_bswap64(word) : word;
 }
 
 static inline size_t bytes_common_prefix(const uint8_t *left, const uint8_t *right, size_t size)

@@ -6,7 +6,7 @@
 
 #include "core/expand/frame.h"
 #include "core/expand/span_coder.h"
-#include "core/expand/tap.h"
+#include "core/expand/tee.h"
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"
@@ -20,7 +20,7 @@ enum {
 typedef struct {
     Source *stream;
     uint64_t at;
-    PackedRecipe recipe; /* the last one stated */
+    PackedSettings settings; /* the last stated */
     unsigned depth;
     bool checked; /* the file starts with TAG_CHECKED */
     Work *work;
@@ -72,7 +72,7 @@ static bool take_sized(Reader *reader, uint64_t limit, Buffer *out, Error *error
 
 static const SpanCoder *coder_of(uint8_t tag)
 {
-    return span_coder_for(tag & (uint8_t)~TAG_NEW_RECIPE);
+    return span_coder_for(tag & (uint8_t)~TAG_NEW_SETTINGS);
 }
 
 /* Takes what follows the tag of an open span, up to and including its content's tag. */
@@ -80,8 +80,8 @@ static bool take_coding(Reader *reader, uint8_t *tag, Buffer *detail, Error *err
 {
     const SpanCoder *coder = coder_of(*tag);
     return (coder || expansion_damaged(error)) &&
-           (!(*tag & TAG_NEW_RECIPE) ||
-            take(reader, &reader->recipe, sizeof(PackedRecipe), error)) &&
+           (!(*tag & TAG_NEW_SETTINGS) ||
+            take(reader, &reader->settings, sizeof(PackedSettings), error)) &&
            (!coder->has_detail || take_sized(reader, DETAIL_LIMIT_BYTES, detail, error)) &&
            take(reader, tag, 1, error);
 }
@@ -114,19 +114,19 @@ static bool take_plain(Reader *reader, Source **content, Error *error)
     return true;
 }
 
-static bool write_compressed(Pending *inner, const SpanCoder *coder, const Buffer *detail, Sink tap,
-                             Sink sink, Error *error)
+static bool write_compressed(Pending *inner, const SpanCoder *coder, const Buffer *detail,
+                             Sink content_copy, Sink sink, Error *error)
 {
     Reader *reader = inner->reader;
-    const PackedRecipe recipe = reader->recipe;
+    const PackedSettings settings = reader->settings;
     Source *content = NULL;
     if (inner->tag == TAG_PLAIN ? !take_plain(reader, &content, error)
                                 : !scratch_spool(reader->stream->name, write_content, inner,
                                                  &content, reader->work, error))
         return false;
-    Source *tapped = tap_open(content, tap);
-    const bool ok = coder->encode(tapped, recipe, detail, sink, reader->work, error);
-    source_release(tapped);
+    Source *copied = tee_open(content, content_copy);
+    const bool ok = coder->encode(copied, settings, detail, sink, reader->work, error);
+    source_release(copied);
     source_release(content);
     return ok;
 }
@@ -138,12 +138,13 @@ static bool write_open_span(void *context, Sink sink, Error *error)
     Pending inner = {.reader = span->reader, .tag = span->tag};
     Buffer detail = {0};
     CrcCounter stored, decoded;
-    const Sink out = crc_start(&stored, sink), tap = crc_start(&decoded, sink_to_nowhere());
+    const Sink out = crc_start(&stored, sink),
+               content_copy = crc_start(&decoded, sink_to_nowhere());
     const bool is_stored = span->tag == TAG_STORED;
-    const bool ok =
-        take_coding(span->reader, &inner.tag, &detail, error) &&
-        (is_stored ? write_content(&inner, out, error)
-                   : write_compressed(&inner, coder_of(span->tag), &detail, tap, out, error));
+    const bool ok = take_coding(span->reader, &inner.tag, &detail, error) &&
+                    (is_stored ? write_content(&inner, out, error)
+                               : write_compressed(&inner, coder_of(span->tag), &detail,
+                                                  content_copy, out, error));
     const CrcCounter *content = is_stored ? &stored : &decoded;
     span->sums = (Sums){.crc = content->crc, .stored_size = stored.size, .size = content->size};
     buffer_free(&detail);

@@ -8,39 +8,39 @@ enum {
     SMALLEST_WINDOW_BITS = 8
 };
 
-static bool unpack_recipe(PackedRecipe packed, DeflateRecipe *recipe)
+static bool unpack_settings(PackedSettings packed, DeflateSettings *settings)
 {
-    return deflate_recipe_read(&(Cursor){.bytes = packed.bytes, .size = sizeof packed.bytes},
-                               recipe);
+    return deflate_settings_read(&(Cursor){.bytes = packed.bytes, .size = sizeof packed.bytes},
+                                 settings);
 }
 
-static PackedRecipe pack_recipe(DeflateRecipe recipe)
+static PackedSettings pack_settings(DeflateSettings settings)
 {
-    PackedRecipe packed;
+    PackedSettings packed;
     Buffer bytes = {0};
-    deflate_recipe_write(recipe, &bytes);
+    deflate_settings_write(settings, &bytes);
     memcpy(packed.bytes, bytes.bytes, sizeof packed.bytes);
     buffer_free(&bytes);
     return packed;
 }
 
-bool deflate_search(Source *content, Source *stored, const uint8_t *header, PackedRecipe *recipe,
-                    bool *found, Work *work, Error *error)
+bool deflate_search(Source *content, Source *stored, const uint8_t *header,
+                    PackedSettings *settings, bool *found, Work *work, Error *error)
 {
     /* A zlib header tells the window, and one of four ranges of levels. */
     static const uint8_t usual_levels[] = {1, 5, 6, 9};
-    DeflateRecipe guess = DEFLATE_USUAL, last;
+    DeflateSettings guess = DEFLATE_USUAL, last;
     if (header) {
         guess.level = usual_levels[header[1] >> 6];
         guess.window_bits = (uint8_t)((header[0] >> 4) + SMALLEST_WINDOW_BITS);
         guess.strategy = STRATEGY_FILTERED;
-    } else if ((recipe->bytes[0] || recipe->bytes[1]) && unpack_recipe(*recipe, &last)) {
+    } else if ((settings->bytes[0] || settings->bytes[1]) && unpack_settings(*settings, &last)) {
         guess = last;
     }
-    if (!deflate_find_recipe(content, stored, &guess, found, work, error))
+    if (!deflate_find_settings(content, stored, &guess, found, work, error))
         return false;
     if (*found)
-        *recipe = pack_recipe(guess);
+        *settings = pack_settings(guess);
     return true;
 }
 
@@ -55,20 +55,20 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     return ok;
 }
 
-static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
-                        Work *work, Error *error)
+static bool find_settings(Source *content, Source *stored, PackedSettings *settings, bool *found,
+                          Work *work, Error *error)
 {
-    return deflate_search(content, stored, NULL, recipe, found, work, error);
+    return deflate_search(content, stored, NULL, settings, found, work, error);
 }
 
-static bool encode(Source *content, PackedRecipe packed, const Buffer *detail, Sink sink,
+static bool encode(Source *content, PackedSettings packed, const Buffer *detail, Sink sink,
                    Work *work, Error *error)
 {
     (void)detail;
-    DeflateRecipe recipe;
-    return unpack_recipe(packed, &recipe) ? deflate_write(content, recipe, sink, work, error)
-                                          : expansion_damaged(error);
+    DeflateSettings settings;
+    return unpack_settings(packed, &settings) ? deflate_write(content, settings, sink, work, error)
+                                              : expansion_damaged(error);
 }
 
 const SpanCoder deflate_coder = {
-    .decode = decode, .find_recipe = find_recipe, .encode = encode, .holds_files = true};
+    .decode = decode, .find_settings = find_settings, .encode = encode, .holds_files = true};

@@ -1,4 +1,4 @@
-/* Decides which spans to open, and repeats that decision from the steering. */
+/* Decides which spans to open, and repeats that decision from the span_choices. */
 #include "core/expand/expand.h"
 
 #include "core/expand/outline.h"
@@ -52,7 +52,7 @@ static bool open_levels(Outline *base, Outline *target, bool recompress, Work *w
 }
 
 /* The lengths of the runs of closed and of open spans in turn, then the stream's size. */
-static void write_steering(const Outline *base, uint64_t size, Buffer *out)
+static void write_span_choices(const Outline *base, uint64_t size, Buffer *out)
 {
     bool open = false;
     for (size_t i = base->file_count; i < base->parts.count; open = !open) {
@@ -74,7 +74,7 @@ bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *e
                     outline_to_stream(&base, &expansion->base, work, error) &&
                     outline_to_stream(&target, &expansion->target, work, error);
     if (ok)
-        write_steering(&base, expansion->base->size, &expansion->steering);
+        write_span_choices(&base, expansion->base->size, &expansion->span_choices);
     else
         expansion_free(expansion);
     outline_free(&base);
@@ -88,43 +88,44 @@ void expansion_free(Expansion *expansion)
         return;
     source_release(expansion->base);
     source_release(expansion->target);
-    buffer_free(&expansion->steering);
+    buffer_free(&expansion->span_choices);
     *expansion = (Expansion){0};
 }
 
-static bool refuse_steering(Error *error)
+static bool refuse_span_choices(Error *error)
 {
     return error_format(error, "damaged: the old files do not expand as the patch says");
 }
 
-static bool follow_steering(Outline *base, Cursor *steering, Work *work, Error *error)
+static bool follow_span_choices(Outline *base, Cursor *span_choices, Work *work, Error *error)
 {
     bool open = true;
     uint64_t run = 0;
     while (outline_descend(base, work, error)) {
         if (!has_new_level(base))
-            return run == 0 || refuse_steering(error);
+            return run == 0 || refuse_span_choices(error);
         for (size_t i = base->level_start; i < base->parts.count; i++, run--) {
-            for (; run == 0 && !steering->overrun; open = !open)
-                run = cursor_varint(steering);
-            if (steering->overrun)
-                return refuse_steering(error);
+            for (; run == 0 && !span_choices->overrun; open = !open)
+                run = cursor_varint(span_choices);
+            if (span_choices->overrun)
+                return refuse_span_choices(error);
             base->parts.items[i].open = open;
         }
     }
     return false;
 }
 
-bool expand_bases(FileList bases, const Buffer *steering, Source **base, Work *work, Error *error)
+bool expand_bases(FileList bases, const Buffer *span_choices, Source **base, Work *work,
+                  Error *error)
 {
     Outline outline;
     outline_start(&outline, bases, false, work);
-    Cursor cursor = {.bytes = steering->bytes, .size = steering->size};
+    Cursor cursor = {.bytes = span_choices->bytes, .size = span_choices->size};
     Source *stream = NULL;
-    bool ok = follow_steering(&outline, &cursor, work, error) &&
+    bool ok = follow_span_choices(&outline, &cursor, work, error) &&
               outline_to_stream(&outline, &stream, work, error);
     if (ok && (cursor_varint(&cursor) != stream->size || cursor.overrun || cursor.at < cursor.size))
-        ok = refuse_steering(error);
+        ok = refuse_span_choices(error);
     if (ok)
         *base = stream;
     else

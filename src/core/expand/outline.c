@@ -4,7 +4,7 @@
 #include "core/io/codec.h"
 
 /*
- * A thread takes a batch of neighbours, each of whose recipes is the guess for the next. What a
+ * A thread takes a batch of neighbours, each of whose settings are the guess for the next. What a
  * wave of batches found is adopted, in order, before the next wave, which bounds the memory in use.
  */
 #define BATCH_BYTES KIB(256)
@@ -61,7 +61,7 @@ bool outline_fingerprint(Outline *outline, Work *work, Error *error)
 }
 
 /* Leaves closed what is damaged, and in a target what cannot be compressed again. */
-static bool decode_span(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
+static bool decode_span(const Wave *wave, Part *part, PackedSettings *guess, Error *error)
 {
     RegionStore *store = wave->outline->store;
     const SpanCoder *coder = span_coder_for(part->tag);
@@ -76,8 +76,8 @@ static bool decode_span(const Wave *wave, Part *part, PackedRecipe *guess, Error
     ok = ok && coder->decode(stored, region.size, sink, &detail, wave->work, error);
     if (ok && wave->outline->is_target) {
         ok = region_store_open(store, region, &content, error) &&
-             coder->find_recipe(content, stored, guess, &part->open, wave->work, error);
-        part->recipe = *guess;
+             coder->find_settings(content, stored, guess, &part->open, wave->work, error);
+        part->settings = *guess;
     }
     if (ok && part->open) {
         part->bytes = region;
@@ -114,7 +114,7 @@ static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
     return ok;
 }
 
-static bool open_part(const Wave *wave, Part *part, PackedRecipe *guess, Error *error)
+static bool open_part(const Wave *wave, Part *part, PackedSettings *guess, Error *error)
 {
     Outline *outline = wave->outline;
     if (part->tag == TAG_STORED)
@@ -132,7 +132,7 @@ static bool open_batch(void *context, size_t index, unsigned thread, Error *erro
     (void)thread;
     const Wave *wave = context;
     Batch *batch = &wave->batches[index];
-    PackedRecipe guesses[TAG_COUNT] = {0};
+    PackedSettings guesses[TAG_COUNT] = {0};
     for (size_t i = batch->start; i < batch->end; i++) {
         Part *part = &wave->outline->parts.items[i];
         if (part->open && !open_part(wave, part, &guesses[part->tag], error))

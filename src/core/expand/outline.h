@@ -16,7 +16,7 @@ typedef struct {
     Sums sums;     /* until it is open, `crc` is that of the stored bytes, if it is known */
     uint32_t first_span, span_count;
     uint32_t file;
-    PackedRecipe recipe;
+    PackedSettings settings;
     uint8_t tag; /* of its SpanCoder; TAG_PLAIN for a file */
     bool open;   /* the caller sets it to ask, and outline_descend clears it if it cannot be */
 } Part;

@@ -1,9 +1,9 @@
 #include "core/expand/span_coder.h"
 
-static bool encode_stored(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+static bool encode_stored(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
                           Work *work, Error *error)
 {
-    (void)recipe;
+    (void)settings;
     (void)detail;
     return source_copy(content, sink, work, error);
 }

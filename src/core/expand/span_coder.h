@@ -14,7 +14,7 @@ typedef enum {
     TAG_IDAT,
     TAG_LZ4,
     TAG_COUNT,
-    TAG_NEW_RECIPE = 0x80 /* added to a SpanCoder's tag */
+    TAG_NEW_SETTINGS = 0x80 /* added to a SpanCoder's tag */
 } Tag;
 
 enum {
@@ -25,17 +25,17 @@ enum {
 /* A compressor's settings as they are stored. As a guess, zeros are none. */
 typedef struct {
     uint8_t bytes[2];
-} PackedRecipe;
+} PackedSettings;
 
 typedef struct {
     /* Writes the `size` bytes of content, and what else `encode` needs to `detail`. */
     bool (*decode)(Source *stored, uint64_t size, Sink sink, Buffer *detail, Work *work,
                    Error *error);
-    /* Finds the recipe with which `encode` gives `stored`. `*recipe` comes in as a guess. */
-    bool (*find_recipe)(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
-                        Work *work, Error *error);
-    /* Reads `content` forwards. A damaged recipe or detail is an ERROR_FORMAT. */
-    bool (*encode)(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+    /* Finds the settings with which `encode` gives `stored`. `*settings` come in as a guess. */
+    bool (*find_settings)(Source *content, Source *stored, PackedSettings *settings, bool *found,
+                          Work *work, Error *error);
+    /* Reads `content` forwards. Damaged settings or detail are an ERROR_FORMAT. */
+    bool (*encode)(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
                    Work *work, Error *error);
     bool has_detail;
     bool holds_files; /* its content may be a container */
@@ -46,10 +46,10 @@ extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
 /* NULL for a tag that has none. That of TAG_STORED only encodes. */
 const SpanCoder *span_coder_for(uint8_t tag);
 
-/* As a SpanCoder's find_recipe, for raw deflate in a zlib stream that starts with `header`, or
+/* As a SpanCoder's find_settings, for raw deflate in a zlib stream that starts with `header`, or
  * NULL. */
 MUST_CHECK bool deflate_search(Source *content, Source *stored, const uint8_t *header,
-                               PackedRecipe *recipe, bool *found, Work *work, Error *error);
+                               PackedSettings *settings, bool *found, Work *work, Error *error);
 
 #define expansion_damaged(error) error_format(error, "damaged: a file's expansion is malformed")
 

@@ -4,7 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/expand/split.h"
-#include "core/expand/tap.h"
+#include "core/expand/tee.h"
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     Source *content;
-    PackedRecipe recipe;
+    PackedSettings settings;
     const uint8_t *header;
     Work *work;
 } Compression;
@@ -177,14 +177,14 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     return ok;
 }
 
-static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
-                        Work *work, Error *error)
+static bool find_settings(Source *content, Source *stored, PackedSettings *settings, bool *found,
+                          Work *work, Error *error)
 {
     Source *deflated = NULL;
     Buffer detail = {0};
     uint32_t adler = 0;
     const bool ok = unchunk(stored, &detail, &deflated, &adler, work, error) &&
-                    deflate_search(content, deflated, detail.bytes, recipe, found, work, error);
+                    deflate_search(content, deflated, detail.bytes, settings, found, work, error);
     source_release(deflated);
     buffer_free(&detail);
     return ok;
@@ -194,10 +194,10 @@ static bool write_zlib(void *context, Sink sink, Error *error)
 {
     const Compression *compression = context;
     AdlerCounter counter = {sink_to_nowhere(), ADLER_OF_NOTHING};
-    Source *content = tap_open(compression->content, (Sink){write_to_adler, &counter});
+    Source *content = tee_open(compression->content, (Sink){write_to_adler, &counter});
     const bool ok =
         sink_write(sink, compression->header, ZLIB_HEADER_BYTES, error) &&
-        deflate_coder.encode(content, compression->recipe, NULL, sink, compression->work, error);
+        deflate_coder.encode(content, compression->settings, NULL, sink, compression->work, error);
     source_release(content);
     uint8_t trailer[ADLER_BYTES];
     binary_store_be(trailer, 4, counter.adler);
@@ -216,12 +216,12 @@ static bool write_chunk(Source *zlib, uint64_t offset, uint32_t size, Sink sink,
     return sink_write(sink, tail, sizeof tail, error);
 }
 
-static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+static bool encode(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
                    Work *work, Error *error)
 {
     Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
     Compression compression = {.content = content,
-                               .recipe = recipe,
+                               .settings = settings,
                                .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
                                .work = work};
     Source *zlib = NULL;
@@ -243,4 +243,4 @@ static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, S
 }
 
 const SpanCoder idat_coder = {
-    .decode = decode, .find_recipe = find_recipe, .encode = encode, .has_detail = true};
+    .decode = decode, .find_settings = find_settings, .encode = encode, .has_detail = true};

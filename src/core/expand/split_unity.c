@@ -61,10 +61,10 @@ static void compress_block(const Buffer *plain, uint8_t level, Buffer *packed)
     buffer_truncate(packed, (size_t)made);
 }
 
-static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, bool *found,
-                        Work *work, Error *error)
+static bool find_settings(Source *content, Source *stored, PackedSettings *settings, bool *found,
+                          Work *work, Error *error)
 {
-    const uint8_t levels[] = {recipe->bytes[0], LEVEL_HIGHEST, LEVEL_USUAL, LEVEL_FAST};
+    const uint8_t levels[] = {settings->bytes[0], LEVEL_HIGHEST, LEVEL_USUAL, LEVEL_FAST};
     Buffer plain = {0}, expected = {0}, packed = {0};
     const bool ok = source_append(content, 0, content->size, &plain, error) &&
                     source_append(stored, 0, stored->size, &expected, error) &&
@@ -77,7 +77,7 @@ static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, b
         *found = packed.size == expected.size &&
                  memcmp(packed.bytes, buffer_text(&expected), packed.size) == 0;
         if (*found)
-            *recipe = (PackedRecipe){{levels[i], 0}};
+            *settings = (PackedSettings){{levels[i], 0}};
     }
     buffer_free(&plain);
     buffer_free(&expected);
@@ -85,13 +85,13 @@ static bool find_recipe(Source *content, Source *stored, PackedRecipe *recipe, b
     return ok;
 }
 
-static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, Sink sink,
+static bool encode(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
                    Work *work, Error *error)
 {
     (void)detail;
-    const uint8_t level = recipe.bytes[0];
+    const uint8_t level = settings.bytes[0];
     if (content->size > LARGEST_BLOCK_BYTES || level == 0 || level > LEVEL_HIGHEST ||
-        recipe.bytes[1] != 0)
+        settings.bytes[1] != 0)
         return expansion_damaged(error);
     Buffer plain = {0}, packed = {0};
     bool ok = source_copy(content, sink_to_buffer(&plain), work, error);
@@ -104,4 +104,4 @@ static bool encode(Source *content, PackedRecipe recipe, const Buffer *detail, S
     return ok;
 }
 
-const SpanCoder lz4_coder = {.decode = decode, .find_recipe = find_recipe, .encode = encode};
+const SpanCoder lz4_coder = {.decode = decode, .find_settings = find_settings, .encode = encode};

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const Outline *outline;
     Stream *stream;
-    PackedRecipe recipe; /* the last one stated in this file */
+    PackedSettings settings; /* the last stated in this file */
 } Placing;
 
 static void push_piece(Stream *stream, Region region)
@@ -78,12 +78,13 @@ static bool take_out_sums(const Outline *outline, const Part *part, Error *error
 static void place_coding(Placing *placing, const Part *span)
 {
     Buffer *glue = &placing->stream->glue;
-    const bool is_new = span->tag != TAG_STORED && memcmp(span->recipe.bytes, placing->recipe.bytes,
-                                                          sizeof(PackedRecipe)) != 0;
-    buffer_append_byte(glue, (uint8_t)(span->tag | (is_new ? TAG_NEW_RECIPE : 0)));
+    const bool is_new =
+        span->tag != TAG_STORED &&
+        memcmp(span->settings.bytes, placing->settings.bytes, sizeof(PackedSettings)) != 0;
+    buffer_append_byte(glue, (uint8_t)(span->tag | (is_new ? TAG_NEW_SETTINGS : 0)));
     if (is_new) {
-        buffer_append(glue, span->recipe.bytes, sizeof(PackedRecipe));
-        placing->recipe = span->recipe;
+        buffer_append(glue, span->settings.bytes, sizeof(PackedSettings));
+        placing->settings = span->settings;
     }
     if (span_coder_for(span->tag)->has_detail)
         place_with_size(placing->stream, span->detail);

@@ -17,7 +17,7 @@ enum {
 
 _Static_assert(STRATEGY_DEFAULT == Z_DEFAULT_STRATEGY && STRATEGY_FILTERED == Z_FILTERED &&
                    STRATEGY_HUFFMAN_ONLY == Z_HUFFMAN_ONLY && STRATEGY_RLE == Z_RLE,
-               "a recipe's strategy goes to zlib as it is");
+               "the settings' strategy goes to zlib as it is");
 
 /* A sink that takes only the bytes of `expected`. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     Source *content, *compressed;
-    DeflateRecipe guess, recipe;
+    DeflateSettings guess, settings;
     bool found;
     Work *work;
 } Search;
@@ -49,15 +49,16 @@ static bool drain_deflater(z_stream *stream, int flush, Sink sink, Error *error)
 }
 
 /* A trial can be cancelled, but its bytes are no progress. */
-static bool compress_content(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink,
+static bool compress_content(Source *content, DeflateSettings settings, bool is_trial, Sink sink,
                              Work *work, Error *error)
 {
-    if (recipe.flavour != FLAVOUR_ZLIB)
-        return infozip_write(content, recipe, is_trial, sink, work, error);
+    if (settings.flavour != FLAVOUR_ZLIB)
+        return infozip_write(content, settings, is_trial, sink, work, error);
     z_stream stream = {0};
-    const int bits = recipe.window_bits ? MAX(recipe.window_bits, FEWEST_WINDOW_BITS) : MAX_WBITS;
-    if (deflateInit2(&stream, recipe.level, Z_DEFLATED, -bits, recipe.memory_level,
-                     recipe.strategy) != Z_OK)
+    const int bits =
+        settings.window_bits ? MAX(settings.window_bits, FEWEST_WINDOW_BITS) : MAX_WBITS;
+    if (deflateInit2(&stream, settings.level, Z_DEFLATED, -bits, settings.memory_level,
+                     settings.strategy) != Z_OK)
         return error_set(error, "%s: cannot start zlib", content->name);
     uint8_t input[CHUNK_BYTES];
     uint64_t done = 0;
@@ -76,9 +77,9 @@ static bool compress_content(Source *content, DeflateRecipe recipe, bool is_tria
     return ok;
 }
 
-bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work, Error *error)
+bool deflate_write(Source *content, DeflateSettings settings, Sink sink, Work *work, Error *error)
 {
-    return compress_content(content, recipe, false, sink, work, error);
+    return compress_content(content, settings, false, sink, work, error);
 }
 
 /* A difference fails without touching `error`. */
@@ -97,24 +98,24 @@ static bool write_matching(void *state, const void *bytes, size_t size, Error *e
     return !matcher->differs;
 }
 
-bool deflate_try_recipe(Source *content, Source *compressed, DeflateRecipe recipe, bool *same,
-                        Work *work, Error *error)
+bool deflate_try_settings(Source *content, Source *compressed, DeflateSettings settings, bool *same,
+                          Work *work, Error *error)
 {
     Matcher matcher = {.expected = compressed};
     const bool finished =
-        compress_content(content, recipe, true, (Sink){write_matching, &matcher}, work, error);
+        compress_content(content, settings, true, (Sink){write_matching, &matcher}, work, error);
     *same = finished && matcher.matched == compressed->size;
     return finished || matcher.differs;
 }
 
-/* Does nothing once a recipe is found, or for the guess, which was tried first. */
-static bool search_try(Search *search, DeflateRecipe recipe, Error *error)
+/* Does nothing once settings are found, or for the guess, which was tried first. */
+static bool search_try(Search *search, DeflateSettings settings, Error *error)
 {
-    if (search->found || memcmp(&recipe, &search->guess, sizeof recipe) == 0)
+    if (search->found || memcmp(&settings, &search->guess, sizeof settings) == 0)
         return true;
-    search->recipe = recipe;
-    return deflate_try_recipe(search->content, search->compressed, recipe, &search->found,
-                              search->work, error);
+    search->settings = settings;
+    return deflate_try_settings(search->content, search->compressed, settings, &search->found,
+                                search->work, error);
 }
 
 static bool search_strategy(Search *search, DeflateStrategy strategy, Error *error)
@@ -126,10 +127,10 @@ static bool search_strategy(Search *search, DeflateStrategy strategy, Error *err
         {4, 8}, {3, 8}, {2, 8}, {7, 9}, {8, 9}, {4, 9}, {3, 9}, {2, 9}, {0, 8},
     };
     for (size_t i = 0; i < COUNT_OF(likely_first); i++) {
-        const DeflateRecipe next = {.level = likely_first[i].level,
-                                    .memory_level = likely_first[i].memory_level,
-                                    .strategy = (uint8_t)strategy,
-                                    .window_bits = search->guess.window_bits};
+        const DeflateSettings next = {.level = likely_first[i].level,
+                                      .memory_level = likely_first[i].memory_level,
+                                      .strategy = (uint8_t)strategy,
+                                      .window_bits = search->guess.window_bits};
         /* Filtering changes nothing below level 4, and the later strategies ignore the level. */
         const bool is_distinct =
             strategy == STRATEGY_DEFAULT ||
@@ -140,10 +141,10 @@ static bool search_strategy(Search *search, DeflateStrategy strategy, Error *err
     return true;
 }
 
-static bool suits_any_flavour(DeflateRecipe recipe)
+static bool suits_any_flavour(DeflateSettings settings)
 {
-    return recipe.strategy == STRATEGY_DEFAULT &&
-           (recipe.window_bits == 0 || recipe.window_bits == MAX_WBITS);
+    return settings.strategy == STRATEGY_DEFAULT &&
+           (settings.window_bits == 0 || settings.window_bits == MAX_WBITS);
 }
 
 static bool search_flavours(Search *search, Error *error)
@@ -152,7 +153,7 @@ static bool search_flavours(Search *search, Error *error)
     unsigned levels = 0;
     bool ok = infozip_likely_levels(search->content, search->compressed, &levels, error);
     for (size_t i = 0; ok && i < COUNT_OF(likely_first); i++) {
-        DeflateRecipe next = DEFLATE_USUAL;
+        DeflateSettings next = DEFLATE_USUAL;
         next.level = likely_first[i];
         next.window_bits = search->guess.window_bits;
         if (!(levels >> next.level & 1))
@@ -163,46 +164,49 @@ static bool search_flavours(Search *search, Error *error)
     return ok;
 }
 
-bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe, bool *found,
-                         Work *work, Error *error)
+bool deflate_find_settings(Source *content, Source *compressed, DeflateSettings *settings,
+                           bool *found, Work *work, Error *error)
 {
     static const DeflateStrategy strategies[] = {STRATEGY_FILTERED, STRATEGY_DEFAULT, STRATEGY_RLE,
                                                  STRATEGY_HUFFMAN_ONLY};
     Search search = {.content = content,
                      .compressed = compressed,
-                     .guess = *recipe,
-                     .recipe = *recipe,
+                     .guess = *settings,
+                     .settings = *settings,
                      .work = work};
-    /* A zeroed recipe is no guess. */
-    bool ok = recipe->memory_level == 0 ||
-              deflate_try_recipe(content, compressed, *recipe, &search.found, work, error);
+    /* Zeroed settings are no guess. */
+    bool ok = settings->memory_level == 0 ||
+              deflate_try_settings(content, compressed, *settings, &search.found, work, error);
     for (size_t i = 0; ok && i < COUNT_OF(strategies); i++)
-        if (strategies[i] == STRATEGY_DEFAULT || recipe->strategy != STRATEGY_DEFAULT)
+        if (strategies[i] == STRATEGY_DEFAULT || settings->strategy != STRATEGY_DEFAULT)
             ok = search_strategy(&search, strategies[i], error);
-    if (ok && !search.found && suits_any_flavour(*recipe))
+    if (ok && !search.found && suits_any_flavour(*settings))
         ok = search_flavours(&search, error);
     *found = ok && search.found;
     if (*found)
-        *recipe = search.recipe;
+        *settings = search.settings;
     return ok;
 }
 
-void deflate_recipe_write(DeflateRecipe recipe, Buffer *out)
+void deflate_settings_write(DeflateSettings settings, Buffer *out)
 {
-    buffer_append_byte(out, (uint8_t)(recipe.level | recipe.strategy << 4 | recipe.flavour << 6));
-    buffer_append_byte(out, (uint8_t)(recipe.memory_level | recipe.window_bits << 4));
+    buffer_append_byte(out,
+                       (uint8_t)(settings.level | settings.strategy << 4 | settings.flavour << 6));
+    buffer_append_byte(out, (uint8_t)(settings.memory_level | settings.window_bits << 4));
 }
 
-bool deflate_recipe_read(Cursor *cursor, DeflateRecipe *recipe)
+bool deflate_settings_read(Cursor *cursor, DeflateSettings *settings)
 {
     const uint64_t bits = cursor_le(cursor, 2);
-    *recipe = (DeflateRecipe){.level = bits & 15,
-                              .strategy = bits >> 4 & 3,
-                              .flavour = bits >> 6 & 3,
-                              .memory_level = bits >> 8 & 15,
-                              .window_bits = bits >> 12 & 15};
-    return !cursor->overrun && recipe->level <= 9 && recipe->memory_level >= 1 &&
-           recipe->memory_level <= 9 && (recipe->window_bits == 0 || recipe->window_bits >= 8) &&
-           (recipe->flavour == FLAVOUR_ZLIB ||
-            (recipe->flavour <= FLAVOUR_GZIP && recipe->level >= 1 && suits_any_flavour(*recipe)));
+    *settings = (DeflateSettings){.level = bits & 15,
+                                  .strategy = bits >> 4 & 3,
+                                  .flavour = bits >> 6 & 3,
+                                  .memory_level = bits >> 8 & 15,
+                                  .window_bits = bits >> 12 & 15};
+    return !cursor->overrun && settings->level <= 9 && settings->memory_level >= 1 &&
+           settings->memory_level <= 9 &&
+           (settings->window_bits == 0 || settings->window_bits >= 8) &&
+           (settings->flavour == FLAVOUR_ZLIB ||
+            (settings->flavour <= FLAVOUR_GZIP && settings->level >= 1 &&
+             suits_any_flavour(*settings)));
 }

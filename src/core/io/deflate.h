@@ -28,28 +28,29 @@ typedef struct {
     uint8_t flavour;      /* DeflateFlavour */
     uint8_t strategy;     /* DeflateStrategy */
     uint8_t window_bits;  /* 8 to 15, or 0 for 15; as in a zlib stream, 8 acts as 9 */
-} DeflateRecipe;
+} DeflateSettings;
 
-/* A stored recipe takes two bytes. Reading fails if they are missing or name no recipe. */
-void deflate_recipe_write(DeflateRecipe recipe, Buffer *out);
-MUST_CHECK bool deflate_recipe_read(Cursor *cursor, DeflateRecipe *recipe);
+/* Stored settings take two bytes. Reading fails if they are missing or name no settings. */
+void deflate_settings_write(DeflateSettings settings, Buffer *out);
+MUST_CHECK bool deflate_settings_read(Cursor *cursor, DeflateSettings *settings);
 
 /* What zlib does unless it is told otherwise. */
-#define DEFLATE_USUAL ((DeflateRecipe){.level = 6, .memory_level = 8})
+#define DEFLATE_USUAL ((DeflateSettings){.level = 6, .memory_level = 8})
 
-MUST_CHECK bool deflate_write(Source *content, DeflateRecipe recipe, Sink sink, Work *work,
+MUST_CHECK bool deflate_write(Source *content, DeflateSettings settings, Sink sink, Work *work,
                               Error *error);
 
-/* Whether `recipe` turns `content` into exactly `compressed`. Stops at the first other byte. */
-MUST_CHECK bool deflate_try_recipe(Source *content, Source *compressed, DeflateRecipe recipe,
-                                   bool *same, Work *work, Error *error);
+/* Whether `settings` turn `content` into exactly `compressed`. Stops at the first other byte. */
+MUST_CHECK bool deflate_try_settings(Source *content, Source *compressed, DeflateSettings settings,
+                                     bool *same, Work *work, Error *error);
 
 /*
- * Looks for a recipe that turns `content` into exactly the bytes of `compressed`. `*recipe` comes
+ * Looks for settings that turn `content` into exactly the bytes of `compressed`. `*settings` come
  * in as the first guess, which should be the last one found. Its window is kept, and strategies
  * other than the default are tried only if it has one; other flavours than zlib, only if not.
  */
-MUST_CHECK bool deflate_find_recipe(Source *content, Source *compressed, DeflateRecipe *recipe,
-                                    bool *found, Work *work, Error *error);
+MUST_CHECK bool deflate_find_settings(Source *content, Source *compressed,
+                                      DeflateSettings *settings, bool *found, Work *work,
+                                      Error *error);
 
 #endif

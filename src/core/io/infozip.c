@@ -54,13 +54,13 @@ static bool write_blocks(Matcher *matcher, DeflateBlock *block, uint64_t size, u
     return true;
 }
 
-bool infozip_write(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink, Work *work,
+bool infozip_write(Source *content, DeflateSettings settings, bool is_trial, Sink sink, Work *work,
                    Error *error)
 {
-    Matcher *matcher = matcher_new(content, recipe);
+    Matcher *matcher = matcher_new(content, settings);
     DeflateBlock block = {.tokens = memory_resize(NULL, BLOCK_MAX_TOKENS, sizeof(DeflateToken))};
     const bool ok =
-        write_blocks(matcher, &block, content->size, recipe.level, is_trial, sink, work, error);
+        write_blocks(matcher, &block, content->size, settings.level, is_trial, sink, work, error);
     buffer_free(&block.out);
     free(block.tokens);
     matcher_free(matcher);
@@ -102,7 +102,7 @@ static bool probe_has_token(Probe *probe, uint32_t offset, uint32_t size)
 static bool probe_level(Probe *probe, Source *start, uint8_t level, unsigned *levels, Error *error)
 {
     Matcher *matcher =
-        matcher_new(start, (DeflateRecipe){.level = level, .flavour = FLAVOUR_INFO_ZIP});
+        matcher_new(start, (DeflateSettings){.level = level, .flavour = FLAVOUR_INFO_ZIP});
     bool ok = true, agrees = true;
     while (agrees) {
         MatchChoice choice;

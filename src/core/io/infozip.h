@@ -14,7 +14,7 @@
 #include "core/io/deflate.h"
 
 /* For the flavours other than zlib. A trial can be cancelled, but its bytes are no progress. */
-MUST_CHECK bool infozip_write(Source *content, DeflateRecipe recipe, bool is_trial, Sink sink,
+MUST_CHECK bool infozip_write(Source *content, DeflateSettings settings, bool is_trial, Sink sink,
                               Work *work, Error *error);
 
 /*

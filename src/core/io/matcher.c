@@ -263,14 +263,14 @@ const uint8_t *matcher_recall(const Matcher *matcher, uint64_t offset)
     return offset >= matcher->floor ? bytes_at(matcher, offset) : NULL;
 }
 
-Matcher *matcher_new(Source *content, DeflateRecipe recipe)
+Matcher *matcher_new(Source *content, DeflateSettings settings)
 {
     Matcher *matcher = memory_zeroed(1, sizeof *matcher);
     matcher->content = content;
     matcher->size = content->size;
-    matcher->level = levels[recipe.level];
-    matcher->is_greedy = recipe.level <= LAST_GREEDY_LEVEL;
-    matcher->is_gzip = recipe.flavour == FLAVOUR_GZIP;
+    matcher->level = levels[settings.level];
+    matcher->is_greedy = settings.level <= LAST_GREEDY_LEVEL;
+    matcher->is_gzip = settings.flavour == FLAVOUR_GZIP;
     matcher->blind_from = content->size;
     matcher->view = memory_resize(NULL, (size_t)MIN(content->size, VIEW_BYTES) + MATCHER_MARGIN, 1);
     plan_review(matcher);

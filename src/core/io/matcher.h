@@ -21,8 +21,8 @@ typedef struct {
     uint64_t made_at; /* `start`, or the next offset at a level that looks there first */
 } MatchChoice;
 
-/* Borrows `content`. The recipe's level is from 1 to 9. */
-NEVER_NULL Matcher *matcher_new(Source *content, DeflateRecipe recipe);
+/* Borrows `content`. The settings' level is from 1 to 9. */
+NEVER_NULL Matcher *matcher_new(Source *content, DeflateSettings settings);
 void matcher_free(Matcher *matcher);
 
 MUST_CHECK bool matcher_next(Matcher *matcher, MatchChoice *choice, Error *error);

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+#include "core/base/sort.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"
 #include "core/package/format.h"
-
-typedef int MemberOrder(const void *left, const void *right, void *members);
 
 PackageBudget package_budget(PackageReading reading, uint64_t outermost_size)
 {
@@ -69,31 +68,30 @@ bool package_check_frame_size(PackageReading reading, uint64_t size, Error *erro
            error_format(error, "more than the limit of %u MiB besides its members", most_mib);
 }
 
-static int order_by_name(const void *left, const void *right, void *members)
+static int order_by_name(uint32_t left, uint32_t right, const void *members)
 {
     const Member *all = members;
-    return strcmp(all[*(const uint32_t *)left].name, all[*(const uint32_t *)right].name);
+    return strcmp(all[left].name, all[right].name);
 }
 
-static int order_by_offset(const void *left, const void *right, void *members)
+static int order_by_offset(uint32_t left, uint32_t right, const void *members)
 {
-    const uint32_t left_index = *(const uint32_t *)left, right_index = *(const uint32_t *)right;
-    const Stored *first = &((const Member *)members)[left_index].stored;
-    const Stored *second = &((const Member *)members)[right_index].stored;
+    const Stored *first = &((const Member *)members)[left].stored;
+    const Stored *second = &((const Member *)members)[right].stored;
     if (first->offset != second->offset)
         return ORDER_OF(first->offset, second->offset);
     if (first->stored_size != second->stored_size)
         return ORDER_OF(first->stored_size, second->stored_size);
-    return ORDER_OF(left_index, right_index);
+    return ORDER_OF(left, right);
 }
 
-static uint32_t *sorted_indices(const Package *package, MemberOrder *order)
+static uint32_t *sorted_indices(const Package *package, IndexOrder *order)
 {
     const size_t count = package->members.count;
     uint32_t *indices = memory_zeroed(count, sizeof *indices);
     for (size_t i = 0; i < count; i++)
         indices[i] = (uint32_t)i;
-    qsort_r(indices, count, sizeof *indices, order, package->members.items);
+    sort_indices(indices, count, order, package->members.items);
     return indices;
 }
 

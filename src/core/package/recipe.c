@@ -9,7 +9,7 @@ enum {
     LITERAL_ANYWAY_BYTES = 6,
     /*
      * A failed search compresses the start of a member many times, which for a small one is all
-     * of it. After this many failures in a row, small members get only the last good recipe.
+     * of it. After this many failures in a row, small members get only the last good settings.
      */
     MISSES_BEFORE_GIVING_UP = 4,
     ALWAYS_SEARCHED_BYTES = 1 << 20,
@@ -23,7 +23,7 @@ typedef struct {
 
 /* What a batch has learnt of the compressor that made its members. */
 typedef struct {
-    DeflateRecipe last;
+    DeflateSettings last;
     unsigned misses;
 } Experience;
 
@@ -34,8 +34,8 @@ static bool prove_deflate(const Batch *batch, Source *content, Source *stored,
         experience->misses < MISSES_BEFORE_GIVING_UP || stored->size >= ALWAYS_SEARCHED_BYTES;
     const bool ok =
         searches
-            ? deflate_find_recipe(content, stored, &experience->last, proved, batch->work, error)
-            : deflate_try_recipe(content, stored, experience->last, proved, batch->work, error);
+            ? deflate_find_settings(content, stored, &experience->last, proved, batch->work, error)
+            : deflate_try_settings(content, stored, experience->last, proved, batch->work, error);
     if (!ok)
         return false;
     experience->misses = *proved ? 0 : experience->misses + 1;
@@ -104,7 +104,7 @@ static bool choose_step(const Search *search, const Batch *batch, uint32_t membe
 static bool search_batch(void *context, const Batch *batch, Error *error)
 {
     const Search *search = context;
-    /* Several recipes can fit a member, so experience from another thread must not choose one. */
+    /* Several settings can fit a member, so experience from another thread must not choose one. */
     Experience experience = {.last = DEFLATE_USUAL};
     for (size_t place = batch->first; place < batch->stop; place++)
         if (!choose_step(search, batch, batch->target->by_offset[place], &experience,
@@ -140,7 +140,7 @@ void recipe_write(const Step *steps, size_t count, Buffer *out)
         binary_append_signed(out, step->index - *next);
         *next = (int64_t)step->index + 1;
         if (step_compresses(step)) {
-            deflate_recipe_write(step->deflate, out);
+            deflate_settings_write(step->deflate, out);
             binary_append_le(out, 4, step->crc);
         }
     }
@@ -148,9 +148,9 @@ void recipe_write(const Step *steps, size_t count, Buffer *out)
 
 static bool read_compression(Cursor *cursor, Step *step)
 {
-    const bool is_recipe = deflate_recipe_read(cursor, &step->deflate);
+    const bool are_settings = deflate_settings_read(cursor, &step->deflate);
     step->crc = (uint32_t)cursor_le(cursor, 4);
-    return is_recipe;
+    return are_settings;
 }
 
 bool recipe_read(Cursor *cursor, Step *steps, size_t count)

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     uint8_t kind; /* StepKind */
-    DeflateRecipe deflate;
+    DeflateSettings deflate;
     uint32_t index; /* of the old member, or of the edit */
     uint32_t crc;   /* of what the compressor must make */
 } Step;

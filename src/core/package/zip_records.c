@@ -40,11 +40,11 @@ static bool split_archive(Error *error)
  */
 static const uint8_t *search_tail(const Buffer *tail, size_t most_junk)
 {
-    const uint8_t *record = NULL, *before_junk = NULL;
+    const uint8_t *before_junk = NULL;
     size_t places = tail->size >= ZIP_END_BYTES ? tail->size - ZIP_END_BYTES + 1 : 0;
-    while (places > 0 && (record = memrchr(tail->bytes, 'P', places))) {
-        places = (size_t)(record - tail->bytes);
-        if (binary_load_le(record, 4) != ZIP_END_SIGNATURE)
+    while (places > 0) {
+        const uint8_t *record = tail->bytes + --places;
+        if (*record != 'P' || binary_load_le(record, 4) != ZIP_END_SIGNATURE)
             continue;
         const size_t left = tail->size - places;
         const size_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE, 2);

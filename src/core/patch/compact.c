@@ -1,17 +1,18 @@
-/* What follows from a compact patch's manifest: its joint hashes, and what each delta needs and
- * gives. */
+/* What follows from a manifest: joint hashes, and what each delta needs and gives. */
 #include "core/patch/compact.h"
 
 #include <string.h>
+
+#include "core/base/sort.h"
 
 void compact_clear(Compact *compact)
 {
     if (!compact)
         return;
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
-        buffer_free(&compact->deltas[i].steering);
+        buffer_free(&compact->deltas[i].span_choices);
     source_release(compact->file);
-    free(compact->recipes);
+    free(compact->origins);
 }
 
 bool compact_stands_alone(const Action *action)
@@ -39,16 +40,15 @@ Digest compact_joint_hash(const Script *script, JointSide side, const Digest *fo
     return digest;
 }
 
-static int order_by_path(const void *left, const void *right, void *context)
+static int order_by_path(uint32_t left, uint32_t right, const void *context)
 {
     const Action *actions = context;
-    return strcmp(actions[*(const uint32_t *)left].path, actions[*(const uint32_t *)right].path);
+    return strcmp(actions[left].path, actions[right].path);
 }
 
 static ActionIds sorted_by_path(const Script *script, ActionIds ids)
 {
-    if (ids.count > 1)
-        qsort_r(ids.items, ids.count, sizeof *ids.items, order_by_path, script->actions.items);
+    sort_indices(ids.items, ids.count, order_by_path, script->actions.items);
     return ids;
 }
 
@@ -56,7 +56,7 @@ ActionIds compact_delta_outputs(const Script *script, const Compact *compact, Pr
 {
     ActionIds ids = {0};
     for (uint32_t i = 0; i < script->actions.count; i++)
-        if (compact->recipes[i].from == delta)
+        if (compact->origins[i].from == delta)
             array_push(&ids, i);
     return sorted_by_path(script, ids);
 }
@@ -65,15 +65,15 @@ ActionIds compact_delta_bases(const Script *script, const Compact *compact)
 {
     ActionIds ids = {0};
     for (uint32_t i = 0; i < script->actions.count; i++)
-        if (compact->recipes[i].is_base)
+        if (compact->origins[i].is_base)
             array_push(&ids, i);
     return sorted_by_path(script, ids);
 }
 
 Provenance compact_provenance(const Compact *compact, size_t action)
 {
-    const CompactRecipe *recipe = &compact->recipes[action];
-    return recipe->from == FROM_TWIN ? compact->recipes[recipe->action].from : recipe->from;
+    const CompactOrigin *origin = &compact->origins[action];
+    return origin->from == FROM_TWIN ? compact->origins[origin->action].from : origin->from;
 }
 
 static int order_bases(const void *left, const void *right)
@@ -84,18 +84,18 @@ static int order_bases(const void *left, const void *right)
 CompactBases compact_needed_bases(const Patch *patch, const bool *wanted)
 {
     const Actions *actions = &patch->script.actions;
-    const CompactRecipe *recipes = patch->compact->recipes;
+    const CompactOrigin *origins = patch->compact->origins;
     CompactBases bases = {0};
     bool needs_main = false;
     for (size_t i = 0; i < actions->count; i++) {
         if (wanted && !wanted[i])
             continue;
         needs_main |= compact_provenance(patch->compact, i) == FROM_MAIN_DELTA;
-        if (recipes[i].path)
-            array_push(&bases, (CompactBase){recipes[i].path, actions->items[i].new_hash});
+        if (origins[i].path)
+            array_push(&bases, (CompactBase){origins[i].path, actions->items[i].new_hash});
     }
     for (size_t i = 0; needs_main && i < actions->count; i++)
-        if (recipes[i].is_base)
+        if (origins[i].is_base)
             array_push(&bases, (CompactBase){actions->items[i].path, actions->items[i].old_hash});
     array_sort(&bases, order_bases);
     size_t distinct = 0;

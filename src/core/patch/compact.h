@@ -33,12 +33,12 @@ typedef struct {
     uint32_t action;  /* that has the old file, or the twin */
     uint8_t from;     /* Provenance */
     bool is_base;     /* the action's old file is a base of the main delta */
-} CompactRecipe;
+} CompactOrigin;
 
 typedef struct {
     uint64_t stored_size; /* 0 if it has no outputs */
     uint64_t target_size; /* of the expanded stream */
-    Buffer steering;
+    Buffer span_choices;
 } CompactDelta;
 
 typedef enum {
@@ -49,7 +49,7 @@ typedef enum {
 
 /* What a compact patch holds besides its script. Starts zeroed. */
 struct Compact {
-    CompactRecipe *recipes; /* by action */
+    CompactOrigin *origins; /* by action */
     CompactDelta deltas[COMPACT_DELTAS];
     Digest joint_hashes[JOINT_COUNT]; /* only once read */
     Source *file;                     /* likewise */

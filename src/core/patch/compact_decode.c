@@ -108,7 +108,7 @@ static bool store_copy(Decoder *decoder, size_t action, Error *error)
 {
     Source *old = NULL;
     const bool ok =
-        open_old_file(decoder, decoder->patch->compact->recipes[action].path, &old, error) &&
+        open_old_file(decoder, decoder->patch->compact->origins[action].path, &old, error) &&
         store(decoder, action, old, error);
     source_release(old);
     return ok;
@@ -143,7 +143,7 @@ static bool open_stream(Decoder *decoder, Provenance which, Error *error)
     const bool is_main = which == FROM_MAIN_DELTA;
     const FileList bases = {is_main ? decoder->bases.count : 0, {open_delta_base, decoder}};
     Source *base = NULL;
-    if (!expand_bases(bases, &delta->steering, &base, decoder->work, error))
+    if (!expand_bases(bases, &delta->span_choices, &base, decoder->work, error))
         return error->kind == ERROR_FORMAT && error_prefix(error, "%s", compact->file->name);
     const uint64_t before = is_main ? 0 : compact->deltas[FROM_MAIN_DELTA].stored_size;
     Source *stored = source_slice(compact->file, COMPACT_HEADER_BYTES + before, delta->stored_size,
@@ -173,14 +173,14 @@ static bool decode_delta(Decoder *decoder, Provenance which, Error *error)
 static void chain_twins(Decoder *decoder)
 {
     const size_t count = decoder->patch->script.actions.count;
-    const CompactRecipe *recipes = decoder->patch->compact->recipes;
+    const CompactOrigin *origins = decoder->patch->compact->origins;
     uint32_t *next = decoder->next_twin = memory_zeroed(count, sizeof *next);
     for (size_t i = 0; i < count; i++)
         next[i] = NO_ACTION;
     for (uint32_t i = 0; i < count; i++) {
-        if (recipes[i].from == FROM_TWIN && is_wanted(decoder, i)) {
-            next[i] = next[recipes[i].action];
-            next[recipes[i].action] = i;
+        if (origins[i].from == FROM_TWIN && is_wanted(decoder, i)) {
+            next[i] = next[origins[i].action];
+            next[origins[i].action] = i;
         }
     }
 }
@@ -195,7 +195,7 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
     chain_twins(&decoder);
     bool ok = true;
     for (size_t i = 0; ok && i < patch->script.actions.count; i++)
-        if (patch->compact->recipes[i].path && is_wanted(&decoder, i))
+        if (patch->compact->origins[i].path && is_wanted(&decoder, i))
             ok = store_copy(&decoder, i, error);
     ok = ok && decode_delta(&decoder, FROM_MAIN_DELTA, error) &&
          decode_delta(&decoder, FROM_BASELESS_DELTA, error);

@@ -14,7 +14,7 @@ typedef enum {
     COLUMN_TEXT,
     COLUMN_SIZES,
     COLUMN_REFERENCES,
-    COLUMN_STEERING,
+    COLUMN_SPAN_CHOICES,
     COLUMN_COUNT
 } Column;
 
@@ -53,19 +53,19 @@ static bool has_new_content(const Action *action)
     return action_has_output(action) || action->kind == ACTION_MODE;
 }
 
-static bool refers_to_action(const CompactRecipe *recipe)
+static bool refers_to_action(const CompactOrigin *origin)
 {
-    return recipe->from == FROM_OLD_FILE || recipe->from == FROM_TWIN;
+    return origin->from == FROM_OLD_FILE || origin->from == FROM_TWIN;
 }
 
 /* A copy has the hash of what it copies. */
-static DigestKind stored_new_hash(const Action *action, const CompactRecipe *recipe)
+static DigestKind stored_new_hash(const Action *action, const CompactOrigin *origin)
 {
     if (!has_new_content(action))
         return DIGEST_NONE;
     if (compact_stands_alone(action))
         return DIGEST_SHA256;
-    return refers_to_action(recipe) ? DIGEST_NONE : DIGEST_SHORT;
+    return refers_to_action(origin) ? DIGEST_NONE : DIGEST_SHORT;
 }
 
 static void put_text(Writer *writer, const char *text)
@@ -110,14 +110,14 @@ static void put_hash(Writer *writer, const Digest *hash, DigestKind kind)
         buffer_append(&writer->hashes, hash->bytes, digest_size(kind));
 }
 
-static uint8_t flags_of(const Action *action, const CompactRecipe *recipe)
+static uint8_t flags_of(const Action *action, const CompactOrigin *origin)
 {
     return (uint8_t)((action->executable ? FLAG_EXECUTABLE : 0) |
                      (action->forced ? FLAG_FORCED : 0) | (action->kept ? FLAG_KEPT : 0) |
                      (action->old_target ? FLAG_OLD_TARGET : 0) |
                      (action->old_hash.kind == DIGEST_SHA256 ? FLAG_OLD_SHORT : 0) |
                      (action->old_hash.kind == DIGEST_MD5 ? FLAG_OLD_MD5 : 0) |
-                     (recipe->is_base ? FLAG_BASE : 0));
+                     (origin->is_base ? FLAG_BASE : 0));
 }
 
 static DigestKind stored_old_hash(uint64_t flags)
@@ -127,28 +127,28 @@ static DigestKind stored_old_hash(uint64_t flags)
     return flags & FLAG_OLD_MD5 ? DIGEST_MD5 : DIGEST_NONE;
 }
 
-static void put_action(Writer *writer, const Action *action, const CompactRecipe *recipe)
+static void put_action(Writer *writer, const Action *action, const CompactOrigin *origin)
 {
     Buffer *columns = writer->columns;
-    const uint8_t flags = flags_of(action, recipe);
+    const uint8_t flags = flags_of(action, origin);
     buffer_append_byte(&columns[COLUMN_KINDS],
-                       (uint8_t)(action->kind | recipe->from << PROVENANCE_SHIFT));
+                       (uint8_t)(action->kind | origin->from << PROVENANCE_SHIFT));
     buffer_append_byte(&columns[COLUMN_FLAGS], flags);
     put_path(writer, action->path, action->keeps_mode);
     if (action->kind == ACTION_LINK)
         put_text(writer, action->target);
     if (action->old_target)
         put_text(writer, action->old_target);
-    if (recipe->from == FROM_UNCHANGED_FILE)
-        put_text(writer, recipe->path);
-    if (refers_to_action(recipe)) {
-        binary_append_signed(&columns[COLUMN_REFERENCES], recipe->action - writer->reference);
-        writer->reference = recipe->action;
+    if (origin->from == FROM_UNCHANGED_FILE)
+        put_text(writer, origin->path);
+    if (refers_to_action(origin)) {
+        binary_append_signed(&columns[COLUMN_REFERENCES], origin->action - writer->reference);
+        writer->reference = origin->action;
     }
-    if (has_new_content(action) && recipe->from != FROM_TWIN)
+    if (has_new_content(action) && origin->from != FROM_TWIN)
         binary_append_varint(&columns[COLUMN_SIZES], action->new_size);
     put_hash(writer, &action->old_hash, stored_old_hash(flags));
-    put_hash(writer, &action->new_hash, stored_new_hash(action, recipe));
+    put_hash(writer, &action->new_hash, stored_new_hash(action, origin));
 }
 
 static void put_delta(Writer *writer, const CompactDelta *delta)
@@ -156,9 +156,9 @@ static void put_delta(Writer *writer, const CompactDelta *delta)
     Buffer *general = &writer->columns[COLUMN_GENERAL];
     binary_append_varint(general, delta->stored_size);
     binary_append_varint(general, delta->target_size);
-    binary_append_varint(general, delta->steering.size);
-    buffer_append(&writer->columns[COLUMN_STEERING], buffer_text(&delta->steering),
-                  delta->steering.size);
+    binary_append_varint(general, delta->span_choices.size);
+    buffer_append(&writer->columns[COLUMN_SPAN_CHOICES], buffer_text(&delta->span_choices),
+                  delta->span_choices.size);
 }
 
 void compact_write_manifest(const Script *script, const Compact *compact, Buffer *out)
@@ -173,7 +173,7 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
         put_hash(&writer, &digest, DIGEST_SHA256);
     }
     for (size_t i = 0; i < script->actions.count; i++)
-        put_action(&writer, &script->actions.items[i], &compact->recipes[i]);
+        put_action(&writer, &script->actions.items[i], &compact->origins[i]);
     Buffer plain = {0};
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         binary_append_varint(&plain, writer.columns[column].size);
@@ -221,23 +221,23 @@ static Digest take_hash(Reader *reader, DigestKind kind)
 }
 
 /* Whether a script could say the same, and no forced or kept file is a base. */
-static bool is_coherent(const Action *action, const CompactRecipe *recipe)
+static bool is_coherent(const Action *action, const CompactOrigin *origin)
 {
     const bool is_link = action->kind == ACTION_LINK, is_delete = action->kind == ACTION_DELETE;
     const bool has_old_file = action->kind == ACTION_REPLACE || (is_delete && !action->old_target);
-    return action->kind < ACTION_PACKAGE && recipe->from <= FROM_NOWHERE &&
-           action_has_output(action) == (recipe->from != FROM_NOWHERE) &&
+    return action->kind < ACTION_PACKAGE && origin->from <= FROM_NOWHERE &&
+           action_has_output(action) == (origin->from != FROM_NOWHERE) &&
            (is_link || action->kind == ACTION_FOLDER ||
             action->kept == (action->kind == ACTION_KEEP)) &&
            !(action->forced && (action->kept || action->kind == ACTION_MODE)) &&
            (is_link || is_delete || !action->old_target) &&
            (action->old_hash.kind != DIGEST_NONE) == (has_old_file && !action->forced) &&
-           (!recipe->is_base || action->old_hash.kind == DIGEST_SHORT) &&
-           (!recipe->path || (!path_fault(recipe->path, strlen(recipe->path)) &&
-                              !path_is_within(recipe->path, PATH_STATE_FOLDER)));
+           (!origin->is_base || action->old_hash.kind == DIGEST_SHORT) &&
+           (!origin->path || (!path_fault(origin->path, strlen(origin->path)) &&
+                              !path_is_within(origin->path, PATH_STATE_FOLDER)));
 }
 
-static Action take_action(Reader *reader, CompactRecipe *recipe)
+static Action take_action(Reader *reader, CompactOrigin *origin)
 {
     Cursor *columns = reader->columns;
     const uint64_t kinds = cursor_le(&columns[COLUMN_KINDS], 1);
@@ -249,43 +249,43 @@ static Action take_action(Reader *reader, CompactRecipe *recipe)
     action.executable = flags & FLAG_EXECUTABLE;
     action.forced = flags & FLAG_FORCED;
     action.kept = flags & FLAG_KEPT;
-    *recipe =
-        (CompactRecipe){.from = (uint8_t)(kinds >> PROVENANCE_SHIFT), .is_base = flags & FLAG_BASE};
+    *origin =
+        (CompactOrigin){.from = (uint8_t)(kinds >> PROVENANCE_SHIFT), .is_base = flags & FLAG_BASE};
     if (action.kind == ACTION_LINK)
         action.target = take_target(reader);
     if (flags & FLAG_OLD_TARGET)
         action.old_target = take_target(reader);
-    if (recipe->from == FROM_UNCHANGED_FILE)
-        recipe->path = take_text(reader);
-    if (refers_to_action(recipe)) {
+    if (origin->from == FROM_UNCHANGED_FILE)
+        origin->path = take_text(reader);
+    if (refers_to_action(origin)) {
         reader->reference += (uint64_t)cursor_signed(&columns[COLUMN_REFERENCES]);
         reader->damaged |= reader->reference >= columns[COLUMN_KINDS].size;
-        recipe->action = (uint32_t)reader->reference;
+        origin->action = (uint32_t)reader->reference;
     }
-    if (has_new_content(&action) && recipe->from != FROM_TWIN) {
+    if (has_new_content(&action) && origin->from != FROM_TWIN) {
         action.new_size = cursor_varint(&columns[COLUMN_SIZES]);
         reader->damaged |= action.new_size > INT64_MAX;
     }
     action.old_hash = take_hash(reader, stored_old_hash(flags));
-    action.new_hash = take_hash(reader, stored_new_hash(&action, recipe));
-    reader->damaged |= flags > FLAGS_ALL || !is_coherent(&action, recipe);
+    action.new_hash = take_hash(reader, stored_new_hash(&action, origin));
+    reader->damaged |= flags > FLAGS_ALL || !is_coherent(&action, origin);
     return action;
 }
 
-static bool resolve_reference(Action *actions, CompactRecipe *recipes, size_t index)
+static bool resolve_reference(Action *actions, CompactOrigin *origins, size_t index)
 {
     Action *action = &actions[index];
-    CompactRecipe *recipe = &recipes[index];
-    const Action *other = &actions[recipe->action];
-    if (recipe->from == FROM_OLD_FILE) {
-        recipe->path = other->path;
+    CompactOrigin *origin = &origins[index];
+    const Action *other = &actions[origin->action];
+    if (origin->from == FROM_OLD_FILE) {
+        origin->path = other->path;
         action->new_hash = other->old_hash;
         return !compact_stands_alone(action) && other->old_hash.kind == DIGEST_SHORT;
     }
     action->new_size = other->new_size;
     if (!compact_stands_alone(action))
         action->new_hash = digest_shorten(&other->new_hash);
-    return recipes[recipe->action].from < COMPACT_DELTAS;
+    return origins[origin->action].from < COMPACT_DELTAS;
 }
 
 static void take_delta(Reader *reader, CompactDelta *delta)
@@ -294,9 +294,9 @@ static void take_delta(Reader *reader, CompactDelta *delta)
     delta->stored_size = cursor_varint(general);
     delta->target_size = cursor_varint(general);
     const uint64_t size = cursor_varint(general);
-    const uint8_t *steering = cursor_bytes(&reader->columns[COLUMN_STEERING], size);
-    if (steering)
-        buffer_append(&delta->steering, steering, size);
+    const uint8_t *span_choices = cursor_bytes(&reader->columns[COLUMN_SPAN_CHOICES], size);
+    if (span_choices)
+        buffer_append(&delta->span_choices, span_choices, size);
 }
 
 static bool is_used_up(const Cursor *cursor)
@@ -316,17 +316,17 @@ static bool take_columns(Reader *reader, Compact *compact)
         take_delta(reader, &compact->deltas[i]);
     for (JointSide side = 0; side < JOINT_COUNT; side++)
         compact->joint_hashes[side] = take_hash(reader, DIGEST_SHA256);
-    compact->recipes = memory_zeroed(count, sizeof(CompactRecipe));
+    compact->origins = memory_zeroed(count, sizeof(CompactOrigin));
     for (size_t i = 0; !reader->damaged && !reader->hashes->overrun && i < count; i++) {
-        const Action action = take_action(reader, &compact->recipes[i]);
+        const Action action = take_action(reader, &compact->origins[i]);
         array_push(&script->actions, action);
     }
     bool ok = !reader->damaged && is_used_up(reader->hashes);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         ok = ok && is_used_up(&reader->columns[column]);
     for (size_t i = 0; ok && i < script->actions.count; i++)
-        ok = !refers_to_action(&compact->recipes[i]) ||
-             resolve_reference(script->actions.items, compact->recipes, i);
+        ok = !refers_to_action(&compact->origins[i]) ||
+             resolve_reference(script->actions.items, compact->origins, i);
     return ok;
 }
 

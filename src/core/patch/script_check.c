@@ -1,8 +1,8 @@
 /* A script by path, and the ways in which one can be unsafe or contradict itself. */
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 #include "core/io/path.h"
 #include "core/patch/script.h"
 
@@ -108,7 +108,7 @@ static bool check_path(const Action *action, bool is_member, Error *error)
     const size_t size = strlen(path), first_part = strcspn(path, "/");
     const char *fault = path_fault(path, size - (is_member && size > 1 && path[size - 1] == '/'));
     if (!fault && !is_member && first_part == strlen(PATH_STATE_FOLDER) &&
-        strncasecmp(path, PATH_STATE_FOLDER, first_part) == 0)
+        text_starts_with(path, PATH_STATE_FOLDER))
         fault = "is shipdiff's own folder";
     return !fault ||
            error_format(error, "line %u: the path \"%.200s\" %s", action->line, path, fault);

@@ -2,11 +2,10 @@
  * Reading update.xml, as `build` writes it and as people type it. Whatever `build` writes that the
  * leniency here would alter, it percent-encodes, so one reader serves both.
  */
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 #include "core/io/path.h"
 #include "core/io/xml.h"
 #include "core/patch/script.h"
@@ -39,11 +38,16 @@ static const char *const attributes_of[ACTION_KIND_COUNT] = {
     [ACTION_PACKAGE] = "OldHash NewHash Layout LayoutHash Executable",
 };
 
+static bool is_ascii_letter(char byte)
+{
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+}
+
 static bool is_among(const char *name, const char *words)
 {
     while (*words) {
         const size_t size = strcspn(words, " ");
-        if (size == strlen(name) && strncasecmp(name, words, size) == 0)
+        if (size == strlen(name) && text_starts_with(words, name))
             return true;
         words += size + (words[size] == ' ');
     }
@@ -105,7 +109,7 @@ static bool read_path(Reader *reader, const XmlElement *element, const char *nam
     const char *start = buffer_text(text);
     while (strncmp(start, "./", 2) == 0)
         start += 2;
-    if (reader->script->format == 0 && isalpha((uint8_t)start[0]) &&
+    if (reader->script->format == 0 && is_ascii_letter(start[0]) &&
         strncmp(start + 1, ":/", 2) == 0)
         return error_format(error, "the path \"%.200s\" is absolute", start);
     *path = arena_copy(&reader->script->strings, start);

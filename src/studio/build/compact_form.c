@@ -78,7 +78,8 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
                           packing->work, error);
     if (ok) {
         delta->target_size = expansion.target->size;
-        buffer_append(&delta->steering, buffer_text(&expansion.steering), expansion.steering.size);
+        buffer_append(&delta->span_choices, buffer_text(&expansion.span_choices),
+                      expansion.span_choices.size);
         work_begin(packing->work, "making deltas", 0, delta->target_size);
         ok = delta_encode(expansion.base, expansion.target,
                           options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST, packing->sink,
@@ -135,7 +136,7 @@ static bool prepare(Packing *packing, Error *error)
     for (size_t i = 0; i < actions->count; i++)
         if (!compose_output(packing, i, error) || !check_distinguishable(&actions->items[i], error))
             return false;
-    return compact_form_choose_recipes(packing->builder, packing->compact.recipes, packing->work,
+    return compact_form_choose_origins(packing->builder, packing->compact.origins, packing->work,
                                        error);
 }
 
@@ -146,7 +147,7 @@ bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *re
     const Tree *old = builder->plan->tree[SIDE_OLD];
     Packing packing = {.builder = builder,
                        .work = work,
-                       .compact.recipes = memory_zeroed(count, sizeof(CompactRecipe)),
+                       .compact.origins = memory_zeroed(count, sizeof(CompactOrigin)),
                        .composed = memory_zeroed(count, sizeof(Source *))};
     FileWriter writer;
     const bool ok = prepare(&packing, error) &&

@@ -9,8 +9,8 @@
 MUST_CHECK bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *report,
                                    Work *work, Error *error);
 
-/* Decides where each output comes from. Every output has its hash, and `recipes` is zeroed. */
-MUST_CHECK bool compact_form_choose_recipes(PatchBuilder *builder, CompactRecipe *recipes,
+/* Decides where each output comes from. Every output has its hash, and `origins` is zeroed. */
+MUST_CHECK bool compact_form_choose_origins(PatchBuilder *builder, CompactOrigin *origins,
                                             Work *work, Error *error);
 
 #endif

@@ -34,12 +34,12 @@ static bool choose_outputs(const Unpacking *unpacking, Notes *mismatches, Error 
     bool ok = true, has_bases = true;
     for (size_t i = 0; ok && has_bases && i < actions->count; i++) {
         const CompactBase base = {actions->items[i].path, actions->items[i].old_hash};
-        ok = !compact->recipes[i].is_base ||
+        ok = !compact->origins[i].is_base ||
              find_old_file(unpacking, base, &fault, &has_bases, error);
     }
     for (size_t i = 0; ok && i < actions->count; i++) {
         const Provenance from = compact_provenance(compact, i);
-        const CompactBase copied = {compact->recipes[i].path, actions->items[i].new_hash};
+        const CompactBase copied = {compact->origins[i].path, actions->items[i].new_hash};
         bool *present = &unpacking->outputs->present[i];
         *present = from == FROM_BASELESS_DELTA || (from == FROM_MAIN_DELTA && has_bases);
         ok = !copied.path || find_old_file(unpacking, copied, &fault, present, error);

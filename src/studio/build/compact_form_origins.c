@@ -62,17 +62,17 @@ static bool add_unchanged_files(const Plan *plan, Sizes *sizes, Holders *holders
     return true;
 }
 
-static bool gather_holders(const PatchBuilder *builder, CompactRecipe *recipes, Holders *holders,
+static bool gather_holders(const PatchBuilder *builder, CompactOrigin *origins, Holders *holders,
                            Work *work, Error *error)
 {
     const bool has_bases = !tree_is_listed(builder->plan->tree[SIDE_OLD]);
     Sizes sizes = {0};
     for (uint32_t i = 0; i < builder->script.actions.count; i++) {
         const Action *action = &builder->script.actions.items[i];
-        recipes[i].from = FROM_NOWHERE;
-        recipes[i].is_base = has_bases && action->old_hash.kind == DIGEST_SHA256 &&
+        origins[i].from = FROM_NOWHERE;
+        origins[i].is_base = has_bases && action->old_hash.kind == DIGEST_SHA256 &&
                              plan_node(builder->plan, builder->entry_of[i], SIDE_OLD)->size > 0;
-        if (recipes[i].is_base)
+        if (origins[i].is_base)
             array_push(holders, (Holder){action->old_hash, HOLDER_OLD_FILE, i});
         if (!action_has_output(action))
             continue;
@@ -88,27 +88,27 @@ static bool gather_holders(const PatchBuilder *builder, CompactRecipe *recipes, 
 }
 
 static void supply_output(PatchBuilder *builder, const Holder *supplier, const Holder *output,
-                          CompactRecipe *recipe)
+                          CompactOrigin *origin)
 {
     if (supplier == output) {
-        recipe->from = output->kind == HOLDER_OUTPUT ? FROM_MAIN_DELTA : FROM_BASELESS_DELTA;
+        origin->from = output->kind == HOLDER_OUTPUT ? FROM_MAIN_DELTA : FROM_BASELESS_DELTA;
     } else if (supplier->kind == HOLDER_UNCHANGED_FILE) {
         char *path = plan_path_text(builder->plan, supplier->id);
-        recipe->from = FROM_UNCHANGED_FILE;
-        recipe->path = arena_copy(&builder->script.strings, path);
+        origin->from = FROM_UNCHANGED_FILE;
+        origin->path = arena_copy(&builder->script.strings, path);
         free(path);
     } else {
-        recipe->from = supplier->kind == HOLDER_OLD_FILE ? FROM_OLD_FILE : FROM_TWIN;
-        recipe->action = supplier->id;
+        origin->from = supplier->kind == HOLDER_OLD_FILE ? FROM_OLD_FILE : FROM_TWIN;
+        origin->action = supplier->id;
     }
 }
 
-bool compact_form_choose_recipes(PatchBuilder *builder, CompactRecipe *recipes, Work *work,
+bool compact_form_choose_origins(PatchBuilder *builder, CompactOrigin *origins, Work *work,
                                  Error *error)
 {
     Holders holders = {0};
     work_begin(work, "looking for copies", 0, 0);
-    const bool ok = gather_holders(builder, recipes, &holders, work, error);
+    const bool ok = gather_holders(builder, origins, &holders, work, error);
     array_sort(&holders, order_holders);
     const Holder *first = NULL, *first_baseless = NULL;
     for (size_t i = 0; ok && i < holders.count; i++) {
@@ -119,9 +119,9 @@ bool compact_form_choose_recipes(PatchBuilder *builder, CompactRecipe *recipes, 
         }
         if (holder->kind == HOLDER_BASELESS_OUTPUT) {
             first_baseless = first_baseless ? first_baseless : holder;
-            supply_output(builder, first_baseless, holder, &recipes[holder->id]);
+            supply_output(builder, first_baseless, holder, &origins[holder->id]);
         } else if (holder->kind == HOLDER_OUTPUT) {
-            supply_output(builder, first, holder, &recipes[holder->id]);
+            supply_output(builder, first, holder, &origins[holder->id]);
         }
     }
     array_free(&holders);
