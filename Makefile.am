@@ -23,6 +23,7 @@ EXTRA_DIST =
 
 # Includes run one way: a folder may use only those above it, except that src/cli also uses ui.
 include src/core/base/local.am
+include src/core/os/local.am
 include src/core/io/local.am
 include src/core/delta/local.am
 include src/core/package/local.am
@@ -30,6 +31,7 @@ include src/core/expand/local.am
 include src/core/patch/local.am
 include src/player/install/local.am
 include src/player/net/local.am
+include src/studio/files/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/inspect/local.am

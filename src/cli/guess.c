@@ -7,6 +7,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/io/path.h"
+#include "core/os/folders.h"
 
 enum {
     MOST_SLIPS = 2,
@@ -65,17 +66,16 @@ void guess_consider_word(Guess *guess, const char *word)
 /* `folder` is empty, or ends with a slash. */
 static char *guess_in_folder(const char *folder, const char *typed)
 {
-    DIR *listing = opendir(*folder ? folder : ".");
-    if (!listing)
-        return NULL;
-    Arena names = {0};
+    char *inside = string_format("%s.", folder);
+    Notes names = {0};
     Guess guess = {.typed = typed};
-    for (const struct dirent *item; (item = path_next_item(listing));)
-        if (strcmp(item->d_name, typed) != 0) /* a dangling symlink */
-            guess_consider(&guess, arena_copy(&names, item->d_name));
+    const bool is_listed = os_list(CURRENT_FOLDER, inside, &names);
+    for (size_t i = 0; is_listed && i < names.count; i++)
+        if (strcmp(names.items[i], typed) != 0) /* a dangling symlink */
+            guess_consider(&guess, names.items[i]);
     char *found = guess.best ? string_format("%s%s", folder, guess.best) : NULL;
-    arena_free(&names);
-    closedir(listing);
+    notes_free(&names);
+    free(inside);
     return found;
 }
 

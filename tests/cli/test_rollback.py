@@ -182,7 +182,7 @@ class OwnerTest(InstallTest):
     def test_an_owner_that_cannot_be_stored_fails_the_update(self) -> None:
         install = self.players_install()
         calls = self.trace(install, "apply", "patch")
-        numbers = [number for number, call in enumerate(calls, 1) if call.name == "chown"]
+        numbers = [number for number, call in enumerate(calls, 1) if call.name == "access"]
         self.assertGreater(len(numbers), 10)
         for number in numbers:
             self.hooked("apply", "patch", install, status=2, FAULT="ENOSPC", FAULT_AT=number)

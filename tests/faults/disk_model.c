@@ -1,17 +1,15 @@
 #include "tests/faults/disk_model.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/statfs.h>
-#include <unistd.h>
 
 #include "core/base/text.h"
-#include "core/io/path.h"
+#include "core/os/disk.h"
+#include "core/os/folders.h"
+
+enum {
+    EXECUTE_BITS = 0111
+};
 
 bool disk_is(const char *trait)
 {
@@ -19,9 +17,9 @@ bool disk_is(const char *trait)
     return traits && strstr(traits, trait);
 }
 
-static StoredName stripped(const char *name)
+static PathText stripped(const char *name)
 {
-    StoredName bare;
+    PathText bare;
     size_t size = strlen(name);
     while (size > 1 && strchr(". ", name[size - 1]))
         size--;
@@ -40,62 +38,85 @@ static bool is_same_name(const char *left, const char *right)
     return same;
 }
 
-StoredName disk_name(int folder, const char *name)
+PathText disk_name(Handle folder, const char *name)
 {
-    StoredName stored;
+    PathText stored;
     snprintf(stored.text, sizeof stored.text, "%s", name);
-    if (!disk_is("blind") || folder == AT_FDCWD || strchr(name, '/') || strcmp(name, ".") == 0)
+    if (!disk_is("blind") || folder == CURRENT_FOLDER || strchr(name, '/') ||
+        strcmp(name, ".") == 0)
         return stored;
     if (disk_is("strips"))
         stored = stripped(name);
-    DIR *listing = path_open_listing(folder, ".");
-    for (const struct dirent *item; listing && (item = path_next_item(listing));)
-        if (is_same_name(item->d_name, name))
-            snprintf(stored.text, sizeof stored.text, "%s", item->d_name);
-    if (listing)
-        closedir(listing);
+    Notes listed = {0};
+    const bool is_listed = os_list(folder, ".", &listed);
+    for (size_t i = 0; is_listed && i < listed.count; i++)
+        if (is_same_name(listed.items[i], name))
+            snprintf(stored.text, sizeof stored.text, "%s", listed.items[i]);
+    notes_free(&listed);
     return stored;
 }
 
-static mode_t shown_mode(mode_t mode)
+uint32_t disk_stored_mode(uint32_t mode)
 {
-    return disk_is("executable") && S_ISREG(mode) ? mode | S_IXUSR | S_IXGRP | S_IXOTH : mode;
+    return disk_is("executable") ? mode & ~(uint32_t)EXECUTE_BITS : mode;
 }
 
-WRAP(int, statx, (int folder, const char *name, int flags, unsigned mask, struct statx *status))
+static bool show_mode(OsStatus *status)
 {
-    const StoredName stored = disk_name(folder, name);
-    if (real_statx(folder, stored.text, flags, mask, status) != 0)
-        return -1;
-    status->stx_mode = (uint16_t)shown_mode(status->stx_mode);
+    if (disk_is("executable") && status->kind == OS_FILE)
+        status->access.mode |= EXECUTE_BITS;
+    return true;
+}
+
+WRAP(bool, os_status, (Handle folder, const char *name, OsLinks links, OsStatus *status))
+{
+    const PathText stored = disk_name(folder, name);
+    if (!real_os_status(folder, stored.text, links, status))
+        return false;
     if (disk_is("inodes") && strcmp(stored.text, name) != 0)
-        status->stx_ino = ~status->stx_ino;
-    return 0;
+        status->identity = ~status->identity;
+    return show_mode(status);
 }
 
-/* With 64-bit offsets, these are glibc's names. */
-WRAP(int, fstat64, (int file, struct stat *status))
+WRAP(bool, os_status_of, (Handle handle, OsStatus *status))
 {
-    if (real_fstat64(file, status) != 0)
-        return -1;
-    status->st_mode = shown_mode(status->st_mode);
-    return 0;
+    return real_os_status_of(handle, status) && show_mode(status);
 }
 
-WRAP(int, fstatfs64, (int file, struct statfs *disk))
+WRAP(bool, os_disk_of, (Handle folder, OsDisk *disk))
 {
-    const int result = real_fstatfs64(file, disk);
-    if (getenv("FAULT_DISK"))
-        disk->f_type = FUSE_SUPER_MAGIC;
-    return result;
+    const bool ok = real_os_disk_of(folder, disk);
+    if (ok && getenv("FAULT_DISK"))
+        disk->is_native = false;
+    return ok;
 }
 
-WRAP(ssize_t, readlinkat, (int folder, const char *name, char *target, size_t size))
+WRAP(Handle, os_open_file, (Handle folder, const char *name, OsLinks links))
 {
-    return real_readlinkat(folder, disk_name(folder, name).text, target, size);
+    return real_os_open_file(folder, disk_name(folder, name).text, links);
 }
 
-WRAP(int, faccessat, (int folder, const char *name, int mode, int flags))
+WRAP(Handle, os_open_folder, (Handle folder, const char *name, OsLinks links))
 {
-    return real_faccessat(folder, disk_name(folder, name).text, mode, flags);
+    return real_os_open_folder(folder, disk_name(folder, name).text, links);
+}
+
+WRAP(Handle, os_enter_folder, (Handle folder, const char *name))
+{
+    return real_os_enter_folder(folder, disk_name(folder, name).text);
+}
+
+WRAP(bool, os_list, (Handle folder, const char *name, Notes *names))
+{
+    return real_os_list(folder, disk_name(folder, name).text, names);
+}
+
+WRAP(bool, os_read_link, (Handle folder, const char *name, Buffer *target))
+{
+    return real_os_read_link(folder, disk_name(folder, name).text, target);
+}
+
+WRAP(bool, os_may_write_in, (Handle folder, const char *name))
+{
+    return real_os_may_write_in(folder, disk_name(folder, name).text);
 }

@@ -8,27 +8,18 @@
  *     no-links        no symlink can be made
  *     no-folder-sync  syncing a folder fails with EINVAL
  *
- * With any of them, the file system says that it is FUSE.
+ * With any of them, the disk is not native.
  */
 #ifndef SHIPDIFF_TESTS_FAULTS_DISK_MODEL_H
 #define SHIPDIFF_TESTS_FAULTS_DISK_MODEL_H
 
-#include <limits.h>
-#include <stdbool.h>
-
-/* Declares the C library's function as real_NAME, and begins the one that takes its place. */
-#define WRAP(type, name, parameters)                                                               \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrap_##name parameters __asm__("__wrap_" #name);                                          \
-    type wrap_##name parameters
-
-typedef struct {
-    char text[PATH_MAX];
-} StoredName;
+#include "tests/faults/process.h"
 
 bool disk_is(const char *trait);
 
 /* The name under which the real folder holds, or would hold, what the model calls `name`. */
-StoredName disk_name(int folder, const char *name);
+PathText disk_name(Handle folder, const char *name);
+/* What the real file gets for a mode that the program sets. */
+uint32_t disk_stored_mode(uint32_t mode);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Stands between the program's own objects and each call that writes, through the linker's --wrap.
+ * Stands between the program and each call of core/os that writes, through the linker's --wrap.
  * It is linked only into the program that the fault tests run. The calls are counted from 1.
  *
  *     FAULT_AT      the call at which the fault strikes
@@ -11,17 +11,10 @@
  * Syncs are counted and logged but not made: no test can see their effect, and they are slow.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdarg.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "tests/faults/disk_model.h"
 
@@ -29,9 +22,9 @@ enum {
     STATUS_STOPPED = 77
 };
 
-/* A descriptor, or a name relative to one. */
+/* A handle, or a name relative to one. */
 typedef struct {
-    int descriptor;
+    Handle handle;
     const char *name;
 } Target;
 
@@ -39,13 +32,7 @@ static atomic_ulong calls;
 
 static void log_target(FILE *log, Target target)
 {
-    char link[32], path[PATH_MAX];
-    if (target.descriptor == AT_FDCWD)
-        snprintf(link, sizeof link, "/proc/self/cwd");
-    else
-        snprintf(link, sizeof link, "/proc/self/fd/%d", target.descriptor);
-    const ssize_t size = readlink(link, path, sizeof path);
-    fprintf(log, "\t%.*s", size < 0 ? 0 : (int)size, path);
+    fprintf(log, "\t%s", process_path_of(target.handle).text);
     if (target.name)
         fprintf(log, "/%s", target.name);
 }
@@ -53,7 +40,7 @@ static void log_target(FILE *log, Target target)
 static void log_call(const char *call, Target target, const Target *second)
 {
     const char *path = getenv("FAULT_LOG");
-    FILE *log = path ? fopen(path, "ae") : NULL;
+    FILE *log = path ? fopen(path, "ab") : NULL;
     if (!log)
         return;
     fputs(call, log);
@@ -75,126 +62,128 @@ static bool strike(void)
     if (number < first || (number > first && !strchr(fault, '+')))
         return false;
     if (strcmp(fault, "exit") == 0)
-        _exit(STATUS_STOPPED);
+        _Exit(STATUS_STOPPED);
     if (strncmp(fault, "SIG", 3) == 0) {
-        raise(strcmp(fault, "SIGINT") == 0 ? SIGINT : SIGSTOP);
+        (strcmp(fault, "SIGINT") == 0 ? process_interrupt : process_pause)();
         return false;
     }
     errno = strncmp(fault, "EIO", 3) == 0 ? EIO : ENOSPC;
     return true;
 }
 
-static bool fails(const char *call, int descriptor, const char *name)
+static bool fails(const char *call, Handle handle, const char *name)
 {
-    log_call(call, (Target){descriptor, name}, NULL);
+    log_call(call, (Target){handle, name}, NULL);
     return strike();
 }
 
-static bool is_folder(int file)
+static bool is_folder(Handle handle)
 {
-    struct stat status;
-    return fstat(file, &status) == 0 && S_ISDIR(status.st_mode);
+    OsStatus status;
+    return os_status_of(handle, &status) && status.kind == OS_FOLDER;
 }
 
-WRAP(ssize_t, write, (int file, const void *bytes, size_t size))
+WRAP(Handle, os_create_file, (Handle folder, const char *name, uint32_t mode))
 {
-    return file > STDERR_FILENO && fails("write", file, NULL) ? -1 : real_write(file, bytes, size);
+    if (fails("create", folder, name))
+        return NO_HANDLE;
+    return real_os_create_file(folder, disk_name(folder, name).text, disk_stored_mode(mode));
 }
 
-/* A network file system may report a failed write only now. The descriptor goes either way. */
-WRAP(int, close, (int file))
+WRAP(Handle, os_create_scratch, (Handle folder, const char *name))
 {
-    const bool failed =
-        (fcntl(file, F_GETFL) & O_ACCMODE) == O_WRONLY && fails("close", file, NULL);
-    const int cause = errno;
-    const int result = real_close(file);
-    if (failed)
-        errno = cause;
-    return failed ? -1 : result;
+    return fails("create", folder, name) ? NO_HANDLE : real_os_create_scratch(folder, name);
 }
 
-/* With 64-bit offsets, this is glibc's name for openat. */
-WRAP(int, openat64, (int folder, const char *name, int flags, ...))
+WRAP(bool, os_write, (Handle file, const void *bytes, size_t size))
 {
-    if (!(flags & O_CREAT))
-        return real_openat64(folder, disk_name(folder, name).text, flags);
-    va_list rest;
-    va_start(rest, flags);
-    const mode_t mode = va_arg(rest, mode_t) & (disk_is("executable") ? DEFFILEMODE : ALLPERMS);
-    va_end(rest);
-    return fails("create", folder, name)
-               ? -1
-               : real_openat64(folder, disk_name(folder, name).text, flags, mode);
+    return (process_is_standard_stream(file) || !fails("write", file, NULL)) &&
+           real_os_write(file, bytes, size);
 }
 
-WRAP(int, renameat, (int from_folder, const char *from, int to_folder, const char *to))
+WRAP(bool, os_write_at, (Handle file, uint64_t offset, const void *bytes, size_t size))
+{
+    return !fails("write", file, NULL) && real_os_write_at(file, offset, bytes, size);
+}
+
+/* The handle goes either way. */
+WRAP(bool, os_close_written, (Handle file))
+{
+    if (!fails("close", file, NULL))
+        return real_os_close_written(file);
+    os_close(file);
+    return false;
+}
+
+WRAP(bool, os_rename, (Handle from_folder, const char *from, Handle to_folder, const char *to))
 {
     log_call("rename", (Target){from_folder, from}, &(Target){to_folder, to});
-    return strike() ? -1
-                    : real_renameat(from_folder, disk_name(from_folder, from).text, to_folder,
-                                    disk_name(to_folder, to).text);
+    return !strike() && real_os_rename(from_folder, disk_name(from_folder, from).text, to_folder,
+                                       disk_name(to_folder, to).text);
 }
 
-WRAP(int, rename, (const char *from, const char *to))
+WRAP(bool, os_make_folder, (Handle folder, const char *name, uint32_t mode))
 {
-    return wrap_renameat(AT_FDCWD, from, AT_FDCWD, to);
+    return !fails("mkdir", folder, name) &&
+           real_os_make_folder(folder, disk_name(folder, name).text, mode);
 }
 
-WRAP(int, mkdirat, (int folder, const char *name, mode_t mode))
+WRAP(bool, os_remove_file, (Handle folder, const char *name))
 {
-    return fails("mkdir", folder, name) ? -1
-                                        : real_mkdirat(folder, disk_name(folder, name).text, mode);
+    return !fails("remove", folder, name) &&
+           real_os_remove_file(folder, disk_name(folder, name).text);
 }
 
-WRAP(int, unlinkat, (int folder, const char *name, int flags))
+WRAP(bool, os_remove_folder, (Handle folder, const char *name))
 {
-    return fails("remove", folder, name)
-               ? -1
-               : real_unlinkat(folder, disk_name(folder, name).text, flags);
+    return !fails("remove", folder, name) &&
+           real_os_remove_folder(folder, disk_name(folder, name).text);
 }
 
-WRAP(int, symlinkat, (const char *target, int folder, const char *name))
+WRAP(bool, os_make_link, (Handle folder, const char *name, const char *target))
 {
     if (fails("symlink", folder, name))
-        return -1;
+        return false;
     errno = EPERM;
-    return disk_is("no-links") ? -1 : real_symlinkat(target, folder, disk_name(folder, name).text);
+    return !disk_is("no-links") && real_os_make_link(folder, disk_name(folder, name).text, target);
 }
 
-WRAP(int, fchmod, (int file, mode_t mode))
+WRAP(bool, os_take_over_access,
+     (Handle file, bool executable, Handle folder, const char *name, OsAccess access))
 {
-    if (fails("chmod", file, NULL))
-        return -1;
-    return disk_is("executable") && !is_folder(file) ? 0 : real_fchmod(file, mode);
+    access.mode = disk_stored_mode(access.mode);
+    return !fails("access", file, NULL) &&
+           real_os_take_over_access(file, executable && !disk_is("executable"), folder, name,
+                                    access);
 }
 
-WRAP(int, fchown, (int file, uid_t owner, gid_t group))
+WRAP(bool, os_inherit_access, (Handle file, bool executable, Handle parent, OsAccess install))
 {
-    return fails("chown", file, NULL) ? -1 : real_fchown(file, owner, group);
+    return !fails("access", file, NULL) &&
+           real_os_inherit_access(file, executable, parent, install);
 }
 
-WRAP(int, fchownat, (int folder, const char *name, uid_t owner, gid_t group, int flags))
+WRAP(bool, os_inherit_owner, (Handle folder, const char *name, Handle parent, OsAccess install))
 {
-    return fails("chown", folder, name)
-               ? -1
-               : real_fchownat(folder, disk_name(folder, name).text, owner, group, flags);
+    return !fails("access", folder, name) &&
+           real_os_inherit_owner(folder, disk_name(folder, name).text, parent, install);
 }
 
-WRAP(int, fsetxattr, (int file, const char *name, const void *value, size_t size, int flags))
+WRAP(bool, os_set_access, (Handle handle, OsAccess access))
 {
-    return fails("setxattr", file, NULL) ? -1 : real_fsetxattr(file, name, value, size, flags);
+    if (!is_folder(handle))
+        access.mode = disk_stored_mode(access.mode);
+    return !fails("access", handle, NULL) && real_os_set_access(handle, access);
 }
 
-WRAP(int, fsync, (int file))
+/* The layer takes EINVAL from a folder for success; process_posix.c makes that happen beneath it.
+ */
+WRAP(bool, os_sync, (Handle handle))
 {
-    if (fails("fsync", file, NULL))
-        return -1;
-    const bool is_refused = disk_is("no-folder-sync") && is_folder(file);
-    errno = EINVAL;
-    return is_refused ? -1 : 0;
+    return !fails("fsync", handle, NULL) && (!disk_is("no-folder-sync") || real_os_sync(handle));
 }
 
-WRAP(int, syncfs, (int file))
+WRAP(bool, os_sync_disk, (Handle folder))
 {
-    return fails("syncfs", file, NULL) ? -1 : 0;
+    return !fails("syncfs", folder, NULL);
 }

@@ -2,6 +2,8 @@
 #include <fcntl.h>
 
 #include "core/io/file.h"
+#include "studio/files/paths.h"
+#include "studio/files/replace.h"
 #include "studio/plan/plan.h"
 #include "ui/model/rows.h"
 #include "zip_maker.h"
@@ -198,7 +200,7 @@ static void revising_equals_deciding(void **state)
         rows_free(&views.listed);
         plan_free(plan);
         rules_free(&rules);
-        assert_ok(path_remove_tree(AT_FDCWD, folder, &error), error);
+        assert_ok(path_remove_all(folder, &error), error);
     }
     assert_true(short_ways > PLANS * STEPS / 2);
 }

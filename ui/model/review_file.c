@@ -9,7 +9,8 @@
 
 #include "core/base/limits.h"
 #include "core/io/file.h"
-#include "core/io/path.h"
+#include "studio/files/paths.h"
+#include "studio/files/replace.h"
 #include "studio/plan/review.h"
 #include "studio/tree/disk.h"
 

@@ -7,7 +7,7 @@
 #include <wordexp.h>
 
 #include "core/io/file.h"
-#include "core/io/path.h"
+#include "studio/files/paths.h"
 #include "ui/kit/wait.h"
 
 typedef struct {
@@ -58,7 +58,7 @@ static bool make_copies(void *context, Work *work, Error *error)
 /* Also removes what the tool left there, such as swap files. */
 static bool remove_copies(Copies *copies, Error *error)
 {
-    const bool ok = !copies->folder || path_remove_tree(AT_FDCWD, copies->folder, error);
+    const bool ok = !copies->folder || path_remove_all(copies->folder, error);
     free(copies->folder);
     free(copies->paths[SIDE_OLD]);
     free(copies->paths[SIDE_NEW]);

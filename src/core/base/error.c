@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/os/system.h"
+
 static void append_clause(Error *error, const char *clause)
 {
     const size_t used = strlen(error->message);
@@ -24,7 +26,7 @@ void error_write(Error *error, ErrorKind kind, int system_code, const char *form
     error->system_code = system_code;
     if (system_code != 0) {
         char cause[128];
-        append_clause(error, strerror_r(system_code, cause, sizeof cause));
+        append_clause(error, os_error_text(system_code, cause, sizeof cause));
     }
     errno = saved_errno;
 }

@@ -1,10 +1,10 @@
 #include "core/base/work.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/os/system.h"
 
 /* Twice as many gained little more on a cold disk: see docs/performance.md. */
 enum {
@@ -54,10 +54,7 @@ unsigned work_threads(const Work *work)
 {
     if (!work)
         return 1;
-    if (work->jobs > 0)
-        return work->jobs;
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+    return work->jobs > 0 ? work->jobs : os_processor_count();
 }
 
 static void *run_worker(void *argument)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
@@ -23,7 +22,7 @@ struct RegionStore {
     pthread_mutex_t lock;      /* of all that follows */
     OpenFile open[OPEN_FILES]; /* the last used comes first */
     FileWriter writer;
-    Source *scratch; /* owns the writer's descriptor; NULL until it is needed */
+    Source *scratch; /* owns the writer's handle; NULL until it is needed */
     uint64_t reserved;
 };
 
@@ -139,8 +138,7 @@ bool region_store_reserve(RegionStore *store, uint64_t size, Region *region, Err
     pthread_mutex_lock(&store->lock);
     const bool ok = store->scratch || scratch_create_file(store->space, &store->writer, error);
     if (ok && !store->scratch)
-        store->scratch =
-            source_from_descriptor(store->writer.descriptor, INT64_MAX, "a scratch file");
+        store->scratch = source_from_handle(store->writer.handle, INT64_MAX, "a scratch file");
     *region = (Region){.offset = store->reserved, .size = size, .file = IN_SCRATCH};
     store->reserved += size;
     pthread_mutex_unlock(&store->lock);
@@ -153,14 +151,9 @@ static bool write_region(void *state, const void *bytes, size_t size, Error *err
     const FileWriter *file = &writer->store->writer;
     if (size > writer->left.size)
         return error_format(error, "damaged: content is longer than its stated size");
-    for (size_t done = 0; done < size;) {
-        const ssize_t step = pwrite(file->descriptor, (const uint8_t *)bytes + done, size - done,
-                                    (off_t)(writer->left.offset + done));
-        if (step < 0 && errno != EINTR)
-            return error_system(error, errno, "%s: cannot write a scratch file%s", file->name,
-                                writer->store->space ? "" : " (set TMPDIR)");
-        done += step > 0 ? (size_t)step : 0;
-    }
+    if (!os_write_at(file->handle, writer->left.offset, bytes, size))
+        return error_system(error, errno, "%s: cannot write a scratch file%s", file->name,
+                            writer->store->space ? "" : " (set TMPDIR)");
     writer->left.offset += size;
     writer->left.size -= size;
     return true;

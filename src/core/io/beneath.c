@@ -1,14 +1,13 @@
 #include "core/io/beneath.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/memory.h"
 #include "core/io/path.h"
+#include "core/os/folders.h"
 
-Beneath beneath_start(int root)
+Beneath beneath_start(Handle root)
 {
     return (Beneath){.root = root, .folder = root};
 }
@@ -16,7 +15,7 @@ Beneath beneath_start(int root)
 void beneath_close(Beneath *beneath)
 {
     if (beneath->folder != beneath->root)
-        close(beneath->folder);
+        os_close(beneath->folder);
     beneath->folder = beneath->root;
     buffer_free(&beneath->path);
 }
@@ -25,14 +24,13 @@ static bool descend(Beneath *beneath, const char *name, size_t size)
 {
     const size_t start = beneath->path.size;
     buffer_append(&beneath->path, name, size);
-    const int next = openat(beneath->folder, buffer_text(&beneath->path) + start,
-                            O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (next < 0) {
+    const Handle next = os_enter_folder(beneath->folder, buffer_text(&beneath->path) + start);
+    if (next == NO_HANDLE) {
         buffer_truncate(&beneath->path, start);
         return false;
     }
     if (beneath->folder != beneath->root)
-        close(beneath->folder);
+        os_close(beneath->folder);
     beneath->folder = next;
     buffer_append_byte(&beneath->path, '/');
     return true;
@@ -40,7 +38,7 @@ static bool descend(Beneath *beneath, const char *name, size_t size)
 
 bool beneath_find(Beneath *beneath, const char *path, Place *place)
 {
-    *place = (Place){.folder = -1, .leaf = path_leaf(path)};
+    *place = (Place){.folder = NO_HANDLE, .leaf = path_leaf(path)};
     if (strncmp(path, buffer_text(&beneath->path), beneath->path.size) != 0)
         beneath_close(beneath);
     while (path + beneath->path.size < place->leaf) {
@@ -54,7 +52,7 @@ bool beneath_find(Beneath *beneath, const char *path, Place *place)
     return true;
 }
 
-int beneath_nearest_folder(Beneath *beneath, const char *path)
+Handle beneath_nearest_folder(Beneath *beneath, const char *path)
 {
     Place place;
     return beneath_find(beneath, path, &place) ? place.folder : beneath->folder;
@@ -65,9 +63,8 @@ bool beneath_open(Beneath *beneath, const char *root_name, const char *path, Sou
 {
     char *name = string_format("%s/%s", root_name, path);
     Place place;
-    struct stat status;
     const bool ok = beneath_find(beneath, path, &place)
-                        ? source_open_at(place.folder, place.leaf, name, source, &status, error)
+                        ? source_open_at(place.folder, place.leaf, name, source, error)
                         : error_system(error, errno, "%s: cannot read", name);
     if (!ok && (errno == ELOOP || errno == ENOTDIR))
         error_set(error, "%s: is, or leads through, a symlink or something else that is no folder",
@@ -76,19 +73,19 @@ bool beneath_open(Beneath *beneath, const char *root_name, const char *path, Sou
     return ok;
 }
 
-/* The list ends with a root of -1. */
-Beneath *beneath_for_threads(int root, const Work *work)
+/* The list ends with a root of NO_HANDLE. */
+Beneath *beneath_for_threads(Handle root, const Work *work)
 {
     const unsigned count = work_threads(work);
     Beneath *all = memory_zeroed(count + 1, sizeof *all);
     for (unsigned i = 0; i <= count; i++)
-        all[i] = beneath_start(i < count ? root : -1);
+        all[i] = beneath_start(i < count ? root : NO_HANDLE);
     return all;
 }
 
 void beneath_free_all(Beneath *all)
 {
-    for (Beneath *each = all; each && each->root >= 0; each++)
+    for (Beneath *each = all; each && each->root != NO_HANDLE; each++)
         beneath_close(each);
     free(all);
 }

@@ -6,18 +6,18 @@
 
 /* It keeps the last folder open for the next path. One thread uses it at a time. */
 typedef struct {
-    int root;    /* borrowed */
-    int folder;  /* the root, or the folder at `path` */
-    Buffer path; /* with a slash at its end, unless empty */
+    Handle root;   /* borrowed */
+    Handle folder; /* the root, or the folder at `path` */
+    Buffer path;   /* with a slash at its end, unless empty */
 } Beneath;
 
 typedef struct {
-    int folder;        /* holds until the next call */
+    Handle folder;     /* holds until the next call */
     const char *leaf;  /* the path's last part */
     size_t stopped_at; /* after a failure, the length of the first prefix that is no folder */
 } Place;
 
-Beneath beneath_start(int root);
+Beneath beneath_start(Handle root);
 /* Also needed after a folder was removed or renamed. It can be used again. */
 void beneath_close(Beneath *beneath);
 
@@ -28,14 +28,14 @@ void beneath_close(Beneath *beneath);
 MUST_CHECK bool beneath_find(Beneath *beneath, const char *path, Place *place);
 
 /* The folder that holds `path`, or the deepest one above that can be reached; as Place.folder. */
-int beneath_nearest_folder(Beneath *beneath, const char *path);
+Handle beneath_nearest_folder(Beneath *beneath, const char *path);
 
 /* Opens a regular file. Messages call it `root_name`/`path`; errno is as for beneath_find. */
 MUST_CHECK bool beneath_open(Beneath *beneath, const char *root_name, const char *path,
                              Source **source, Error *error);
 
 /* One Beneath for each thread of `work`. */
-NEVER_NULL Beneath *beneath_for_threads(int root, const Work *work);
+NEVER_NULL Beneath *beneath_for_threads(Handle root, const Work *work);
 void beneath_free_all(Beneath *all);
 
 #endif

@@ -1,11 +1,11 @@
-/* Paths: the relative ones inside trees and scripts, and the ones that users give. */
+/* The relative paths inside trees and scripts, and the folders that they name. */
 #ifndef SHIPDIFF_CORE_IO_PATH_H
 #define SHIPDIFF_CORE_IO_PATH_H
 
-#include <dirent.h>
 #include <stddef.h>
 
 #include "core/base/error.h"
+#include "core/os/files.h"
 
 /* The folder at a tree's root that belongs to shipdiff, and never to the build. */
 #define PATH_STATE_FOLDER ".shipdiff"
@@ -16,7 +16,10 @@
  */
 const char *path_fault(const char *path, size_t size);
 
-/* The same as an ERROR_FORMAT that quotes the path. */
+/* As path_fault, for a path that is to be used on this system, which may refuse more. */
+const char *path_fault_on_disk(const char *path);
+
+/* path_fault as an ERROR_FORMAT that quotes the path. */
 MUST_CHECK bool path_check(const char *path, size_t size, Error *error);
 
 /* Whether `path` is `folder` or lies beneath it. Both are spelled the same way. */
@@ -25,41 +28,12 @@ bool path_is_within(const char *path, const char *folder);
 /* What follows the last slash. */
 const char *path_leaf(const char *path);
 
-/* The absolute path without symlinks, of a file whose last part need not exist. NULL on error. */
-MUST_CHECK char *path_resolve(const char *path, Error *error);
+/* Follows no symlink. Sets errno on failure. */
+MUST_CHECK Handle path_make_and_open_folder(Handle folder, const char *name);
 
-/* A hidden, unused name in the same folder as `path`, to write under before renaming. */
-NEVER_NULL char *path_draft_beside(const char *path);
-
-/* Whether path_draft_beside could have made it. */
-bool path_is_draft(const char *path);
-
-/*
- * Whether an open folder is on one of Linux's own file systems, where a name is bytes, links and
- * modes are stored, and syncfs reaches the disk.
- */
-bool path_is_on_native_disk(int folder);
-
-/* Syncs a file or a folder, and sets errno on failure. A disk that has no such sync is none. */
-MUST_CHECK bool path_sync(int descriptor);
-
-/* Makes a rename to the absolute path `path` last. */
-MUST_CHECK bool path_sync_parent(const char *path, Error *error);
-
-/* These follow no symlink in the last place, and give -1 with errno set on failure. */
-int path_open_folder(int folder, const char *name);
-int path_make_and_open_folder(int folder, const char *name);
-
-/* Follows no symlink in the last place. NULL with errno set on failure. */
-DIR *path_open_listing(int folder, const char *path);
-/* Skips "." and "..". NULL at the end, where errno is 0 unless reading failed. */
-const struct dirent *path_next_item(DIR *listing);
-bool path_is_empty_folder(int folder, const char *path);
-
-/* Makes the folder and those above it, as far as they are missing. */
-MUST_CHECK bool path_make_folders(const char *path, Error *error);
+bool path_is_empty_folder(Handle folder, const char *name);
 
 /* Removes `name` in `folder`, and all beneath it, following no symlink. It need not exist. */
-MUST_CHECK bool path_remove_tree(int folder, const char *name, Error *error);
+MUST_CHECK bool path_remove_tree(Handle folder, const char *name, Error *error);
 
 #endif

@@ -1,21 +1,20 @@
 #include "core/io/scratch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/io/path.h"
+#include "core/os/folders.h"
 
 #define SPOOL_MEMORY_BYTES MIB(8)
 
 typedef struct {
     Scratch *scratch;
     Buffer memory;
-    FileWriter file; /* its descriptor is negative while the bytes are in memory */
+    FileWriter file; /* it has no handle while the bytes are in memory */
     Source *on_disk;
     uint64_t size, claimed;
 } Spool;
@@ -25,10 +24,10 @@ typedef struct {
     Work *work;
 } Copy;
 
-void scratch_start(Scratch *scratch, int root, const char *root_name, uint64_t available)
+void scratch_start(Scratch *scratch, Handle root, const char *root_name, uint64_t available)
 {
-    *scratch =
-        (Scratch){.root = root, .root_name = root_name, .folder = -1, .available = available};
+    *scratch = (Scratch){
+        .root = root, .root_name = root_name, .folder = NO_HANDLE, .available = available};
     pthread_mutex_init(&scratch->lock, NULL);
 }
 
@@ -38,34 +37,35 @@ static bool fail(const Scratch *scratch, Error *error)
 }
 
 /* One that is there was left by a run that was killed. */
-static bool make_empty_folder(const Scratch *scratch, int state, Error *error)
+static bool make_empty_folder(const Scratch *scratch, Handle state, Error *error)
 {
-    if (mkdirat(state, SCRATCH_FOLDER, 0700) == 0)
+    if (os_make_folder(state, SCRATCH_FOLDER, 0700))
         return true;
     if (errno != EEXIST)
         return fail(scratch, error);
     return path_remove_tree(state, SCRATCH_FOLDER, error) &&
-           (mkdirat(state, SCRATCH_FOLDER, 0700) == 0 || fail(scratch, error));
+           (os_make_folder(state, SCRATCH_FOLDER, 0700) || fail(scratch, error));
 }
 
 static bool make_folder(Scratch *scratch, Error *error)
 {
-    const int state = path_make_and_open_folder(scratch->root, PATH_STATE_FOLDER);
-    if (state < 0)
+    const Handle state = path_make_and_open_folder(scratch->root, PATH_STATE_FOLDER);
+    if (state == NO_HANDLE)
         return fail(scratch, error);
     const bool ok =
         make_empty_folder(scratch, state, error) &&
-        ((scratch->folder = path_open_folder(state, SCRATCH_FOLDER)) >= 0 || fail(scratch, error));
-    close(state);
+        ((scratch->folder = os_open_folder(state, SCRATCH_FOLDER, OS_STOP_AT_LINK)) != NO_HANDLE ||
+         fail(scratch, error));
+    os_close(state);
     if (!ok)
-        unlinkat(scratch->root, PATH_STATE_FOLDER, AT_REMOVEDIR);
+        os_remove_folder(scratch->root, PATH_STATE_FOLDER);
     return ok;
 }
 
-bool scratch_folder(Scratch *scratch, int *folder, Error *error)
+bool scratch_folder(Scratch *scratch, Handle *folder, Error *error)
 {
     pthread_mutex_lock(&scratch->lock);
-    const bool ok = scratch->folder >= 0 || make_folder(scratch, error);
+    const bool ok = scratch->folder != NO_HANDLE || make_folder(scratch, error);
     *folder = scratch->folder;
     pthread_mutex_unlock(&scratch->lock);
     return ok;
@@ -74,16 +74,16 @@ bool scratch_folder(Scratch *scratch, int *folder, Error *error)
 void scratch_clear(Scratch *scratch)
 {
     Error harmless; /* the next apply or recover removes what stays */
-    if (scratch->folder < 0)
+    if (scratch->folder == NO_HANDLE)
         return;
-    close(scratch->folder);
-    scratch->folder = -1;
-    const int state = path_open_folder(scratch->root, PATH_STATE_FOLDER);
-    if (state < 0)
+    os_close(scratch->folder);
+    scratch->folder = NO_HANDLE;
+    const Handle state = os_open_folder(scratch->root, PATH_STATE_FOLDER, OS_STOP_AT_LINK);
+    if (state == NO_HANDLE)
         return;
     (void)!path_remove_tree(state, SCRATCH_FOLDER, &harmless);
-    close(state);
-    unlinkat(scratch->root, PATH_STATE_FOLDER, AT_REMOVEDIR);
+    os_close(state);
+    os_remove_folder(scratch->root, PATH_STATE_FOLDER);
 }
 
 void scratch_end(Scratch *scratch)
@@ -127,36 +127,24 @@ void scratch_release(Scratch *scratch, uint64_t bytes)
 
 static bool create_in_temporary_folder(FileWriter *writer, Error *error)
 {
-    const char *folder = getenv("TMPDIR");
-    writer->name = folder && *folder ? folder : "/tmp";
-    char *path = string_format("%s/shipdiff-XXXXXX", writer->name);
-    writer->descriptor = mkostemp(path, O_CLOEXEC);
-    const bool ok =
-        writer->descriptor >= 0 ||
-        error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)", writer->name);
-    if (ok)
-        unlink(path);
-    free(path);
-    return ok;
+    writer->handle = os_create_temporary(&writer->name);
+    return writer->handle != NO_HANDLE ||
+           error_system(error, errno, "%s: cannot make a scratch file (set TMPDIR)", writer->name);
 }
 
 bool scratch_create_file(Scratch *scratch, FileWriter *writer, Error *error)
 {
     if (!scratch)
         return create_in_temporary_folder(writer, error);
-    int folder = -1;
+    Handle folder = NO_HANDLE;
     if (!scratch_folder(scratch, &folder, error))
         return false;
     char name[24];
     pthread_mutex_lock(&scratch->lock);
     snprintf(name, sizeof name, "%" PRIu64, scratch->files_made++);
     pthread_mutex_unlock(&scratch->lock);
-    *writer = (FileWriter){openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600),
-                           scratch->root_name};
-    if (writer->descriptor < 0)
-        return fail(scratch, error);
-    unlinkat(folder, name, 0);
-    return true;
+    *writer = (FileWriter){os_create_scratch(folder, name), scratch->root_name};
+    return writer->handle != NO_HANDLE || fail(scratch, error);
 }
 
 static bool write_to_disk(Spool *spool, const void *bytes, size_t size, Error *error)
@@ -183,7 +171,7 @@ static bool write_spool(void *state, const void *bytes, size_t size, Error *erro
         buffer_append(&spool->memory, bytes, size);
         return true;
     }
-    return (spool->file.descriptor >= 0 || move_spool_to_disk(spool, error)) &&
+    return (spool->file.handle != NO_HANDLE || move_spool_to_disk(spool, error)) &&
            write_to_disk(spool, bytes, size, error);
 }
 
@@ -204,18 +192,18 @@ static void free_spool(void *state)
 static Source *open_spool(Spool *spool, const char *name)
 {
     static const SourceType type = {read_spool, free_spool};
-    if (spool->file.descriptor < 0)
+    if (spool->file.handle == NO_HANDLE)
         return source_from_buffer(&spool->memory, name);
     Spool *kept = memory_alloc(sizeof *kept);
     *kept = *spool;
-    kept->on_disk = source_from_descriptor(spool->file.descriptor, spool->size, name);
+    kept->on_disk = source_from_handle(spool->file.handle, spool->size, name);
     return source_new(&type, kept, spool->size, name);
 }
 
 bool scratch_spool(const char *name, FileProducer *produce, void *context, Source **source,
                    Work *work, Error *error)
 {
-    Spool spool = {.scratch = scratch_of(work), .file.descriptor = -1};
+    Spool spool = {.scratch = scratch_of(work), .file.handle = NO_HANDLE};
     const bool ok = produce(context, (Sink){write_spool, &spool}, error);
     Source *spooled = open_spool(&spool, name);
     if (ok)

@@ -11,18 +11,18 @@
 
 /* The scratch space of one install. Any thread may use it. */
 struct Scratch {
-    int root;              /* borrowed */
+    Handle root;           /* borrowed */
     const char *root_name; /* likewise, for messages */
     pthread_mutex_t lock;  /* of all that follows */
-    int folder;            /* -1 until it is needed */
+    Handle folder;         /* NO_HANDLE until it is needed */
     uint64_t files_made;
     uint64_t available, claimed; /* bytes of the disk */
 };
 
 /* Writes nothing yet. At most `available` bytes can be claimed. */
-void scratch_start(Scratch *scratch, int root, const char *root_name, uint64_t available);
+void scratch_start(Scratch *scratch, Handle root, const char *root_name, uint64_t available);
 /* The folder, which is made at the first call. It stays the scratch's own. */
-MUST_CHECK bool scratch_folder(Scratch *scratch, int *folder, Error *error);
+MUST_CHECK bool scratch_folder(Scratch *scratch, Handle *folder, Error *error);
 /* Removes the folder, and PATH_STATE_FOLDER if nothing else is in it. It can be used again. */
 void scratch_clear(Scratch *scratch);
 void scratch_end(Scratch *scratch);

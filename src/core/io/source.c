@@ -1,9 +1,7 @@
 #include "core/io/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
@@ -41,59 +39,52 @@ void source_release(Source *source)
 
 static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
 {
-    const int *descriptor = source->state;
-    for (size_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(*descriptor, (uint8_t *)bytes + done, size - done, (off_t)(offset + done));
-        if (got == 0)
-            return error_set(error, "%s: the file shrank while it was being read", source->name);
-        if (got < 0 && errno != EINTR)
-            return error_system(error, errno, "%s: cannot read", source->name);
-        done += got < 0 ? 0 : (size_t)got;
-    }
-    return true;
+    size_t got = 0;
+    if (!os_read_at(*(const Handle *)source->state, offset, bytes, size, &got))
+        return error_system(error, errno, "%s: cannot read", source->name);
+    return got == size ||
+           error_set(error, "%s: the file shrank while it was being read", source->name);
 }
 
 static void close_file(void *state)
 {
-    close(*(int *)state);
+    os_close(*(Handle *)state);
     free(state);
 }
 
-Source *source_from_descriptor(int descriptor, uint64_t size, const char *name)
+Source *source_from_handle(Handle file, uint64_t size, const char *name)
 {
     static const SourceType type = {read_file, close_file};
-    int *state = memory_alloc(sizeof *state);
-    *state = descriptor;
+    Handle *state = memory_alloc(sizeof *state);
+    *state = file;
     return source_new(&type, state, size, name);
 }
 
-static bool open_regular(int folder, const char *path, int flags, const char *name, Source **source,
-                         struct stat *status, Error *error)
+static bool open_regular(Handle folder, const char *path, OsLinks links, const char *name,
+                         Source **source, Error *error)
 {
-    const int descriptor =
-        openat(folder, path, flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0)
+    OsStatus status;
+    const Handle file = os_open_file(folder, path, links);
+    if (file == NO_HANDLE)
         return error_system(error, errno, "%s: cannot read", name);
-    if (fstat(descriptor, status) != 0 || !S_ISREG(status->st_mode)) {
-        close(descriptor);
+    if (!os_status_of(file, &status) || status.kind != OS_FILE) {
+        os_close(file);
         errno = EINVAL;
         return error_set(error, "%s: not a regular file", name);
     }
-    *source = source_from_descriptor(descriptor, (uint64_t)status->st_size, name);
+    *source = source_from_handle(file, status.size, name);
     return true;
 }
 
 bool source_open(const char *path, Source **source, Error *error)
 {
-    struct stat status;
-    return open_regular(AT_FDCWD, path, 0, path, source, &status, error);
+    return open_regular(CURRENT_FOLDER, path, OS_FOLLOW_LINK, path, source, error);
 }
 
-bool source_open_at(int folder, const char *path, const char *name, Source **source,
-                    struct stat *status, Error *error)
+bool source_open_at(Handle folder, const char *path, const char *name, Source **source,
+                    Error *error)
 {
-    return open_regular(folder, path, O_NOFOLLOW, name, source, status, error);
+    return open_regular(folder, path, OS_STOP_AT_LINK, name, source, error);
 }
 
 static bool read_memory(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)

@@ -2,10 +2,9 @@
 #ifndef SHIPDIFF_CORE_IO_SOURCE_H
 #define SHIPDIFF_CORE_IO_SOURCE_H
 
-#include <sys/stat.h>
-
 #include "core/base/work.h"
 #include "core/io/sink.h"
+#include "core/os/files.h"
 
 typedef struct Source Source;
 
@@ -35,10 +34,10 @@ MUST_CHECK bool source_open(const char *path, Source **source, Error *error);
  * Opens a regular file in the folder `folder`, not following a symlink in the last place.
  * Messages call it `name`. On failure, errno tells a missing file from other trouble.
  */
-MUST_CHECK bool source_open_at(int folder, const char *path, const char *name, Source **source,
-                               struct stat *status, Error *error);
-/* Takes over the descriptor. */
-NEVER_NULL Source *source_from_descriptor(int descriptor, uint64_t size, const char *name);
+MUST_CHECK bool source_open_at(Handle folder, const char *path, const char *name, Source **source,
+                               Error *error);
+/* Takes over the handle. */
+NEVER_NULL Source *source_from_handle(Handle file, uint64_t size, const char *name);
 /* Takes over the contents, and leaves `buffer` empty. */
 NEVER_NULL Source *source_from_buffer(Buffer *buffer, const char *name);
 NEVER_NULL Source *source_from_copy(const void *bytes, size_t size, const char *name);

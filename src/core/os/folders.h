@@ -22,7 +22,8 @@ MUST_CHECK bool os_read_link(Handle folder, const char *name, Buffer *target);
 
 MUST_CHECK bool os_make_folder(Handle folder, const char *name, uint32_t mode);
 MUST_CHECK bool os_make_link(Handle folder, const char *name, const char *target);
-/* Of a file, link or folder, even a read-only or running one. Nothing is at `to`. */
+/* Of a file, link or folder, even a read-only or running one. Only POSIX replaces a file at `to`.
+ */
 MUST_CHECK bool os_rename(Handle from_folder, const char *from, Handle to_folder, const char *to);
 /* Of a file or link, even a read-only one. A folder fails with EISDIR. */
 bool os_remove_file(Handle folder, const char *name);

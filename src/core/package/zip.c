@@ -2,6 +2,7 @@
 #include "core/package/zip.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "core/package/buffered.h"
 

@@ -3,6 +3,7 @@
  * header and offsets count from the start of the file, which every reader accepts.
  */
 #include <string.h>
+#include <sys/stat.h>
 #include <utf8proc.h>
 
 #include "core/base/arithmetic.h"

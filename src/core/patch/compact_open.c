@@ -1,11 +1,11 @@
 /* Opening the compact form: its checksum and its signature, and then its manifest. */
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/limits.h"
+#include "core/os/folders.h"
 #include "core/patch/compact.h"
 
 enum {
@@ -96,7 +96,8 @@ static bool check_signature(Held *held, const PublicKey *key, Work *work, Error 
     const char *name = held->file->name;
     char *path = string_format("%s" SIGNATURE_SUFFIX, name);
     Source *content = source_new(&type, held, held->file->size, name), *signature = NULL;
-    const bool ok = (access(path, F_OK) == 0 || errno != ENOENT ||
+    OsStatus status;
+    const bool ok = (os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status) || errno != ENOENT ||
                      error_set(error, "%s: not signed: there is no %s beside it", name, path)) &&
                     source_open(path, &signature, error) &&
                     signature_check(key, content, signature, work, error);

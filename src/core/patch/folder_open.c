@@ -1,54 +1,55 @@
 /* Opening the folder form: its script, its signature and its resource folder. */
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 #include "core/io/path.h"
+#include "core/os/folders.h"
 #include "core/patch/folder.h"
 
 /* Rewrites `name` as the folder spells it, if it is there only in another letter case. */
-static bool match_case(int folder, char *name, const char *folder_path, Error *error)
+static bool match_case(Handle folder, char *name, const char *folder_path, Error *error)
 {
-    struct stat status;
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT)
+    OsStatus status;
+    if (os_status(folder, name, OS_STOP_AT_LINK, &status) || errno != ENOENT)
         return true;
-    struct dirent **items = NULL;
-    const int count = scandirat(folder, ".", &items, NULL, NULL);
-    int matches = 0;
-    for (int i = 0; i < count; i++) {
-        if (strcasecmp(items[i]->d_name, name) == 0 && matches++ == 0)
-            memcpy(name, items[i]->d_name, strlen(name));
-        free(items[i]);
-    }
-    free(items);
+    const size_t size = strlen(name);
+    Notes listed = {0};
+    size_t matches = 0;
+    const bool is_listed = os_list(folder, ".", &listed);
+    for (size_t i = 0; is_listed && i < listed.count; i++)
+        if (strlen(listed.items[i]) == size && text_starts_with(listed.items[i], name) &&
+            matches++ == 0)
+            memcpy(name, listed.items[i], size);
+    notes_free(&listed);
     return matches < 2 ||
            error_set(error, "%s: several names there differ from %s only in letter case",
                      folder_path, name);
 }
 
 /* A missing folder is no failure yet, since a script may need no payload. */
-static bool open_resources(Patch *patch, int folder, const char *folder_path, Error *error)
+static bool open_resources(Patch *patch, Handle folder, const char *folder_path, Error *error)
 {
     char *parts = string_copy(patch->script.resources);
-    patch->resources = fcntl(folder, F_DUPFD_CLOEXEC, 0);
+    patch->resources = os_open_folder(folder, ".", OS_STOP_AT_LINK);
     patch->resources_path = string_copy(folder_path);
-    bool ok = patch->resources >= 0 || error_system(error, errno, "%s: cannot read", folder_path);
-    for (char *rest = parts; ok && rest && *rest && patch->resources >= 0;) {
-        char *name = strsep(&rest, "/");
+    bool ok =
+        patch->resources != NO_HANDLE || error_system(error, errno, "%s: cannot read", folder_path);
+    for (char *rest = parts; ok && rest && *rest && patch->resources != NO_HANDLE;) {
+        char *name = rest;
+        rest = strchr(name, '/');
+        if (rest)
+            *rest++ = '\0';
         ok = match_case(patch->resources, name, patch->resources_path, error);
         char *path = string_format("%s/%s", patch->resources_path, name);
-        const int inner =
-            openat(patch->resources, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (ok && inner < 0 && errno != ENOENT)
+        const Handle inner = os_open_folder(patch->resources, name, OS_STOP_AT_LINK);
+        if (ok && inner == NO_HANDLE && errno != ENOENT)
             ok = error_system(
                 error, errno,
                 "%s: the resource folder must be a real folder, not a symlink, and readable", path);
-        close(patch->resources);
+        os_close(patch->resources);
         free(patch->resources_path);
         patch->resources = inner;
         patch->resources_path = path;
@@ -70,15 +71,14 @@ static bool hold_in_memory(Source **script, Error *error)
     return ok;
 }
 
-static bool verify_script(int folder, const char *name, const PublicKey *key, Source **script,
+static bool verify_script(Handle folder, const char *name, const PublicKey *key, Source **script,
                           Work *work, Error *error)
 {
     char *leaf = string_format("%s" SIGNATURE_SUFFIX, name);
     char *path = string_format("%s" SIGNATURE_SUFFIX, (*script)->name);
     Source *signature = NULL;
-    struct stat status;
     const bool ok =
-        (source_open_at(folder, leaf, path, &signature, &status, error) ||
+        (source_open_at(folder, leaf, path, &signature, error) ||
          (errno == ENOENT &&
           error_set(error, "%s: not signed: there is no %s beside it", (*script)->name, leaf))) &&
         hold_in_memory(script, error) && signature_check(key, *script, signature, work, error);
@@ -88,8 +88,8 @@ static bool verify_script(int folder, const char *name, const PublicKey *key, So
     return ok;
 }
 
-static bool read_script(Patch *patch, int folder, const char *folder_path, const char *given_name,
-                        const PublicKey *key, Work *work, Error *error)
+static bool read_script(Patch *patch, Handle folder, const char *folder_path,
+                        const char *given_name, const PublicKey *key, Work *work, Error *error)
 {
     char default_name[] = PATCH_SCRIPT_NAME;
     if (!given_name && !match_case(folder, default_name, folder_path, error))
@@ -97,8 +97,7 @@ static bool read_script(Patch *patch, int folder, const char *folder_path, const
     const char *name = given_name ? given_name : default_name;
     patch->script_path = string_format("%s/%s", folder_path, name);
     Source *source = NULL;
-    struct stat status;
-    if (!source_open_at(folder, name, patch->script_path, &source, &status, error))
+    if (!source_open_at(folder, name, patch->script_path, &source, error))
         return errno == ENOENT &&
                error_set(error, "%s: not a patch: it has no " PATCH_SCRIPT_NAME, folder_path);
     const bool ok = (!key || verify_script(folder, name, key, &source, work, error)) &&
@@ -118,18 +117,18 @@ static char *folder_of(const char *path, const char *leaf)
 
 bool folder_open(const char *path, const PublicKey *key, Patch *patch, Work *work, Error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    OsStatus status;
+    if (!os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status))
         return error_system(error, errno, "%s", path);
-    const char *script_name = S_ISDIR(status.st_mode) ? NULL : path_leaf(path);
+    const char *script_name = status.kind == OS_FOLDER ? NULL : path + os_path_folder_size(path);
     char *folder_path = folder_of(path, script_name);
-    const int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool ok = (folder >= 0 || error_system(error, errno, "%s: cannot read", folder_path)) &&
-                    read_script(patch, folder, folder_path, script_name, key, work, error) &&
-                    open_resources(patch, folder, folder_path, error) &&
-                    folder_find_payloads(patch, key != NULL, work, error);
-    if (folder >= 0)
-        close(folder);
+    const Handle folder = os_open_folder(CURRENT_FOLDER, folder_path, OS_FOLLOW_LINK);
+    const bool ok =
+        (folder != NO_HANDLE || error_system(error, errno, "%s: cannot read", folder_path)) &&
+        read_script(patch, folder, folder_path, script_name, key, work, error) &&
+        open_resources(patch, folder, folder_path, error) &&
+        folder_find_payloads(patch, key != NULL, work, error);
+    os_close(folder);
     free(folder_path);
     return ok;
 }

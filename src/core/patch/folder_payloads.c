@@ -1,9 +1,9 @@
 /* The files in the resource folder: finding them, and checking their hashes. */
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "core/io/beneath.h"
+#include "core/os/folders.h"
 #include "core/package/layout.h"
 #include "core/patch/folder.h"
 
@@ -47,17 +47,17 @@ bool folder_open_payload(const Patch *patch, const Action *action, Source **payl
 }
 
 static bool stat_payload(const Patch *patch, Beneath *beneath, const Action *action,
-                         struct stat *status, Error *error)
+                         OsStatus *status, Error *error)
 {
     Place place;
     const char *fault = "is missing";
     int cause = 0;
-    if (patch->resources >= 0 && beneath_find(beneath, action->payload, &place) &&
-        fstatat(place.folder, place.leaf, status, AT_SYMLINK_NOFOLLOW) == 0) {
-        if (S_ISREG(status->st_mode))
+    if (patch->resources != NO_HANDLE && beneath_find(beneath, action->payload, &place) &&
+        os_status(place.folder, place.leaf, OS_STOP_AT_LINK, status)) {
+        if (status->kind == OS_FILE)
             return true;
-        fault = S_ISLNK(status->st_mode) ? "is a symlink" : "is not a regular file";
-    } else if (patch->resources >= 0 && errno != ENOENT) {
+        fault = status->kind == OS_LINK ? "is a symlink" : "is not a regular file";
+    } else if (patch->resources != NO_HANDLE && errno != ENOENT) {
         cause = errno == ENOTDIR ? 0 : errno;
         fault = cause ? "cannot be read" : "leads through a symlink or a file";
     }
@@ -98,14 +98,14 @@ static bool find_payload(void *context, size_t index, unsigned thread, Error *er
         index < actions->count ? &actions->items[index] : &members->items[index - actions->count];
     if (!action->payload)
         return true;
-    struct stat status;
+    OsStatus status;
     if (!stat_payload(patch, &search->beneath[thread], action, &status, error))
         return false;
     if (search->is_signed && !check_signed_payload(search, action, error))
         return false;
     if (action->kind == ACTION_PACKAGE)
         return read_package_size(patch, &search->beneath[thread], action, error);
-    action->new_size = (uint64_t)status.st_size;
+    action->new_size = status.size;
     return true;
 }
 

@@ -1,15 +1,14 @@
 /* What is the same in both forms of a patch, and the choice between them. */
 #include "core/patch/patch.h"
 
-#include <unistd.h>
-
+#include "core/os/folders.h"
 #include "core/patch/compact.h"
 #include "core/patch/folder.h"
 
 bool patch_open(const char *path, const PublicKey *key, Patch **patch, Work *work, Error *error)
 {
     Patch *opened = memory_zeroed(1, sizeof *opened);
-    opened->resources = -1;
+    opened->resources = NO_HANDLE;
     work_begin(work, key ? "verifying the patch" : "reading the patch", 0, 0);
     const bool ok = compact_recognise(path) ? compact_open(path, key, opened, work, error)
                                             : folder_open(path, key, opened, work, error);
@@ -24,8 +23,7 @@ void patch_free(Patch *patch)
 {
     if (!patch)
         return;
-    if (patch->resources >= 0)
-        close(patch->resources);
+    os_close(patch->resources);
     compact_clear(patch->compact);
     free(patch->compact);
     script_free(&patch->script);
@@ -36,11 +34,11 @@ void patch_free(Patch *patch)
 
 static uint64_t size_if_present(const char *path, const char *suffix)
 {
-    struct stat status;
+    OsStatus status;
     char *whole = string_format("%s%s", path, suffix);
-    const bool present = stat(whole, &status) == 0;
+    const bool present = os_status(CURRENT_FOLDER, whole, OS_FOLLOW_LINK, &status);
     free(whole);
-    return present ? (uint64_t)status.st_size : 0;
+    return present ? status.size : 0;
 }
 
 bool patch_measure(const Patch *patch, uint64_t *bytes, Work *work, Error *error)

@@ -14,7 +14,7 @@ typedef struct {
     Script script; /* with `new_size` known wherever there is a payload */
     char *script_path;
     char *resources_path; /* for messages */
-    int resources;        /* the payloads' folder, or -1 if there is none */
+    Handle resources;     /* the payloads' folder, or NO_HANDLE if there is none */
     Compact *compact;     /* NULL in the folder form */
 } Patch;
 

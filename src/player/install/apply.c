@@ -61,7 +61,7 @@ static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Err
         return true;
     Transaction transaction;
     bool ok = transaction_begin(update->install, &transaction, error) &&
-              update_stage(update, transaction.shelves.staged, error) &&
+              update_stage(update, transaction.slots.staged, error) &&
               update_make_journal(update, journal, report, error) &&
               work_advance(update->work, 0, 0, error);
     scratch_clear(&update->scratch);
@@ -104,7 +104,7 @@ static bool apply_to_install(const Patch *patch, const Install *install,
     update.absent_members = memory_zeroed(script->members.count, sizeof(bool));
     apply_report_versions(report, script->old_version, script->new_version);
     ok = ok && update_check(&update, &report->notes, error) &&
-         (options->dry_run ? update_stage(&update, -1, error) &&
+         (options->dry_run ? update_stage(&update, NO_HANDLE, error) &&
                                  update_make_journal(&update, &journal, report, error)
                            : carry_out(&update, &journal, report, error));
     if (ok && !patch->compact && report->written + report->removed > 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/io/path.h"
 #include "player/install/reach.h"
 #include "player/install/update.h"
 
@@ -196,7 +197,7 @@ static bool check_present(const Check *check, Error *error)
         return false;
     if (holds_new(check)) {
         step->out =
-            step->seen.kind == SEEN_FILE && step->executable != ((step->seen.mode & S_IXUSR) != 0);
+            step->seen.kind == SEEN_FILE && step->executable != seen_is_executable(&step->seen);
         step->need = step->out ? NEED_COPY : NEED_NOTHING;
         return true;
     }
@@ -228,7 +229,7 @@ static bool check_path(void *context, size_t item, unsigned thread, Error *error
         !install_look(update->install, check.beneath, creation->moved_from, &donor, error))
         return false;
     step->executable = (creation && creation->executable) ||
-                       (inherits_mode && donor.kind == SEEN_FILE && (donor.mode & S_IXUSR));
+                       (inherits_mode && donor.kind == SEEN_FILE && seen_is_executable(&donor));
     switch (step->seen.kind) {
     case SEEN_NOTHING:
         return check_absent(&check);
@@ -277,6 +278,15 @@ static bool check_states(Update *update, Notes *mismatches, Error *error)
                         *version ? " version " : " the build", version));
 }
 
+static void check_paths_are_plain(const Update *update, Notes *refusals)
+{
+    for (size_t item = 0; item < update->index.count; item++) {
+        const char *path = update->index.items[item].path, *fault = path_fault_on_disk(path);
+        if (fault)
+            notes_add(refusals, "the path \"%s\" %s", path, fault);
+    }
+}
+
 static bool check_refusals(const Update *update, size_t count, Error *error)
 {
     return count == 0 ||
@@ -300,7 +310,9 @@ bool update_check(Update *update, Notes *mismatches, Error *error)
 {
     const size_t before = mismatches->count;
     work_begin(update->work, "checking the install", update->index.count, 0);
-    return update_spell_paths(update, error) && update_join_spellings(update, mismatches, error) &&
+    check_paths_are_plain(update, mismatches);
+    return check_refusals(update, mismatches->count - before, error) &&
+           update_spell_paths(update, error) && update_join_spellings(update, mismatches, error) &&
            check_refusals(update, mismatches->count - before, error) &&
            check_states(update, mismatches, error) &&
            update_check_disk(update, mismatches, error) &&

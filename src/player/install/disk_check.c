@@ -1,25 +1,23 @@
 /* What an update asks of the disk itself: the execute bit, symlinks, and the names that it adds. */
-#include <limits.h>
 #include <string.h>
 
 #include "player/install/probe.h"
 #include "player/install/update.h"
 
-static bool is_executable(const Seen *seen)
-{
-    return (seen->mode & S_IXUSR) != 0;
-}
+enum {
+    NATIVE_NAME_BYTES = 255
+};
 
 static bool changes_execute_bit(const PathStep *step)
 {
     return step->need != NEED_NOTHING && step->seen.kind == SEEN_FILE &&
-           step->executable != is_executable(&step->seen);
+           step->executable != seen_is_executable(&step->seen);
 }
 
 /* Where the disk makes the bit up, it is no change. */
 static bool check_execute_bits(Update *update, Error *error)
 {
-    bool asked = false, keeps = true;
+    bool keeps = update->install->disk.may_store_modes, asked = !keeps;
     for (size_t item = 0; item < update->index.count; item++) {
         PathStep *step = &update->steps[item];
         if (!changes_execute_bit(step))
@@ -29,7 +27,7 @@ static bool check_execute_bits(Update *update, Error *error)
         asked = true;
         if (keeps)
             break;
-        step->executable = is_executable(&step->seen);
+        step->executable = seen_is_executable(&step->seen);
         if (step->need == NEED_COPY) {
             step->need = NEED_NOTHING;
             step->out = false;
@@ -58,7 +56,7 @@ static bool has_long_name(const char *path)
 {
     for (size_t size = 0; *path; path++) {
         size = *path == '/' ? 0 : size + 1;
-        if (size > NAME_MAX)
+        if (size > NATIVE_NAME_BYTES)
             return true;
     }
     return false;
@@ -70,7 +68,7 @@ static bool needs_trial(const Update *update, size_t item)
     const PathStep *step = &update->steps[item];
     return step->need != NEED_NOTHING &&
            (step->seen.kind == SEEN_NOTHING || step->seen.kind == SEEN_BLOCKED) &&
-           (!update->install->is_native || update->has_other_spellings ||
+           (!update->install->disk.is_native || update->has_other_spellings ||
             has_long_name(update->index.items[item].path));
 }
 
@@ -83,7 +81,7 @@ static void note_taken(TrialTree *tree, const char *path, Notes *refusals)
 
 static bool check_names(Update *update, Notes *refusals, Error *error)
 {
-    TrialTree tree = {.root = -1, .beneath = beneath_start(-1)};
+    TrialTree tree = {.root = NO_HANDLE, .beneath = beneath_start(NO_HANDLE)};
     bool ok = true;
     for (size_t item = 0; ok && item < update->index.count; item++) {
         if (!needs_trial(update, item))
@@ -105,7 +103,7 @@ static bool check_names(Update *update, Notes *refusals, Error *error)
 
 bool update_check_disk(Update *update, Notes *refusals, Error *error)
 {
-    const bool is_native = update->install->is_native;
+    const bool is_native = update->install->disk.is_native;
     return (is_native || check_execute_bits(update, error)) &&
            (is_native || check_links(update, refusals, error)) &&
            check_names(update, refusals, error);

@@ -86,10 +86,8 @@ static bool list_pruned(const Update *update, Journal *journal, size_t *deleted,
         if (is_in_new_build(update, candidates.items[i]))
             continue;
         ok = install_look(update->install, update->beneath, candidates.items[i], &seen, error);
-        array_push(&journal->pruned, (PrunedFolder){.path = candidates.items[i],
-                                                    .mode = seen.mode,
-                                                    .owner = seen.owner,
-                                                    .group = seen.group});
+        array_push(&journal->pruned,
+                   (PrunedFolder){.path = candidates.items[i], .access = seen.access});
     }
     array_free(&candidates);
     return ok;

@@ -46,9 +46,9 @@ bool journal_write(const Journal *journal, Sink sink, Error *error)
     for (size_t i = 0; i < journal->pruned.count; i++) {
         const PrunedFolder *folder = &journal->pruned.items[i];
         open_with_path(xml, "Prune", folder->path);
-        xml_put_number(xml, "Mode", folder->mode);
-        xml_put_number(xml, "Owner", folder->owner);
-        xml_put_number(xml, "Group", folder->group);
+        xml_put_number(xml, "Mode", folder->access.mode);
+        xml_put_number(xml, "Owner", folder->access.owner);
+        xml_put_number(xml, "Group", folder->access.group);
         xml_close(xml);
     }
     for (size_t i = 0; i < journal->made.count; i++) {
@@ -106,7 +106,7 @@ static bool read_pruned(Journal *journal, const XmlElement *element, const char 
         !xml_number(element, "Group", &group, error))
         return false;
     array_push(&journal->pruned,
-               (PrunedFolder){path, (mode_t)(mode & ALLPERMS), (uid_t)owner, (gid_t)group});
+               (PrunedFolder){path, {(uint32_t)mode & 07777, (uint32_t)owner, (uint32_t)group}});
     return true;
 }
 
@@ -117,7 +117,7 @@ static bool read_rename(Journal *journal, const XmlElement *element, const char 
     if (!read_name(journal, element, "Name", &name, error) ||
         !xml_number(element, "Slot", &slot, error))
         return false;
-    if (slot > UINT32_MAX || strchr(name, '/') || path_fault(name, strlen(name)))
+    if (slot > UINT32_MAX || strchr(name, '/') || path_fault_on_disk(name))
         return error_format(error, "a damaged <Rename>");
     array_push(&journal->renames, (Rename){path, name, (uint32_t)slot});
     return true;
@@ -131,7 +131,7 @@ static bool read_element(void *context, const XmlElement *element, Error *error)
         return read_root(journal, element, error);
     if (!read_name(journal, element, "Path", &path, error))
         return false;
-    const char *fault = path_fault(path, strlen(path));
+    const char *fault = path_fault_on_disk(path);
     if (fault)
         return error_format(error, "the path \"%.200s\" %s", path, fault);
     if (xml_is(element, "Swap"))

@@ -23,9 +23,7 @@ typedef struct {
 /* A folder that goes if it ends up empty, with what it takes to make it again. */
 typedef struct {
     const char *path;
-    mode_t mode;
-    uid_t owner;
-    gid_t group;
+    OsAccess access;
 } PrunedFolder;
 
 /* An entry that gets another spelling of its name, by way of `slot` among the staged files. */

@@ -1,12 +1,10 @@
 #include "player/install/probe.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/io/path.h"
-#include "player/install/attributes.h"
+#include "core/os/access.h"
 #include "player/install/install.h"
 
 #define NAME_FOLDER "name"
@@ -24,104 +22,100 @@ static bool is_refusal(void)
            errno == ENOSYS || errno == EOPNOTSUPP;
 }
 
-static int create_file(int folder, const char *name)
+static bool create_empty(Handle folder, const char *name)
 {
-    return openat(folder, name, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const Handle file = os_create_file(folder, name, 0600);
+    os_close(file);
+    return file != NO_HANDLE;
 }
 
-static bool create_empty(int folder, const char *name)
+static bool open_subfolder(Scratch *scratch, const char *name, Handle *subfolder, Error *error)
 {
-    const int file = create_file(folder, name);
-    if (file >= 0)
-        close(file);
-    return file >= 0;
-}
-
-static bool open_subfolder(Scratch *scratch, const char *name, int *subfolder, Error *error)
-{
-    int folder = -1;
+    Handle folder = NO_HANDLE;
     return scratch_folder(scratch, &folder, error) &&
-           ((*subfolder = path_make_and_open_folder(folder, name)) >= 0 || fail(scratch, error));
+           ((*subfolder = path_make_and_open_folder(folder, name)) != NO_HANDLE ||
+            fail(scratch, error));
 }
 
-static bool try_mode(int file, mode_t mode, bool *keeps)
+static bool try_mode(Handle file, uint32_t mode, bool *keeps)
 {
-    struct stat status;
-    if (!set_where_allowed(fchmod(file, mode)) || fstat(file, &status) != 0)
+    OsStatus status;
+    if (!os_status_of(file, &status))
         return false;
-    *keeps &= (status.st_mode & S_IXUSR) == (mode & S_IXUSR);
+    status.access.mode = mode;
+    if (!os_set_access(file, status.access) || !os_status_of(file, &status))
+        return false;
+    *keeps &= ((status.access.mode ^ mode) & OS_MODE_EXECUTABLE) == 0;
     return true;
 }
 
 bool probe_keeps_execute_bit(Scratch *scratch, bool *keeps, Error *error)
 {
-    int folder = -1;
+    Handle folder = NO_HANDLE;
     if (!scratch_folder(scratch, &folder, error))
         return false;
-    const int file = create_file(folder, "mode");
-    if (file < 0)
+    const Handle file = os_create_file(folder, "mode", 0600);
+    if (file == NO_HANDLE)
         return fail(scratch, error);
     *keeps = true;
     const bool ok =
         (try_mode(file, 0700, keeps) && try_mode(file, 0600, keeps)) || fail(scratch, error);
-    close(file);
+    os_close(file);
     return ok;
 }
 
 bool probe_holds_links(Scratch *scratch, bool *holds, Error *error)
 {
-    int folder = -1;
+    Handle folder = NO_HANDLE;
     if (!scratch_folder(scratch, &folder, error))
         return false;
-    *holds = symlinkat("target", folder, "link") == 0;
+    *holds = os_make_link(folder, "link", "target");
     return *holds || is_refusal() || fail(scratch, error);
 }
 
 bool probe_find_same(Scratch *scratch, const char *name, const char *const *others, size_t count,
                      size_t *same, Error *error)
 {
-    int folder = -1;
-    struct statx status;
+    Handle folder = NO_HANDLE;
+    OsStatus status;
     if (!open_subfolder(scratch, NAME_FOLDER, &folder, error))
         return false;
     const bool made = create_empty(folder, name);
     *same = made ? 0 : count;
-    while (*same < count && !install_stat(folder, others[*same], &status))
+    while (*same < count && !os_status(folder, others[*same], OS_STOP_AT_LINK, &status))
         ++*same;
-    const bool ok = (made ? unlinkat(folder, name, 0) == 0 : is_refusal()) || fail(scratch, error);
-    close(folder);
+    const bool ok = (made ? os_remove_file(folder, name) : is_refusal()) || fail(scratch, error);
+    os_close(folder);
     return ok;
 }
 
-static bool holds_only(int folder, const char *name, bool *same)
+static bool holds_only(Handle folder, const char *name, bool *same)
 {
-    DIR *listing = path_open_listing(folder, ".");
-    if (!listing)
-        return false;
-    const struct dirent *item = path_next_item(listing);
-    *same = item && strcmp(item->d_name, name) == 0;
-    closedir(listing);
-    return true;
+    Notes names = {0};
+    const bool ok = os_list(folder, ".", &names);
+    *same = names.count == 1 && strcmp(names.items[0], name) == 0;
+    notes_free(&names);
+    return ok;
 }
 
 bool probe_lists_as(Scratch *scratch, const char *name, const char *listed, bool *same,
                     Error *error)
 {
-    int folder = -1;
+    Handle folder = NO_HANDLE;
     if (!open_subfolder(scratch, NAME_FOLDER, &folder, error))
         return false;
     *same = false;
     const bool ok = (create_empty(folder, name)
-                         ? holds_only(folder, listed, same) && unlinkat(folder, name, 0) == 0
+                         ? holds_only(folder, listed, same) && os_remove_file(folder, name)
                          : is_refusal()) ||
                     fail(scratch, error);
-    close(folder);
+    os_close(folder);
     return ok;
 }
 
 bool trial_tree_start(TrialTree *tree, Scratch *scratch, Error *error)
 {
-    *tree = (TrialTree){.scratch = scratch, .root = -1};
+    *tree = (TrialTree){.scratch = scratch, .root = NO_HANDLE};
     const bool ok = open_subfolder(scratch, TREE_FOLDER, &tree->root, error) &&
                     (create_empty(tree->root, PATH_STATE_FOLDER) || fail(scratch, error));
     tree->beneath = beneath_start(tree->root);
@@ -133,7 +127,7 @@ static bool make_folder(TrialTree *tree, const char *path, size_t size)
     char *folder = string_copy_bytes(path, size);
     Place place;
     const bool ok = beneath_find(&tree->beneath, folder, &place) &&
-                    mkdirat(place.folder, place.leaf, 0700) == 0;
+                    os_make_folder(place.folder, place.leaf, 0700);
     free(folder);
     return ok;
 }
@@ -141,15 +135,15 @@ static bool make_folder(TrialTree *tree, const char *path, size_t size)
 static bool make_entry(TrialTree *tree, const char *path, bool is_folder)
 {
     Place place;
-    struct statx status;
+    OsStatus status;
     while (!beneath_find(&tree->beneath, path, &place))
         if (errno == ENOTDIR || !make_folder(tree, path, place.stopped_at))
             return false;
     if (!is_folder)
         return create_empty(place.folder, place.leaf);
-    return mkdirat(place.folder, place.leaf, 0700) == 0 ||
-           (errno == EEXIST && install_stat(place.folder, place.leaf, &status) &&
-            S_ISDIR(status.stx_mode));
+    return os_make_folder(place.folder, place.leaf, 0700) ||
+           (errno == EEXIST && os_status(place.folder, place.leaf, OS_STOP_AT_LINK, &status) &&
+            status.kind == OS_FOLDER);
 }
 
 bool trial_tree_add(TrialTree *tree, const char *path, bool is_folder, TrialResult *result,
@@ -167,17 +161,13 @@ bool trial_tree_add(TrialTree *tree, const char *path, bool is_folder, TrialResu
 }
 
 /* The listed name that the disk takes for `name`, or else a copy of that. */
-static char *listed_name(Scratch *scratch, int folder, const char *name)
+static char *listed_name(Scratch *scratch, Handle folder, const char *name)
 {
     Notes names = {0};
     Error unanswered;
     size_t at = 0;
-    DIR *listing = path_open_listing(folder, ".");
-    for (const struct dirent *item; listing && (item = path_next_item(listing));)
-        notes_add(&names, "%s", item->d_name);
-    if (listing)
-        closedir(listing);
-    const bool found = probe_find_same(scratch, name, (const char *const *)names.items, names.count,
+    const bool found = os_list(folder, ".", &names) &&
+                       probe_find_same(scratch, name, (const char *const *)names.items, names.count,
                                        &at, &unanswered) &&
                        at < names.count;
     char *listed = string_copy(found ? names.items[at] : name);
@@ -205,6 +195,5 @@ char *trial_tree_rival(TrialTree *tree, const char *path)
 void trial_tree_end(TrialTree *tree)
 {
     beneath_close(&tree->beneath);
-    if (tree->root >= 0)
-        close(tree->root);
+    os_close(tree->root);
 }

@@ -28,7 +28,7 @@ typedef enum {
 /* An empty copy of the paths that an update adds. It lasts until the scratch is cleared. */
 typedef struct {
     Scratch *scratch;
-    int root;
+    Handle root;
     Beneath beneath;
 } TrialTree;
 

@@ -1,9 +1,7 @@
 #include "player/install/reach.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/io/path.h"
 
@@ -13,27 +11,10 @@ typedef struct {
     const Install *install;
     const Journal *journal;
     Beneath beneath;
-    struct statx state; /* of the folder through which every rename goes */
-    char *passed;       /* the last folder that was found in order */
-    struct statx folder;
+    OsVolume volume; /* of the folder through which every rename goes */
+    char *passed;    /* the last folder that was found in order */
     Error *error;
 } Reach;
-
-static bool is_writable(int folder, const char *name)
-{
-    return faccessat(folder, name, W_OK | X_OK, AT_EACCESS) == 0;
-}
-
-static bool is_pinned(const struct statx *entry)
-{
-    return (entry->stx_attributes & (STATX_ATTR_IMMUTABLE | STATX_ATTR_APPEND)) != 0;
-}
-
-static bool is_same_mount(const struct statx *left, const struct statx *right)
-{
-    return left->stx_dev_major == right->stx_dev_major &&
-           left->stx_dev_minor == right->stx_dev_minor && left->stx_mnt_id == right->stx_mnt_id;
-}
 
 static bool refuse(const Reach *reach, const char *path, const char *why)
 {
@@ -49,58 +30,51 @@ static bool refuse_folder(const Install *install, const char *path, Error *error
 /* The folder that holds `path`, or the one in which that folder will be made. */
 static bool check_folder(Reach *reach, const char *path)
 {
-    const int folder = beneath_nearest_folder(&reach->beneath, path);
+    const Handle folder = beneath_nearest_folder(&reach->beneath, path);
     const char *name = buffer_text(&reach->beneath.path);
     if (reach->passed && strcmp(reach->passed, name) == 0)
         return true;
     free(reach->passed);
     reach->passed = NULL;
-    if (!install_stat(folder, ".", &reach->folder) || !is_writable(folder, "."))
+    OsVolume volume;
+    if (!os_volume_of(folder, ".", &volume) || !os_may_write_in(folder, "."))
         return refuse_folder(reach->install, name, reach->error);
-    if (!is_same_mount(&reach->folder, &reach->state))
+    if (volume.device != reach->volume.device || volume.mount != reach->volume.mount)
         return refuse(reach, name,
                       "is on another mount than " PATH_STATE_FOLDER
                       ", so its files cannot be swapped in one step");
-    if (is_pinned(&reach->folder))
-        return refuse(reach, name, "is marked append-only");
     reach->passed = string_copy(name);
     return true;
-}
-
-static bool is_guarded_by_sticky_bit(const Reach *reach, const struct statx *entry)
-{
-    const uid_t user = geteuid();
-    return (reach->folder.stx_mode & S_ISVTX) && user != 0 && user != entry->stx_uid &&
-           user != reach->folder.stx_uid;
 }
 
 /* Whatever is at the path must be able to leave it, and something else to come. */
 static bool check_path(Reach *reach, const char *path)
 {
+    static const char *const causes[] = {
+        [OBSTACLE_MOUNT_POINT] = "is a mount point, which cannot be replaced or removed",
+        [OBSTACLE_IMMUTABLE] = "is marked immutable or append-only",
+        [OBSTACLE_STICKY_BIT] = "belongs to another user, in a folder with the sticky bit",
+        [OBSTACLE_NO_RIGHT] = "this user has no right to replace or remove it",
+        [OBSTACLE_IN_USE] = "another program has it open; close that, and try again",
+    };
     Place place;
-    struct statx entry;
     if (!check_folder(reach, path))
         return false;
-    if (!beneath_find(&reach->beneath, path, &place) ||
-        !install_stat(place.folder, place.leaf, &entry))
-        return true;
-    if (entry.stx_attributes & STATX_ATTR_MOUNT_ROOT)
-        return refuse(reach, path, "is a mount point, which cannot be replaced or removed");
-    if (is_pinned(&entry))
-        return refuse(reach, path, "is marked immutable or append-only");
-    return !is_guarded_by_sticky_bit(reach, &entry) ||
-           refuse(reach, path, "belongs to another user, in a folder with the sticky bit");
+    const OsObstacle obstacle = beneath_find(&reach->beneath, path, &place)
+                                    ? os_obstacle_to_moving(place.folder, place.leaf)
+                                    : OBSTACLE_NONE;
+    return obstacle == OBSTACLE_NONE || refuse(reach, path, causes[obstacle]);
 }
 
 /* A folder that moves has its ".." rewritten. */
 static bool check_rename(Reach *reach, const char *path)
 {
     Place place;
-    struct statx entry;
+    OsStatus entry;
     return check_path(reach, path) &&
            (!beneath_find(&reach->beneath, path, &place) ||
-            !install_stat(place.folder, place.leaf, &entry) || !S_ISDIR(entry.stx_mode) ||
-            is_writable(place.folder, place.leaf) ||
+            !os_status(place.folder, place.leaf, OS_STOP_AT_LINK, &entry) ||
+            entry.kind != OS_FOLDER || os_may_write_in(place.folder, place.leaf) ||
             refuse_folder(reach->install, path, reach->error));
 }
 
@@ -135,11 +109,11 @@ static bool check_pruned(Reach *reach, const char *path, bool is_undo)
            (seen.kind == SEEN_FOLDER || check_folder(reach, path));
 }
 
-static bool check_state(const Install *install, struct statx *state, Error *error)
+static bool check_state(const Install *install, OsVolume *volume, Error *error)
 {
-    const bool exists = install_stat(install->root, PATH_STATE_FOLDER, state);
-    return ((exists || install_stat(install->root, ".", state)) &&
-            is_writable(install->root, exists ? PATH_STATE_FOLDER : ".")) ||
+    const bool exists = os_volume_of(install->root, PATH_STATE_FOLDER, volume);
+    return ((exists || os_volume_of(install->root, ".", volume)) &&
+            os_may_write_in(install->root, exists ? PATH_STATE_FOLDER : ".")) ||
            refuse_folder(install, exists ? PATH_STATE_FOLDER : "", error);
 }
 
@@ -150,7 +124,7 @@ static bool check_journal(const Install *install, const Journal *journal, bool i
                    .journal = journal,
                    .beneath = beneath_start(install->root),
                    .error = error};
-    bool ok = check_state(install, &reach.state, error);
+    bool ok = check_state(install, &reach.volume, error);
     for (size_t i = 0; ok && i < journal->swaps.count; i++)
         ok = check_path(&reach, journal->swaps.items[i].path);
     for (size_t i = 0; ok && i < journal->made.count; i++)

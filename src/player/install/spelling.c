@@ -4,21 +4,18 @@
  */
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 
+#include "core/base/text.h"
 #include "core/io/path.h"
 #include "player/install/probe.h"
 #include "player/install/update.h"
-
-typedef ARRAY(const char *) Names;
 
 /* A folder of the install, and the run of the index that lies beneath it. */
 typedef struct {
     PathActions *items;
     size_t count;
     size_t prefix; /* the length of the folder's path, with its slash */
-    Names listed;  /* sorted */
-    Arena strings;
+    Notes listed;  /* sorted */
 } Folder;
 
 static int order_names(const void *left, const void *right)
@@ -31,35 +28,32 @@ static bool list_folder(const Update *update, Folder *folder, Error *error)
 {
     char *path = string_format("%.*s.", (int)folder->prefix, folder->items[0].path);
     Place place;
-    DIR *listing =
-        beneath_find(update->beneath, path, &place) ? path_open_listing(place.folder, ".") : NULL;
-    for (const struct dirent *item; listing && (item = path_next_item(listing));)
-        array_push(&folder->listed, arena_copy(&folder->strings, item->d_name));
-    const bool ok = errno == 0 || errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
+    const bool ok = (beneath_find(update->beneath, path, &place) &&
+                     os_list(place.folder, ".", &folder->listed)) ||
+                    errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
                     error_system(error, errno, "%s/%s: cannot read", update->install->path, path);
-    if (listing)
-        closedir(listing);
     free(path);
     array_sort(&folder->listed, order_names);
     return ok;
 }
 
-static bool is_same_entry(int folder, const char *name, const struct statx *entry)
+static bool is_same_entry(Handle folder, const char *name, const OsStatus *entry)
 {
-    struct statx other;
-    return (S_ISDIR(entry->stx_mode) || entry->stx_nlink == 1) &&
-           install_stat(folder, name, &other) && other.stx_ino == entry->stx_ino;
+    OsStatus other;
+    return (entry->kind == OS_FOLDER || entry->names == 1) &&
+           os_status(folder, name, OS_STOP_AT_LINK, &other) && other.identity == entry->identity;
 }
 
 /* FUSE may give each spelling an inode number of its own, and then only a trial tells. */
-static bool find_among(Update *update, Place place, const struct statx *entry, const Names *names,
+static bool find_among(Update *update, Place place, const OsStatus *entry, const Notes *names,
                        const char **found, Error *error)
 {
     size_t at = 0;
     while (at < names->count && !is_same_entry(place.folder, names->items[at], entry))
         at++;
     if (at == names->count && at > 0 &&
-        !probe_find_same(&update->scratch, place.leaf, names->items, names->count, &at, error))
+        !probe_find_same(&update->scratch, place.leaf, (const char *const *)names->items,
+                         names->count, &at, error))
         return false;
     *found = at < names->count ? names->items[at] : NULL;
     return true;
@@ -70,14 +64,15 @@ static bool find_other_spelling(Update *update, const Folder *folder, const char
                                 const char **found, Error *error)
 {
     Place place;
-    struct statx entry;
+    OsStatus entry;
     *found = NULL;
     if (!beneath_find(update->beneath, path, &place) ||
-        !install_stat(place.folder, place.leaf, &entry))
+        !os_status(place.folder, place.leaf, OS_STOP_AT_LINK, &entry))
         return true;
-    Names likeliest = {0};
+    Notes likeliest = {0};
     for (size_t i = 0; i < folder->listed.count; i++)
-        if (strcasecmp(folder->listed.items[i], place.leaf) == 0)
+        if (text_starts_with(folder->listed.items[i], place.leaf) &&
+            strlen(folder->listed.items[i]) == strlen(place.leaf))
             array_push(&likeliest, folder->listed.items[i]);
     const bool ok = find_among(update, place, &entry, &likeliest, found, error) &&
                     (*found || find_among(update, place, &entry, &folder->listed, found, error));
@@ -126,8 +121,7 @@ static bool spell_folder(Update *update, Folder folder, Error *error)
             next++;
         ok = spell_name(update, &folder, folder.items + first, next - first, end, error);
     }
-    array_free(&folder.listed);
-    arena_free(&folder.strings);
+    notes_free(&folder.listed);
     return ok;
 }
 

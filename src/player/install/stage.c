@@ -1,17 +1,15 @@
 /* Staging: every new file is written under .shipdiff, from the patch and the untouched install. */
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "player/install/attributes.h"
+#include "core/io/path.h"
+#include "core/os/access.h"
 #include "player/install/swap.h"
 #include "player/install/update.h"
 
 typedef struct {
     Update *update;
-    int staged;
+    Handle staged;
     uint32_t *item_of; /* by action */
 } Staging;
 
@@ -37,7 +35,7 @@ static uint64_t add_or_saturate(uint64_t left, uint64_t right)
 /* What is left after this claim is the room for scratch files. */
 static bool claim_space(Update *update, Error *error)
 {
-    const uint32_t block = update->install->block_bytes;
+    const uint32_t block = update->install->disk.block_bytes;
     uint64_t files = 0, bytes = 0, slack = 0;
     for (size_t item = 0; item < update->index.count; item++) {
         const uint64_t size = staged_size(update, item);
@@ -49,12 +47,23 @@ static bool claim_space(Update *update, Error *error)
     return scratch_claim(&update->scratch, add_or_saturate(bytes, slack), error);
 }
 
+/* A replaced file keeps what it carried, and a new one gets what its folder hands down. */
 static bool finish_file(const Update *update, uint32_t item, const FileWriter *file, Error *error)
 {
+    const Install *install = update->install;
     const PathStep *step = &update->steps[item];
-    return attributes_give_file(update->install, update->index.items[item].path, &step->seen,
-                                step->executable, file, error) &&
-           install_sync_file(update->install, file, error);
+    const char *path = update->index.items[item].path;
+    Beneath beneath = beneath_start(install->root);
+    const Handle folder = beneath_nearest_folder(&beneath, path);
+    const bool ok =
+        (step->seen.kind == SEEN_FILE
+             ? os_take_over_access(file->handle, step->executable, folder, path_leaf(path),
+                                   step->seen.access)
+             : os_inherit_access(file->handle, step->executable, folder, install->access)) ||
+        error_system(error, errno, "%s: cannot set its owner, permissions and attributes",
+                     file->name);
+    beneath_close(&beneath);
+    return ok && install_sync_file(install, file, error);
 }
 
 static bool write_staged(const Staging *staging, uint32_t item, const Output *output,
@@ -62,7 +71,7 @@ static bool write_staged(const Staging *staging, uint32_t item, const Output *ou
 {
     const Install *install = staging->update->install;
     const PathStep *step = &staging->update->steps[item];
-    if (staging->staged < 0)
+    if (staging->staged == NO_HANDLE)
         return output_write(output, sink_to_nowhere(), digest, error);
     char *name = string_format("%s/%s", install->path, output->action->path);
     FileWriter writer;
@@ -83,7 +92,7 @@ static bool stage_file(const Staging *staging, uint32_t item, const Output *outp
     if (!write_staged(staging, item, output, &digest, error))
         return false;
     if (step->seen.kind == SEEN_FILE && digest_equal(&digest, &step->digest) &&
-        step->executable == ((step->seen.mode & S_IXUSR) != 0)) {
+        step->executable == seen_is_executable(&step->seen)) {
         step->need = NEED_NOTHING;
         step->out = false;
     }
@@ -109,7 +118,7 @@ static bool produce_copy(void *context, Sink sink, Error *error)
     return source_copy(copy->content, sink, copy->work, error);
 }
 
-bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content, Error *error)
+bool update_stage_copy(Update *update, Handle staged, uint32_t item, Source *content, Error *error)
 {
     Copy copy = {content, update->work};
     const Output output = {update->index.items[item].creation, content->name, produce_copy, &copy};
@@ -123,12 +132,18 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
     PathStep *step = &staging->update->steps[item];
     const SlotName slot = slot_name(item);
     step->digest = digest_of_bytes(DIGEST_SHA256, action->target, strlen(action->target));
-    if (staging->staged < 0)
+    if (staging->staged == NO_HANDLE)
         return true;
-    if (symlinkat(action->target, staging->staged, slot.text) != 0)
+    if (!os_make_link(staging->staged, slot.text, action->target))
         return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
                             action->path);
-    return attributes_give_link(install, action->path, staging->staged, slot.text, error);
+    Beneath beneath = beneath_start(install->root);
+    const bool ok =
+        os_inherit_owner(staging->staged, slot.text, beneath_nearest_folder(&beneath, action->path),
+                         install->access) ||
+        error_system(error, errno, "%s/%s: cannot set its owner", install->path, action->path);
+    beneath_close(&beneath);
+    return ok;
 }
 
 static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)
@@ -146,7 +161,7 @@ static bool stage_without_payload(void *context, size_t item, unsigned thread, E
     return ok;
 }
 
-bool update_stage(Update *update, int staged, Error *error)
+bool update_stage(Update *update, Handle staged, Error *error)
 {
     const Actions *actions = &update->patch->script.actions;
     Staging staging = {.update = update,
@@ -174,18 +189,17 @@ bool update_stage(Update *update, int staged, Error *error)
     return ok;
 }
 
-bool update_stage_move(Update *update, int staged, uint32_t item, int folder, const char *name,
-                       const Digest *sha256, Error *error)
+bool update_stage_move(Update *update, Handle staged, uint32_t item, Handle folder,
+                       const char *name, const Digest *sha256, Error *error)
 {
     PathStep *step = &update->steps[item];
     char *path = string_format("%s/%s", update->install->path, update->index.items[item].path);
-    FileWriter file = {openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), path};
+    FileWriter file = {os_open_file(folder, name, OS_STOP_AT_LINK), path};
     const bool ok =
-        file.descriptor >= 0 && renameat(folder, name, staged, slot_name(item).text) == 0
+        file.handle != NO_HANDLE && os_rename(folder, name, staged, slot_name(item).text)
             ? finish_file(update, item, &file, error)
             : error_system(error, errno, "%s: cannot stage", path);
-    if (file.descriptor >= 0)
-        close(file.descriptor);
+    os_close(file.handle);
     step->digest = *sha256;
     free(path);
     return ok;

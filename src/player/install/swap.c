@@ -1,18 +1,16 @@
 #include "player/install/swap.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/io/path.h"
-#include "player/install/attributes.h"
+#include "core/os/access.h"
 
 typedef struct {
     const Install *install;
     const Journal *journal;
-    Shelves shelves;
+    SlotFolders slots;
     Beneath beneath;
     Error *error;
 } Run;
@@ -24,10 +22,10 @@ SlotName slot_name(uint32_t slot)
     return name;
 }
 
-bool swap_sync_shelves(const Install *install, Shelves shelves, Error *error)
+bool swap_sync_slots(const Install *install, SlotFolders slots, Error *error)
 {
-    return ((install->is_native || (path_sync(shelves.staged) && path_sync(shelves.saved))) &&
-            (syncfs(install->root) == 0 || errno == EINVAL || errno == ENOSYS)) ||
+    return ((install->disk.is_native || (os_sync(slots.staged) && os_sync(slots.saved))) &&
+            os_sync_disk(install->root)) ||
            error_system(error, errno, "%s: cannot sync", install->path);
 }
 
@@ -45,11 +43,11 @@ static bool sync_parent(Run *run, const char *path, const char **previous)
     *previous = path;
     if (is_synced)
         return true;
-    const int folder = path_open_folder(beneath_nearest_folder(&run->beneath, path), ".");
-    const bool ok = (folder >= 0 ? path_sync(folder) : errno == ENOENT || errno == EACCES) ||
+    const Handle folder =
+        os_open_folder(beneath_nearest_folder(&run->beneath, path), ".", OS_STOP_AT_LINK);
+    const bool ok = (folder != NO_HANDLE ? os_sync(folder) : errno == ENOENT || errno == EACCES) ||
                     fail(run, path, "sync its folder");
-    if (folder >= 0)
-        close(folder);
+    os_close(folder);
     return ok;
 }
 
@@ -58,7 +56,7 @@ static bool sync_all(Run *run)
     const Journal *journal = run->journal;
     const char *previous = NULL;
     bool ok = true;
-    if (!run->install->is_native) {
+    if (!run->install->disk.is_native) {
         for (size_t i = 0; ok && i < journal->swaps.count; i++)
             ok = sync_parent(run, journal->swaps.items[i].path, &previous);
         for (size_t i = 0; ok && i < journal->pruned.count; i++)
@@ -68,40 +66,41 @@ static bool sync_all(Run *run)
         for (size_t i = 0; ok && i < journal->renames.count; i++)
             ok = sync_parent(run, journal->renames.items[i].path, &previous);
     }
-    return ok && swap_sync_shelves(run->install, run->shelves, run->error);
+    return ok && swap_sync_slots(run->install, run->slots, run->error);
 }
 
-static bool is_on_shelf(const Run *run, int shelf, const Swap *swap, bool *present)
+static bool is_in_slot(const Run *run, Handle slots, const Swap *swap, bool *present)
 {
-    struct statx status;
-    *present = install_stat(shelf, slot_name(swap->slot).text, &status);
+    OsStatus status;
+    *present = os_status(slots, slot_name(swap->slot).text, OS_STOP_AT_LINK, &status);
     return *present || errno == ENOENT || fail(run, swap->path, "find its copy in .shipdiff");
 }
 
-static bool rename_to_shelf(Run *run, const Swap *swap, int shelf)
+static bool rename_to_slot(Run *run, const Swap *swap, Handle slots)
 {
     Place place;
     return (beneath_find(&run->beneath, swap->path, &place) &&
-            renameat(place.folder, place.leaf, shelf, slot_name(swap->slot).text) == 0) ||
+            os_rename(place.folder, place.leaf, slots, slot_name(swap->slot).text)) ||
            fail(run, swap->path, "move it away");
 }
 
 /* A folder at the path is not the file that is meant: it belongs to the other build. */
-static bool move_to_shelf(Run *run, const Swap *swap, int shelf)
+static bool move_to_slot(Run *run, const Swap *swap, Handle slots)
 {
     Seen seen;
     return install_look(run->install, &run->beneath, swap->path, &seen, run->error) &&
            (seen.kind == SEEN_NOTHING || seen.kind == SEEN_BLOCKED || seen.kind == SEEN_FOLDER ||
-            rename_to_shelf(run, swap, shelf));
+            rename_to_slot(run, swap, slots));
 }
 
 static bool make_folder(Run *run, const char *path)
 {
     Place place;
     if (!beneath_find(&run->beneath, path, &place) ||
-        (mkdirat(place.folder, place.leaf, 0777) != 0 && errno != EEXIST))
+        (!os_make_folder(place.folder, place.leaf, 0777) && errno != EEXIST))
         return fail(run, path, "make the folder");
-    return attributes_give_folder(run->install, place) || fail(run, path, "set its owner");
+    return os_inherit_owner(place.folder, place.leaf, place.folder, run->install->access) ||
+           fail(run, path, "set its owner");
 }
 
 static bool make_missing_parents(Run *run, const char *path)
@@ -117,7 +116,7 @@ static bool make_missing_parents(Run *run, const char *path)
 }
 
 /* Never over something else: that would be a file which the player made meanwhile. */
-static bool move_from_shelf(Run *run, const Swap *swap, int shelf)
+static bool move_from_slot(Run *run, const Swap *swap, Handle slots)
 {
     Seen seen;
     Place place;
@@ -129,7 +128,7 @@ static bool move_from_shelf(Run *run, const Swap *swap, int shelf)
                error_set(run->error, "%s/%s: something stands in its way; move that elsewhere",
                          run->install->path, swap->path);
     return (beneath_find(&run->beneath, swap->path, &place) &&
-            renameat(shelf, slot_name(swap->slot).text, place.folder, place.leaf) == 0) ||
+            os_rename(slots, slot_name(swap->slot).text, place.folder, place.leaf)) ||
            fail(run, swap->path, "put it in place");
 }
 
@@ -138,8 +137,8 @@ static bool remove_folder_if_empty(Run *run, const char *path)
 {
     Place place;
     const bool found = beneath_find(&run->beneath, path, &place);
-    if ((found && unlinkat(place.folder, place.leaf, AT_REMOVEDIR) == 0) || errno == ENOENT ||
-        errno == ENOTDIR || errno == ENOTEMPTY || errno == EEXIST || errno == EBUSY)
+    if ((found && os_remove_folder(place.folder, place.leaf)) || errno == ENOENT ||
+        errno == ENOTDIR || errno == ENOTEMPTY || errno == EBUSY)
         return true;
     const bool is_denied = errno == EACCES || errno == EPERM || errno == EROFS;
     return fail(run, path, "remove the folder") ||
@@ -152,40 +151,37 @@ static bool remake_folder(Run *run, const PrunedFolder *folder)
     Place place;
     if (!install_look(run->install, &run->beneath, folder->path, &seen, run->error))
         return false;
-    if (seen.kind == SEEN_FOLDER && seen.mode == folder->mode && seen.owner == folder->owner &&
-        seen.group == folder->group)
+    if (seen.kind == SEEN_FOLDER && memcmp(&seen.access, &folder->access, sizeof seen.access) == 0)
         return true;
     if (!make_missing_parents(run, folder->path) || !make_folder(run, folder->path))
         return false;
-    const int made = beneath_find(&run->beneath, folder->path, &place)
-                         ? path_open_folder(place.folder, place.leaf)
-                         : -1;
-    if (made < 0)
+    const Handle made = beneath_find(&run->beneath, folder->path, &place)
+                            ? os_open_folder(place.folder, place.leaf, OS_STOP_AT_LINK)
+                            : NO_HANDLE;
+    if (made == NO_HANDLE)
         return fail(run, folder->path, "make the folder");
-    const bool ok = (set_where_allowed(fchown(made, folder->owner, folder->group)) &&
-                     set_where_allowed(fchmod(made, folder->mode))) ||
+    const bool ok = os_set_access(made, folder->access) ||
                     fail(run, folder->path, "set its owner and permissions");
-    close(made);
+    os_close(made);
     return ok;
 }
 
-/* Once the staged file has left its shelf, what is at the path is new, and must stay. */
+/* Once the staged file has left its slot, what is at the path is new, and must stay. */
 static bool save_old(Run *run, const Swap *swap)
 {
     bool saved = false, staged = true;
     if (!swap->out)
         return true;
-    if (!is_on_shelf(run, run->shelves.saved, swap, &saved) ||
-        (swap->in && !is_on_shelf(run, run->shelves.staged, swap, &staged)))
+    if (!is_in_slot(run, run->slots.saved, swap, &saved) ||
+        (swap->in && !is_in_slot(run, run->slots.staged, swap, &staged)))
         return false;
-    return saved || !staged || move_to_shelf(run, swap, run->shelves.saved);
+    return saved || !staged || move_to_slot(run, swap, run->slots.saved);
 }
 
-static bool place_from(Run *run, const Swap *swap, int shelf)
+static bool place_from(Run *run, const Swap *swap, Handle slots)
 {
     bool present = false;
-    return is_on_shelf(run, shelf, swap, &present) &&
-           (!present || move_from_shelf(run, swap, shelf));
+    return is_in_slot(run, slots, swap, &present) && (!present || move_from_slot(run, swap, slots));
 }
 
 bool swap_is_untouched(const Install *install, Beneath *beneath, const Swap *swap, const Seen *seen,
@@ -207,17 +203,17 @@ static bool is_as_staged(Run *run, const Swap *swap, bool *same)
            swap_is_untouched(run->install, &run->beneath, swap, &seen, same, NULL, run->error);
 }
 
-/* While the old file is not on its shelf, what is at the path is old, and must stay. */
+/* While the old file is not in its slot, what is at the path is old, and must stay. */
 static bool withdraw_new(Run *run, const Swap *swap)
 {
     bool staged = false, saved = true, untouched = true;
     if (!swap->in)
         return true;
-    if (!is_on_shelf(run, run->shelves.staged, swap, &staged) ||
-        (swap->out && !is_on_shelf(run, run->shelves.saved, swap, &saved)) ||
+    if (!is_in_slot(run, run->slots.staged, swap, &staged) ||
+        (swap->out && !is_in_slot(run, run->slots.saved, swap, &saved)) ||
         (swap->kept && !is_as_staged(run, swap, &untouched)))
         return false;
-    return staged || !saved || !untouched || move_to_shelf(run, swap, run->shelves.staged);
+    return staged || !saved || !untouched || move_to_slot(run, swap, run->slots.staged);
 }
 
 typedef enum {
@@ -237,8 +233,8 @@ static bool respell(Run *run, const Rename *rename, Direction direction, bool on
     const bool ok = (only_if_begun ||
                      install_look(run->install, &run->beneath, from.path, &seen, run->error)) &&
                     (seen.kind == SEEN_NOTHING || seen.kind == SEEN_BLOCKED ||
-                     rename_to_shelf(run, &from, run->shelves.staged)) &&
-                    place_from(run, &to, run->shelves.staged);
+                     rename_to_slot(run, &from, run->slots.staged)) &&
+                    place_from(run, &to, run->slots.staged);
     free(renamed);
     return ok;
 }
@@ -263,9 +259,9 @@ static bool respell_all(Run *run, Direction direction)
 }
 
 /* The sync between the halves keeps a power cut from reordering a path's two renames. */
-bool swap_forward(const Install *install, const Journal *journal, Shelves shelves, Error *error)
+bool swap_forward(const Install *install, const Journal *journal, SlotFolders slots, Error *error)
 {
-    Run run = {install, journal, shelves, beneath_start(install->root), error};
+    Run run = {install, journal, slots, beneath_start(install->root), error};
     bool ok = finish_begun_renames(&run, TO_NEW_NAME);
     for (size_t i = journal->swaps.count; ok && i-- > 0;)
         ok = save_old(&run, &journal->swaps.items[i]);
@@ -275,16 +271,16 @@ bool swap_forward(const Install *install, const Journal *journal, Shelves shelve
     for (size_t i = 0; ok && i < journal->made.count; i++)
         ok = make_folder(&run, journal->made.items[i]);
     for (size_t i = 0; ok && i < journal->swaps.count; i++)
-        ok = !journal->swaps.items[i].in ||
-             place_from(&run, &journal->swaps.items[i], shelves.staged);
+        ok =
+            !journal->swaps.items[i].in || place_from(&run, &journal->swaps.items[i], slots.staged);
     ok = ok && sync_all(&run) && respell_all(&run, TO_NEW_NAME);
     beneath_close(&run.beneath);
     return ok;
 }
 
-bool swap_back(const Install *install, const Journal *journal, Shelves shelves, Error *error)
+bool swap_back(const Install *install, const Journal *journal, SlotFolders slots, Error *error)
 {
-    Run run = {install, journal, shelves, beneath_start(install->root), error};
+    Run run = {install, journal, slots, beneath_start(install->root), error};
     bool ok = finish_begun_renames(&run, TO_OLD_NAME) && respell_all(&run, TO_OLD_NAME);
     for (size_t i = journal->swaps.count; ok && i-- > 0;)
         ok = withdraw_new(&run, &journal->swaps.items[i]);
@@ -294,8 +290,8 @@ bool swap_back(const Install *install, const Journal *journal, Shelves shelves, 
     for (size_t i = 0; ok && i < journal->pruned.count; i++)
         ok = remake_folder(&run, &journal->pruned.items[i]);
     for (size_t i = 0; ok && i < journal->swaps.count; i++)
-        ok = !journal->swaps.items[i].out ||
-             place_from(&run, &journal->swaps.items[i], shelves.saved);
+        ok =
+            !journal->swaps.items[i].out || place_from(&run, &journal->swaps.items[i], slots.saved);
     ok = ok && sync_all(&run);
     beneath_close(&run.beneath);
     return ok;

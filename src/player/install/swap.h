@@ -9,8 +9,8 @@
 
 /* The two folders of an update, whose files are named by slot. */
 typedef struct {
-    int staged, saved;
-} Shelves;
+    Handle staged, saved;
+} SlotFolders;
 
 typedef struct {
     char text[12];
@@ -23,12 +23,12 @@ MUST_CHECK bool swap_is_untouched(const Install *install, Beneath *beneath, cons
                                   const Seen *seen, bool *untouched, Work *work, Error *error);
 
 /* Both end with everything synced. */
-MUST_CHECK bool swap_forward(const Install *install, const Journal *journal, Shelves shelves,
+MUST_CHECK bool swap_forward(const Install *install, const Journal *journal, SlotFolders slots,
                              Error *error);
-MUST_CHECK bool swap_back(const Install *install, const Journal *journal, Shelves shelves,
+MUST_CHECK bool swap_back(const Install *install, const Journal *journal, SlotFolders slots,
                           Error *error);
 
-/* Makes the staged files last, and the names on both shelves. */
-MUST_CHECK bool swap_sync_shelves(const Install *install, Shelves shelves, Error *error);
+/* Makes the staged files last, and the names in both folders. */
+MUST_CHECK bool swap_sync_slots(const Install *install, SlotFolders slots, Error *error);
 
 #endif

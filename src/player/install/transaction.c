@@ -1,13 +1,10 @@
 #include "player/install/transaction.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "core/io/path.h"
 #include "core/io/scratch.h"
-#include "player/install/attributes.h"
+#include "core/os/access.h"
 
 #define APPLY "apply"
 #define UNDO "undo"
@@ -25,46 +22,69 @@ static bool fail(const Transaction *transaction, const char *name, Error *error)
                         name);
 }
 
-static void close_folder(int *folder)
+static void close_folder(Handle *folder)
 {
-    if (*folder >= 0)
-        close(*folder);
-    *folder = -1;
+    os_close(*folder);
+    *folder = NO_HANDLE;
 }
 
 static void close_update(Transaction *transaction)
 {
-    close_folder(&transaction->shelves.staged);
-    close_folder(&transaction->shelves.saved);
+    close_folder(&transaction->slots.staged);
+    close_folder(&transaction->slots.saved);
     close_folder(&transaction->folder);
 }
 
 static Transaction unopened(const Install *install)
 {
-    return (Transaction){.install = install, .state = -1, .folder = -1, .shelves = {-1, -1}};
+    return (Transaction){.install = install,
+                         .state = NO_HANDLE,
+                         .folder = NO_HANDLE,
+                         .slots = {NO_HANDLE, NO_HANDLE}};
 }
 
-/* Leaves `state` at -1 if there is none. */
+/* Leaves `state` at NO_HANDLE if there is none. */
 static bool open_state(const Install *install, Transaction *transaction, Error *error)
 {
     *transaction = unopened(install);
-    transaction->state = path_open_folder(install->root, PATH_STATE_FOLDER);
-    return transaction->state >= 0 || errno == ENOENT || fail(transaction, "", error);
+    transaction->state = os_open_folder(install->root, PATH_STATE_FOLDER, OS_STOP_AT_LINK);
+    return transaction->state != NO_HANDLE || errno == ENOENT || fail(transaction, "", error);
+}
+
+static bool exists_in(const Transaction *transaction, Handle folder, const char *name,
+                      bool *present, Error *error)
+{
+    OsStatus status;
+    *present = folder != NO_HANDLE && os_status(folder, name, OS_STOP_AT_LINK, &status);
+    return *present || folder == NO_HANDLE || errno == ENOENT || fail(transaction, name, error);
 }
 
 static bool exists(const Transaction *transaction, const char *name, bool *present, Error *error)
 {
-    struct stat status;
-    *present = transaction->state >= 0 &&
-               fstatat(transaction->state, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-    return *present || transaction->state < 0 || errno == ENOENT || fail(transaction, name, error);
+    return exists_in(transaction, transaction->state, name, present, error);
+}
+
+/* Looks for an update's folder, and for the journal in it. */
+static bool find_update(const Transaction *transaction, const char *name, bool *present,
+                        bool *has_journal, Error *error)
+{
+    if (!exists(transaction, name, present, error))
+        return false;
+    const Handle folder = *present ? os_enter_folder(transaction->state, name) : NO_HANDLE;
+    const bool ok = (folder != NO_HANDLE || !*present || fail(transaction, name, error)) &&
+                    exists_in(transaction, folder, JOURNAL, has_journal, error);
+    os_close(folder);
+    return ok;
 }
 
 static bool open_update(Transaction *transaction, const char *name, Error *error)
 {
-    return ((transaction->folder = path_open_folder(transaction->state, name)) >= 0 &&
-            (transaction->shelves.staged = path_open_folder(transaction->folder, STAGED)) >= 0 &&
-            (transaction->shelves.saved = path_open_folder(transaction->folder, SAVED)) >= 0) ||
+    return ((transaction->folder = os_open_folder(transaction->state, name, OS_STOP_AT_LINK)) !=
+                NO_HANDLE &&
+            (transaction->slots.staged =
+                 os_open_folder(transaction->folder, STAGED, OS_STOP_AT_LINK)) != NO_HANDLE &&
+            (transaction->slots.saved =
+                 os_open_folder(transaction->folder, SAVED, OS_STOP_AT_LINK)) != NO_HANDLE) ||
            fail(transaction, name, error);
 }
 
@@ -74,9 +94,8 @@ static bool load_update(Transaction *transaction, const char *name, Journal *jou
     char *path =
         string_format("%s/" PATH_STATE_FOLDER "/%s/" JOURNAL, transaction->install->path, name);
     Source *source = NULL;
-    struct stat status;
     const bool ok = open_update(transaction, name, error) &&
-                    source_open_at(transaction->folder, JOURNAL, path, &source, &status, error) &&
+                    source_open_at(transaction->folder, JOURNAL, path, &source, error) &&
                     journal_read(source, journal, error);
     if (ok)
         apply_report_versions(report, journal->old_version, journal->new_version);
@@ -85,16 +104,22 @@ static bool load_update(Transaction *transaction, const char *name, Journal *jou
     return ok;
 }
 
-static bool rename_update(const Transaction *transaction, const char *from, const char *to,
-                          Error *error)
+/* Windows renames no folder while something in it is open. */
+static bool rename_update(Transaction *transaction, const char *from, const char *to, Error *error)
 {
-    return renameat(transaction->state, from, transaction->state, to) == 0 ||
+    close_update(transaction);
+    return os_rename(transaction->state, from, transaction->state, to) ||
            fail(transaction, from, error);
 }
 
-static bool sync_folder(const Transaction *transaction, int folder, Error *error)
+static bool begin_undo(Transaction *transaction, const char *name, Error *error)
 {
-    return path_sync(folder) || fail(transaction, "", error);
+    return rename_update(transaction, name, UNDO, error) && open_update(transaction, UNDO, error);
+}
+
+static bool sync_folder(const Transaction *transaction, Handle folder, Error *error)
+{
+    return os_sync(folder) || fail(transaction, "", error);
 }
 
 static bool remove_update(const Transaction *transaction, const char *name, Error *error)
@@ -104,10 +129,11 @@ static bool remove_update(const Transaction *transaction, const char *name, Erro
 }
 
 /* Removes what no journal needs any more. What ended an update is synced before its files go. */
-static bool tidy(const Transaction *transaction, Error *error)
+static bool tidy(Transaction *transaction, Error *error)
 {
     bool done = false, kept = false;
-    if (transaction->state < 0)
+    close_update(transaction);
+    if (transaction->state == NO_HANDLE)
         return true;
     if (!exists(transaction, DONE, &done, error) || !exists(transaction, KEPT, &kept, error) ||
         !sync_folder(transaction, transaction->state, error))
@@ -120,8 +146,9 @@ static bool tidy(const Transaction *transaction, Error *error)
         !remove_update(transaction, UNDO, error) ||
         !remove_update(transaction, SCRATCH_FOLDER, error))
         return false;
-    return unlinkat(transaction->install->root, PATH_STATE_FOLDER, AT_REMOVEDIR) == 0 ||
-           errno == ENOTEMPTY || errno == EEXIST || fail(transaction, "", error);
+    close_folder(&transaction->state);
+    return os_remove_folder(transaction->install->root, PATH_STATE_FOLDER) || errno == ENOTEMPTY ||
+           fail(transaction, "", error);
 }
 
 /* The install is whole by now, so leftovers are worth a note, but are no failure. */
@@ -131,19 +158,18 @@ static void note_leftovers(Notes *notes, const Error *cause)
               cause->message);
 }
 
-static void tidy_or_note(const Transaction *transaction, Notes *notes)
+static void tidy_or_note(Transaction *transaction, Notes *notes)
 {
     Error error;
     if (!tidy(transaction, &error))
         note_leftovers(notes, &error);
 }
 
-static bool run_undo(const Transaction *transaction, const Journal *journal, Notes *notes,
-                     Error *error)
+static bool run_undo(Transaction *transaction, const Journal *journal, Notes *notes, Error *error)
 {
     if (!sync_folder(transaction, transaction->state, error) ||
-        !swap_back(transaction->install, journal, transaction->shelves, error) ||
-        (unlinkat(transaction->folder, JOURNAL, 0) != 0 && !fail(transaction, UNDO, error)))
+        !swap_back(transaction->install, journal, transaction->slots, error) ||
+        (!os_remove_file(transaction->folder, JOURNAL) && !fail(transaction, UNDO, error)))
         return error_prefix(
             error, "the update is half undone; once this is mended, run `shipdiff recover %s`",
             transaction->install->path);
@@ -156,12 +182,10 @@ static bool run_undo(const Transaction *transaction, const Journal *journal, Not
 }
 
 /* Undoes an update that failed after its commit point. `error` holds the cause. */
-static bool give_up(const Transaction *transaction, const Journal *journal, Notes *notes,
-                    Error *error)
+static bool give_up(Transaction *transaction, const Journal *journal, Notes *notes, Error *error)
 {
     Error second;
-    if (rename_update(transaction, APPLY, UNDO, &second) &&
-        run_undo(transaction, journal, notes, &second))
+    if (begin_undo(transaction, APPLY, &second) && run_undo(transaction, journal, notes, &second))
         return error_prefix(error, "the update was rolled back");
     notes_add(notes, "%s", second.message);
     return error_prefix(error,
@@ -169,30 +193,37 @@ static bool give_up(const Transaction *transaction, const Journal *journal, Note
                         transaction->install->path);
 }
 
-static bool run_forward(const Transaction *transaction, const Journal *journal, Notes *notes,
+static bool run_forward(Transaction *transaction, const Journal *journal, Notes *notes,
                         Error *error)
 {
     if (!sync_folder(transaction, transaction->folder, error) ||
-        !swap_forward(transaction->install, journal, transaction->shelves, error) ||
+        !swap_forward(transaction->install, journal, transaction->slots, error) ||
         !rename_update(transaction, APPLY, journal->keep_backup ? KEPT : DONE, error))
         return give_up(transaction, journal, notes, error);
     tidy_or_note(transaction, notes);
     return true;
 }
 
+static bool make_update(const Transaction *transaction, Error *error)
+{
+    if (!os_make_folder(transaction->state, APPLY, 0700))
+        return fail(transaction, APPLY, error);
+    const Handle folder = os_enter_folder(transaction->state, APPLY);
+    const bool ok = (folder != NO_HANDLE && os_make_folder(folder, STAGED, 0700) &&
+                     os_make_folder(folder, SAVED, 0700)) ||
+                    fail(transaction, APPLY, error);
+    os_close(folder);
+    return ok;
+}
+
 bool transaction_begin(const Install *install, Transaction *transaction, Error *error)
 {
     *transaction = unopened(install);
-    if (mkdirat(install->root, PATH_STATE_FOLDER, 0777) != 0 && errno != EEXIST)
+    if (!os_make_folder(install->root, PATH_STATE_FOLDER, 0777) && errno != EEXIST)
         return fail(transaction, "", error);
-    return open_state(install, transaction, error) &&
-           ((mkdirat(transaction->state, APPLY, 0700) == 0 &&
-             mkdirat(transaction->state, APPLY "/" STAGED, 0700) == 0 &&
-             mkdirat(transaction->state, APPLY "/" SAVED, 0700) == 0) ||
-            fail(transaction, APPLY, error)) &&
+    return open_state(install, transaction, error) && make_update(transaction, error) &&
            open_update(transaction, APPLY, error) &&
-           (attributes_hand_down_nothing(transaction->shelves.staged) ||
-            fail(transaction, APPLY, error));
+           (os_hand_down_nothing(transaction->slots.staged) || fail(transaction, APPLY, error));
 }
 
 static bool write_journal_draft(const Transaction *transaction, const Journal *journal,
@@ -211,10 +242,10 @@ static bool write_journal_draft(const Transaction *transaction, const Journal *j
 static bool sync_before_commit(const Transaction *transaction, Error *error)
 {
     const Install *install = transaction->install;
-    return (install->is_native || (sync_folder(transaction, install->root, error) &&
-                                   sync_folder(transaction, transaction->state, error) &&
-                                   sync_folder(transaction, transaction->folder, error))) &&
-           swap_sync_shelves(install, transaction->shelves, error);
+    return (install->disk.is_native || (sync_folder(transaction, install->root, error) &&
+                                        sync_folder(transaction, transaction->state, error) &&
+                                        sync_folder(transaction, transaction->folder, error))) &&
+           swap_sync_slots(install, transaction->slots, error);
 }
 
 bool transaction_commit(Transaction *transaction, const Journal *journal, Notes *notes,
@@ -223,7 +254,7 @@ bool transaction_commit(Transaction *transaction, const Journal *journal, Notes 
     if (!write_journal_draft(transaction, journal, error) ||
         !sync_before_commit(transaction, error))
         return false;
-    if (renameat(transaction->folder, JOURNAL_DRAFT, transaction->folder, JOURNAL) != 0)
+    if (!os_rename(transaction->folder, JOURNAL_DRAFT, transaction->folder, JOURNAL))
         return fail(transaction, APPLY, error);
     const bool ok = run_forward(transaction, journal, notes, error);
     close_folder(&transaction->state);
@@ -233,7 +264,6 @@ bool transaction_commit(Transaction *transaction, const Journal *journal, Notes 
 void transaction_end(Transaction *transaction)
 {
     Error harmless; /* the next apply or recover discards what stays */
-    close_update(transaction);
     (void)!tidy(transaction, &harmless);
     close_folder(&transaction->state);
 }
@@ -245,11 +275,9 @@ typedef struct {
 
 static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, Error *error)
 {
-    return exists(transaction, APPLY, &found->apply, error) &&
-           exists(transaction, UNDO, &found->undo, error) &&
+    return find_update(transaction, APPLY, &found->apply, &found->committed, error) &&
+           find_update(transaction, UNDO, &found->undo, &found->undoing, error) &&
            exists(transaction, BACKUP, &found->backup, error) &&
-           exists(transaction, APPLY "/" JOURNAL, &found->committed, error) &&
-           exists(transaction, UNDO "/" JOURNAL, &found->undoing, error) &&
            exists(transaction, SCRATCH_FOLDER, &found->scratch, error) &&
            exists(transaction, DONE, &found->done, error) &&
            exists(transaction, KEPT, &found->kept, error);
@@ -267,8 +295,8 @@ bool transaction_is_pending(const Install *install, bool *pending, Error *error)
 }
 
 /* A backup alone is no leftover: such an install is not written to. */
-static bool settle_leftovers(const Transaction *transaction, UpdatesOnDisk found,
-                             ApplyReport *report, Error *error)
+static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, ApplyReport *report,
+                             Error *error)
 {
     if (found.apply)
         report->settled = SETTLED_DISCARDED;
@@ -293,7 +321,7 @@ static bool settle_found(Transaction *transaction, UpdatesOnDisk found, bool und
     report->settled = found.undoing || undo ? SETTLED_UNDONE : SETTLED_FINISHED;
     if (report->settled == SETTLED_FINISHED)
         return run_forward(transaction, journal, &report->notes, error);
-    return (found.undoing || rename_update(transaction, APPLY, UNDO, error)) &&
+    return (found.undoing || begin_undo(transaction, APPLY, error)) &&
            run_undo(transaction, journal, &report->notes, error);
 }
 
@@ -325,7 +353,7 @@ bool transaction_restore_backup(const Install *install, UndoCheck *check, ApplyR
                                             install->path)) &&
                     load_update(&transaction, BACKUP, &journal, report, error) &&
                     check(install, &journal, &report->notes, work, error) &&
-                    rename_update(&transaction, BACKUP, UNDO, error) &&
+                    begin_undo(&transaction, BACKUP, error) &&
                     run_undo(&transaction, &journal, &report->notes, error);
     if (ok)
         report->settled = SETTLED_UNDONE;

@@ -1,6 +1,6 @@
 /*
- * An update's life under INSTALL/.shipdiff. It is one folder, with a journal and two shelves, and
- * the folder's name is its state; each change of state is one rename:
+ * An update's life under INSTALL/.shipdiff. It is one folder, with a journal and two folders of
+ * slots, and the folder's name is its state; each change of state is one rename:
  *
  *     apply    being staged; or, once it has its journal, committed and to be finished
  *     undo     to be undone
@@ -16,9 +16,9 @@
 
 typedef struct {
     const Install *install;
-    int state;  /* .shipdiff, or -1 */
-    int folder; /* the update's, or -1 */
-    Shelves shelves;
+    Handle state;  /* .shipdiff, or NO_HANDLE */
+    Handle folder; /* the update's, or NO_HANDLE */
+    SlotFolders slots;
 } Transaction;
 
 /* Makes an empty place for staging. The install must be settled. */

@@ -72,15 +72,15 @@ MUST_CHECK bool update_check_compact(const Update *update, Notes *mismatches, Er
 MUST_CHECK bool update_check_staged(const Update *update, Error *error);
 
 /*
- * Writes each step's file or link into the folder `staged`, under the step's number, or with -1
- * only decodes it. A step that turns out to change nothing is dropped.
+ * Writes each step's file or link into the folder `staged`, under the step's number, or with
+ * NO_HANDLE only decodes it. A step that turns out to change nothing is dropped.
  */
-MUST_CHECK bool update_stage(Update *update, int staged, Error *error);
+MUST_CHECK bool update_stage(Update *update, Handle staged, Error *error);
 
 /* These stage a step's file without the patch: a copy, or `name` in `folder` itself. */
-MUST_CHECK bool update_stage_copy(Update *update, int staged, uint32_t item, Source *content,
+MUST_CHECK bool update_stage_copy(Update *update, Handle staged, uint32_t item, Source *content,
                                   Error *error);
-MUST_CHECK bool update_stage_move(Update *update, int staged, uint32_t item, int folder,
+MUST_CHECK bool update_stage_move(Update *update, Handle staged, uint32_t item, Handle folder,
                                   const char *name, const Digest *sha256, Error *error);
 
 /* The renames and folders of the steps as they now are. Counts them into `report`. */

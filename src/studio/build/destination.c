@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/io/path.h"
+#include "core/os/folders.h"
 #include "core/patch/compact.h"
+#include "studio/files/paths.h"
 
 bool destination_start(Destination *destination, const char *name, bool as_folder, Error *error)
 {
@@ -23,14 +24,14 @@ bool destination_start(Destination *destination, const char *name, bool as_folde
 
 bool destination_publish(Destination *destination, Error *error)
 {
-    if (rename(destination->draft, destination->path) == 0)
+    if (os_rename(CURRENT_FOLDER, destination->draft, CURRENT_FOLDER, destination->path))
         return true;
     if (errno != ENOTEMPTY && errno != EEXIST && errno != EISDIR && errno != ENOTDIR)
         return error_system(error, errno, "%s: cannot write", destination->name);
     /* No one rename replaces a full folder or changes the type: the old one steps aside. */
     char *aside = string_format("%s/old", destination->claim.path);
-    if (rename(destination->path, aside) != 0 ||
-        rename(destination->draft, destination->path) != 0) {
+    if (!os_rename(CURRENT_FOLDER, destination->path, CURRENT_FOLDER, aside) ||
+        !os_rename(CURRENT_FOLDER, destination->draft, CURRENT_FOLDER, destination->path)) {
         error_system(error, errno, "%s: cannot write", destination->name);
         rename(aside, destination->path);
         free(aside);
@@ -47,7 +48,7 @@ bool destination_publish_patch(Destination *destination, Error *error)
     const bool is_signed = access(drafted, F_OK) == 0;
     const bool outdates_signature = !is_signed && compact_recognise(destination->path);
     const bool ok =
-        (!is_signed || rename(drafted, signature) == 0 ||
+        (!is_signed || os_rename(CURRENT_FOLDER, drafted, CURRENT_FOLDER, signature) ||
          error_system(error, errno, "%s" SIGNATURE_SUFFIX ": cannot write", destination->name)) &&
         destination_publish(destination, error);
     if (ok && outdates_signature)

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_BUILD_DESTINATION_H
 #define SHIPDIFF_STUDIO_BUILD_DESTINATION_H
 
-#include "core/io/drafts.h"
+#include "studio/files/drafts.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "core/os/folders.h"
 #include "core/patch/patch.h"
 
 typedef struct {
@@ -61,7 +62,7 @@ static bool write_script(const PatchBuilder *builder, int folder, BuildReport *r
     if (!file_create(&writer, folder, PATCH_SCRIPT_NAME, 0666, builder->options->output, error))
         return false;
     const bool ok = script_write(&builder->script, file_sink(&writer), error);
-    report->patch_bytes += (uint64_t)lseek(writer.descriptor, 0, SEEK_CUR);
+    report->patch_bytes += (uint64_t)lseek(writer.handle, 0, SEEK_CUR);
     return file_close(&writer, ok, error);
 }
 
@@ -71,7 +72,7 @@ bool folder_form_write(PatchBuilder *builder, int folder, BuildReport *report, W
     Payloads payloads = {
         .folder = -1, .name = builder->options->output, .strings = &builder->script.strings};
     builder->script.resources = SCRIPT_DEFAULT_RESOURCES;
-    if (mkdirat(folder, SCRIPT_DEFAULT_RESOURCES, 0777) == 0)
+    if (os_make_folder(folder, SCRIPT_DEFAULT_RESOURCES, 0777))
         payloads.folder =
             openat(folder, SCRIPT_DEFAULT_RESOURCES, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (payloads.folder < 0)

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/io/path.h"
 #include "core/patch/compact.h"
 #include "studio/build/build.h"
+#include "studio/files/paths.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/md5_list.h"
 #include "studio/tree/snapshot.h"

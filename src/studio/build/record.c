@@ -1,7 +1,7 @@
 #include "studio/build/record.h"
 
-#include "core/io/path.h"
 #include "studio/build/places.h"
+#include "studio/files/paths.h"
 #include "studio/plan/plan.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/snapshot.h"

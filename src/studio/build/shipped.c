@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/io/file.h"
+#include "core/os/folders.h"
 #include "studio/build/target.h"
 #include "studio/tree/snapshot.h"
 
@@ -60,7 +61,7 @@ static bool write_leaf(void *context, size_t index, unsigned thread, Error *erro
 static bool write_folder(const Shipment *shipment, EntryId id, Error *error)
 {
     char *path = plan_path_text(shipment->plan, id);
-    const bool ok = mkdirat(shipment->folder, path, 0777) == 0 ||
+    const bool ok = os_make_folder(shipment->folder, path, 0777) ||
                     error_system(error, errno, "%s/%s: cannot write", shipment->name, path);
     free(path);
     return ok;

@@ -7,9 +7,10 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/io/drafts.h"
 #include "core/io/file.h"
-#include "core/io/path.h"
+#include "studio/files/drafts.h"
+#include "studio/files/paths.h"
+#include "studio/files/replace.h"
 #include "studio/tree/disk.h"
 
 typedef struct {

@@ -1,11 +1,11 @@
 /* A fetch is an update whose script is worked out from two lists, and whose files are downloads. */
 #include "studio/bundles/fetch.h"
 
-#include "core/io/path.h"
 #include "player/install/transaction.h"
 #include "player/install/update.h"
 #include "studio/bundles/fetch_lists.h"
 #include "studio/bundles/fetch_store.h"
+#include "studio/files/paths.h"
 
 /* A path that the server or the folder's own list names. */
 typedef struct {
@@ -152,7 +152,6 @@ static bool plan_round(Round *round, Error *error)
 static bool open_copy(const Round *round, const ListedPath *entry, Source **source, Error *error)
 {
     const Update *update = &round->update;
-    struct stat status;
     if (entry->list) {
         *source = source_retain(entry->list);
         return true;
@@ -160,7 +159,7 @@ static bool open_copy(const Round *round, const ListedPath *entry, Source **sour
     if (entry->twin)
         return beneath_open(update->beneath, update->install->path, entry->twin, source, error);
     return source_open_at(round->store->folder, digest_hex(&entry->wanted).text, entry->path,
-                          source, &status, error);
+                          source, error);
 }
 
 static const ListedPath *entry_to_stage(const Round *round, uint32_t item)
@@ -202,7 +201,7 @@ static bool commit(Round *round, Error *error)
     work_begin(round->update.work, "committing", 0, 0);
     scratch_clear(&round->update.scratch);
     const bool ok = transaction_begin(round->update.install, &transaction, error) &&
-                    stage(round, transaction.shelves.staged, error) &&
+                    stage(round, transaction.slots.staged, error) &&
                     update_make_journal(&round->update, &journal, report, error) &&
                     transaction_commit(&transaction, &journal, &report->notes, error);
     transaction_end(&transaction);
@@ -268,7 +267,7 @@ static bool follow_server(FetchStore *store, Lists *lists, Error *error)
 bool fetch_bundles(const char *url, const char *folder, DownloadOptions options,
                    FetchReport *report, Work *work, Error *error)
 {
-    Install install = {.root = -1};
+    Install install = INSTALL_UNLOCKED;
     FetchStore store = {.install = &install, .report = report, .work = work, .folder = -1};
     Lists lists = {0};
     work_begin(work, "reading the lists", 0, 0);

@@ -6,8 +6,8 @@
 
 #include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/io/path.h"
-#include "player/install/attributes.h"
+#include "core/os/access.h"
+#include "studio/files/paths.h"
 
 #define STORE "fetch"
 /* The free space is looked at each time so much has come, and so much is left free. */
@@ -41,7 +41,7 @@ static bool open_store(FetchStore *store, Error *error)
         return fail(store, error);
     store->folder = path_make_and_open_folder(state, STORE);
     const bool ok =
-        (store->folder >= 0 && attributes_hand_down_nothing(store->folder)) || fail(store, error);
+        (store->folder >= 0 && os_hand_down_nothing(store->folder)) || fail(store, error);
     close(state);
     return ok;
 }
@@ -52,7 +52,7 @@ void fetch_store_close(FetchStore *store, bool discard)
     if (store->folder >= 0)
         close(store->folder);
     store->folder = -1;
-    const int state = path_open_folder(store->install->root, PATH_STATE_FOLDER);
+    const int state = os_open_folder(store->install->root, PATH_STATE_FOLDER, OS_STOP_AT_LINK);
     if (state < 0)
         return;
     if (discard)
@@ -81,13 +81,11 @@ static bool is_of_use(const Filling *filling, const char *name)
 static bool drop_stale(const Filling *filling, Error *error)
 {
     const int folder = filling->store->folder;
-    DIR *listing = path_open_listing(folder, ".");
-    if (!listing)
-        return fail(filling->store, error);
-    bool ok = true;
-    for (const struct dirent *item; ok && (item = path_next_item(listing));)
-        ok = is_of_use(filling, item->d_name) || path_remove_tree(folder, item->d_name, error);
-    closedir(listing);
+    Notes names = {0};
+    bool ok = os_list(folder, ".", &names) || fail(filling->store, error);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = is_of_use(filling, names.items[i]) || path_remove_tree(folder, names.items[i], error);
+    notes_free(&names);
     return ok;
 }
 
@@ -95,7 +93,7 @@ static bool start_over(Partial *partial, Error *error)
 {
     partial->size = 0;
     partial->resumed = false;
-    return ftruncate(partial->file.descriptor, 0) == 0 || fail(partial->store, error);
+    return ftruncate(partial->file.handle, 0) == 0 || fail(partial->store, error);
 }
 
 static bool check_space(const Partial *partial, uint64_t to_come, Error *error)
@@ -139,9 +137,8 @@ static bool check_whole(const Partial *partial, bool *whole, Error *error)
 {
     Wanted *wanted = partial->wanted;
     Source *content = NULL;
-    struct stat status;
     if (!source_open_at(partial->store->folder, digest_hex(&wanted->md5).text, partial->file.name,
-                        &content, &status, error))
+                        &content, error))
         return false;
     Hasher md5, sha256;
     const Sink last =
@@ -203,7 +200,7 @@ static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
     const off_t size = lseek(descriptor, 0, SEEK_END);
     Partial partial = {.store = store,
                        .wanted = wanted,
-                       .file = {.descriptor = descriptor, .name = name},
+                       .file = {.handle = descriptor, .name = name},
                        .size = (uint64_t)size};
     const bool ok = file_close(
         &partial.file, size >= 0 ? complete(&partial, thread, error) : fail(store, error), error);

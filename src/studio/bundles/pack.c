@@ -8,12 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/io/drafts.h"
 #include "core/io/file.h"
-#include "core/io/path.h"
+#include "core/os/disk.h"
+#include "core/os/folders.h"
 #include "core/package/unity_objects.h"
 #include "studio/bundles/resources.h"
 #include "studio/bundles/text_bundle.h"
+#include "studio/files/drafts.h"
+#include "studio/files/paths.h"
 
 #define SEAL_PROJECT_PATH "Assets/VersionNum/VersionNum.xml"
 #define SEAL_NAME "VersionNum" BUNDLE_EXTENSION
@@ -213,7 +215,7 @@ static bool rename_drafts(const Packer *packer, Notes *report, Error *error)
         BundleFile *output = &packer->outputs[i];
         if (!output->draft)
             continue;
-        if (rename(output->draft, output->path) != 0)
+        if (!os_rename(CURRENT_FOLDER, output->draft, CURRENT_FOLDER, output->path))
             return error_system(error, errno, "%s: cannot replace", output->path);
         free(output->draft);
         output->draft = NULL;
@@ -230,7 +232,7 @@ static bool sync_each_draft(const Packer *packer)
         if (!packer->outputs[i].draft)
             continue;
         const int draft = open(packer->outputs[i].draft, O_RDONLY | O_CLOEXEC);
-        ok = draft >= 0 && path_sync(draft);
+        ok = draft >= 0 && os_sync(draft);
         if (draft >= 0)
             close(draft);
     }
@@ -243,11 +245,13 @@ static bool commit_drafts(const Packer *packer, Notes *report, Error *error)
     const int folder = open(packer->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return error_system(error, errno, "%s", packer->folder);
+    OsDisk disk;
     const bool ok =
-        ((path_is_on_native_disk(folder) ? syncfs(folder) == 0 : sync_each_draft(packer)) ||
+        ((os_disk_of(folder, &disk) && disk.is_native ? os_sync_disk(folder)
+                                                      : sync_each_draft(packer)) ||
          error_system(error, errno, "%s: cannot sync", packer->folder)) &&
         rename_drafts(packer, report, error) &&
-        (path_sync(folder) || error_system(error, errno, "%s: cannot sync", packer->folder));
+        (os_sync(folder) || error_system(error, errno, "%s: cannot sync", packer->folder));
     close(folder);
     return ok;
 }

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "core/io/path.h"
 #include "studio/bundles/text_bundle.h"
+#include "studio/files/paths.h"
 
 #define ASSETS "Assets"
 

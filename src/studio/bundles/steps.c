@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/io/path.h"
 #include "player/install/install.h"
 #include "studio/bundles/numbers.h"
 #include "studio/bundles/pack.h"
+#include "studio/files/paths.h"
 
 typedef struct {
     size_t added, changed, removed;

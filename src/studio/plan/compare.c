@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "core/package/package.h"
+#include "studio/files/paths.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/md5_list.h"
@@ -13,7 +14,7 @@ static bool read_file_side(Tree *tree, Work *work, Error *error)
     struct stat status;
     Source *file = NULL;
     const PackageFormat *format = NULL;
-    if (!source_open_at(AT_FDCWD, tree->real_path, tree->path, &file, &status, error))
+    if (!path_open_with_status(AT_FDCWD, tree->real_path, tree->path, &file, &status, error))
         return false;
     tree->nodes.items[ROOT_NODE].stamp = disk_stamp(&status);
     bool ok = package_recognise(file, READING_CURRENT, &format, error);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/io/path.h"
 #include "core/package/package.h"
+#include "studio/files/paths.h"
 #include "studio/releases/order.h"
 #include "studio/tree/snapshot.h"
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/memory.h"
+#include "studio/files/paths.h"
 
 /* Visits each file and link, given its open folder. A folder comes after those that it holds. */
 typedef struct Walk {
@@ -77,7 +78,7 @@ static bool open_node(const Tree *tree, NodeId node, int folder, const char *pat
     char *name = tree_full_path(tree, node);
     const bool ok = tree_node(tree, node)->kind == NODE_LINK
                         ? open_link(folder, path, name, content, status, error)
-                        : source_open_at(folder, path, name, content, status, error);
+                        : path_open_with_status(folder, path, name, content, status, error);
     free(name);
     return ok;
 }

@@ -5,6 +5,8 @@
 #ifndef SHIPDIFF_STUDIO_TREE_DISK_H
 #define SHIPDIFF_STUDIO_TREE_DISK_H
 
+#include <sys/stat.h>
+
 #include "studio/tree/tree.h"
 
 /* The real path of the folder or file that a user gave as a tree. NULL on error. */

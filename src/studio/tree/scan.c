@@ -7,7 +7,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/memory.h"
-#include "core/io/path.h"
+#include "studio/files/paths.h"
 #include "studio/tree/disk.h"
 
 enum {

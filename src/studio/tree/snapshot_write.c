@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/io/file.h"
 #include "core/io/xml.h"
+#include "studio/files/replace.h"
 #include "studio/tree/snapshot.h"
 
 typedef struct {

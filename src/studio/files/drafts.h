@@ -2,8 +2,8 @@
  * A draft is a hidden file or folder beside an output, to write in before renaming. Its writer
  * keeps it locked, so one that can be locked was left by a process that was killed.
  */
-#ifndef SHIPDIFF_CORE_IO_DRAFTS_H
-#define SHIPDIFF_CORE_IO_DRAFTS_H
+#ifndef SHIPDIFF_STUDIO_FILES_DRAFTS_H
+#define SHIPDIFF_STUDIO_FILES_DRAFTS_H
 
 #include "core/base/error.h"
 

@@ -1,4 +1,4 @@
-#include "core/io/drafts.h"
+#include "studio/files/drafts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/memory.h"
-#include "core/io/path.h"
+#include "studio/files/paths.h"
 
 /* The lock is a shared one, because NFS gives no other to a reader. */
 static void clear_if_dead(int folder, const char *name)
@@ -76,7 +76,7 @@ void drafts_release(DraftClaim *claim)
     if (!claim->path)
         return;
     Error ignored; /* an earlier error, or the finished output, is what the user needs to hear of */
-    (void)!path_remove_tree(AT_FDCWD, claim->path, &ignored);
+    (void)!path_remove_all(claim->path, &ignored);
     if (claim->descriptor >= 0)
         close(claim->descriptor);
     free(claim->path);
