@@ -14,7 +14,7 @@ static bool read_bytes(const void *bytes, size_t size, Script *script)
 
 static void check_paths(const Script *script)
 {
-    const PathIndex index = script_index(script);
+    const PathIndex index = actions_index(&script->actions);
     for (size_t i = 0; i < script->actions.count; i++) {
         const Action *action = &script->actions.items[i];
         REQUIRE(!path_fault(action->path, strlen(action->path)));

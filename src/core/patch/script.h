@@ -86,8 +86,8 @@ typedef ARRAY(PathActions) PathIndex; /* sorted by path */
 
 /* Refuses a script with an unsafe path, or that contradicts itself, naming the line. */
 MUST_CHECK bool script_check(const Script *script, Error *error);
-/* For a script that passed the check. */
-PathIndex script_index(const Script *script);
+/* For actions that pass that check. */
+PathIndex actions_index(const Actions *actions);
 /* The item for the first `size` bytes of `path`, or NULL. */
 const PathActions *index_find(const PathIndex *index, const char *path, size_t size);
 /* The first item that lies beneath the folder, or NULL; the others follow it. */

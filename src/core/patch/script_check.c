@@ -50,11 +50,11 @@ static bool index_actions(const Action *actions, size_t count, PathIndex *index,
     return ok;
 }
 
-PathIndex script_index(const Script *script)
+PathIndex actions_index(const Actions *actions)
 {
     PathIndex index = {0};
     Error already_checked;
-    index_actions(script->actions.items, script->actions.count, &index, &already_checked);
+    index_actions(actions->items, actions->count, &index, &already_checked);
     return index;
 }
 

@@ -46,7 +46,7 @@ static bool takes_anything(const Check *check, const Action *action)
     case ACTION_ADD:
         return action->new_hash.kind == DIGEST_NONE;
     case ACTION_LINK:
-        return check->update->patch->script.format == 0;
+        return check->update->input->is_typed_by_hand;
     case ACTION_FOLDER:
     case ACTION_DELETE_FOLDER:
         return false;
@@ -223,7 +223,7 @@ static bool check_path(void *context, size_t item, unsigned thread, Error *error
         return false;
     /* A script typed by hand leaves the executable bit alone unless it speaks of it. */
     const bool inherits_mode = creation && creation->kind != ACTION_MODE &&
-                               (creation->keeps_mode || update->patch->script.format == 0);
+                               (creation->keeps_mode || update->input->is_typed_by_hand);
     Seen donor = step->seen;
     if (inherits_mode && donor.kind != SEEN_FILE && creation->moved_from &&
         !install_look(update->install, check.beneath, creation->moved_from, &donor, error))
@@ -266,10 +266,10 @@ static bool check_states(Update *update, Notes *mismatches, Error *error)
         if (update->steps[item].mismatch)
             notes_add(mismatches, "%s", update->steps[item].mismatch);
     }
-    if (ok && mismatches->count == before && update->patch->compact)
-        ok = update_check_compact(update, mismatches, error);
+    if (ok && mismatches->count == before)
+        ok = update_check_supply(update, mismatches, error);
     const size_t wrong = mismatches->count - before;
-    const char *version = update->patch->script.old_version;
+    const char *version = update->input->old_version;
     return ok &&
            (wrong == 0 ||
             error_raise(error, ERROR_MISMATCH,

@@ -1,4 +1,4 @@
-/* Staging: every new file is written under .shipdiff, from the patch and the untouched install. */
+/* Staging: every new file is written under .shipdiff, from the supply or the untouched install. */
 #include <errno.h>
 #include <string.h>
 
@@ -7,11 +7,11 @@
 #include "player/install/swap.h"
 #include "player/install/update.h"
 
-typedef struct {
+struct Staging {
     Update *update;
     Handle staged;
     uint32_t *item_of; /* by action */
-} Staging;
+};
 
 typedef struct {
     Source *content;
@@ -100,15 +100,15 @@ static bool stage_file(const Staging *staging, uint32_t item, const Output *outp
     return true;
 }
 
-static bool store_output(void *context, size_t action, const Output *output, Error *error)
+bool staging_write(Staging *staging, size_t action, const Output *output, Error *error)
 {
-    const Staging *staging = context;
     return stage_file(staging, staging->item_of[action], output, error);
 }
 
-static bool open_base(void *context, const char *path, unsigned thread, Source **base, Error *error)
+bool staging_open_base(Staging *staging, const char *path, unsigned thread, Source **base,
+                       Error *error)
 {
-    const Update *update = ((const Staging *)context)->update;
+    const Update *update = staging->update;
     return beneath_open(&update->beneath[thread], update->install->path, path, base, error);
 }
 
@@ -118,11 +118,30 @@ static bool produce_copy(void *context, Sink sink, Error *error)
     return source_copy(copy->content, sink, copy->work, error);
 }
 
-bool update_stage_copy(Update *update, Handle staged, uint32_t item, Source *content, Error *error)
+bool staging_copy(Staging *staging, size_t action, Source *content, Error *error)
 {
-    Copy copy = {content, update->work};
-    const Output output = {update->index.items[item].creation, content->name, produce_copy, &copy};
-    return stage_file(&(Staging){.update = update, .staged = staged}, item, &output, error);
+    Copy copy = {content, staging->update->work};
+    const Output output = {&staging->update->input->actions->items[action], content->name,
+                           produce_copy, &copy};
+    return staging_write(staging, action, &output, error);
+}
+
+bool staging_adopt(Staging *staging, size_t action, Handle folder, const char *name,
+                   const Digest *sha256, Error *error)
+{
+    const Update *update = staging->update;
+    const uint32_t item = staging->item_of[action];
+    PathStep *step = &update->steps[item];
+    char *path = string_format("%s/%s", update->install->path, update->index.items[item].path);
+    FileWriter file = {os_open_file(folder, name, OS_STOP_AT_LINK), path};
+    const bool ok =
+        file.handle != NO_HANDLE && os_rename(folder, name, staging->staged, slot_name(item).text)
+            ? finish_file(update, item, &file, error)
+            : error_system(error, errno, "%s: cannot stage", path);
+    os_close(file.handle);
+    step->digest = *sha256;
+    free(path);
+    return ok;
 }
 
 static bool stage_link(const Staging *staging, uint32_t item, Error *error)
@@ -148,59 +167,38 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
 
 static bool stage_without_payload(void *context, size_t item, unsigned thread, Error *error)
 {
-    const Staging *staging = context;
-    Update *update = staging->update;
+    Staging *staging = context;
+    const Update *update = staging->update;
     if (update->steps[item].need == NEED_LINK)
         return stage_link(staging, (uint32_t)item, error);
     if (update->steps[item].need != NEED_COPY)
         return true;
     Source *installed = NULL;
-    const bool ok = open_base(context, update->index.items[item].path, thread, &installed, error) &&
-                    update_stage_copy(update, staging->staged, (uint32_t)item, installed, error);
+    const PathActions *named = &update->index.items[item];
+    const bool ok =
+        staging_open_base(staging, named->path, thread, &installed, error) &&
+        staging_copy(staging, update_action_number(update, named->creation), installed, error);
     source_release(installed);
     return ok;
 }
 
 bool update_stage(Update *update, Handle staged, Error *error)
 {
-    const Actions *actions = &update->patch->script.actions;
+    const UpdateInput *input = update->input;
     Staging staging = {.update = update,
                        .staged = staged,
-                       .item_of = memory_zeroed(actions->count, sizeof(uint32_t))};
-    bool *wanted = memory_zeroed(actions->count, sizeof(bool));
-    for (uint32_t item = 0; item < update->index.count; item++) {
-        if (update->steps[item].need != NEED_OUTPUT)
-            continue;
-        const ptrdiff_t action = update->index.items[item].creation - actions->items;
-        staging.item_of[action] = item;
-        wanted[action] = true;
-    }
-    const Decoding decoding = {.wanted = wanted,
-                               .open_base = open_base,
-                               .store = store_output,
-                               .context = &staging,
-                               .absent_members = update->absent_members};
+                       .item_of = memory_zeroed(input->actions->count, sizeof(uint32_t))};
+    for (uint32_t item = 0; item < update->index.count; item++)
+        if (update->index.items[item].creation)
+            staging.item_of[update_action_number(update, update->index.items[item].creation)] =
+                item;
+    bool *wanted = update_wanted_outputs(update);
     const bool ok =
-        claim_space(update, error) && patch_decode(update->patch, &decoding, update->work, error) &&
+        claim_space(update, error) &&
+        input->outputs.yield(input->outputs.context, wanted, &staging, error) &&
         work_each(update->work, update->index.count, stage_without_payload, &staging, error) &&
-        update_check_staged(update, error);
+        update_verify(update, FILES_AFTER, error);
     free(wanted);
     free(staging.item_of);
-    return ok;
-}
-
-bool update_stage_move(Update *update, Handle staged, uint32_t item, Handle folder,
-                       const char *name, const Digest *sha256, Error *error)
-{
-    PathStep *step = &update->steps[item];
-    char *path = string_format("%s/%s", update->install->path, update->index.items[item].path);
-    FileWriter file = {os_open_file(folder, name, OS_STOP_AT_LINK), path};
-    const bool ok =
-        file.handle != NO_HANDLE && os_rename(folder, name, staged, slot_name(item).text)
-            ? finish_file(update, item, &file, error)
-            : error_system(error, errno, "%s: cannot stage", path);
-    os_close(file.handle);
-    step->digest = *sha256;
-    free(path);
     return ok;
 }

@@ -1,8 +1,9 @@
-/* A fetch is an update whose script is worked out from two lists, and whose files are downloads. */
+/* A fetch is an update whose actions are worked out from two lists, and whose files are downloads.
+ */
 #include "studio/bundles/fetch.h"
 
+#include "player/install/input.h"
 #include "player/install/transaction.h"
-#include "player/install/update.h"
 #include "studio/bundles/fetch_lists.h"
 #include "studio/bundles/fetch_store.h"
 #include "studio/files/paths.h"
@@ -25,9 +26,11 @@ typedef struct {
     Ledger old_bundles, new_bundles;
     ARRAY(ListedPath) entries;
     ARRAY(Wanted) downloads;
-    ARRAY(const ListedPath *) named; /* by action of `patch` */
-    Patch patch;
-    Update update;
+    Actions actions;
+    ARRAY(const ListedPath *) named; /* by action */
+    Beneath *beneath;                /* by thread, while the folder is looked at */
+    Lists *later;                    /* the lists as they were read again, if they were */
+    bool is_outdated;                /* they had changed */
 } Round;
 
 static void list_entries(Round *round)
@@ -50,15 +53,15 @@ static void list_entries(Round *round)
 static bool survey_entry(void *context, size_t index, unsigned thread, Error *error)
 {
     const Round *round = context;
-    const Update *update = &round->update;
+    const FetchStore *store = round->store;
     ListedPath *entry = &round->entries.items[index];
-    Beneath *beneath = &update->beneath[thread];
+    Beneath *beneath = &round->beneath[thread];
     Seen seen;
-    return install_look(update->install, beneath, entry->path, &seen, error) &&
+    return install_look(store->install, beneath, entry->path, &seen, error) &&
            (seen.kind != SEEN_FILE ||
-            install_digest(update->install, beneath, entry->path, SEEN_FILE, DIGEST_MD5,
-                           &entry->found, update->work, error)) &&
-           work_advance(update->work, 1, 0, error);
+            install_digest(store->install, beneath, entry->path, SEEN_FILE, DIGEST_MD5,
+                           &entry->found, store->work, error)) &&
+           work_advance(store->work, 1, 0, error);
 }
 
 static int order_by_found(const void *left, const void *right)
@@ -109,7 +112,7 @@ static void list_downloads(Round *round)
 }
 
 /* What is in order is named too, for the disk may take a name that goes for one that stays. */
-static void write_script(Round *round)
+static void list_actions(Round *round)
 {
     for (size_t i = 0; i < round->entries.count; i++) {
         const ListedPath *entry = &round->entries.items[i];
@@ -122,127 +125,128 @@ static void write_script(Round *round)
                                    entry->path);
         action.kept = action.kind == ACTION_KEEP;
         action.forced = !action.kept;
-        array_push(&round->patch.script.actions, action);
+        action.keeps_mode = true;
+        if (entry->takes_download)
+            action.new_size = 0; /* it needs no more room than it has by then */
+        array_push(&round->actions, action);
         array_push(&round->named, entry);
     }
-    update_index_script(&round->update);
 }
 
 static bool plan_round(Round *round, Error *error)
 {
-    Update *update = &round->update;
+    const FetchStore *store = round->store;
     if (!lists_read(round->lists, &round->new_bundles, error) ||
-        !lists_read_installed(update->install, &round->old_bundles, error))
+        !lists_read_installed(store->install, &round->old_bundles, error))
         return false;
     list_entries(round);
-    work_begin(update->work, "checking bundles", round->entries.count, 0);
-    if (!work_each(update->work, round->entries.count, survey_entry, round, error))
+    work_begin(store->work, "checking bundles", round->entries.count, 0);
+    round->beneath = beneath_for_threads(store->install->root, store->work);
+    const bool ok = work_each(store->work, round->entries.count, survey_entry, round, error);
+    beneath_free_all(round->beneath);
+    if (!ok)
         return false;
     find_twins(round);
     list_downloads(round);
-    write_script(round);
-    if (update_check(update, &round->store->report->applied.notes, error))
-        return true;
-    return error->kind == ERROR_MISMATCH &&
-           error_raise(error, ERROR_MISMATCH,
-                       "%s: something stands in the way of a bundle; nothing was changed",
-                       update->install->path);
+    list_actions(round);
+    return true;
 }
 
-static bool open_copy(const Round *round, const ListedPath *entry, Source **source, Error *error)
+static bool read_lists_again(Round *round, Error *error)
 {
-    const Update *update = &round->update;
+    const bool ok = lists_download(round->store->server, round->later, error);
+    round->is_outdated = ok && !lists_equal(round->lists, round->later);
+    return ok;
+}
+
+/* The lists are read again before the commit, and after a fault that publishing would explain. */
+static bool download_all(void *context, Error *error)
+{
+    Round *round = context;
+    Error second;
+    if (!fetch_store_fill(round->store, round->downloads.items, round->downloads.count, error)) {
+        if (error->kind == ERROR_FORMAT)
+            read_lists_again(round, &second);
+        return false;
+    }
+    return read_lists_again(round, error) &&
+           (!round->is_outdated || error_set(error, "the lists have changed"));
+}
+
+static bool open_copy(const Round *round, Staging *staging, const ListedPath *entry,
+                      Source **source, Error *error)
+{
     if (entry->list) {
         *source = source_retain(entry->list);
         return true;
     }
     if (entry->twin)
-        return beneath_open(update->beneath, update->install->path, entry->twin, source, error);
+        return staging_open_base(staging, entry->twin, 0, source, error);
     return source_open_at(round->store->folder, digest_hex(&entry->wanted).text, entry->path,
                           source, error);
 }
 
-static const ListedPath *entry_to_stage(const Round *round, uint32_t item)
-{
-    const Action *creation = round->update.index.items[item].creation;
-    return round->update.steps[item].need != NEED_NOTHING
-               ? round->named.items[creation - round->patch.script.actions.items]
-               : NULL;
-}
-
 /* Copies come first: they can be cancelled, and cancelling must not cost a download. */
-static bool stage(Round *round, int staged, Error *error)
+static bool yield_bundles(void *context, const bool *wanted, Staging *staging, Error *error)
 {
-    Update *update = &round->update;
+    const Round *round = context;
     bool ok = true;
-    for (uint32_t item = 0; ok && item < update->index.count; item++) {
-        const ListedPath *entry = entry_to_stage(round, item);
+    for (size_t action = 0; ok && action < round->actions.count; action++) {
+        const ListedPath *entry = round->named.items[action];
         Source *source = NULL;
-        ok = !entry || entry->takes_download ||
-             (open_copy(round, entry, &source, error) &&
-              update_stage_copy(update, staged, item, source, error));
+        ok = !wanted[action] || entry->takes_download ||
+             (open_copy(round, staging, entry, &source, error) &&
+              staging_copy(staging, action, source, error));
         source_release(source);
     }
-    ok = ok && work_advance(update->work, 0, 0, error);
-    for (uint32_t item = 0; ok && item < update->index.count; item++) {
-        const ListedPath *entry = entry_to_stage(round, item);
-        ok = !entry || !entry->takes_download ||
-             update_stage_move(update, staged, item, round->store->folder,
-                               digest_hex(&entry->wanted).text, &entry->download->sha256, error);
+    ok = ok && work_advance(round->store->work, 0, 0, error);
+    for (size_t action = 0; ok && action < round->actions.count; action++) {
+        const ListedPath *entry = round->named.items[action];
+        ok = !wanted[action] || !entry->takes_download ||
+             staging_adopt(staging, action, round->store->folder, digest_hex(&entry->wanted).text,
+                           &entry->download->sha256, error);
     }
     return ok;
 }
 
-static bool commit(Round *round, Error *error)
+static bool update_folder(Round *round, Error *error)
 {
-    ApplyReport *report = &round->store->report->applied;
-    Journal journal = {.old_version = "", .new_version = ""};
-    Transaction transaction;
-    work_begin(round->update.work, "committing", 0, 0);
-    scratch_clear(&round->update.scratch);
-    const bool ok = transaction_begin(round->update.install, &transaction, error) &&
-                    stage(round, transaction.slots.staged, error) &&
-                    update_make_journal(&round->update, &journal, report, error) &&
-                    transaction_commit(&transaction, &journal, &report->notes, error);
-    transaction_end(&transaction);
-    journal_free(&journal);
-    return ok;
+    const FetchStore *store = round->store;
+    const UpdateInput input = {
+        .actions = &round->actions,
+        .outputs = {.context = round, .prepare = download_all, .yield = yield_bundles},
+        .old_version = "",
+        .new_version = ""};
+    if (update_run(store->install, &input, &(ApplyOptions){0}, &store->report->applied, store->work,
+                   error))
+        return true;
+    return error->kind == ERROR_MISMATCH &&
+           error_raise(error, ERROR_MISMATCH,
+                       "%s: something stands in the way of a bundle; nothing was changed",
+                       store->install->path);
 }
 
-static void round_free(Round *round)
-{
-    update_free(&round->update);
-    script_free(&round->patch.script);
-    array_free(&round->named);
-    array_free(&round->downloads);
-    array_free(&round->entries);
-    ledger_free(&round->old_bundles);
-    ledger_free(&round->new_bundles);
-}
-
-/*
- * Before the commit, and after a fault that publishing would explain, the lists are read again
- * into `later`. If they differ, it fails with `*outdated` set.
- */
+/* If the lists that it reads into `later` differ, it fails with `*outdated` set. */
 static bool run_round(FetchStore *store, const Lists *lists, Lists *later, bool *outdated,
                       Error *error)
 {
     Round round = {.store = store,
                    .lists = lists,
+                   .later = later,
                    .old_bundles = {.kind = LEDGER_MD5},
-                   .new_bundles = {.kind = LEDGER_MD5},
-                   .patch = {.script = {.old_version = "", .new_version = ""}, .resources = -1}};
-    bool ok = update_start(&round.update, store->install, &round.patch, store->work, error) &&
-              plan_round(&round, error) &&
-              fetch_store_fill(store, round.downloads.items, round.downloads.count, error);
-    *outdated = false;
-    if (ok ? round.update.has_changes : error->kind == ERROR_FORMAT) {
-        Error second;
-        const bool read = lists_download(store->server, later, ok ? error : &second);
-        *outdated = read && !lists_equal(lists, later);
-        ok = ok && read && !*outdated && commit(&round, error);
-    }
-    round_free(&round);
+                   .new_bundles = {.kind = LEDGER_MD5}};
+    Error second;
+    const bool is_planned = plan_round(&round, error);
+    if (!is_planned && error->kind == ERROR_FORMAT)
+        read_lists_again(&round, &second);
+    const bool ok = is_planned && update_folder(&round, error);
+    *outdated = round.is_outdated;
+    array_free(&round.actions);
+    array_free(&round.named);
+    array_free(&round.downloads);
+    array_free(&round.entries);
+    ledger_free(&round.old_bundles);
+    ledger_free(&round.new_bundles);
     return ok;
 }
 

@@ -1,0 +1,89 @@
+#include "player/install/patch_input.h"
+
+#include "core/patch/compact.h"
+
+typedef struct {
+    const Patch *patch;
+    const Install *install;
+    Work *work;
+    bool *absent_members; /* as in Decoding */
+} PatchSupply;
+
+static void list_compact_bases(void *context, const bool *wanted, NeededBases *bases)
+{
+    const PatchSupply *supply = context;
+    CompactBases needed = compact_needed_bases(supply->patch, wanted);
+    for (size_t i = 0; i < needed.count; i++)
+        array_push(bases, (NeededBase){needed.items[i].path, needed.items[i].hash});
+    array_free(&needed);
+}
+
+static bool has_all_covered_files(const Actions *actions, JointSide side, const Digest *found)
+{
+    for (size_t i = 0; i < actions->count; i++) {
+        const Digest *hash = compact_covered_hash(&actions->items[i], side);
+        if (hash && !digest_matches(&found[i], hash))
+            return false;
+    }
+    return true;
+}
+
+/* A compact patch has only short hashes for its files, and one full hash over all of them. */
+static bool verify_joint_hash(void *context, FilesAt when, const Digest *found, Error *error)
+{
+    const PatchSupply *supply = context;
+    const Patch *patch = supply->patch;
+    const JointSide side = when == FILES_BEFORE ? JOINT_OLD : JOINT_NEW;
+    bool holds = side == JOINT_OLD; /* an install that is partly updated cannot be held to it */
+    if (has_all_covered_files(&patch->script.actions, side, found)) {
+        const Digest digest = compact_joint_hash(&patch->script, side, found);
+        holds = digest_equal(&digest, &patch->compact->joint_hashes[side]);
+    }
+    return holds || error_raise(error, ERROR_MISMATCH,
+                                "%s: the %s files do not have the hash that %s has for them "
+                                "together; nothing was changed",
+                                supply->install->path, side == JOINT_OLD ? "old" : "new",
+                                patch->script_path);
+}
+
+static bool open_base(void *staging, const char *path, unsigned thread, Source **base, Error *error)
+{
+    return staging_open_base(staging, path, thread, base, error);
+}
+
+static bool store(void *staging, size_t action, const Output *output, Error *error)
+{
+    return staging_write(staging, action, output, error);
+}
+
+static bool decode(void *context, const bool *wanted, Staging *staging, Error *error)
+{
+    const PatchSupply *supply = context;
+    const Decoding decoding = {.wanted = wanted,
+                               .open_base = open_base,
+                               .store = store,
+                               .context = staging,
+                               .absent_members = supply->absent_members};
+    return patch_decode(supply->patch, &decoding, supply->work, error);
+}
+
+bool patch_input_run(const Patch *patch, const Install *install, const ApplyOptions *options,
+                     ApplyReport *report, Work *work, Error *error)
+{
+    const Script *script = &patch->script;
+    PatchSupply supply = {patch, install, work, memory_zeroed(script->members.count, sizeof(bool))};
+    const UpdateInput input = {.actions = &script->actions,
+                               .outputs = {.context = &supply,
+                                           .list_bases = patch->compact ? list_compact_bases : NULL,
+                                           .verify = patch->compact ? verify_joint_hash : NULL,
+                                           .yield = decode},
+                               .old_version = script->old_version,
+                               .new_version = script->new_version,
+                               .is_typed_by_hand = script->format == 0};
+    apply_report_versions(report, script->old_version, script->new_version);
+    const bool ok = update_run(install, &input, options, report, work, error);
+    if (ok)
+        script_note_absent_members(script, supply.absent_members, &report->notes);
+    free(supply.absent_members);
+    return ok;
+}

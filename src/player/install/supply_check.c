@@ -1,0 +1,65 @@
+/* What the supply of outputs asks of an install beyond the actions: bases, and full hashes. */
+#include <string.h>
+
+#include "player/install/update.h"
+
+static bool check_base(const Update *update, const NeededBase *base, Notes *mismatches,
+                       Error *error)
+{
+    const PathActions *named = index_find(&update->index, base->path, strlen(base->path));
+    PathStep step = named ? update->steps[named - update->index.items] : (PathStep){0};
+    if (!named && !install_look(update->install, update->beneath, base->path, &step.seen, error))
+        return false;
+    const bool is_file = step.seen.kind == SEEN_FILE;
+    if (!named && is_file &&
+        !install_digest(update->install, update->beneath, base->path, SEEN_FILE, DIGEST_SHA256,
+                        &step.digest, update->work, error))
+        return false;
+    if (!is_file || !digest_matches(&step.digest, &base->hash))
+        notes_add(mismatches, "%s: %s, and the patch makes files from its old content", base->path,
+                  is_file ? "is not the old file" : "is missing");
+    return true;
+}
+
+bool update_verify(const Update *update, FilesAt when, Error *error)
+{
+    const OutputSupply *outputs = &update->input->outputs;
+    if (!outputs->verify)
+        return true;
+    Digest *found = memory_zeroed(update->input->actions->count, sizeof *found);
+    for (size_t item = 0; item < update->index.count; item++) {
+        const PathActions *named = &update->index.items[item];
+        const Action *action =
+            when == FILES_BEFORE && named->removal ? named->removal : named->creation;
+        if (action)
+            found[update_action_number(update, action)] = update->steps[item].digest;
+    }
+    const bool ok = outputs->verify(outputs->context, when, found, error);
+    free(found);
+    return ok;
+}
+
+static bool stages_outputs(const Update *update)
+{
+    for (size_t item = 0; item < update->index.count; item++)
+        if (update->steps[item].need == NEED_OUTPUT)
+            return true;
+    return false;
+}
+
+bool update_check_supply(const Update *update, Notes *mismatches, Error *error)
+{
+    const OutputSupply *outputs = &update->input->outputs;
+    NeededBases bases = {0};
+    if (outputs->list_bases) {
+        bool *wanted = update_wanted_outputs(update);
+        outputs->list_bases(outputs->context, wanted, &bases);
+        free(wanted);
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < bases.count; i++)
+        ok = check_base(update, &bases.items[i], mismatches, error);
+    array_free(&bases);
+    return ok && update_verify(update, FILES_BEFORE, error) &&
+           (stages_outputs(update) || update_verify(update, FILES_AFTER, error));
+}
