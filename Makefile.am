@@ -32,6 +32,7 @@ include src/core/patch/local.am
 include src/player/install/local.am
 include src/player/net/local.am
 include src/studio/files/local.am
+include src/studio/encode/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/inspect/local.am

@@ -7,6 +7,9 @@ from typing import Iterator
 from support import SOURCE
 
 UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
+PARTS = ["core", "player", "studio"]
+# The one exception to the order: core/base needs a little of the system too.
+UPWARD_INCLUDES = {("src/core/base", '"core/os/system.h"')}
 
 
 def layers() -> list[str]:
@@ -42,7 +45,33 @@ class LayersTest(unittest.TestCase):
         order = layers()
         wrong = [f"{file} includes {header}" for file, header in includes()
                  if header.startswith('"') and header != '"config.h"'
+                 and (str(file.parent), header) not in UPWARD_INCLUDES
                  and folder_of(header) not in order[:order.index(str(file.parent)) + 1]]
+        self.assertEqual(wrong, [])
+
+    def test_the_order_is_core_then_player_then_studio(self) -> None:
+        parts = [PurePath(folder).parts[1] for folder in layers() if folder.count("/") == 2]
+        self.assertEqual(parts, sorted(parts, key=PARTS.index))
+
+    def test_a_player_needs_none_of_the_studios_libraries(self) -> None:
+        wrong = [f"{file} includes {header}" for file, header in includes()
+                 if re.search(r"curses|jansson|divsufsort|\bstb", header)
+                 and not str(file).startswith(("src/studio/", "ui/"))]
+        self.assertEqual(wrong, [])
+
+    def test_one_folder_knows_the_operating_system(self) -> None:
+        wrong = [str(file) for file in files("src ui", ".c .h")
+                 if file.parent != Path("src/core/os")
+                 and re.search(r"\b(_WIN32|_WIN64|__MINGW\w+)\b|<windows\.h>",
+                               (SOURCE / file).read_text("utf-8"))]
+        self.assertEqual(wrong, [])
+
+    def test_what_is_decoded_does_not_depend_on_the_c_library(self) -> None:
+        """qsort orders ties as it likes, and the others follow the locale."""
+        folders = "src/core/delta src/core/package src/core/expand"
+        wrong = [f"{file} uses {word}" for file in files(folders, ".c .h")
+                 for word in re.findall(r"\bqsort|\bstrn?casecmp|\bstrcoll|<ctype\.h>",
+                                        (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])
 
     def test_one_file_knows_curses(self) -> None:
@@ -52,8 +81,10 @@ class LayersTest(unittest.TestCase):
 
     def test_no_patch_depends_on_the_current_reading_or_its_limits(self) -> None:
         coders = [*files("src/core/expand src/core/patch src/player/install", ".c .h"),
+                  *files("src/studio/encode", ".c .h"),
                   Path("src/studio/build/folder_package.c")]
-        parsers = [file for file in files("src/core/expand src/core/package", ".c .h")
+        parsers = [file for file in files("src/core/expand src/core/package src/studio/encode",
+                                          ".c .h")
                    if file.stem != "reading"]
         wrong = [f"{file} uses {word}"
                  for group, words in ((coders, r"READING_CURRENT"), (parsers, r"\bLIMIT_\w+"))

@@ -4,6 +4,7 @@
  */
 #include "core/delta/delta.h"
 #include "core/base/binary.h"
+#include "studio/encode/delta_encode.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

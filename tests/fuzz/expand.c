@@ -5,6 +5,7 @@
  */
 #include "core/expand/expand.h"
 #include "core/base/binary.h"
+#include "studio/encode/expansion.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

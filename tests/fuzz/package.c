@@ -1,6 +1,7 @@
 /* Every package format. What opens can be read, listed, composed, and rebuilt byte for byte. */
 #include "core/package/format.h"
 #include "core/package/layout.h"
+#include "studio/encode/layout_write.h"
 #include "studio/tree/graft.h"
 #include "tests/fuzz/fuzz.h"
 

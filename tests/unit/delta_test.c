@@ -11,6 +11,7 @@
 #include "core/delta/delta.h"
 #include "core/delta/segment.h"
 #include "core/delta/stream.h"
+#include "studio/encode/delta_encode.h"
 
 static uint32_t next_random(uint64_t *state)
 {

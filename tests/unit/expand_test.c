@@ -5,6 +5,7 @@
 #include "core/expand/expand.h"
 #include "core/expand/span_coder.h"
 #include "core/io/file.h"
+#include "studio/encode/expansion.h"
 #include "zip_maker.h"
 
 #define BYTES_OF(text) text, sizeof(text) - 1

@@ -3,6 +3,9 @@
 #include "core/package/layout.h"
 #include "core/package/prefixed.h"
 #include "core/package/skeleton.h"
+#include "studio/encode/layout_edits.h"
+#include "studio/encode/layout_write.h"
+#include "studio/encode/prefixed_compress.h"
 
 enum {
     HEADER_BYTES = 20,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/base/attributes.h"
+#include "core/base/sort.h"
 
 #define ARRAY(Item)                                                                                \
     struct {                                                                                       \
@@ -23,8 +24,7 @@
     (array_reserve(array, 1), (array)->items[(array)->count++] = (__VA_ARGS__))
 
 #define array_sort(array, compare)                                                                 \
-    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare)   \
-                        : (void)0)
+    sort_items((array)->items, (array)->count, sizeof *(array)->items, compare)
 
 #define array_free(array)                                                                          \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)

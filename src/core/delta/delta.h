@@ -11,13 +11,6 @@ typedef enum {
 } DeltaLevel;
 
 /*
- * Neither source is sequential, and `base` may be empty. Memory is bounded whatever their sizes,
- * and the bytes do not depend on the number of threads.
- */
-MUST_CHECK bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Work *work,
-                             Error *error);
-
-/*
  * The target, of `size` bytes, as a sequential source that is decoded as it is read. It retains
  * the other two, and borrows `work` for its threads. Damage is an ERROR_FORMAT where it shows, but
  * a wrong base or delta may also just give wrong bytes: the caller checks hashes.

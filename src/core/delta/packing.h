@@ -13,9 +13,6 @@ enum {
 /* More than a segment within its limits can take. */
 #define PACKED_SEGMENT_MOST_BYTES (UINT64_C(40) << 20)
 
-MUST_CHECK bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *out,
-                             Work *work, Error *error);
-
 /* `segment` is zeroed but for its size. What this accepts is safe to carry out. */
 MUST_CHECK bool segment_unpack(const Buffer *packed, Source *base, Segment *segment, Work *work,
                                Error *error);

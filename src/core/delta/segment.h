@@ -40,9 +40,4 @@ typedef struct {
 
 void segment_free(Segment *segment);
 
-/* Appends a match, or lengthens the last one if this one continues it. */
-void matches_add(Matches *matches, uint64_t base, uint32_t target, uint32_t size);
-/* Adds the matches of each list in turn, and frees the lists and their array. */
-void matches_join(Matches *matches, Matches *lists, size_t count);
-
 #endif

@@ -16,18 +16,7 @@ typedef struct {
     ContentOpener opener;
 } FileList;
 
-/* Starts zeroed. Neither stream is sequential, or keeps more than a few descriptors open. */
-typedef struct {
-    Source *base, *target;
-    Buffer span_choices; /* what expand_bases needs to make `base` again; it compresses well */
-} Expansion;
-
-/* With `recompress` false, no compressor runs when the target is collapsed. */
-MUST_CHECK bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
-                            Work *work, Error *error);
-void expansion_free(Expansion *expansion);
-
-/* The same `base` again, from the same files. Damaged choices are an ERROR_FORMAT. */
+/* The builder's base stream again, from the same files. Damaged choices are an ERROR_FORMAT. */
 MUST_CHECK bool expand_bases(FileList bases, const Buffer *span_choices, Source **base, Work *work,
                              Error *error);
 

@@ -34,6 +34,11 @@ typedef struct {
 void outline_start(Outline *outline, FileList files, bool is_target, const Work *work);
 void outline_free(Outline *outline);
 
+static inline bool outline_has_new_level(const Outline *outline)
+{
+    return outline->level_start < outline->parts.count;
+}
+
 /* Finds the CRC of the stored bytes of each span in the newest level. */
 MUST_CHECK bool outline_fingerprint(Outline *outline, Work *work, Error *error);
 /* Opens what was asked for in the newest level. The spans found there become the next level. */

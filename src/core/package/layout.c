@@ -8,11 +8,9 @@
 #include "core/package/recipe.h"
 #include "core/package/skeleton.h"
 
-static const uint8_t magic[] = {'S', 'D', 'L', 'A', 'Y', 'O', 'T'};
-
 enum {
-    LAYOUT_VERSION = 1,
-    HEADER_BYTES = sizeof magic + 1 + 8 + 4, /* the version, the target's size, the packed size */
+    HEADER_BYTES =
+        LAYOUT_MAGIC_BYTES + 1 + 8 + 4, /* the version, the target's size, the packed size */
     /* The largest frame, and more for each member than its extent and its step can take. */
     DESCRIPTION_LIMIT = (FORMAT_1_FRAME_MIB << 20) + 48 * FORMAT_1_MEMBERS,
 };
@@ -34,52 +32,6 @@ typedef struct {
     bool overflowed;
 } Allowance;
 
-static bool write_description(const Package *old, const Package *target, const Step *steps,
-                              Sink sink, Error *error)
-{
-    Buffer prefix = {0}, description = {0}, packed = {0}, header = {0};
-    bool ok = skeleton_write(old, &prefix, error) && skeleton_write(target, &description, error);
-    recipe_write(steps, target->members.count, &description);
-    ok = ok && prefixed_compress(&prefix, &description, &packed, error);
-    buffer_append(&header, magic, sizeof magic);
-    buffer_append_byte(&header, LAYOUT_VERSION);
-    binary_append_le(&header, 8, target->source->size);
-    binary_append_le(&header, 4, packed.size);
-    ok = ok && sink_write(sink, header.bytes, header.size, error) &&
-         sink_write(sink, packed.bytes, packed.size, error);
-    buffer_free(&prefix);
-    buffer_free(&description);
-    buffer_free(&packed);
-    buffer_free(&header);
-    return ok;
-}
-
-static bool write_literals(const Package *target, const Step *steps, Sink sink, Work *work,
-                           Error *error)
-{
-    Source *window = window_open(target->source);
-    bool ok = true;
-    for (size_t place = 0; ok && place < target->members.count; place++) {
-        const Stored *stored = &target->members.items[target->by_offset[place]].stored;
-        if (steps[place].kind == STEP_LITERAL)
-            ok = source_copy_range(window, stored->offset, stored->stored_size, sink, work, error);
-    }
-    source_release(window);
-    return ok;
-}
-
-bool layout_write(const Package *old, const Package *target, const MemberEdits *edits,
-                  bool recompress, Sink sink, Work *work, Error *error)
-{
-    Step *steps = memory_zeroed(target->members.count, sizeof *steps);
-    Gatherer out = {.next = sink};
-    const bool ok = recipe_find(old, target, edits, recompress, steps, work, error) &&
-                    write_description(old, target, steps, gatherer_sink(&out), error) &&
-                    write_literals(target, steps, gatherer_sink(&out), work, error);
-    free(steps);
-    return gatherer_finish(&out, ok, error);
-}
-
 static bool damaged(const Rebuild *rebuild, Error *error)
 {
     return error_format(error, "%s: the layout is damaged, or was not made for %s",
@@ -91,9 +43,9 @@ static bool read_header(Source *layout, uint64_t *target_size, size_t *packed_si
     uint8_t bytes[HEADER_BYTES];
     if (!source_read(layout, 0, bytes, sizeof bytes, error))
         return false;
-    if (memcmp(bytes, magic, sizeof magic) != 0)
+    if (memcmp(bytes, LAYOUT_MAGIC, LAYOUT_MAGIC_BYTES) != 0)
         return error_format(error, "%s: not a package layout", layout->name);
-    Cursor cursor = {.bytes = bytes, .size = sizeof bytes, .at = sizeof magic};
+    Cursor cursor = {.bytes = bytes, .size = sizeof bytes, .at = LAYOUT_MAGIC_BYTES};
     const unsigned version = (unsigned)cursor_le(&cursor, 1);
     if (version != LAYOUT_VERSION)
         return error_format(error, "%s: layout format %u is unknown; update shipdiff", layout->name,

@@ -8,23 +8,12 @@
 
 #include "core/package/package.h"
 
-/* An add has no old member, a delete no new one, and a replace both. */
-typedef struct {
-    uint32_t old_member, new_member;
-} MemberEdit;
+#define LAYOUT_MAGIC "SDLAYOT"
 
-typedef ARRAY(MemberEdit) MemberEdits;
-
-/*
- * The members, folder records included, that differ by name or content: adds, then deletes, then
- * replaces, each sorted by name. The caller may add replaces of members that do not differ.
- */
-MUST_CHECK bool layout_find_edits(const Package *old, const Package *target, MemberEdits *edits,
-                                  Work *work, Error *error);
-
-/* With `recompress` false, no compressor runs when the layout is used. */
-MUST_CHECK bool layout_write(const Package *old, const Package *target, const MemberEdits *edits,
-                             bool recompress, Sink sink, Work *work, Error *error);
+enum {
+    LAYOUT_MAGIC_BYTES = sizeof LAYOUT_MAGIC - 1,
+    LAYOUT_VERSION = 1,
+};
 
 MUST_CHECK bool layout_target_size(Source *layout, uint64_t *size, Error *error);
 

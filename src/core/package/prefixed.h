@@ -5,10 +5,6 @@
 #include "core/base/buffer.h"
 #include "core/base/error.h"
 
-/* Appends one zstd frame, with its size and checksum. The same input gives the same bytes. */
-MUST_CHECK bool prefixed_compress(const Buffer *prefix, const Buffer *plain, Buffer *out,
-                                  Error *error);
-
 /* Appends what `packed` holds. False for damage, another prefix, or more than `limit` bytes. */
 MUST_CHECK bool prefixed_decompress(const Buffer *prefix, const Buffer *packed, size_t limit,
                                     Buffer *out);

@@ -32,11 +32,6 @@ static inline bool step_compresses(const Step *step)
     return step->kind == STEP_DEFLATE_OLD || step->kind == STEP_DEFLATE_EDIT;
 }
 
-/* Fills in a step for each member of `target`. The result does not depend on the threads. */
-MUST_CHECK bool recipe_find(const Package *old, const Package *target, const MemberEdits *edits,
-                            bool recompress, Step *steps, Work *work, Error *error);
-
-void recipe_write(const Step *steps, size_t count, Buffer *out);
 /* False if it is damaged. Whether an index names anything is for the caller to check. */
 MUST_CHECK bool recipe_read(Cursor *cursor, Step *steps, size_t count);
 

@@ -65,8 +65,6 @@ MUST_CHECK bool compact_open(const char *path, const PublicKey *key, Patch *patc
 /* Frees what it holds, but not itself. */
 void compact_clear(Compact *compact);
 
-/* Appends the manifest of a script that has full hashes. */
-void compact_write_manifest(const Script *script, const Compact *compact, Buffer *out);
 /* Both start zeroed, and need freeing even after a failure. The script is checked. */
 MUST_CHECK bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact,
                                       Error *error);

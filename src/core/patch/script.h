@@ -67,7 +67,6 @@ ActionSpelling action_spelling(ActionKind kind);
 
 /* Reads update.xml whole, and checks it as script_check does. */
 MUST_CHECK bool script_read(Source *source, Script *script, Error *error);
-MUST_CHECK bool script_write(const Script *script, Sink sink, Error *error);
 void script_free(Script *script);
 
 /* Gives each Add that keeps its mode the path of a Delete with its content, as `moved_from`. */

@@ -6,6 +6,9 @@
 #include "core/delta/delta.h"
 #include "core/expand/expand.h"
 #include "studio/build/target.h"
+#include "studio/encode/delta_encode.h"
+#include "studio/encode/expansion.h"
+#include "studio/encode/manifest_write.h"
 
 typedef struct {
     PatchBuilder *builder;

@@ -6,6 +6,7 @@
 
 #include "core/os/folders.h"
 #include "core/patch/patch.h"
+#include "studio/encode/script_write.h"
 
 typedef struct {
     const PatchBuilder *builder;

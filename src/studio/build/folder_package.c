@@ -5,6 +5,8 @@
 #include "studio/build/clearing.h"
 #include "studio/build/folder_form.h"
 #include "studio/build/target.h"
+#include "studio/encode/layout_edits.h"
+#include "studio/encode/layout_write.h"
 
 typedef struct {
     PatchBuilder *builder;

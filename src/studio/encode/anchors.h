@@ -1,6 +1,6 @@
 /* The coarse pass: long equal runs, found anywhere in a base of any size through block hashes. */
-#ifndef SHIPDIFF_CORE_DELTA_ANCHORS_H
-#define SHIPDIFF_CORE_DELTA_ANCHORS_H
+#ifndef SHIPDIFF_STUDIO_ENCODE_ANCHORS_H
+#define SHIPDIFF_STUDIO_ENCODE_ANCHORS_H
 
 #include "core/delta/segment.h"
 

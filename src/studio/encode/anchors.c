@@ -1,8 +1,9 @@
-#include "core/delta/anchors.h"
+#include "studio/encode/anchors.h"
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
+#include "studio/encode/matches.h"
 
 enum {
     WINDOW_BYTES = 32, /* each byte leaves the rolling hash after this many more */

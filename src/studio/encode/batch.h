@@ -1,6 +1,6 @@
 /* Work on each member of a package beside its old version, in parallel runs of neighbours. */
-#ifndef SHIPDIFF_CORE_PACKAGE_BATCH_H
-#define SHIPDIFF_CORE_PACKAGE_BATCH_H
+#ifndef SHIPDIFF_STUDIO_ENCODE_BATCH_H
+#define SHIPDIFF_STUDIO_ENCODE_BATCH_H
 
 #include "core/package/package.h"
 

@@ -1,6 +1,6 @@
-/* Which members differ between two packages. */
-#include "core/package/batch.h"
-#include "core/package/layout.h"
+#include "studio/encode/layout_edits.h"
+
+#include "studio/encode/batch.h"
 
 /* What became known of one member of the target. */
 typedef struct {

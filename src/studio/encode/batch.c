@@ -1,4 +1,4 @@
-#include "core/package/batch.h"
+#include "studio/encode/batch.h"
 
 #include "core/package/buffered.h"
 

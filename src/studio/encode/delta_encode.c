@@ -1,12 +1,15 @@
 /* The target is matched a chunk at a time, and each chunk is cut into segments. */
 
+#include "studio/encode/delta_encode.h"
+
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
-#include "core/delta/align.h"
-#include "core/delta/anchors.h"
 #include "core/delta/bytes.h"
 #include "core/delta/packing.h"
 #include "core/delta/relocate.h"
+#include "studio/encode/align.h"
+#include "studio/encode/anchors.h"
+#include "studio/encode/segment_pack.h"
 
 typedef struct {
     Source *base;

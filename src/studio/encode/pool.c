@@ -1,10 +1,11 @@
-#include "core/delta/pool.h"
+#include "studio/encode/pool.h"
 
 #include <divsufsort.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
+#include "studio/encode/matches.h"
 
 /* Sorting suffixes is most of a build's time, at about a second for 15 MB. */
 static const uint64_t whole_base_bytes[] = {[DELTA_FAST] = MIB(12), [DELTA_MAX] = MIB(96)};

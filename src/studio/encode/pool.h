@@ -1,6 +1,6 @@
 /* The parts of the base that the fine pass searches: joined in memory, under a suffix array. */
-#ifndef SHIPDIFF_CORE_DELTA_POOL_H
-#define SHIPDIFF_CORE_DELTA_POOL_H
+#ifndef SHIPDIFF_STUDIO_ENCODE_POOL_H
+#define SHIPDIFF_STUDIO_ENCODE_POOL_H
 
 #include "core/delta/delta.h"
 #include "core/delta/segment.h"

@@ -4,11 +4,12 @@
  * points: an equal byte earns one, which is about what it would cost as a literal, and a byte that
  * differs loses one.
  */
-#include "core/delta/align.h"
+#include "studio/encode/align.h"
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/delta/bytes.h"
+#include "studio/encode/matches.h"
 
 enum {
     /* What a switch costs: to anywhere, to a diagonal nearby, and back to a recent one. */

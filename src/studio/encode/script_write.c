@@ -1,5 +1,6 @@
+#include "studio/encode/script_write.h"
+
 #include "core/io/xml.h"
-#include "core/patch/script.h"
 
 static void put_hash(XmlWriter *xml, const char *name, const Digest *hash)
 {

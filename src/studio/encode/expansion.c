@@ -1,0 +1,87 @@
+#include "studio/encode/expansion.h"
+
+#include "core/expand/outline.h"
+
+/* Two spans that only seem equal both stay closed, which costs bytes but is never wrong. */
+typedef ARRAY(uint64_t) Fingerprints;
+
+static uint64_t fingerprint_of(const Part *span)
+{
+    return span->sums.stored_size << 32 | span->sums.crc;
+}
+
+static int order_fingerprints(const void *left, const void *right)
+{
+    return ORDER_OF(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Asks for the newest spans that are not also among the newest of `other`. */
+static void choose_spans(Outline *outline, const Outline *other, bool recompress)
+{
+    Fingerprints others = {0};
+    array_reserve(&others, 1); /* bsearch takes no NULL */
+    for (size_t i = other->level_start; i < other->parts.count; i++)
+        array_push(&others, fingerprint_of(&other->parts.items[i]));
+    array_sort(&others, order_fingerprints);
+    for (size_t i = outline->level_start; i < outline->parts.count; i++) {
+        Part *span = &outline->parts.items[i];
+        const uint64_t key = fingerprint_of(span);
+        span->open = span->sums.size > 0 && (recompress || span->tag == TAG_STORED) &&
+                     !bsearch(&key, others.items, others.count, sizeof key, order_fingerprints);
+    }
+    array_free(&others);
+}
+
+static bool open_levels(Outline *base, Outline *target, bool recompress, Work *work, Error *error)
+{
+    while (outline_descend(base, work, error) && outline_descend(target, work, error)) {
+        if (!outline_has_new_level(base) && !outline_has_new_level(target))
+            return true;
+        if (!outline_fingerprint(base, work, error) || !outline_fingerprint(target, work, error))
+            return false;
+        choose_spans(base, target, recompress);
+        choose_spans(target, base, recompress);
+    }
+    return false;
+}
+
+/* The lengths of the runs of closed and of open spans in turn, then the stream's size. */
+static void write_span_choices(const Outline *base, uint64_t size, Buffer *out)
+{
+    bool open = false;
+    for (size_t i = base->file_count; i < base->parts.count; open = !open) {
+        const size_t start = i;
+        while (i < base->parts.count && base->parts.items[i].open == open)
+            i++;
+        binary_append_varint(out, i - start);
+    }
+    binary_append_varint(out, size);
+}
+
+bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
+                 Work *work, Error *error)
+{
+    Outline base, target;
+    outline_start(&base, bases, false, work);
+    outline_start(&target, targets, true, work);
+    const bool ok = open_levels(&base, &target, recompress, work, error) &&
+                    outline_to_stream(&base, &expansion->base, work, error) &&
+                    outline_to_stream(&target, &expansion->target, work, error);
+    if (ok)
+        write_span_choices(&base, expansion->base->size, &expansion->span_choices);
+    else
+        expansion_free(expansion);
+    outline_free(&base);
+    outline_free(&target);
+    return ok;
+}
+
+void expansion_free(Expansion *expansion)
+{
+    if (!expansion)
+        return;
+    source_release(expansion->base);
+    source_release(expansion->target);
+    buffer_free(&expansion->span_choices);
+    *expansion = (Expansion){0};
+}

@@ -1,0 +1,18 @@
+/* Decides which spans of the old and the new files to open. */
+#ifndef SHIPDIFF_STUDIO_ENCODE_EXPANSION_H
+#define SHIPDIFF_STUDIO_ENCODE_EXPANSION_H
+
+#include "core/expand/expand.h"
+
+/* Starts zeroed. Neither stream is sequential, or keeps more than a few descriptors open. */
+typedef struct {
+    Source *base, *target;
+    Buffer span_choices; /* what expand_bases needs to make `base` again; it compresses well */
+} Expansion;
+
+/* With `recompress` false, no compressor runs when the target is collapsed. */
+MUST_CHECK bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
+                            Work *work, Error *error);
+void expansion_free(Expansion *expansion);
+
+#endif
