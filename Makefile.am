@@ -3,11 +3,13 @@ AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-proto
 ARFLAGS = cr
 AR_FLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux/m4
-shipdiff_LDADD = libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
+shipdiff_LDADD = libcli.a libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
+PLAYER_LIBS = $(XML_LIBS) $(GCRYPT_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(LZ4_LIBS) $(LZMA_LIBS) \
+	$(UTF8PROC_LIBS)
 
 bin_PROGRAMS = shipdiff
 noinst_LTLIBRARIES = libcore.la libplayer.la
-noinst_LIBRARIES = libnet.a libstudio.a libbrowser.a
+noinst_LIBRARIES = libcli.a libnet.a libstudio.a libbrowser.a
 
 # Each folder's local.am adds its own files to these lists.
 libcore_la_SOURCES =
@@ -31,6 +33,9 @@ include src/core/expand/local.am
 include src/core/patch/local.am
 include src/player/install/local.am
 include src/player/net/local.am
+include src/player/api/local.am
+include src/cli/shared/local.am
+include src/cli/update/local.am
 include src/studio/files/local.am
 include src/studio/encode/local.am
 include src/studio/tree/local.am

@@ -68,7 +68,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
    SHIPDIFF_LACK([cmocka], [libcmocka-dev])])
 AS_IF([! command -v python3 >/dev/null], [SHIPDIFF_LACK([python3], [python3])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile shipdiff.pc:src/player/api/shipdiff.pc.in])
 AC_OUTPUT
 
 AS_IF([test -n "$missing"], [AC_MSG_NOTICE([missing for make check: $missing

@@ -7,7 +7,7 @@ from typing import Iterator
 from support import SOURCE
 
 UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
-PARTS = ["core", "player", "studio"]
+PARTS = ["core", "player", "cli", "studio"]  # of src/cli, the folders that shipdiff-update links
 # The one exception to the order: core/base needs a little of the system too.
 UPWARD_INCLUDES = {("src/core/base", '"core/os/system.h"')}
 

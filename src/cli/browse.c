@@ -1,6 +1,8 @@
-#include "cli/console.h"
+#include "cli/commands.h"
 #include "cli/difftool.h"
 #include "cli/replay.h"
+#include "cli/screen.h"
+#include "cli/shared/console.h"
 #include "cli/signing.h"
 #include "studio/plan/review.h"
 #include "ui/browser.h"
@@ -56,13 +58,13 @@ ExitStatus command_browse(const Request *request)
     BrowserOutcome outcome = {0};
     Signer signer;
     BrowserOptions options = {
-        .review_path = request->review_path,
+        .review_path = request->studio->review_path,
         .flag_rules = &flag_rules,
-        .build = request->build,
+        .build = request->studio->build,
         .jobs = request->jobs,
     };
     bool ok = request_add_rules(request, &flag_rules, &error) &&
-              console_need_terminal("to list the changes, use shipdiff diff OLD NEW", &error) &&
+              screen_require("to list the changes, use shipdiff diff OLD NEW", &error) &&
               signing_prepare(request, &signer, &options.build, &error) &&
               browse_operands(request, options, &outcome, &error);
     signer_wipe(&signer);

@@ -1,7 +1,8 @@
+#include "cli/commands.h"
 #include "cli/comparison.h"
-#include "cli/console.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
 #include "cli/signing.h"
-#include "cli/task.h"
 #include "studio/plan/review.h"
 
 static bool warn_of_saved_decisions(const Plan *plan)
@@ -22,9 +23,9 @@ static bool warn_of_saved_decisions(const Plan *plan)
 
 static bool check_warnings(const Comparison *comparison, const Request *request, Error *error)
 {
-    const size_t count = comparison->warnings.count +
-                         (!request->review_path && warn_of_saved_decisions(comparison->plan));
-    return count == 0 || !request->build.strict ||
+    const size_t count = comparison->warnings.count + (!request->studio->review_path &&
+                                                       warn_of_saved_decisions(comparison->plan));
+    return count == 0 || !request->studio->build.strict ||
            error_raise(error, ERROR_MISMATCH, "%zu warning%s under --strict; nothing was written",
                        count, text_plural(count));
 }
@@ -63,12 +64,12 @@ ExitStatus command_build(const Request *request)
 {
     Error error;
     Comparison comparison = {0};
-    BuildOptions build = request->build;
+    BuildOptions build = request->studio->build;
     Signer signer;
-    const bool ok = (request->build.output ||
+    const bool ok = (request->studio->build.output ||
                      error_set(&error, "build needs -o PATCH, the folder or file to write")) &&
                     build_check_outputs(request->operands.items[0], request->operands.items[1],
-                                        &request->build, &error) &&
+                                        &request->studio->build, &error) &&
                     signing_prepare(request, &signer, &build, &error) &&
                     comparison_run(&comparison, request, &error) &&
                     check_warnings(&comparison, request, &error) &&

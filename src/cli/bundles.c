@@ -1,7 +1,8 @@
 /* The commands for the four steps. */
 #include "studio/bundles/bundles.h"
-#include "cli/console.h"
-#include "cli/task.h"
+#include "cli/commands.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
 
 static bool run_platform(const Request *request, const BundleJob *job, BundleStep first,
                          BundleStep last, Error *error)
@@ -22,13 +23,14 @@ static bool run_platform(const Request *request, const BundleJob *job, BundleSte
 
 static bool check_request(const Request *request, BundleStep first, Error *error)
 {
-    if (request->platforms.count == 0)
+    if (request->studio->platforms.count == 0)
         return error_set(error, "%s needs --platform NAME", request->command->name);
-    if (!request->resources && (first == BUNDLES_PACK || request->flag_rules.count > 0))
+    if (!request->studio->resources &&
+        (first == BUNDLES_PACK || request->studio->flag_rules.count > 0))
         return error_set(error, "%s needs --from RESOURCES, the folder to pack",
                          first == BUNDLES_PACK ? request->command->name : "--exclude");
-    for (size_t i = 0; i < request->platforms.count; i++)
-        if (!platform_find(request->platforms.items[i], error))
+    for (size_t i = 0; i < request->studio->platforms.count; i++)
+        if (!platform_find(request->studio->platforms.items[i], error))
             return false;
     return true;
 }
@@ -38,13 +40,13 @@ static ExitStatus run_steps(const Request *request, BundleStep first, BundleStep
     Error error;
     Rules excludes = {0};
     BundleJob job = {.root = request->operands.items[0],
-                     .resources = request->resources,
+                     .resources = request->studio->resources,
                      .excludes = &excludes,
-                     .unity = request->unity};
+                     .unity = request->studio->unity};
     bool ok =
         check_request(request, first, &error) && request_add_rules(request, &excludes, &error);
-    for (size_t i = 0; ok && i < request->platforms.count; i++)
-        ok = (job.platform = platform_find(request->platforms.items[i], &error)) &&
+    for (size_t i = 0; ok && i < request->studio->platforms.count; i++)
+        ok = (job.platform = platform_find(request->studio->platforms.items[i], &error)) &&
              run_platform(request, &job, first, last, &error);
     rules_free(&excludes);
     return ok ? STATUS_DONE : console_fail(&error);
@@ -72,5 +74,6 @@ ExitStatus command_bundles_seal(const Request *request)
 
 ExitStatus command_bundles_all(const Request *request)
 {
-    return run_steps(request, request->resources ? BUNDLES_PACK : BUNDLES_MD5, BUNDLES_SEAL);
+    return run_steps(request, request->studio->resources ? BUNDLES_PACK : BUNDLES_MD5,
+                     BUNDLES_SEAL);
 }

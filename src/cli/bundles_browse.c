@@ -1,7 +1,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "cli/console.h"
+#include "cli/commands.h"
+#include "cli/screen.h"
+#include "cli/shared/console.h"
 #include "studio/bundles/pack.h"
 #include "ui/bundles.h"
 
@@ -21,14 +23,13 @@ ExitStatus command_bundles_browse(const Request *request)
     Notes done = {0};
     const BundleJob job = {.root = request->operands.items[0],
                            .platform = platforms, /* any will do for the checks */
-                           .resources = request->resources,
+                           .resources = request->studio->resources,
                            .excludes = &excludes,
-                           .unity = request->unity};
+                           .unity = request->studio->unity};
     const bool ok =
         request_add_rules(request, &excludes, &error) && check_root(&job, &error) &&
         pack_check_job(&job, &error) &&
-        console_need_terminal("to run the steps, use shipdiff bundles all ROOT --platform NAME",
-                              &error) &&
+        screen_require("to run the steps, use shipdiff bundles all ROOT --platform NAME", &error) &&
         bundles_browse(&job, request->jobs, &done, &error);
     const bool printed = request->quiet || console_print_lines(&done, ok ? &error : &unprinted);
     notes_free(&done);

@@ -1,25 +1,24 @@
 #include "cli/commands.h"
 
-#include <string.h>
+#include "cli/shared/apply.h"
 
-#include "cli/options.h"
+static const Command browse_command = {
+    .name = "browse",
+    .operands = {"OLD", "NEW"},
+    .sole_operand = "RELEASES",
+    .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
+    .run = command_browse,
+    .summary = "Choose what ships, in the terminal",
+    .details = "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
+               "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
+               "saved at once. The word \"browse\" may be left out before OLD and NEW.\n"
+               "RELEASES is a folder of versions: pick any two, and H shows an entry's history.",
+    .example = "game-1.0 game-1.1 --review 1.1.review",
+};
 
-const Command commands[] = {
-    {
-        .name = "browse",
-        .operands = {"OLD", "NEW"},
-        .sole_operand = "RELEASES",
-        .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
-        .run = command_browse,
-        .summary = "Choose what ships, in the terminal",
-        .details =
-            "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
-            "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
-            "saved at once. The word \"browse\" may be left out before OLD and NEW.\n"
-            "RELEASES is a folder of versions: pick any two, and H shows an entry's history.",
-        .example = "shipdiff game-1.0 game-1.1 --review 1.1.review",
-    },
-    {
+static const Command *const commands[] = {
+    &browse_command,
+    &(const Command){
         .name = "diff",
         .operands = {"OLD", "NEW"},
         .option_groups = OPTIONS_RULES | OPTIONS_REPORT,
@@ -28,9 +27,9 @@ const Command commands[] = {
         .details = "Prints A (add), D (delete), M (modify) or R (move), a tab and the path for\n"
                    "each included change. OLD and NEW are folders, packages or snapshots.\n"
                    "Exits with 1 if an included change remains, 0 if none does, 2 for trouble.",
-        .example = "shipdiff diff game-1.0 game-1.1 --exclude '*.pdb' --stat",
+        .example = "diff game-1.0 game-1.1 --exclude '*.pdb' --stat",
     },
-    {
+    &(const Command){
         .name = "build",
         .operands = {"OLD", "NEW"},
         .required = "-o PATCH",
@@ -39,9 +38,9 @@ const Command commands[] = {
         .summary = "Write a patch",
         .details = "Writes PATCH/update.xml and its payloads, and proves them against OLD. If\n"
                    "anything fails, no patch is left behind.",
-        .example = "shipdiff build game-1.0 game-1.1 -o patch-1.1 --review 1.1.review",
+        .example = "build game-1.0 game-1.1 -o patch-1.1 --review 1.1.review",
     },
-    {
+    &(const Command){
         .name = "show",
         .operands = {"PATCH"},
         .option_groups = OPTIONS_SHOW | OPTIONS_REPORT,
@@ -50,39 +49,12 @@ const Command commands[] = {
         .details = "On a terminal, opens the browser's panes read-only: r marks an entry reviewed\n"
                    "and # gives a reason. When piped, or with a format, lists the changes as diff\n"
                    "does. With --old, files can be compared with their old versions.",
-        .example = "shipdiff show patch-1.1 --old game-1.0 --review sign-off.review",
+        .example = "show patch-1.1 --old game-1.0 --review sign-off.review",
     },
-    {
-        .name = "apply",
-        .operands = {"PATCH", "INSTALL"},
-        .option_groups = OPTIONS_APPLY,
-        .run = command_apply,
-        .summary = "Update an install with a patch",
-        .details = "Checks and stages everything before it changes the folder INSTALL.\n"
-                   "Exits with 0 when done or already done, 1 if the install does not match the\n"
-                   "patch, 2 for trouble. A refusal changes nothing.",
-        .example = "shipdiff apply patch-1.1 ~/games/game --keep-backup",
-    },
-    {
-        .name = "recover",
-        .operands = {"INSTALL"},
-        .run = command_recover,
-        .summary = "Finish or discard an interrupted apply",
-        .details = "Finishes an apply that had begun to change INSTALL, and discards one that had\n"
-                   "not. It needs no patch, and is harmless if nothing was interrupted.",
-        .example = "shipdiff recover ~/games/game",
-    },
-    {
-        .name = "rollback",
-        .operands = {"INSTALL"},
-        .run = command_rollback,
-        .summary = "Undo an interrupted apply, or one that kept a backup",
-        .details = "Undoes an interrupted apply, or else the last one, if it had --keep-backup.\n"
-                   "Exits with 0 when done, 1 if there is nothing to roll back or a file has\n"
-                   "changed since the update, 2 for trouble. A refusal changes nothing.",
-        .example = "shipdiff rollback ~/games/game",
-    },
-    {
+    &apply_command,
+    &recover_command,
+    &rollback_command,
+    &(const Command){
         .name = "snapshot",
         .operands = {"TREE"},
         .required = "-o FILE",
@@ -93,9 +65,9 @@ const Command commands[] = {
             "Writes the names, sizes and hashes of the folder or package TREE, but not its\n"
             "bytes. The snapshot can stand for OLD, so that the old build need not be kept,\n"
             "and \"shipdiff diff SNAPSHOT INSTALL\" checks an install.",
-        .example = "shipdiff snapshot game-1.0 -o 1.0.snapshot",
+        .example = "snapshot game-1.0 -o 1.0.snapshot",
     },
-    {
+    &(const Command){
         .name = "bundles pack",
         .operands = {"ROOT"},
         .required = "--platform NAME",
@@ -104,9 +76,9 @@ const Command commands[] = {
         .summary = "Make a Unity bundle of each resource",
         .details = "Writes each file under --from as a TextAsset bundle in ROOT/NAME. A bundle\n"
                    "whose resource did not change is left untouched.",
-        .example = "shipdiff bundles pack cdn --platform Android --from Assets/Resources",
+        .example = "bundles pack cdn --platform Android --from Assets/Resources",
     },
-    {
+    &(const Command){
         .name = "bundles md5",
         .operands = {"ROOT"},
         .required = "--platform NAME",
@@ -115,9 +87,9 @@ const Command commands[] = {
         .summary = "List the bundles' MD5s",
         .details = "Writes ROOT/NAME/VersionNum/VersionMD5.xml. A list that differs is kept as\n"
                    "VersionMD5-old.xml.",
-        .example = "shipdiff bundles md5 cdn --platform Android",
+        .example = "bundles md5 cdn --platform Android",
     },
-    {
+    &(const Command){
         .name = "bundles number",
         .operands = {"ROOT"},
         .required = "--platform NAME",
@@ -126,9 +98,9 @@ const Command commands[] = {
         .summary = "Bump the numbers of changed bundles",
         .details = "Writes VersionNum.xml: a new bundle gets 1, and a changed one its number plus\n"
                    "1. A removed one keeps its line. Repeating it changes nothing.",
-        .example = "shipdiff bundles number cdn --platform Android",
+        .example = "bundles number cdn --platform Android",
     },
-    {
+    &(const Command){
         .name = "bundles seal",
         .operands = {"ROOT"},
         .required = "--platform NAME",
@@ -136,9 +108,9 @@ const Command commands[] = {
         .run = command_bundles_seal,
         .summary = "Pack the numbers for the game",
         .details = "Writes VersionNum.assetbundle, which holds VersionNum.xml as a TextAsset.",
-        .example = "shipdiff bundles seal cdn --platform Android",
+        .example = "bundles seal cdn --platform Android",
     },
-    {
+    &(const Command){
         .name = "bundles all",
         .operands = {"ROOT"},
         .required = "--platform NAME",
@@ -147,9 +119,9 @@ const Command commands[] = {
         .summary = "Run pack, md5, number and seal",
         .details = "Runs the four steps in order; without --from, the last three, as for bundles\n"
                    "that the Unity editor built.",
-        .example = "shipdiff bundles all cdn --platform Android --from Assets/Resources",
+        .example = "bundles all cdn --platform Android --from Assets/Resources",
     },
-    {
+    &(const Command){
         .name = "bundles browse",
         .operands = {"ROOT"},
         .option_groups = OPTIONS_PACK | OPTIONS_UNITY,
@@ -157,40 +129,29 @@ const Command commands[] = {
         .summary = "See what would be bumped, and run the steps",
         .details = "Shows each platform's bundles and the steps that are due. p, m, n and s run\n"
                    "pack, md5, number and seal, a runs them all, and ? lists every key.",
-        .example = "shipdiff bundles browse cdn --from Assets/Resources",
+        .example = "bundles browse cdn --from Assets/Resources",
     },
-    {
+    &(const Command){
         .name = "bundles fetch",
         .operands = {"URL", "DIR"},
-        .option_groups = OPTIONS_FETCH,
+        .option_groups = OPTIONS_FETCH | OPTIONS_PROGRESS,
         .run = command_bundles_fetch,
         .summary = "Update a folder of bundles from a web server",
         .details = "Downloads what DIR lacks from the platform folder at URL, four bundles at a\n"
                    "time unless --jobs says otherwise. Checks each MD5, and changes DIR all at\n"
                    "once or not at all. The next fetch resumes what an interrupted one had begun.",
-        .example = "shipdiff bundles fetch https://example.com/bundles/Android bundles",
+        .example = "bundles fetch https://example.com/bundles/Android bundles",
     },
-    {0},
+    NULL,
 };
 
-const Command *command_find(const char *name)
-{
-    for (const Command *command = commands; command->name; command++)
-        if (strcmp(command->name, name) == 0)
-            return command;
-    return NULL;
-}
-
-const char *command_name_in_group(const Command *command)
-{
-    const char *space = strchr(command->name, ' ');
-    return space ? space + 1 : NULL;
-}
-
-size_t command_operand_count(const Command *command)
-{
-    size_t count = 0;
-    while (command->operands[count])
-        count++;
-    return count;
-}
+const Program program = {
+    .name = "shipdiff",
+    .introduction = "Usage: shipdiff OLD NEW [OPTIONS]\n"
+                    "       shipdiff COMMAND ...\n\n"
+                    "Shows what changed between two builds, lets you choose what ships,\n"
+                    "writes the patch, and applies it. With no command, it browses.\n",
+    .commands = commands,
+    .implied = &browse_command,
+    .options = studio_options,
+};

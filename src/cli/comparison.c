@@ -1,7 +1,7 @@
 #include "cli/comparison.h"
 
-#include "cli/console.h"
-#include "cli/task.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
 #include "studio/plan/review.h"
 
 static void say_plan_notes(const Plan *plan)
@@ -22,7 +22,8 @@ static void say_plan_notes(const Plan *plan)
 bool comparison_run(Comparison *comparison, const Request *request, Error *error)
 {
     Rules *rules = &comparison->rules;
-    if ((request->review_path && !review_load(request->review_path, rules, error)) ||
+    if ((request->studio->review_path &&
+         !review_load(request->studio->review_path, rules, error)) ||
         !request_add_rules(request, rules, error))
         return false;
     const bool has_rules = rules->list.count > 0;

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_CLI_COMPARISON_H
 #define SHIPDIFF_CLI_COMPARISON_H
 
-#include "cli/request.h"
+#include "cli/options.h"
 #include "studio/plan/warnings.h"
 
 /* Starts zeroed, and stays in place: the plan borrows the rules. */

@@ -11,7 +11,7 @@ static void offer_values(const Option *option, Buffer *out)
 {
     if (option->value == VALUE_PATH)
         buffer_append_text(out, ANY_PATH);
-    if (option->value == VALUE_OPTIONAL)
+    if (option->value == VALUE_OPTIONAL || option->value == VALUE_WORD)
         buffer_printf(out, "%s\t\n", option->value_name);
     for (const Platform *known = platforms; option->value == VALUE_PLATFORM && known->name; known++)
         buffer_printf(out, "%s\t\n", known->name);
@@ -19,24 +19,24 @@ static void offer_values(const Option *option, Buffer *out)
 
 static void offer_options(const Command *command, Buffer *out)
 {
-    for (const Option *option = options; option->name; option++)
+    for (const Option *option = option_next(NULL); option; option = option_next(option))
         if (option_applies(option, command))
             buffer_printf(out, "%s\t%s\n", option->name, option->help);
 }
 
 static void offer_commands(Buffer *out)
 {
-    for (const Command *command = commands; command->name; command++)
-        if (!command_name_in_group(command))
-            buffer_printf(out, "%s\t%s\n", command->name, command->summary);
+    for (const Command *const *row = program.commands; *row; row++)
+        if (!command_name_in_group(*row))
+            buffer_printf(out, "%s\t%s\n", (*row)->name, (*row)->summary);
     buffer_append_text(out, COMMAND_GROUP "\tPack, number and fetch Unity bundles\n");
 }
 
 static void offer_group(Buffer *out)
 {
-    for (const Command *command = commands; command->name; command++)
-        if (command_name_in_group(command))
-            buffer_printf(out, "%s\t%s\n", command_name_in_group(command), command->summary);
+    for (const Command *const *row = program.commands; *row; row++)
+        if (command_name_in_group(*row))
+            buffer_printf(out, "%s\t%s\n", command_name_in_group(*row), (*row)->summary);
 }
 
 static void offer_next(const Request *request, const char *typed, Buffer *out)
@@ -56,7 +56,8 @@ static void offer_next(const Request *request, const char *typed, Buffer *out)
 
 void complete_words(int count, char *const *words, Buffer *out)
 {
-    Request request = {0};
+    StudioRequest studio = {0};
+    Request request = {.studio = &studio};
     Error unfinished;
     /* What was understood before a fault is all that is needed. */
     const bool whole = request_parse(count - 1, words, &request, &unfinished);
@@ -67,4 +68,5 @@ void complete_words(int count, char *const *words, Buffer *out)
     else
         offer_next(&request, typed, out);
     request_free(&request);
+    studio_request_free(&studio);
 }

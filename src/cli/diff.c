@@ -1,5 +1,7 @@
+#include "cli/commands.h"
 #include "cli/comparison.h"
-#include "cli/console.h"
+#include "cli/shared/console.h"
+#include "core/os/terminal.h"
 
 static bool ships_anything(const Plan *plan)
 {
@@ -29,10 +31,10 @@ ExitStatus command_diff(const Request *request)
     const bool compared = comparison_run(&comparison, request, &error);
     if (compared)
         warn_of_conflicts(&comparison);
-    if (compared && report_write(comparison.plan, &comparison.warnings, request->format,
-                                 text_locale_charset(), console_sink(), &error)) {
+    if (compared && report_write(comparison.plan, &comparison.warnings, request->studio->format,
+                                 os_terminal_charset(), console_sink(), &error)) {
         status = ships_anything(comparison.plan) ? STATUS_DIFFERENT : STATUS_DONE;
-        if (request->build.strict && comparison.warnings.count > 0)
+        if (request->studio->build.strict && comparison.warnings.count > 0)
             status = STATUS_WARNED;
     } else {
         status = console_fail(&error);

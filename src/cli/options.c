@@ -4,44 +4,42 @@
 
 #include "core/base/limits.h"
 
-#define FIELD(name) offsetof(Request, name)
+#define FIELD(name) offsetof(StudioRequest, name)
 
 static bool set_switch(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)value, (void)error;
-    *(bool *)((char *)request + option->target) = true;
+    *(bool *)((char *)request->studio + option->target) = true;
     return true;
 }
 
 static bool set_text(const Option *option, const char *value, Request *request, Error *error)
 {
-    const char **field = (const char **)((char *)request + option->target);
-    if (*field)
-        return error_set(error, "%s is given twice", option->name);
-    *field = value;
-    return true;
+    return option_store_text(option, value,
+                             (const char **)((char *)request->studio + option->target), error);
 }
 
 static bool add_rule(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)error;
-    array_push(&request->flag_rules, (FlagRule){(RuleKind)option->target, value});
+    request->has_pattern = true;
+    array_push(&request->studio->flag_rules, (FlagRule){(RuleKind)option->target, value});
     return true;
 }
 
 static bool add_platform(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)option, (void)error;
-    array_push(&request->platforms, value);
+    array_push(&request->studio->platforms, value);
     return true;
 }
 
 static bool set_format(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)value;
-    if (request->format != REPORT_PLAIN && request->format != option->target)
+    if (request->studio->format != REPORT_PLAIN && request->studio->format != option->target)
         return error_set(error, "%s cannot be combined with another output format", option->name);
-    request->format = (ReportFormat)option->target;
+    request->studio->format = (ReportFormat)option->target;
     return true;
 }
 
@@ -49,39 +47,25 @@ static bool set_compact(const Option *option, const char *value, Request *reques
 {
     if (value && strcmp(value, "max") != 0)
         return error_set(error, "%s takes no value or =max, not \"%s\"", option->name, value);
-    request->build.form = value ? FORM_COMPACT_MAX : FORM_COMPACT;
+    request->studio->build.form = value ? FORM_COMPACT_MAX : FORM_COMPACT;
     return true;
-}
-
-static bool read_number(const Option *option, const char *value, unsigned least, unsigned most,
-                        unsigned *number, Error *error)
-{
-    const unsigned long read = strtoul(value, NULL, 10);
-    if (value[strspn(value, "0123456789")] != '\0' || read < least || read > most)
-        return error_set(error, "%s takes a number from %u to %u, not \"%s\"", option->name, least,
-                         most, value);
-    *number = (unsigned)read;
-    return true;
-}
-
-static bool set_jobs(const Option *option, const char *value, Request *request, Error *error)
-{
-    return read_number(option, value, 1, LIMIT_JOBS, &request->jobs, error);
 }
 
 static bool set_retries(const Option *option, const char *value, Request *request, Error *error)
 {
-    request->retries.given = true;
-    return read_number(option, value, 0, LIMIT_RETRIES, &request->retries.value, error);
+    request->studio->retries.given = true;
+    return option_read_number(option, value, 0, LIMIT_RETRIES, &request->studio->retries.value,
+                              error);
 }
 
 static bool set_stall(const Option *option, const char *value, Request *request, Error *error)
 {
-    request->stall.given = true;
-    return read_number(option, value, 1, LIMIT_STALL_SECONDS, &request->stall.value, error);
+    request->studio->stall.given = true;
+    return option_read_number(option, value, 1, LIMIT_STALL_SECONDS, &request->studio->stall.value,
+                              error);
 }
 
-const Option options[] = {
+const Option studio_options[] = {
     {"--review", NULL, "FILE", VALUE_PATH, OPTIONS_RULES | OPTIONS_SHOW, set_text,
      FIELD(review_path), "the file of rules, reasons and reviewed marks"},
     {"--exclude", NULL, "PATTERN", VALUE_TEXT, OPTIONS_RULES | OPTIONS_PACK, add_rule, RULE_EXCLUDE,
@@ -124,13 +108,6 @@ const Option options[] = {
     {"--overwrite", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
      "replace an earlier patch at PATCH"},
 
-    {"--dry-run", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
-     "check and decode everything, but change nothing"},
-    {"--key", NULL, "PUBLIC_KEY", VALUE_PATH, OPTIONS_APPLY, set_text, FIELD(apply.key_path),
-     "refuse a patch that this minisign key did not sign"},
-    {"--keep-backup", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
-     "keep the old files for `shipdiff rollback`"},
-
     {"--platform", NULL, "NAME", VALUE_PLATFORM, OPTIONS_PLATFORM, add_platform, 0,
      "such as Android or Windows64; may be repeated"},
     {"--from", NULL, "RESOURCES", VALUE_PATH, OPTIONS_PACK, set_text, FIELD(resources),
@@ -142,46 +119,21 @@ const Option options[] = {
      "try a file up to N more times (default: 5)"},
     {"--stall", NULL, "SECONDS", VALUE_TEXT, OPTIONS_FETCH, set_stall, 0,
      "give up a try after such a silence (default: 30)"},
-
-    {"--jobs", "-j", "N", VALUE_TEXT, OPTIONS_EVERYWHERE, set_jobs, 0,
-     "use at most N threads at a time"},
-    {"--quiet", "-q", NULL, VALUE_NONE, OPTIONS_EVERYWHERE, set_switch, FIELD(quiet),
-     "show no progress, notes or summary"},
-    {"--help", "-h", NULL, VALUE_NONE, OPTIONS_EVERYWHERE, set_switch, FIELD(help),
-     "show this help"},
-    {"--version", NULL, NULL, VALUE_NONE, OPTIONS_EVERYWHERE, set_switch, FIELD(version),
-     "show the version"},
     {0},
 };
 
-const Option *option_find(const char *word, const char **attached)
+bool request_add_rules(const Request *request, Rules *rules, Error *error)
 {
-    const size_t size = strcspn(word, "=");
-    for (const Option *option = options; option->name; option++) {
-        if (strlen(option->name) == size && strncmp(option->name, word, size) == 0) {
-            *attached = word[size] == '=' ? word + size + 1 : NULL;
-            return option;
-        }
-        /* Whoever types "-overwrite" does not want a patch called "verwrite". */
-        if (strlen(option->name + 1) == size && strncmp(option->name + 1, word, size) == 0)
-            return NULL;
+    for (size_t i = 0; i < request->studio->flag_rules.count; i++) {
+        const FlagRule *flag = &request->studio->flag_rules.items[i];
+        if (!rules_add(rules, flag->kind, flag->pattern, error))
+            return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
     }
-    for (const Option *option = options; option->name; option++) {
-        if (option->short_name && strncmp(option->short_name, word, 2) == 0 &&
-            (option->value_name || word[2] == '\0')) {
-            *attached = word[2] ? word + 2 + (word[2] == '=') : NULL;
-            return option;
-        }
-    }
-    return NULL;
+    return true;
 }
 
-bool option_needs_value(const Option *option)
+void studio_request_free(StudioRequest *studio)
 {
-    return option->value != VALUE_NONE && option->value != VALUE_OPTIONAL;
-}
-
-bool option_applies(const Option *option, const Command *command)
-{
-    return option->groups == OPTIONS_EVERYWHERE || (option->groups & command->option_groups) != 0;
+    array_free(&studio->flag_rules);
+    array_free(&studio->platforms);
 }

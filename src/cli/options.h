@@ -1,55 +1,38 @@
-/* The table of options, which drives both parsing and --help. */
+/* The options that only shipdiff has. */
 #ifndef SHIPDIFF_CLI_OPTIONS_H
 #define SHIPDIFF_CLI_OPTIONS_H
 
-#include "cli/commands.h"
+#include "cli/shared/options.h"
+#include "studio/build/build.h"
+#include "studio/report/report.h"
 
-/* A command takes OPTIONS_EVERYWHERE, and the groups that it lists. */
-typedef enum {
-    OPTIONS_EVERYWHERE = 0,
-    OPTIONS_RULES = 1 << 0,
-    OPTIONS_REPORT = 1 << 1,
-    OPTIONS_BUILD = 1 << 2,
-    OPTIONS_APPLY = 1 << 3,
-    OPTIONS_SNAPSHOT = 1 << 4,
-    OPTIONS_SHOW = 1 << 5,
-    OPTIONS_PLATFORM = 1 << 6,
-    OPTIONS_PACK = 1 << 7,
-    OPTIONS_UNITY = 1 << 8,
-    OPTIONS_FETCH = 1 << 9,
-} OptionGroup;
+typedef struct {
+    RuleKind kind;
+    const char *pattern;
+} FlagRule;
 
-typedef enum {
-    VALUE_NONE,
-    VALUE_TEXT,
-    VALUE_PATH,
-    VALUE_PLATFORM,
-    VALUE_OPTIONAL /* none, or its `value_name` after "=" */
-} OptionValue;
+typedef struct {
+    bool given;
+    unsigned value;
+} FlagNumber;
 
-typedef struct Option Option;
-
-/* `value` is NULL for an option that takes none, and otherwise not empty. */
-typedef bool OptionSetter(const Option *option, const char *value, Request *request, Error *error);
-
-struct Option {
-    const char *name;       /* with its dashes */
-    const char *short_name; /* may be NULL */
-    const char *value_name; /* NULL with VALUE_NONE */
-    OptionValue value;
-    unsigned groups; /* OptionGroup bits */
-    OptionSetter *set;
-    size_t target; /* for `set`: a field's offset in Request, or a constant */
-    const char *help;
+/* Starts zeroed. The strings are those of argv. */
+struct StudioRequest {
+    const char *review_path;
+    const char *old_path;
+    ARRAY(FlagRule) flag_rules;
+    const char *secret_key_path;
+    ARRAY(const char *) platforms;
+    const char *resources, *unity;
+    BuildOptions build;
+    ReportFormat format;
+    FlagNumber retries, stall;
 };
 
-/* Ends with a row without a name. */
-extern const Option options[];
+extern const Option studio_options[];
 
-/* NULL if there is none. `*attached` is the value of "--name=value" or "-ovalue", else NULL. */
-const Option *option_find(const char *word, const char **attached);
-/* Only such an option takes the next word as its value. */
-bool option_needs_value(const Option *option);
-bool option_applies(const Option *option, const Command *command);
+/* Appends the rules of --exclude and its like, in their order. */
+MUST_CHECK bool request_add_rules(const Request *request, Rules *rules, Error *error);
+void studio_request_free(StudioRequest *studio);
 
 #endif

@@ -2,14 +2,15 @@
 
 #include <string.h>
 
-#include "cli/console.h"
+#include "cli/shared/console.h"
+#include "core/os/terminal.h"
 
 #define PLAIN_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%="
 
 static bool is_displayable(const char *word)
 {
     Buffer shown = {0};
-    text_display(&shown, word, strlen(word), text_locale_charset());
+    text_display(&shown, word, strlen(word), os_terminal_charset());
     const bool same = strcmp(buffer_text(&shown), word) == 0;
     buffer_free(&shown);
     return same;

@@ -1,18 +1,22 @@
+#include "cli/commands.h"
 #include "cli/comparison.h"
-#include "cli/console.h"
-#include "cli/task.h"
+#include "cli/screen.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
+#include "core/os/terminal.h"
 #include "studio/plan/review.h"
 #include "studio/show/to_plan.h"
 #include "ui/browser.h"
 
 static bool read_patch(Comparison *shown, const Request *request, Notes *mismatches, Error *error)
 {
-    if (request->review_path && !review_load(request->review_path, &shown->rules, error))
+    if (request->studio->review_path &&
+        !review_load(request->studio->review_path, &shown->rules, error))
         return false;
     Task task;
     task_start(&task, request);
-    const bool ok = patch_to_plan(request->operands.items[0], request->old_path, &shown->plan,
-                                  mismatches, &task.work, error) &&
+    const bool ok = patch_to_plan(request->operands.items[0], request->studio->old_path,
+                                  &shown->plan, mismatches, &task.work, error) &&
                     plan_decide(shown->plan, &shown->rules, &task.work, error) &&
                     plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
                     warnings_find(shown->plan, &shown->warnings, &task.work, error);
@@ -25,8 +29,8 @@ static bool print_patch(const Request *request, Error *error)
     Comparison shown = {0};
     Notes mismatches = {0};
     const bool ok = read_patch(&shown, request, &mismatches, error) &&
-                    report_write(shown.plan, &shown.warnings, request->format,
-                                 text_locale_charset(), console_sink(), error);
+                    report_write(shown.plan, &shown.warnings, request->studio->format,
+                                 os_terminal_charset(), console_sink(), error);
     console_say_notes(&mismatches);
     for (size_t i = 0; ok && i < shown.warnings.count; i++)
         console_say("warning: %s", shown.warnings.items[i].text);
@@ -39,8 +43,8 @@ static bool browse_patch(const Request *request, Error *error)
 {
     const BrowserOptions options = {
         .patch_path = request->operands.items[0],
-        .old_path = request->old_path,
-        .review_path = request->review_path,
+        .old_path = request->studio->old_path,
+        .review_path = request->studio->review_path,
         .jobs = request->jobs,
     };
     BrowserOutcome outcome = {0};
@@ -54,7 +58,7 @@ static bool browse_patch(const Request *request, Error *error)
 ExitStatus command_show(const Request *request)
 {
     Error error;
-    const bool browses = request->format == REPORT_PLAIN && console_is_terminal();
+    const bool browses = request->studio->format == REPORT_PLAIN && screen_is_there();
     const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &error);
     return ok ? STATUS_DONE : console_fail(&error);
 }

@@ -6,7 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/console.h"
+#include "cli/shared/console.h"
 
 enum {
     PASSWORD_BYTES = 1024
@@ -52,7 +52,7 @@ static bool read_password(const char *path, char *password, Error *error)
 
 bool signing_prepare(const Request *request, Signer *signer, BuildOptions *options, Error *error)
 {
-    const char *path = request->secret_key_path;
+    const char *path = request->studio->secret_key_path;
     if (!path)
         return true;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a core file would hold the key */

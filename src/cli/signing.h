@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_CLI_SIGNING_H
 #define SHIPDIFF_CLI_SIGNING_H
 
-#include "cli/request.h"
+#include "cli/options.h"
 
 /*
  * With --sign, unlocks the key into `signer` and points `options` to it; without, does nothing.

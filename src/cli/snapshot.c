@@ -1,13 +1,14 @@
 #include <inttypes.h>
 
-#include "cli/console.h"
-#include "cli/task.h"
+#include "cli/commands.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
 #include "core/base/text.h"
 #include "studio/build/record.h"
 
 static bool write_snapshot(const Request *request, Error *error)
 {
-    const char *output = request->build.output;
+    const char *output = request->studio->build.output;
     RecordReport report = {0};
     Task task;
     task_start(&task, request);
@@ -22,8 +23,8 @@ static bool write_snapshot(const Request *request, Error *error)
 ExitStatus command_snapshot(const Request *request)
 {
     Error error;
-    const bool ok =
-        (request->build.output || error_set(&error, "snapshot needs -o FILE, the file to write")) &&
-        write_snapshot(request, &error);
+    const bool ok = (request->studio->build.output ||
+                     error_set(&error, "snapshot needs -o FILE, the file to write")) &&
+                    write_snapshot(request, &error);
     return ok ? STATUS_DONE : console_fail(&error);
 }

@@ -32,7 +32,7 @@ class ManualTest(ProgramTest):
 
     @needs("mandoc")
     def test_the_pages_are_clean(self) -> None:
-        pages = sorted(path.name for path in (SOURCE / "man").glob("*.[15]"))
+        pages = sorted(path.name for path in (SOURCE / "man").glob("*.[135]"))
         result = subprocess.run(["mandoc", "-Tlint", *pages], cwd=SOURCE / "man", text=True,
                                 capture_output=True, check=False)
         # These two tell of the machine's clock and its other manuals, not of the pages.
@@ -58,10 +58,10 @@ class ManualTest(ProgramTest):
     def test_the_pages_describe_just_the_real_flags(self) -> None:
         bundles = [name for name in self.helps if name.startswith("bundles ")]
         others = [name for name in self.helps if name not in bundles]
-        everywhere = self.flags_of("recover")
+        everywhere = self.flags_of("recover") & self.flags_of("diff")
         self.assertEqual(described_flags(page(MAIN)), self.flags_of(*others))
         self.assertEqual(described_flags(page(BUNDLES)) | everywhere, self.flags_of(*bundles))
-        for path in (SOURCE / "man").glob("*.[15]"):
+        for path in (SOURCE / "man").glob("*.[135]"):
             # One is git's, and the other is no option of a command.
             mentioned = flags_in(path.read_text()) - {"--no-symlinks", "--complete"}
             self.assertLessEqual(mentioned, self.flags_of(*self.helps), path.name)
@@ -82,6 +82,7 @@ class ManualTest(ProgramTest):
             "--members": "browse, build",
             "--output": "browse, build, snapshot",
             "--dry-run": "apply",
+            "--progress": "apply, recover, rollback, bundles fetch",
             "--old": "show",
             "--platform": "bundles pack, bundles md5, bundles number, bundles seal, bundles all",
             "--from": "bundles pack, bundles all, bundles browse",

@@ -11,6 +11,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "core/os/terminal.h"
+
 enum {
     ESCAPE_MILLISECONDS = 100,
     SHORT_GAP = 14, /* blanks that cost less than a change of style and back */
@@ -188,7 +190,7 @@ void terminal_close(Terminal *terminal)
 Area terminal_begin(const Terminal *terminal, Canvas *canvas)
 {
     canvas->paints = terminal->colour && COLORS == PALETTE_COLOURS && COLOR_PAIRS >= PAINTING_PAIRS;
-    canvas->charset = text_locale_charset();
+    canvas->charset = os_terminal_charset();
     return canvas_reset(canvas, COLS, LINES);
 }
 

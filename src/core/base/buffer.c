@@ -1,6 +1,5 @@
 #include "core/base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,13 +33,18 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const int size = vsnprintf(NULL, 0, format, arguments);
+    buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
-    if (size <= 0)
-        return;
-    va_start(arguments, format);
-    vsnprintf((char *)buffer_extend(buffer, (size_t)size), (size_t)size + 1, format, arguments);
-    va_end(arguments);
+}
+
+void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    const int size = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    if (size > 0)
+        vsnprintf((char *)buffer_extend(buffer, (size_t)size), (size_t)size + 1, format, arguments);
 }
 
 void buffer_align(Buffer *buffer, size_t alignment)

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_CORE_BASE_BUFFER_H
 #define SHIPDIFF_CORE_BASE_BUFFER_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,7 @@ void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_append_byte(Buffer *buffer, uint8_t byte);
 void buffer_append_text(Buffer *buffer, const char *text);
 PRINTF_LIKE(2, 3) void buffer_printf(Buffer *buffer, const char *format, ...);
+PRINTF_LIKE(2, 0) void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments);
 /* Appends zeros until the size is a multiple of `alignment`. */
 void buffer_align(Buffer *buffer, size_t alignment);
 void buffer_truncate(Buffer *buffer, size_t size);

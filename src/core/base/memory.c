@@ -1,10 +1,10 @@
 #include "core/base/memory.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "core/base/buffer.h"
 
 struct ArenaBlock {
     struct ArenaBlock *older;
@@ -31,7 +31,7 @@ void *memory_zeroed(size_t count, size_t size)
 
 void *memory_resize(void *memory, size_t count, size_t size)
 {
-    return or_abort(reallocarray(memory, MAX(count, 1), size));
+    return or_abort(count > SIZE_MAX / size ? NULL : realloc(memory, MAX(count, 1) * size));
 }
 
 static char *terminated_copy(char *copy, const void *bytes, size_t size)
@@ -54,12 +54,12 @@ char *string_copy_bytes(const void *bytes, size_t size)
 
 char *string_format(const char *format, ...)
 {
-    char *text = NULL;
+    Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int size = vasprintf(&text, format, arguments);
+    buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    return or_abort(size < 0 ? NULL : text);
+    return buffer_take_text(&text);
 }
 
 char *arena_copy(Arena *arena, const char *text)

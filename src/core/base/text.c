@@ -1,6 +1,5 @@
 #include "core/base/text.h"
 
-#include <langinfo.h>
 #include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -42,11 +41,6 @@ static char escape_letter(char byte, const char *bytes, const char *letters)
     if (!found)
         return '\0';
     return letters[found - bytes];
-}
-
-Charset text_locale_charset(void)
-{
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0 ? CHARSET_UTF8 : CHARSET_ASCII;
 }
 
 void text_display(Buffer *out, const char *text, size_t size, Charset charset)

@@ -11,9 +11,6 @@ typedef enum {
     CHARSET_UTF8
 } Charset;
 
-/* What the terminal shows, going by the locale that setlocale selected. */
-Charset text_locale_charset(void);
-
 /*
  * For a terminal: control and invisible formatting characters, bytes that are not UTF-8, and all
  * that `charset` lacks become \n, \t, \r or \xHH.

@@ -32,11 +32,15 @@ void work_begin(Work *work, const char *phase, uint64_t files_total, uint64_t by
 {
     if (!work)
         return;
+    if (work->watch)
+        watch_tell(work->watch, WATCH_STEP_ENDED);
     work->progress.files = 0;
     work->progress.bytes = 0;
     work->progress.files_total = files_total;
     work->progress.bytes_total = bytes_total;
     work->progress.phase = phase;
+    if (work->watch)
+        watch_tell(work->watch, WATCH_STEP_BEGAN);
 }
 
 bool work_advance(Work *work, uint64_t files, uint64_t bytes, Error *error)

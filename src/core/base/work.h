@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "core/base/error.h"
+#include "core/base/watch.h"
 
 /* Front ends poll this from any thread. A total of 0 means that it is not known. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct Scratch Scratch;
 typedef struct {
     unsigned jobs;    /* threads; 0 is one for each processor */
     Scratch *scratch; /* where large scratch files go; NULL for $TMPDIR */
+    Watch *watch;     /* told of each step, unless it is NULL */
     Progress progress;
 } Work;
 

@@ -1,5 +1,7 @@
 #include "player/install/apply.h"
 
+#include <string.h>
+
 #include "player/install/patch_input.h"
 #include "player/install/transaction.h"
 
@@ -28,12 +30,16 @@ static bool check_settled(const Install *install, Error *error)
                       install->path));
 }
 
-static bool open_patch(const char *path, const char *key_path, Patch **patch, Work *work,
+static bool open_patch(const char *path, const ApplyOptions *options, Patch **patch, Work *work,
                        Error *error)
 {
     PublicKey key;
-    return (!key_path || public_key_load(key_path, &key, error)) &&
-           patch_open(path, key_path ? &key : NULL, patch, work, error);
+    const char *text = options->key_text;
+    if (options->key_path && !public_key_load(options->key_path, &key, error))
+        return false;
+    if (text && !minisign_parse_public_key((const uint8_t *)text, strlen(text), &key, error))
+        return error_prefix(error, "the key");
+    return patch_open(path, options->key_path || text ? &key : NULL, patch, work, error);
 }
 
 bool apply_patch(const char *patch_path, const char *install_path, const ApplyOptions *options,
@@ -44,7 +50,7 @@ bool apply_patch(const char *patch_path, const char *install_path, const ApplyOp
     const bool ok = install_lock(install_path, &install, error) &&
                     (options->dry_run ? check_settled(&install, error)
                                       : transaction_settle(&install, false, report, error)) &&
-                    open_patch(patch_path, options->key_path, &patch, work, error) &&
+                    open_patch(patch_path, options, &patch, work, error) &&
                     patch_input_run(patch, &install, options, report, work, error);
     patch_free(patch);
     install_unlock(&install);

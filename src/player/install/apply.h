@@ -17,6 +17,7 @@ typedef struct {
     bool dry_run; /* check and decode everything, but change nothing */
     bool keep_backup;
     const char *key_path; /* a public key that must have signed the patch, or NULL */
+    const char *key_text; /* or in its place, what such a file holds */
 } ApplyOptions;
 
 /* Starts zeroed. */

@@ -1,23 +1,20 @@
-#include "cli/console.h"
+#include "cli/shared/console.h"
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/guess.h"
-#include "core/io/file.h"
+#include "cli/shared/guess.h"
+#include "cli/shared/json_lines.h"
+#include "core/os/terminal.h"
 
 PRINTF_LIKE(2, 0) static void append_line(Buffer *out, const char *format, va_list arguments)
 {
-    char *raw = NULL;
-    const int size = vasprintf(&raw, format, arguments);
-    if (size < 0)
-        abort();
-    text_display(out, raw, (size_t)size, text_locale_charset());
+    Buffer raw = {0};
+    buffer_vprintf(&raw, format, arguments);
+    text_display(out, buffer_text(&raw), raw.size, os_terminal_charset());
     buffer_append_byte(out, '\n');
-    free(raw);
+    buffer_free(&raw);
 }
 
 void console_say(const char *format, ...)
@@ -28,7 +25,7 @@ void console_say(const char *format, ...)
     va_start(arguments, format);
     append_line(&line, format, arguments);
     va_end(arguments);
-    fputs(buffer_text(&line), stderr);
+    os_write_stderr(buffer_text(&line));
     buffer_free(&line);
 }
 
@@ -61,21 +58,11 @@ ExitStatus console_fail(const Error *error)
     return error->kind == ERROR_MISMATCH ? STATUS_REFUSED : STATUS_TROUBLE;
 }
 
-bool console_is_terminal(void)
-{
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
-}
-
-bool console_need_terminal(const char *way_out, Error *error)
-{
-    return console_is_terminal() || error_set(error, "the browser needs a terminal; %s", way_out);
-}
-
 static bool write_stdout(void *state, const void *bytes, size_t size, Error *error)
 {
     (void)state;
-    FileWriter writer = {STDOUT_FILENO, "standard output"};
-    return sink_write(file_sink(&writer), bytes, size, error);
+    return os_write_stdout(bytes, size) ||
+           error_system(error, errno, "standard output: cannot write");
 }
 
 Sink console_sink(void)
@@ -106,4 +93,36 @@ bool console_print_lines(const Notes *lines, Error *error)
         if (!console_print_line(error, "%s", lines->items[i]))
             return false;
     return true;
+}
+
+ExitStatus console_finish_with(Buffer *text)
+{
+    Error error;
+    const bool ok = console_print(text, &error);
+    buffer_free(text);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
+
+/* The status tells what became of the install, so a summary that cannot be printed leaves it. */
+ExitStatus console_conclude(const Request *request, Outcome *outcome)
+{
+    const ExitStatus status = outcome_status(outcome);
+    Error unprinted;
+    if (status != STATUS_DONE || !request->quiet)
+        console_say_notes(&outcome->notes);
+    if (status != STATUS_DONE)
+        console_fail(&outcome->error);
+    if (request->json_progress)
+        json_print_result(outcome->result, outcome_text(outcome));
+    else if (!request->quiet && !console_print_lines(&outcome->summary, &unprinted))
+        console_say("%s", unprinted.message);
+    outcome_free(outcome);
+    return status;
+}
+
+ExitStatus console_conclude_error(const Request *request, const Error *error)
+{
+    Outcome outcome = {0};
+    outcome_of_error(&outcome, &(ApplyReport){0}, error);
+    return console_conclude(request, &outcome);
 }

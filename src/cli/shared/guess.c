@@ -1,12 +1,10 @@
-#include "cli/guess.h"
+#include "cli/shared/guess.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
-#include "core/io/path.h"
 #include "core/os/folders.h"
 
 enum {
@@ -82,11 +80,12 @@ static char *guess_in_folder(const char *folder, const char *typed)
 char *guess_path(const char *path)
 {
     for (const char *part = path; *(part += strspn(part, "/"));) {
-        const char *end = strchrnul(part, '/');
+        const char *end = part + strcspn(part, "/");
         char *so_far = string_copy_bytes(path, (size_t)(end - path));
-        if (access(so_far, F_OK) != 0) {
+        OsStatus status;
+        if (!os_status(CURRENT_FOLDER, so_far, OS_FOLLOW_LINK, &status)) {
             char *folder = string_copy_bytes(path, (size_t)(part - path));
-            char *found = guess_in_folder(folder, path_leaf(so_far));
+            char *found = guess_in_folder(folder, so_far + (part - path));
             free(folder);
             free(so_far);
             return found;

@@ -1,6 +1,6 @@
 /* Finding the name that a mistyped word was meant to be. */
-#ifndef SHIPDIFF_CLI_GUESS_H
-#define SHIPDIFF_CLI_GUESS_H
+#ifndef SHIPDIFF_CLI_SHARED_GUESS_H
+#define SHIPDIFF_CLI_SHARED_GUESS_H
 
 #include <stddef.h>
 

@@ -1,11 +1,12 @@
 /* getopt_long is not used: it accepts abbreviations, which each new option could break. */
-#include "cli/request.h"
+#include "cli/shared/request.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/guess.h"
-#include "cli/options.h"
+#include "cli/shared/guess.h"
+#include "cli/shared/options.h"
+#include "core/base/buffer.h"
+#include "core/os/folders.h"
 
 typedef struct {
     char *const *next, *const *end;
@@ -17,7 +18,8 @@ typedef struct {
 static bool choose_in_group(Request *request, const char *word, Error *error)
 {
     Buffer choices = {0};
-    for (const Command *command = commands; command->name; command++) {
+    for (const Command *const *row = program.commands; *row; row++) {
+        const Command *command = *row;
         const char *name = command_name_in_group(command);
         if (name)
             buffer_printf(&choices, "%s%s", choices.size > 0 ? ", " : "", name);
@@ -34,17 +36,26 @@ static bool choose_in_group(Request *request, const char *word, Error *error)
     return ok;
 }
 
+static bool is_command_group(const char *word)
+{
+    for (const Command *const *row = program.commands; *row; row++)
+        if (command_name_in_group(*row))
+            return strcmp(word, COMMAND_GROUP) == 0;
+    return false;
+}
+
 static bool refuse_option(const char *word, Error *error)
 {
     char *name = string_copy_bytes(word, strcspn(word, "="));
     Guess guess = {.typed = name};
-    for (const Option *option = options; option->name; option++)
+    for (const Option *option = option_next(NULL); option; option = option_next(option))
         guess_consider_word(&guess, option->name);
     if (guess.best)
         error_write(error, ERROR_TROUBLE, 0, "unknown option %s; did you mean %s?", name,
                     guess.best);
     else
-        error_write(error, ERROR_TROUBLE, 0, "unknown option %s; see shipdiff --help", name);
+        error_write(error, ERROR_TROUBLE, 0, "unknown option %s; see %s --help", name,
+                    program.name);
     free(name);
     return false;
 }
@@ -78,7 +89,7 @@ static bool parse_words(Parser *parser, Error *error)
         if (first && request->in_group && word[0] != '-') {
             if (!choose_in_group(request, word, error))
                 return false;
-        } else if (first && !request->options_ended && strcmp(word, COMMAND_GROUP) == 0) {
+        } else if (first && !request->options_ended && is_command_group(word)) {
             request->in_group = true;
         } else if (command) {
             request->command = command;
@@ -94,19 +105,38 @@ static bool parse_words(Parser *parser, Error *error)
     return true;
 }
 
+static Guess guess_command(const char *word)
+{
+    Guess guess = {.typed = word};
+    for (const Command *const *row = program.commands; *row; row++)
+        guess_consider_word(&guess, (*row)->name);
+    return guess;
+}
+
+static bool refuse_missing_command(const Request *request, Error *error)
+{
+    if (request->operands.count == 0)
+        return error_set(error, "give a command; see %s --help", program.name);
+    const char *word = request->operands.items[0];
+    const char *meant = guess_command(word).best;
+    return meant ? error_set(error, "%s: no such command; did you mean %s?", word, meant)
+                 : error_set(error, "%s: no such command; see %s --help", word, program.name);
+}
+
 /* A first word that is neither a command nor a path may be a slip for either. */
 static bool check_implied_command(Request *request, Error *error)
 {
+    if (!request->command)
+        return refuse_missing_command(request, error);
     if (request->in_group)
         return choose_in_group(request, NULL, error);
     if (request->operands.count == 0)
         return error_set(error, "give two trees to browse, or a command; see shipdiff --help");
     const char *word = request->operands.items[0];
-    if (strchr(word, '/') || access(word, F_OK) == 0)
+    OsStatus status;
+    if (strchr(word, '/') || os_status(CURRENT_FOLDER, word, OS_FOLLOW_LINK, &status))
         return true;
-    Guess guess = {.typed = word};
-    for (const Command *command = commands; command->name; command++)
-        guess_consider_word(&guess, command->name);
+    Guess guess = guess_command(word);
     guess_consider_word(&guess, COMMAND_GROUP);
     char *meant = guess.best ? string_copy(guess.best) : guess_path(word);
     const bool ok =
@@ -116,6 +146,15 @@ static bool check_implied_command(Request *request, Error *error)
     return ok;
 }
 
+/* The implied command is named only for an option that no other takes. */
+static const Command *command_that_takes(const Option *option)
+{
+    for (const Command *const *row = program.commands; *row; row++)
+        if (*row != program.implied && option_applies(option, *row))
+            return *row;
+    return program.implied;
+}
+
 static bool check_options(const Parser *parser, Error *error)
 {
     const Command *command = parser->request->command;
@@ -123,10 +162,7 @@ static bool check_options(const Parser *parser, Error *error)
         const Option *option = parser->given.items[i];
         if (option_applies(option, command))
             continue;
-        const Command *owner = commands;
-        for (const Command *other = commands; other->name; other++)
-            if (owner == commands && option_applies(option, other))
-                owner = other;
+        const Command *owner = command_that_takes(option);
         return error_set(error, "%s is an option of %s, not of %s", option->name, owner->name,
                          command->name);
     }
@@ -142,25 +178,35 @@ static bool check_operands(const Request *request, Error *error)
     if (sole && *request->operands.items[0] == '\0')
         return error_set(error, "%s is an empty argument", command->sole_operand);
     if (given < wanted && !sole)
-        return error_set(error, "%s is missing; see shipdiff %s --help", command->operands[given],
-                         command->name);
-    if (given > wanted && request->flag_rules.count > 0)
+        return error_set(error, "%s is missing; see %s %s --help", command->operands[given],
+                         program.name, command->name);
+    if (given > wanted && request->has_pattern)
         return error_set(error, "one argument too many: %s; put each pattern in quotes",
                          request->operands.items[wanted]);
     if (given > wanted)
-        return error_set(error, "one argument too many: %s; see shipdiff %s --help",
-                         request->operands.items[wanted], command->name);
+        return error_set(error, "one argument too many: %s; see %s %s --help",
+                         request->operands.items[wanted], program.name, command->name);
     for (size_t i = 0; i < given; i++)
         if (*request->operands.items[i] == '\0')
             return error_set(error, "%s is an empty argument", command->operands[i]);
     return true;
 }
 
+/* A launcher waits for the last line of JSON, even if the fault came before it asked for one. */
+static void look_for_json_progress(const Parser *parser)
+{
+    for (char *const *word = parser->next; word < parser->end && strcmp(*word, "--") != 0; word++)
+        if (strcmp(*word, "--progress=json") == 0)
+            parser->request->json_progress = true;
+}
+
 bool request_parse(int count, char *const *arguments, Request *request, Error *error)
 {
     Parser parser = {.next = arguments, .end = arguments + count, .request = request};
-    request->command = commands;
+    request->command = program.implied;
     bool ok = parse_words(&parser, error);
+    if (!ok)
+        look_for_json_progress(&parser);
     if (ok && !request->help && !request->version)
         ok = (request->command_named || check_implied_command(request, error)) &&
              check_options(&parser, error) && check_operands(request, error);
@@ -168,19 +214,7 @@ bool request_parse(int count, char *const *arguments, Request *request, Error *e
     return ok;
 }
 
-bool request_add_rules(const Request *request, Rules *rules, Error *error)
-{
-    for (size_t i = 0; i < request->flag_rules.count; i++) {
-        const FlagRule *flag = &request->flag_rules.items[i];
-        if (!rules_add(rules, flag->kind, flag->pattern, error))
-            return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
-    }
-    return true;
-}
-
 void request_free(Request *request)
 {
     array_free(&request->operands);
-    array_free(&request->flag_rules);
-    array_free(&request->platforms);
 }

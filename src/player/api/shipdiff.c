@@ -1,0 +1,189 @@
+/* This runs on the host's threads, outside any scope, so it takes its memory from malloc. */
+#include "player/api/shipdiff.h"
+
+#include <string.h>
+
+#include "config.h"
+#include "core/base/arithmetic.h"
+#include "core/base/limits.h"
+#include "core/io/libraries.h"
+#include "core/os/threads.h"
+#include "player/api/call.h"
+#include "player/api/phases.h"
+
+struct shipdiff_install {
+    char *folder;
+    char *key;
+    bool key_is_text, key_was_lost;
+    bool dry_run, keep_backup;
+    shipdiff_progress *callback;
+    void *callback_context;
+    Work work;
+    Outcome outcome;
+};
+
+typedef struct {
+    shipdiff_install *install;
+    const Call *call;
+} Errand;
+
+shipdiff_install *shipdiff_open(const char *folder)
+{
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    pthread_once(&started, libraries_start);
+    shipdiff_install *install = folder ? calloc(1, sizeof *install) : NULL;
+    if (!install)
+        return NULL;
+    install->outcome.result = SHIPDIFF_CURRENT;
+    install->folder = strdup(folder);
+    if (install->folder)
+        return install;
+    free(install);
+    return NULL;
+}
+
+void shipdiff_close(shipdiff_install *install)
+{
+    if (!install)
+        return;
+    outcome_free(&install->outcome);
+    free(install->key);
+    free(install->folder);
+    free(install);
+}
+
+static int set_key(shipdiff_install *install, const char *key, bool is_text)
+{
+    free(install->key);
+    install->key = key ? strdup(key) : NULL;
+    install->key_is_text = is_text;
+    install->key_was_lost = key && !install->key;
+    return install->key_was_lost ? STATUS_TROUBLE : STATUS_DONE;
+}
+
+int shipdiff_set_key_file(shipdiff_install *install, const char *path)
+{
+    return set_key(install, path, false);
+}
+
+int shipdiff_set_key(shipdiff_install *install, const char *text)
+{
+    return set_key(install, text, true);
+}
+
+void shipdiff_set_dry_run(shipdiff_install *install, int enabled)
+{
+    install->dry_run = enabled != 0;
+}
+
+void shipdiff_set_keep_backup(shipdiff_install *install, int enabled)
+{
+    install->keep_backup = enabled != 0;
+}
+
+void shipdiff_set_jobs(shipdiff_install *install, unsigned threads)
+{
+    install->work.jobs = MIN(threads, LIMIT_JOBS);
+}
+
+void shipdiff_set_progress(shipdiff_install *install, shipdiff_progress *callback, void *context)
+{
+    install->callback = callback;
+    install->callback_context = context;
+}
+
+static void run_errand(void *context)
+{
+    const Errand *errand = context;
+    Work *work = &errand->install->work;
+    call_run(errand->call, work, &errand->install->outcome);
+    watch_tell(work->watch, WATCH_OVER);
+}
+
+/* The host's thread may have a small stack, any locale, and handlers of its own in libxml2. */
+static int run_call(shipdiff_install *install, const Call *call)
+{
+    outcome_free(&install->outcome);
+    Watch watch;
+    watch_init(&watch);
+    install->work.watch = &watch;
+    install->work.progress.phase = NULL;
+    install->work.progress.cancelled = false;
+    PhaseMeter meter = {.progress = &install->work.progress,
+                        .report = install->callback,
+                        .context = install->callback_context};
+    Errand errand = {install, call};
+    OsThread thread;
+    if (os_thread_start(&thread, run_errand, &errand) == 0) {
+        watch_run(&watch, phase_meter_look, &meter);
+        os_thread_join(&thread);
+    } else {
+        outcome_fail(&install->outcome, "out of memory or threads");
+    }
+    install->work.watch = NULL;
+    watch_destroy(&watch);
+    return (int)outcome_status(&install->outcome);
+}
+
+static int refuse_call(shipdiff_install *install, const char *why)
+{
+    outcome_free(&install->outcome);
+    outcome_fail(&install->outcome, why);
+    return STATUS_TROUBLE;
+}
+
+int shipdiff_apply(shipdiff_install *install, const char *patch)
+{
+    if (!patch || !*patch)
+        return refuse_call(install, "no patch was given");
+    if (install->key_was_lost)
+        return refuse_call(install, "out of memory: the key could not be set");
+    const ApplyOptions options = {.dry_run = install->dry_run,
+                                  .keep_backup = install->keep_backup,
+                                  .key_path = install->key_is_text ? NULL : install->key,
+                                  .key_text = install->key_is_text ? install->key : NULL};
+    return run_call(install, &(Call){CALL_APPLY, install->folder, patch, options});
+}
+
+/* A dry run changes nothing, and these two cannot do without. */
+static int settle(shipdiff_install *install, CallKind kind)
+{
+    if (install->dry_run)
+        return refuse_call(install, "only an apply can be a dry run");
+    return run_call(install, &(Call){.kind = kind, .install = install->folder});
+}
+
+int shipdiff_recover(shipdiff_install *install)
+{
+    return settle(install, CALL_RECOVER);
+}
+
+int shipdiff_rollback(shipdiff_install *install)
+{
+    return settle(install, CALL_ROLLBACK);
+}
+
+void shipdiff_cancel(shipdiff_install *install)
+{
+    install->work.progress.cancelled = true;
+}
+
+shipdiff_result shipdiff_last_result(const shipdiff_install *install)
+{
+    return install->outcome.result;
+}
+
+const char *shipdiff_message(const shipdiff_install *install)
+{
+    return outcome_status(&install->outcome) == STATUS_DONE ? "" : outcome_text(&install->outcome);
+}
+
+const char *shipdiff_summary(const shipdiff_install *install)
+{
+    return outcome_status(&install->outcome) == STATUS_DONE ? outcome_text(&install->outcome) : "";
+}
+
+const char *shipdiff_version(void)
+{
+    return PACKAGE_VERSION;
+}
