@@ -2,7 +2,6 @@
 #include "core/package/zip.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/package/buffered.h"
 
@@ -57,18 +56,18 @@ static bool check_agreement(const ZipHeader *central, const ZipHeader *local, Er
 static void set_kind_and_mode(Member *member, const ZipHeader *header)
 {
     const unsigned host = header->made_by >> 8;
-    const mode_t mode =
+    const uint32_t mode =
         host == ZIP_HOST_UNIX || host == ZIP_HOST_MACOS ? header->attributes >> 16 : 0;
     if (header->name.size > 0 && header->name.bytes[header->name.size - 1] == '/') {
         member->kind = MEMBER_FOLDER;
-    } else if (S_ISLNK(mode)) {
+    } else if ((mode & ZIP_MODE_TYPE) == ZIP_MODE_LINK) {
         member->kind = MEMBER_LINK;
     } else {
         member->kind = MEMBER_FILE;
-        member->executable = (mode & S_IXUSR) != 0;
+        member->executable = (mode & ZIP_MODE_EXECUTABLE) != 0;
         member->mode_unknown = mode == 0;
-        member->setuid = (mode & S_ISUID) != 0;
-        member->setgid = (mode & S_ISGID) != 0;
+        member->setuid = (mode & ZIP_MODE_SETUID) != 0;
+        member->setgid = (mode & ZIP_MODE_SETGID) != 0;
     }
 }
 

@@ -5,6 +5,17 @@
 #include "core/base/binary.h"
 #include "core/package/format.h"
 
+/* A Unix mode as a zip stores it, whichever system reads it. */
+enum {
+    ZIP_MODE_TYPE = 0170000,
+    ZIP_MODE_LINK = 0120000,
+    ZIP_MODE_FILE = 0100000,
+    ZIP_MODE_FOLDER = 0040000,
+    ZIP_MODE_SETUID = 04000,
+    ZIP_MODE_SETGID = 02000,
+    ZIP_MODE_EXECUTABLE = 0100,
+};
+
 enum {
     ZIP_LOCAL_SIGNATURE = 0x04034b50,
     ZIP_CENTRAL_SIGNATURE = 0x02014b50,

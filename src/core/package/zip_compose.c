@@ -3,7 +3,6 @@
  * header and offsets count from the start of the file, which every reader accepts.
  */
 #include <string.h>
-#include <sys/stat.h>
 #include <utf8proc.h>
 
 #include "core/base/arithmetic.h"
@@ -104,8 +103,8 @@ static void make_entry(const char *name, Entry *entry)
                           .name = {(const uint8_t *)name, strlen(name)}};
     header->flags = wants_utf8_flag(header->name) ? ZIP_FLAG_UTF8 : 0;
     header->method = is_folder(header) ? ZIP_METHOD_STORED : ZIP_METHOD_DEFLATE;
-    header->attributes = is_folder(header) ? (uint32_t)(S_IFDIR | 0755) << 16 | DOS_FOLDER
-                                           : (uint32_t)(S_IFREG | 0644) << 16;
+    header->attributes = is_folder(header) ? (uint32_t)(ZIP_MODE_FOLDER | 0755) << 16 | DOS_FOLDER
+                                           : (uint32_t)(ZIP_MODE_FILE | 0644) << 16;
     entry->alignment = WORD_ALIGNMENT;
     entry->stored = source_from_copy("", 0, name);
 }
