@@ -29,7 +29,8 @@ AC_DEFUN([SHIPDIFF_NEED],
 
 SHIPDIFF_NEED([NCURSES], [ncursesw], [libncurses-dev])
 SHIPDIFF_NEED([XML], [libxml-2.0], [libxml2-dev])
-SHIPDIFF_NEED([GCRYPT], [libgcrypt], [libgcrypt20-dev])
+SHIPDIFF_NEED([NETTLE], [nettle], [nettle-dev])
+SHIPDIFF_NEED([SODIUM], [libsodium], [libsodium-dev])
 SHIPDIFF_NEED([ZLIB], [zlib], [zlib1g-dev])
 SHIPDIFF_NEED([ZSTD], [libzstd], [libzstd-dev])
 SHIPDIFF_NEED([LZ4], [liblz4], [liblz4-dev])
@@ -52,9 +53,6 @@ LT_INIT([disable-static])
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [mingw*], [windows=yes], [windows=no])
 AM_CONDITIONAL([WINDOWS], [test $windows = yes])
-
-dnl glibc keeps its base64 functions in libresolv.
-AC_SEARCH_LIBS([__b64_pton], [resolv])
 
 dnl A library's own prefix may hold GNU libiconv, whose header then hides that of libc.
 given_cppflags=$CPPFLAGS

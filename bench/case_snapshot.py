@@ -18,6 +18,6 @@ def run(bench: Bench) -> None:
     bench.race(LARGE_TITLE, [
         Contender("shipdiff snapshot", [bench.program, "snapshot", tree, "-o", snapshot],
                   prepare=lambda: snapshot.unlink(missing_ok=True), check=matches_tree),
-        Contender("libgcrypt, reading the files", [*sha256, *files]),
-        Contender("libgcrypt alone", [*sha256, "--no-read", *files]),
+        Contender("OpenSSL, reading the files", [*sha256, *files]),
+        Contender("OpenSSL alone", [*sha256, "--no-read", *files]),
     ], check=has_lines(LARGE_FILES))

@@ -102,21 +102,6 @@ class Md5SideTest(PatchTest):
                 self.assertRegex(self.build_from_list(status=2), f"{LIST}: .*{cause}")
                 self.assertFalse((self.dir / "patch").exists())
 
-    def test_fips_mode_refuses_only_what_needs_md5(self) -> None:
-        self.build_from_list()
-        self.tree("old", OLD)
-        self.env["LIBGCRYPT_FORCE_FIPS_MODE"] = "1"
-        if self.shipdiff("diff", LIST, "old", status=(0, 2)).returncode == 0:
-            self.skipTest("this libgcrypt gives MD5 in FIPS mode")
-        before = read_tree(self.dir)
-        for command in (["diff", LIST, "old"], ["apply", "patch", "old"],
-                        ["bundles", "all", "root", "--platform", "Mac", "--from", "new"],
-                        ["bundles", "fetch", (self.dir / "new").as_uri(), "client"]):
-            with self.subTest(command):
-                self.assertIn("needs MD5", self.shipdiff(*command, status=2).stderr)
-                self.assert_tree(".", before)
-        self.round_trip(OLD, NEW)
-
     def test_where_a_list_cannot_stand(self) -> None:
         self.shipdiff("snapshot", "new", "-o", "snap")
         (self.dir / "cut.xml").write_bytes((self.dir / LIST).read_bytes()[:-20])

@@ -81,17 +81,22 @@ class Signatures(SigningTest):
                 self.write("patch/update.xml", self.read("patch/update.xml") + b"\n")
                 self.assert_refused("changed after signing")
 
-    def test_a_legacy_signature_is_refused_where_libgcrypt_would_not_read_all(self) -> None:
-        script = self.read("patch/update.xml")
-        self.write("patch/update.xml", script.ljust(63 * 1024))
+    def test_a_legacy_signature_covers_all_of_a_script_up_to_its_limit(self) -> None:
+        script = self.read("patch/update.xml").ljust(200_000)
+        self.write("patch/update.xml", script)
         self.minisign("-S", "-l", "-s", "key", "-m", "patch/update.xml")
         self.assert_applies()
-        # Two bytes that close an S-expression, then as many as wrap a 16-bit length.
-        self.write("patch/update.xml", self.read("patch/update.xml") + b"\4\4".ljust(65536, b"\0"))
-        self.assert_refused("limit of 63 KB for a legacy signature")
-        self.write("patch/update.xml", script.ljust(65535))
-        self.minisign("-S", "-l", "-s", "key", "-m", "patch/update.xml")
-        self.assert_refused("limit of 63 KB for a legacy signature")
+        self.write("patch/update.xml", script[:-1] + b"\n")
+        self.assert_refused("changed after signing")
+        self.write("patch/update.xml", script.ljust((64 << 20) + 1))
+        self.assert_refused("limit of 64 MB for a legacy signature")
+
+    def test_base64_is_ascii(self) -> None:
+        line = base64.b64encode(b"Ed" + b"\xff" * 40)
+        for damaged in (line.replace(b"/", b"\xff", 1), line.replace(b"/", b"/\0", 1)):
+            self.write("damaged", damaged)
+            self.assertIn("base64 line is missing or damaged", self.shipdiff(
+                "apply", "patch", "old", "--key", "damaged", status=2).stderr)
 
     def test_a_signature_has_one_spelling(self) -> None:
         order = 2**252 + 27742317777372353535851937790883648493

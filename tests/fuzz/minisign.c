@@ -1,5 +1,6 @@
 /* Keys and signatures. A signature that is accepted is written, and reads back the same. */
 #include "core/patch/minisign.h"
+#include "studio/build/secret_key.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -9,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     SecretKey secret_key;
     Signature first, second;
     (void)!minisign_parse_public_key(bytes, size, &public_key, &error);
-    (void)!minisign_parse_secret_key(bytes, size, &secret_key, &error);
+    (void)!secret_key_parse(bytes, size, &secret_key, &error);
     if (minisign_parse_signature(bytes, size, &first, &error)) {
         Buffer written = {0};
         minisign_format_signature(&first, &written);

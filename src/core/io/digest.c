@@ -1,14 +1,8 @@
 #include "core/io/digest.h"
 
-#include <gcrypt.h>
 #include <string.h>
 
 #include "core/base/text.h"
-
-static int algorithm_of(DigestKind kind)
-{
-    return kind == DIGEST_MD5 ? GCRY_MD_MD5 : GCRY_MD_SHA256;
-}
 
 size_t digest_size(DigestKind kind)
 {
@@ -74,25 +68,27 @@ bool digest_parse(DigestKind kind, const char *hex, Digest *digest)
     return true;
 }
 
-bool digest_check_md5(Error *error)
+static void hasher_update(Hasher *hasher, const void *bytes, size_t size)
 {
-    return gcry_md_test_algo(GCRY_MD_MD5) == 0 ||
-           error_set(error, "this needs MD5, which libgcrypt withholds in FIPS mode; "
-                            "use a machine that is not in that mode");
+    if (size == 0)
+        return; /* `bytes` may be NULL */
+    if (hasher->kind == DIGEST_MD5)
+        md5_update(&hasher->state.md5, size, bytes);
+    else
+        sha256_update(&hasher->state.sha256, size, bytes);
+    hasher->size += size;
 }
 
 Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size)
 {
-    Digest digest = {.kind = (uint8_t)kind};
-    gcry_md_hash_buffer(algorithm_of(kind), digest.bytes, bytes, size);
-    memset(digest.bytes + digest_size(kind), 0, DIGEST_BYTES - digest_size(kind));
-    return digest;
+    Hasher hasher;
+    hasher_start(&hasher, kind, sink_to_nowhere());
+    hasher_update(&hasher, bytes, size);
+    return hasher_finish(&hasher);
 }
 
 bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work, Error *error)
 {
-    if (kind == DIGEST_MD5 && !digest_check_md5(error))
-        return false;
     Hasher hasher;
     const bool ok =
         source_copy(source, hasher_start(&hasher, kind, sink_to_nowhere()), work, error);
@@ -103,24 +99,26 @@ bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *wor
 static bool write_hashed(void *state, const void *bytes, size_t size, Error *error)
 {
     Hasher *hasher = state;
-    gcry_md_write(hasher->handle, bytes, size);
-    hasher->size += size;
+    hasher_update(hasher, bytes, size);
     return sink_write(hasher->next, bytes, size, error);
 }
 
 Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next)
 {
     *hasher = (Hasher){.kind = kind, .next = next};
-    if (gcry_md_open(&hasher->handle, algorithm_of(kind), 0) != 0)
-        abort(); /* out of memory: see core/base/memory.h */
+    if (kind == DIGEST_MD5)
+        md5_init(&hasher->state.md5);
+    else
+        sha256_init(&hasher->state.sha256);
     return (Sink){write_hashed, hasher};
 }
 
 Digest hasher_finish(Hasher *hasher)
 {
     Digest digest = {.kind = (uint8_t)hasher->kind};
-    memcpy(digest.bytes, gcry_md_read(hasher->handle, 0), digest_size(hasher->kind));
-    gcry_md_close(hasher->handle);
-    hasher->handle = NULL;
+    if (hasher->kind == DIGEST_MD5)
+        md5_digest(&hasher->state.md5, DIGEST_MD5_BYTES, digest.bytes);
+    else
+        sha256_digest(&hasher->state.sha256, digest_size(hasher->kind), digest.bytes);
     return digest;
 }

@@ -2,12 +2,15 @@
 #ifndef SHIPDIFF_CORE_IO_DIGEST_H
 #define SHIPDIFF_CORE_IO_DIGEST_H
 
+#include <nettle/md5.h>
+#include <nettle/sha2.h>
+
 #include "core/io/source.h"
 
 typedef enum {
     DIGEST_NONE,
     DIGEST_SHA256,
-    DIGEST_MD5,  /* only where a format dictates it, and after digest_check_md5 */
+    DIGEST_MD5,  /* only where a format dictates it */
     DIGEST_SHORT /* the start of a SHA-256: it tells files apart, but proves nothing */
 } DigestKind;
 
@@ -38,9 +41,6 @@ DigestText digest_hex(const Digest *digest);
 /* Reads hex in either letter case. */
 MUST_CHECK bool digest_parse(DigestKind kind, const char *hex, Digest *digest);
 
-/* Fails where libgcrypt withholds MD5, and MD4 with it. digest_of_source asks by itself. */
-MUST_CHECK bool digest_check_md5(Error *error);
-
 Digest digest_of_bytes(DigestKind kind, const void *bytes, size_t size);
 MUST_CHECK bool digest_of_source(DigestKind kind, Source *source, Digest *digest, Work *work,
                                  Error *error);
@@ -48,13 +48,15 @@ MUST_CHECK bool digest_of_source(DigestKind kind, Source *source, Digest *digest
 /* Hashes and counts the bytes that pass through it on their way to `next`. */
 typedef struct {
     DigestKind kind;
-    struct gcry_md_handle *handle;
+    union {
+        struct sha256_ctx sha256;
+        struct md5_ctx md5;
+    } state;
     Sink next;
     uint64_t size;
 } Hasher;
 
 Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next);
-/* Must follow every hasher_start: it also releases the hasher. */
 Digest hasher_finish(Hasher *hasher);
 
 #endif

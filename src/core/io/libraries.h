@@ -1,7 +1,7 @@
 #ifndef SHIPDIFF_CORE_IO_LIBRARIES_H
 #define SHIPDIFF_CORE_IO_LIBRARIES_H
 
-/* Readies libgcrypt and libxml2. Call it once, before any thread starts. */
+/* Readies libxml2. Call it once, before any thread starts. */
 void libraries_start(void);
 
 #endif

@@ -1,11 +1,8 @@
 #include "core/patch/minisign.h"
 
 #include <ctype.h>
-#include <resolv.h>
+#include <sodium.h>
 #include <string.h>
-
-#include "core/base/arithmetic.h"
-#include "core/base/binary.h"
 
 #define UNTRUSTED "untrusted comment:"
 #define TRUSTED "trusted comment: "
@@ -15,11 +12,7 @@ enum {
     TAG_BYTES = 2,
     PUBLIC_RECORD_BYTES = TAG_BYTES + MINISIGN_ID_BYTES + MINISIGN_KEY_BYTES,
     SIGNATURE_RECORD_BYTES = TAG_BYTES + MINISIGN_ID_BYTES + MINISIGN_SIGNATURE_BYTES,
-    SECRET_RECORD_BYTES = 158,
     BASE64_BYTES = 256,
-    /* What `minisign -G` asks of scrypt. A key that asks for more could stall the machine. */
-    MOST_OPERATIONS = 1 << 25,
-    MOST_MEMORY = 1 << 30,
 };
 
 typedef struct {
@@ -54,14 +47,21 @@ static Text take_line(Text *rest)
     return line;
 }
 
+/* libsodium 1.0.18 would skip a NUL, and take a byte past ASCII for a slash. */
+static bool is_ascii(Text text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.start[i] == '\0' || (uint8_t)text.start[i] > 0x7F)
+            return false;
+    return true;
+}
+
 static void decode_base64(Text line, Record *record)
 {
-    char text[BASE64_BYTES] = "";
-    if (line.size < sizeof text && !memchr(line.start, '\0', line.size))
-        memcpy(text, line.start, line.size);
-    const int size = b64_pton(text, record->bytes, sizeof record->bytes);
-    record->size = size < 0 ? 0 : (size_t)size;
-    explicit_bzero(text, sizeof text);
+    if (!is_ascii(line) ||
+        sodium_base642bin(record->bytes, sizeof record->bytes, line.start, line.size, " \t\v\f",
+                          &record->size, NULL, sodium_base64_VARIANT_ORIGINAL) != 0)
+        record->size = 0;
 }
 
 /* Decodes the line after the untrusted comment, and returns what follows it. */
@@ -81,7 +81,7 @@ static bool check_kind(const Record *record, size_t size, const char *kind, Erro
     const char *found = "its base64 line is missing or damaged, or the file is not UTF-8";
     if (record->size == PUBLIC_RECORD_BYTES)
         found = "it is a public key";
-    else if (record->size == SECRET_RECORD_BYTES)
+    else if (record->size == MINISIGN_SECRET_RECORD_BYTES)
         found = "it is a secret key";
     else if (record->size == SIGNATURE_RECORD_BYTES)
         found = "it is a signature";
@@ -98,68 +98,39 @@ static bool is_tag(const uint8_t *bytes, const char *tag)
     return memcmp(bytes, tag, TAG_BYTES) == 0;
 }
 
-static bool refuse_algorithm(Error *error)
+bool minisign_refuse_algorithm(Error *error)
 {
     return error_format(error, "damaged, or made with an unknown algorithm");
 }
 
-bool minisign_parse_public_key(const uint8_t *bytes, size_t size, PublicKey *key, Error *error)
+/* Copies out a key's record of `record_size` bytes, which may be secret. */
+static bool parse_key(const uint8_t *bytes, size_t size, const char *kind, uint8_t *out,
+                      size_t record_size, Error *error)
 {
     Record record;
     const Text rest = take_first_record(bytes, size, &record);
-    const bool ok = check_kind(&record, PUBLIC_RECORD_BYTES, "public key", error) &&
-                    (is_tag(record.bytes, "Ed") || refuse_algorithm(error)) &&
+    const bool ok = check_kind(&record, record_size, kind, error) &&
+                    (is_tag(record.bytes, "Ed") || minisign_refuse_algorithm(error)) &&
                     check_end(rest, "key", error);
     if (ok)
-        memcpy(key, record.bytes + TAG_BYTES, sizeof *key);
-    explicit_bzero(&record, sizeof record); /* it may be a secret key, given by mistake */
+        memcpy(out, record.bytes, record_size);
+    sodium_memzero(&record, sizeof record);
     return ok;
 }
 
-/* The file states budgets of work and memory. scrypt's N is the most that fits both. */
-static bool choose_scrypt(uint64_t operations, uint64_t memory, SecretKey *key, Error *error)
+bool minisign_parse_public_key(const uint8_t *bytes, size_t size, PublicKey *key, Error *error)
 {
-    enum {
-        LEAST_OPERATIONS = 32768,
-        OPERATIONS_PER_COST = 32,
-        MEMORY_PER_COST = 1024
-    };
-    if (operations > MOST_OPERATIONS || memory > MOST_MEMORY)
-        return error_format(error, "its encryption asks for more work or memory than minisign's");
-    const uint64_t work = MAX(operations, LEAST_OPERATIONS) / OPERATIONS_PER_COST;
-    const uint64_t room = memory / MEMORY_PER_COST;
-    key->cost = 2;
-    while (key->cost <= MIN(work, room) / 2)
-        key->cost *= 2;
-    key->lanes = (uint32_t)(work / key->cost);
+    uint8_t record[PUBLIC_RECORD_BYTES];
+    if (!parse_key(bytes, size, "public key", record, sizeof record, error))
+        return false;
+    memcpy(key, record + TAG_BYTES, sizeof *key);
     return true;
 }
 
-static bool read_secret_record(const Record *record, SecretKey *key, Error *error)
+bool minisign_parse_secret_record(const uint8_t *bytes, size_t size,
+                                  uint8_t record[MINISIGN_SECRET_RECORD_BYTES], Error *error)
 {
-    Cursor cursor = {.bytes = record->bytes, .size = record->size};
-    const uint8_t *signing = cursor_bytes(&cursor, TAG_BYTES);
-    const uint8_t *encryption = cursor_bytes(&cursor, TAG_BYTES);
-    const uint8_t *checksum = cursor_bytes(&cursor, TAG_BYTES);
-    *key = (SecretKey){.encrypted = is_tag(encryption, "Sc")};
-    if (!is_tag(signing, "Ed") || !is_tag(checksum, "B2") ||
-        !(key->encrypted || is_tag(encryption, "\0\0")))
-        return refuse_algorithm(error);
-    memcpy(key->salt, cursor_bytes(&cursor, sizeof key->salt), sizeof key->salt);
-    const uint64_t operations = cursor_le(&cursor, 8);
-    const uint64_t memory = cursor_le(&cursor, 8);
-    memcpy(&key->pair, cursor_bytes(&cursor, sizeof key->pair), sizeof key->pair);
-    return !key->encrypted || choose_scrypt(operations, memory, key, error);
-}
-
-bool minisign_parse_secret_key(const uint8_t *bytes, size_t size, SecretKey *key, Error *error)
-{
-    Record record;
-    const Text rest = take_first_record(bytes, size, &record);
-    const bool ok = check_kind(&record, SECRET_RECORD_BYTES, "secret key", error) &&
-                    check_end(rest, "key", error) && read_secret_record(&record, key, error);
-    explicit_bzero(&record, sizeof record);
-    return ok;
+    return parse_key(bytes, size, "secret key", record, MINISIGN_SECRET_RECORD_BYTES, error);
 }
 
 bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *signature, Error *error)
@@ -170,7 +141,7 @@ bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *sign
         return false;
     *signature = (Signature){.prehashed = is_tag(record.bytes, "ED")};
     if (!signature->prehashed && !is_tag(record.bytes, "Ed"))
-        return refuse_algorithm(error);
+        return minisign_refuse_algorithm(error);
     memcpy(signature->key_id, record.bytes + TAG_BYTES, MINISIGN_ID_BYTES);
     memcpy(signature->of_file, record.bytes + TAG_BYTES + MINISIGN_ID_BYTES,
            MINISIGN_SIGNATURE_BYTES);
@@ -189,7 +160,7 @@ bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *sign
 static void append_base64_line(Buffer *out, const uint8_t *bytes, size_t size)
 {
     char text[BASE64_BYTES];
-    b64_ntop(bytes, size, text, sizeof text);
+    sodium_bin2base64(text, sizeof text, bytes, size, sodium_base64_VARIANT_ORIGINAL);
     buffer_printf(out, "%s\n", text);
 }
 

@@ -11,27 +11,13 @@ enum {
     MINISIGN_ID_BYTES = 8,
     MINISIGN_KEY_BYTES = 32,
     MINISIGN_SIGNATURE_BYTES = 64,
+    MINISIGN_SECRET_RECORD_BYTES = 158,
 };
 
 typedef struct {
     uint8_t id[MINISIGN_ID_BYTES];
     uint8_t point[MINISIGN_KEY_BYTES];
 } PublicKey;
-
-/* The part of a secret key file that a password encrypts, laid out as it is there. */
-typedef struct {
-    uint8_t id[MINISIGN_ID_BYTES];
-    uint8_t seed[MINISIGN_KEY_BYTES];
-    uint8_t point[MINISIGN_KEY_BYTES];
-    uint8_t checksum[32];
-} KeyPair;
-
-typedef struct {
-    bool encrypted;
-    uint8_t salt[32];
-    uint32_t cost, lanes; /* scrypt's N and p, if encrypted; its r is always 8 */
-    KeyPair pair;
-} SecretKey;
 
 typedef struct {
     bool prehashed; /* over the file's BLAKE2b-512; the legacy kind is over the file itself */
@@ -47,10 +33,14 @@ typedef struct {
  */
 MUST_CHECK bool minisign_parse_public_key(const uint8_t *bytes, size_t size, PublicKey *key,
                                           Error *error);
-MUST_CHECK bool minisign_parse_secret_key(const uint8_t *bytes, size_t size, SecretKey *key,
-                                          Error *error);
+MUST_CHECK bool minisign_parse_secret_record(const uint8_t *bytes, size_t size,
+                                             uint8_t record[MINISIGN_SECRET_RECORD_BYTES],
+                                             Error *error);
 MUST_CHECK bool minisign_parse_signature(const uint8_t *bytes, size_t size, Signature *signature,
                                          Error *error);
+
+/* Fails, in the words for a record whose tags are not minisign's. */
+MUST_CHECK bool minisign_refuse_algorithm(Error *error);
 
 /* Appends the file that minisign would write, with its default untrusted comment. */
 void minisign_format_signature(const Signature *signature, Buffer *out);

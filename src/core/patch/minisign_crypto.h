@@ -1,17 +1,25 @@
-/* The cryptography of minisign, through libgcrypt. */
+/*
+ * What minisign's signatures are made over, and checking them. Only those parts of libsodium are
+ * used that work without sodium_init, which would change the state of a library's host.
+ */
 #ifndef SHIPDIFF_CORE_PATCH_MINISIGN_CRYPTO_H
 #define SHIPDIFF_CORE_PATCH_MINISIGN_CRYPTO_H
 
 #include "core/io/source.h"
 #include "core/patch/minisign.h"
 
-/* Decrypts the key, if it is encrypted, and proves that it signs. `password` may else be NULL. */
-MUST_CHECK bool minisign_unlock(SecretKey *key, const char *password, Error *error);
-PublicKey minisign_public_key(const SecretKey *key);
+/* The bytes that one Ed25519 signature covers. */
+typedef struct {
+    uint8_t bytes[MINISIGN_SIGNATURE_BYTES + MINISIGN_COMMENT_BYTES];
+    size_t size;
+} SignedMessage;
 
-/* With an unlocked key. `comment` is one line, shorter than MINISIGN_COMMENT_BYTES. */
-MUST_CHECK bool minisign_sign(const SecretKey *key, Source *content, const char *comment,
-                              Signature *signature, Work *work, Error *error);
+/* For a prehashed signature's `of_file`. */
+MUST_CHECK bool minisign_file_message(Source *content, SignedMessage *message, Work *work,
+                                      Error *error);
+/* For `of_comment`. */
+void minisign_comment_message(const Signature *signature, SignedMessage *message);
+
 /* Checks the content and the trusted comment. Either being wrong is an ERROR_FORMAT. */
 MUST_CHECK bool minisign_verify(const PublicKey *key, Source *content, const Signature *signature,
                                 Work *work, Error *error);

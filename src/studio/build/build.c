@@ -45,7 +45,7 @@ static bool prove(PatchBuilder *builder, const char *path, Work *work, Error *er
     const Decoding decoding = {
         .open_base = open_old_file, .store = check_output, .context = builder};
     const Signer *signer = builder->options->signer;
-    const PublicKey key = signer ? minisign_public_key(&signer->key) : (PublicKey){0};
+    const PublicKey key = signer ? secret_key_public_half(&signer->key) : (PublicKey){0};
     Patch *patch = NULL;
     bool ok = patch_open(path, signer ? &key : NULL, &patch, work, error);
     work_begin(work, "proving the patch", builder->script.actions.count, 0);

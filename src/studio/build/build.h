@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_BUILD_BUILD_H
 #define SHIPDIFF_STUDIO_BUILD_BUILD_H
 
-#include "core/patch/signature.h"
+#include "studio/build/signer.h"
 #include "studio/plan/plan.h"
 
 typedef enum {

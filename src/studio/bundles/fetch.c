@@ -275,7 +275,7 @@ bool fetch_bundles(const char *url, const char *folder, DownloadOptions options,
     FetchStore store = {.install = &install, .report = report, .work = work, .folder = -1};
     Lists lists = {0};
     work_begin(work, "reading the lists", 0, 0);
-    bool ok = digest_check_md5(error) && server_open(url, options, work, &store.server, error) &&
+    bool ok = server_open(url, options, work, &store.server, error) &&
               lists_download(store.server, &lists, error) && path_make_folders(folder, error) &&
               install_lock(folder, &install, error);
     if (ok) {

@@ -305,7 +305,7 @@ static void packer_free(Packer *packer)
 bool pack_check_job(const BundleJob *job, Error *error)
 {
     UnityProfile profile;
-    return digest_check_md5(error) && unity_profile_find(job->unity, &profile, error) &&
+    return unity_profile_find(job->unity, &profile, error) &&
            (!job->resources || resources_check_folder(job, error));
 }
 

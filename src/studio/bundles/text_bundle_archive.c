@@ -1,6 +1,6 @@
 /* The outer layer of a bundle: a UnityFS archive, which is a header, a directory and blocks. */
-#include <gcrypt.h>
 #include <lz4hc.h>
+#include <nettle/md4.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
@@ -14,7 +14,6 @@ enum {
     EDITOR_LZ4HC_LEVEL = 12,
     ARCHIVE_ALIGNMENT = 16,
     ARCHIVE_VERSION_ALIGNED = 7,
-    MD4_BYTES = 16,
 
     BLOCK_STORED = 0,
     BLOCK_LZ4HC = 3,
@@ -91,8 +90,11 @@ static bool write_stored_block(void *context, Sink sink, Error *error)
 /* As the editor names it, after the MD4 of the bundle's name. */
 static void append_node_name(Buffer *out, const char *bundle_name)
 {
-    uint8_t hash[MD4_BYTES];
-    gcry_md_hash_buffer(GCRY_MD_MD4, hash, bundle_name, strlen(bundle_name));
+    uint8_t hash[MD4_DIGEST_SIZE];
+    struct md4_ctx md4;
+    md4_init(&md4);
+    md4_update(&md4, strlen(bundle_name), (const uint8_t *)bundle_name);
+    md4_digest(&md4, sizeof hash, hash);
     buffer_append_text(out, "CAB-");
     for (size_t i = 0; i < sizeof hash; i++)
         buffer_printf(out, "%02x", hash[i]);

@@ -111,7 +111,7 @@ static const char *name_at(const Ledger *ledger, size_t place)
 
 bool ledger_read(Source *source, Ledger *ledger, Error *error)
 {
-    if (!digest_check_md5(error) || !xml_read(source, read_element, ledger, error))
+    if (!xml_read(source, read_element, ledger, error))
         return false;
     ledger_index(ledger);
     for (size_t i = 1; i < ledger->by_name.count; i++)
