@@ -10,7 +10,7 @@ from typing import Callable, Iterable
 
 from faults import (HOOKED_PROGRAM, STATE, STOPPED, Call, FaultTest, copy_install, first_rename_to,
                     picture)
-from support import PROGRAM, TIMEOUT_SECONDS
+from support import EMPTY_FOLDER, PROGRAM, TIMEOUT_SECONDS, Link
 
 # The build options of each form of patch. Each gets its own copy of the tests in `EveryForm`.
 FORMS = {"Folder": ("--members",), "Compact": ("--compact",), "CompactMax": ("--compact=max",)}
@@ -216,7 +216,8 @@ class SyncOrderTest(FaultTest):
             commit = first_rename_to(calls, JOURNAL) - 1
             ended = first_rename_to(calls, f"{STATE}/{end}") - 1
             self.assertEqual(calls[commit - 1], self.SYNC_ALL)
-            self.assertFalse({"create", "write", "symlink"} & {call.name for call in calls[commit:]})
+            self.assertFalse({"create", "write", "symlink", "folder-symlink"}
+                             & {call.name for call in calls[commit:]})
             self.assert_between(calls, [commit], Call("fsync", (f"{STATE}/apply",)),
                                 self.changes(calls))
             self.assert_halves_are_synced(calls)
@@ -251,6 +252,22 @@ class HookTest(FaultTest):
                 first.send_signal(signal.SIGCONT)
             self.assertEqual(first.wait(TIMEOUT_SECONDS), 0)
         self.assert_settled(install, self.new)
+
+    def test_links_to_folders_are_told_apart_as_windows_needs(self) -> None:
+        targets = {"../kept": True, "../added/deep/": True, "../empty": True, "..": True,
+                   "./../chain": True, "../kept/file": False, "../was-folder": False,
+                   "../../outside": False, "/": False, "nowhere": False, "link": False}
+        old = {"kept/file": b"same", "was-folder/a": b"a", "chain": Link("kept")}
+        for target, is_folder in targets.items():
+            new = {"kept/file": b"same", "was-folder": b"file", "added/deep/b": b"b",
+                   "empty": EMPTY_FOLDER, "chain": Link("added"), "z/link": Link(target)}
+            for name, tree in ("a", old), ("b", new):
+                shutil.rmtree(self.dir / name, ignore_errors=True)
+                self.tree(name, tree)
+            self.shipdiff("build", "a", "b", "-o", "links", "--overwrite")
+            made = [call.name for call in self.trace(self.dir / "a", "apply", "links")
+                    if "symlink" in call.name]
+            self.assertEqual(made[-1], "folder-symlink" if is_folder else "symlink", target)
 
     def test_the_real_program_has_no_hook(self) -> None:
         self.assertTrue(b"FAULT_AT" in HOOKED_PROGRAM.read_bytes())

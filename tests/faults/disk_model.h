@@ -8,7 +8,8 @@
  *     no-links        no symlink can be made
  *     no-folder-sync  syncing a folder fails with EINVAL
  *
- * With any of them, the disk is not native.
+ * With any of them, the disk is not native; and as on Windows, though not under Wine, no folder can
+ * be renamed while the program has something in it open.
  */
 #ifndef SHIPDIFF_TESTS_FAULTS_DISK_MODEL_H
 #define SHIPDIFF_TESTS_FAULTS_DISK_MODEL_H

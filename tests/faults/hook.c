@@ -140,12 +140,13 @@ WRAP(bool, os_remove_folder, (Handle folder, const char *name))
            real_os_remove_folder(folder, disk_name(folder, name).text);
 }
 
-WRAP(bool, os_make_link, (Handle folder, const char *name, const char *target))
+WRAP(bool, os_make_link, (Handle folder, const char *name, const char *target, bool to_folder))
 {
-    if (fails("symlink", folder, name))
+    if (fails(to_folder ? "folder-symlink" : "symlink", folder, name))
         return false;
     errno = EPERM;
-    return !disk_is("no-links") && real_os_make_link(folder, disk_name(folder, name).text, target);
+    return !disk_is("no-links") &&
+           real_os_make_link(folder, disk_name(folder, name).text, target, to_folder);
 }
 
 WRAP(bool, os_take_over_access,

@@ -3,8 +3,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    HANDLES_LOOKED_AT = 32
+};
 
 PathText process_path_of(Handle handle)
 {
@@ -40,4 +46,25 @@ WRAP(int, fsync, (int file))
     const bool is_folder = fstat(file, &status) == 0 && S_ISDIR(status.st_mode);
     errno = EINVAL;
     return is_folder ? -1 : 0;
+}
+
+static bool has_open_beneath(Handle folder, const char *name)
+{
+    const PathText above = process_path_of(folder);
+    const size_t start = strlen(above.text) + 1, end = start + strlen(name);
+    for (Handle handle = 0; handle < HANDLES_LOOKED_AT; handle++) {
+        const PathText open = process_path_of(handle);
+        if (strncmp(open.text, above.text, start - 1) == 0 && open.text[start - 1] == '/' &&
+            strncmp(open.text + start, name, end - start) == 0 && open.text[end] == '/')
+            return true;
+    }
+    return false;
+}
+
+WRAP(int, renameat, (int from_folder, const char *from, int to_folder, const char *to))
+{
+    if (!getenv("FAULT_DISK") || !has_open_beneath(from_folder, from))
+        return real_renameat(from_folder, from, to_folder, to);
+    errno = EBUSY;
+    return -1;
 }

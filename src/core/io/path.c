@@ -80,8 +80,12 @@ Handle path_make_and_open_folder(Handle folder, const char *name)
                : NO_HANDLE;
 }
 
-/* Removes the files in the folder `path`, and appends the paths of its folders to `folders`. */
-static bool remove_files(Beneath *beneath, const char *path, Notes *folders, Error *error)
+/*
+ * Removes the files in the folder `path`, and appends the paths of its folders to `folders`. One
+ * that is running sets `*runs` and `error`, but does not end the work.
+ */
+static bool remove_files(Beneath *beneath, const char *path, Notes *folders, bool *runs,
+                         Error *error)
 {
     char *inside = string_format("%s/", path);
     Notes names = {0};
@@ -91,10 +95,12 @@ static bool remove_files(Beneath *beneath, const char *path, Notes *folders, Err
     for (size_t i = 0; ok && i < names.count; i++) {
         if (os_remove_file(place.folder, names.items[i]))
             continue;
+        *runs |= errno == ETXTBSY;
         if (errno == EISDIR)
             notes_add(folders, "%s%s", inside, names.items[i]);
         else
-            ok = error_system(error, errno, "%s%s: cannot remove", inside, names.items[i]);
+            ok = error_system(error, errno, "%s%s: cannot remove", inside, names.items[i]) ||
+                 errno == ETXTBSY;
     }
     notes_free(&names);
     free(inside);
@@ -107,17 +113,18 @@ static bool remove_folder(Handle root, const char *name, Error *error)
     Beneath beneath = beneath_start(root);
     Notes folders = {0};
     Place place;
-    bool ok = true;
+    bool ok = true, runs = false;
     notes_add(&folders, "%s", name);
     for (size_t i = 0; ok && i < folders.count; i++)
-        ok = remove_files(&beneath, folders.items[i], &folders, error);
+        ok = remove_files(&beneath, folders.items[i], &folders, &runs, error);
     for (size_t i = folders.count; ok && i-- > 0;)
         ok = (beneath_find(&beneath, folders.items[i], &place) &&
               os_remove_folder(place.folder, place.leaf)) ||
+             (runs && errno == ENOTEMPTY) ||
              error_system(error, errno, "%s: cannot remove", folders.items[i]);
     beneath_close(&beneath);
     notes_free(&folders);
-    return ok;
+    return ok && !runs;
 }
 
 bool path_remove_tree(Handle folder, const char *name, Error *error)

@@ -33,7 +33,9 @@ MUST_CHECK Handle path_make_and_open_folder(Handle folder, const char *name);
 
 bool path_is_empty_folder(Handle folder, const char *name);
 
-/* Removes `name` in `folder`, and all beneath it, following no symlink. It need not exist. */
+/* Removes `name` in `folder`, and all beneath it, following no symlink. It need not exist. After a
+ * failure whose system_code is ETXTBSY, only programs that are running, and their folders, are
+ * left. */
 MUST_CHECK bool path_remove_tree(Handle folder, const char *name, Error *error);
 
 #endif

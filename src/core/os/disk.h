@@ -44,8 +44,11 @@ typedef enum {
     OBSTACLE_IN_USE    /* another program holds it open, and did not let go within a short wait */
 } OsObstacle;
 
-/* What would keep `name`, if it is there, from being moved out of a writable folder. */
-OsObstacle os_obstacle_to_moving(Handle folder, const char *name);
+/*
+ * What would keep `name`, if it is there, from being moved out of a writable folder. `*waited_ms`
+ * starts at 0, and limits the wait of all the calls that share it.
+ */
+OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *waited_ms);
 
 /*
  * Why this system would take one part of a path for something else than a plain name, as words that

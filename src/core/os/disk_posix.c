@@ -87,8 +87,10 @@ static bool is_guarded_by_sticky_bit(Handle folder, const struct statx *entry)
            (parent.st_mode & S_ISVTX) && user != parent.st_uid;
 }
 
-OsObstacle os_obstacle_to_moving(Handle folder, const char *name)
+/* NOLINTNEXTLINE(readability-non-const-parameter): nothing is waited for here. */
+OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *waited_ms)
 {
+    (void)waited_ms;
     struct statx entry;
     if (!posix_look(folder, name, OS_STOP_AT_LINK, &entry))
         return OBSTACLE_NONE;

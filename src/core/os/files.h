@@ -1,6 +1,7 @@
 /*
  * Open files. Like all of core/os, a function that fails gives false or NO_HANDLE and sets errno,
- * to POSIX's value on any system. Names are bytes; on Windows they are UTF-8.
+ * to POSIX's value on any system. Names are bytes; on Windows they are UTF-8, and EBUSY there says
+ * that another program has the file open, and did not let go within a short wait.
  *
  * A `name` in a `folder` is a single part of a path, and a link there is never followed. Only with
  * CURRENT_FOLDER may it be a whole path, as a user spells it.

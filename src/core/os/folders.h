@@ -21,11 +21,13 @@ MUST_CHECK bool os_list(Handle folder, const char *name, Notes *names);
 MUST_CHECK bool os_read_link(Handle folder, const char *name, Buffer *target);
 
 MUST_CHECK bool os_make_folder(Handle folder, const char *name, uint32_t mode);
-MUST_CHECK bool os_make_link(Handle folder, const char *name, const char *target);
+/* Windows has one kind of symlink for files, and one for folders. */
+MUST_CHECK bool os_make_link(Handle folder, const char *name, const char *target, bool to_folder);
 /* Of a file, link or folder, even a read-only or running one. Only POSIX replaces a file at `to`.
  */
 MUST_CHECK bool os_rename(Handle from_folder, const char *from, Handle to_folder, const char *to);
-/* Of a file or link, even a read-only one. A folder fails with EISDIR. */
+/* Of a file or link, even a read-only one. A folder fails with EISDIR, and on Windows a program or
+ * library that is running with ETXTBSY. */
 bool os_remove_file(Handle folder, const char *name);
 /* One that holds something fails with ENOTEMPTY. */
 bool os_remove_folder(Handle folder, const char *name);

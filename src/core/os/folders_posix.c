@@ -85,8 +85,9 @@ bool os_make_folder(Handle folder, const char *name, uint32_t mode)
     return mkdirat(folder, name, mode) == 0;
 }
 
-bool os_make_link(Handle folder, const char *name, const char *target)
+bool os_make_link(Handle folder, const char *name, const char *target, bool to_folder)
 {
+    (void)to_folder;
     return symlinkat(target, folder, name) == 0;
 }
 

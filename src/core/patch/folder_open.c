@@ -32,7 +32,12 @@ static bool match_case(Handle folder, char *name, const char *folder_path, Error
 /* A missing folder is no failure yet, since a script may need no payload. */
 static bool open_resources(Patch *patch, Handle folder, const char *folder_path, Error *error)
 {
-    char *parts = string_copy(patch->script.resources);
+    const char *resources = patch->script.resources;
+    const char *fault = *resources ? path_fault_on_disk(resources) : NULL;
+    if (fault)
+        return error_format(error, "%s: the path \"%.200s\" %s", patch->script_path, resources,
+                            fault);
+    char *parts = string_copy(resources);
     patch->resources = os_open_folder(folder, ".", OS_STOP_AT_LINK);
     patch->resources_path = string_copy(folder_path);
     bool ok =

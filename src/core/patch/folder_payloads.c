@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/io/beneath.h"
+#include "core/io/path.h"
 #include "core/os/folders.h"
 #include "core/package/layout.h"
 #include "core/patch/folder.h"
@@ -49,8 +50,12 @@ bool folder_open_payload(const Patch *patch, const Action *action, Source **payl
 static bool stat_payload(const Patch *patch, Beneath *beneath, const Action *action,
                          OsStatus *status, Error *error)
 {
+    const char *fault = path_fault_on_disk(action->payload);
+    if (fault)
+        return error_format(error, "%s: line %u: the path \"%.200s\" %s", patch->script_path,
+                            action->line, action->payload, fault);
     Place place;
-    const char *fault = "is missing";
+    fault = "is missing";
     int cause = 0;
     if (patch->resources != NO_HANDLE && beneath_find(beneath, action->payload, &place) &&
         os_status(place.folder, place.leaf, OS_STOP_AT_LINK, status)) {

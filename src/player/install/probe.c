@@ -69,7 +69,7 @@ bool probe_holds_links(Scratch *scratch, bool *holds, Error *error)
     Handle folder = NO_HANDLE;
     if (!scratch_folder(scratch, &folder, error))
         return false;
-    *holds = os_make_link(folder, "link", "target");
+    *holds = os_make_link(folder, "link", "target", false);
     return *holds || is_refusal() || fail(scratch, error);
 }
 

@@ -5,14 +5,16 @@
 
 #include "core/io/path.h"
 
+#define IN_USE "another program has it open; close that, and try again"
 #define UNCHANGED "; nothing was changed"
 
 typedef struct {
     const Install *install;
     const Journal *journal;
     Beneath beneath;
-    OsVolume volume; /* of the folder through which every rename goes */
-    char *passed;    /* the last folder that was found in order */
+    OsVolume volume;    /* of the folder through which every rename goes */
+    char *passed;       /* the last folder that was found in order */
+    unsigned waited_ms; /* for other programs to let go */
     Error *error;
 } Reach;
 
@@ -47,6 +49,14 @@ static bool check_folder(Reach *reach, const char *path)
     return true;
 }
 
+static OsObstacle find_obstacle(Reach *reach, const char *path)
+{
+    Place place;
+    return beneath_find(&reach->beneath, path, &place)
+               ? os_obstacle_to_moving(place.folder, place.leaf, &reach->waited_ms)
+               : OBSTACLE_NONE;
+}
+
 /* Whatever is at the path must be able to leave it, and something else to come. */
 static bool check_path(Reach *reach, const char *path)
 {
@@ -55,15 +65,32 @@ static bool check_path(Reach *reach, const char *path)
         [OBSTACLE_IMMUTABLE] = "is marked immutable or append-only",
         [OBSTACLE_STICKY_BIT] = "belongs to another user, in a folder with the sticky bit",
         [OBSTACLE_NO_RIGHT] = "this user has no right to replace or remove it",
-        [OBSTACLE_IN_USE] = "another program has it open; close that, and try again",
+        [OBSTACLE_IN_USE] = IN_USE,
     };
-    Place place;
     if (!check_folder(reach, path))
         return false;
-    const OsObstacle obstacle = beneath_find(&reach->beneath, path, &place)
-                                    ? os_obstacle_to_moving(place.folder, place.leaf)
-                                    : OBSTACLE_NONE;
+    const OsObstacle obstacle = find_obstacle(reach, path);
     return obstacle == OBSTACLE_NONE || refuse(reach, path, causes[obstacle]);
+}
+
+static bool check_none_in_use(Reach *reach, const Notes *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (find_obstacle(reach, paths->items[i]) == OBSTACLE_IN_USE)
+            return refuse(reach, paths->items[i], IN_USE);
+    return true;
+}
+
+/* Windows renames no folder while something in it is open. */
+static bool check_inside(Reach *reach, const char *folder)
+{
+    Notes folders = {0}, others = {0};
+    Error unreadable;
+    (void)!install_list(reach->install, folder, &folders, &others, &unreadable);
+    const bool ok = check_none_in_use(reach, &others) && check_none_in_use(reach, &folders);
+    notes_free(&folders);
+    notes_free(&others);
+    return ok;
 }
 
 /* A folder that moves has its ".." rewritten. */
@@ -71,11 +98,14 @@ static bool check_rename(Reach *reach, const char *path)
 {
     Place place;
     OsStatus entry;
-    return check_path(reach, path) &&
-           (!beneath_find(&reach->beneath, path, &place) ||
-            !os_status(place.folder, place.leaf, OS_STOP_AT_LINK, &entry) ||
-            entry.kind != OS_FOLDER || os_may_write_in(place.folder, place.leaf) ||
-            refuse_folder(reach->install, path, reach->error));
+    if (!check_path(reach, path))
+        return false;
+    if (!beneath_find(&reach->beneath, path, &place) ||
+        !os_status(place.folder, place.leaf, OS_STOP_AT_LINK, &entry) || entry.kind != OS_FOLDER)
+        return true;
+    return os_may_write_in(place.folder, place.leaf)
+               ? check_inside(reach, path)
+               : refuse_folder(reach->install, path, reach->error);
 }
 
 static bool is_pruned(const Journal *journal, const char *path)

@@ -153,7 +153,8 @@ static bool stage_link(const Staging *staging, uint32_t item, Error *error)
     step->digest = digest_of_bytes(DIGEST_SHA256, action->target, strlen(action->target));
     if (staging->staged == NO_HANDLE)
         return true;
-    if (!os_make_link(staging->staged, slot.text, action->target))
+    if (!os_make_link(staging->staged, slot.text, action->target,
+                      update_link_leads_to_folder(staging->update, action)))
         return error_system(error, errno, "%s/%s: cannot make the symlink", install->path,
                             action->path);
     Beneath beneath = beneath_start(install->root);

@@ -1,11 +1,26 @@
 /* What the supply of outputs asks of an install beyond the actions: bases, and full hashes. */
 #include <string.h>
 
+#include "core/base/text.h"
+#include "core/io/path.h"
 #include "player/install/update.h"
+
+/* A base need not be among the actions' paths, which were checked. */
+static bool check_base_path(const Install *install, const char *path, Error *error)
+{
+    const char *fault = path_fault_on_disk(path);
+    if (!install->disk.is_native && strcspn(path, "/") == strlen(PATH_STATE_FOLDER) &&
+        text_starts_with(path, PATH_STATE_FOLDER))
+        fault = "is shipdiff's own folder";
+    return !fault || error_set(error, "%s: the path \"%.200s\" %s; nothing was changed",
+                               install->path, path, fault);
+}
 
 static bool check_base(const Update *update, const NeededBase *base, Notes *mismatches,
                        Error *error)
 {
+    if (!check_base_path(update->install, base->path, error))
+        return false;
     const PathActions *named = index_find(&update->index, base->path, strlen(base->path));
     PathStep step = named ? update->steps[named - update->index.items] : (PathStep){0};
     if (!named && !install_look(update->install, update->beneath, base->path, &step.seen, error))

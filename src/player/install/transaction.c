@@ -11,6 +11,7 @@
 #define DONE "done"
 #define KEPT "kept"
 #define BACKUP "backup"
+#define RUNNING "running"
 #define JOURNAL "journal.xml"
 #define JOURNAL_DRAFT "journal.draft"
 #define STAGED "staged"
@@ -122,10 +123,38 @@ static bool sync_folder(const Transaction *transaction, Handle folder, Error *er
     return os_sync(folder) || fail(transaction, "", error);
 }
 
+/* Windows deletes no program while it runs, so what is left of an update makes way for the next. */
+static bool set_aside(const Transaction *transaction, const char *name, Error *error)
+{
+    const Handle running = path_make_and_open_folder(transaction->state, RUNNING);
+    OsStatus taken;
+    uint32_t number = 0;
+    while (running != NO_HANDLE &&
+           os_status(running, slot_name(number).text, OS_STOP_AT_LINK, &taken))
+        number++;
+    const bool ok = (running != NO_HANDLE &&
+                     os_rename(transaction->state, name, running, slot_name(number).text)) ||
+                    fail(transaction, name, error);
+    os_close(running);
+    return ok;
+}
+
+/* What has not ended yet stays for a later run, and is in nobody's way. */
+static void clear_set_aside(const Transaction *transaction)
+{
+    Error harmless;
+    bool present = false;
+    if (exists(transaction, RUNNING, &present, &harmless) && present)
+        (void)!path_remove_tree(transaction->state, RUNNING, &harmless);
+}
+
 static bool remove_update(const Transaction *transaction, const char *name, Error *error)
 {
-    return path_remove_tree(transaction->state, name, error) ||
-           error_prefix(error, "%s/" PATH_STATE_FOLDER, transaction->install->path);
+    if (path_remove_tree(transaction->state, name, error))
+        return true;
+    return error->system_code == ETXTBSY
+               ? set_aside(transaction, name, error)
+               : error_prefix(error, "%s/" PATH_STATE_FOLDER, transaction->install->path);
 }
 
 /* Removes what no journal needs any more. What ended an update is synced before its files go. */
@@ -314,6 +343,7 @@ static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, Appl
 static bool settle_found(Transaction *transaction, UpdatesOnDisk found, bool undo, Journal *journal,
                          ApplyReport *report, Error *error)
 {
+    clear_set_aside(transaction);
     if (!found.committed && !found.undoing)
         return settle_leftovers(transaction, found, report, error);
     if (!load_update(transaction, found.undoing ? UNDO : APPLY, journal, report, error))

@@ -7,6 +7,8 @@
  *     done     finished; it and any earlier backup are to be removed
  *     kept     finished; it is to replace any earlier backup
  *     backup   finished, and kept for `rollback`
+ *
+ * The folder `running` holds replaced programs that Windows could not delete yet.
  */
 #ifndef SHIPDIFF_PLAYER_INSTALL_TRANSACTION_H
 #define SHIPDIFF_PLAYER_INSTALL_TRANSACTION_H

@@ -1,6 +1,7 @@
 /* An update from its input to its commit. */
 #include "player/install/update.h"
 
+#include "player/install/reach.h"
 #include "player/install/transaction.h"
 
 /* Until update_end, which must follow even a failure, `work` has the install's scratch space. */
@@ -71,6 +72,9 @@ static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Err
               update_make_journal(update, journal, report, error) &&
               work_advance(update->work, 0, 0, error);
     let_go_of_install(update);
+    /* Windows moves nothing that is open, and the game may have been started meanwhile. */
+    ok = ok &&
+         (update->install->disk.is_native || reach_check_forward(update->install, journal, error));
     work_begin(update->work, "committing", 0, 0);
     if (ok && report->written + report->removed > 0)
         ok = transaction_commit(&transaction, journal, &report->notes, error);

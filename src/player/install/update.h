@@ -70,6 +70,9 @@ MUST_CHECK bool update_verify(const Update *update, FilesAt when, Error *error);
  */
 MUST_CHECK bool update_stage(Update *update, Handle staged, Error *error);
 
+/* Whether the link that the action makes will lead to a folder of the updated install. */
+bool update_link_leads_to_folder(const Update *update, const Action *link);
+
 /* The renames and folders of the steps as they now are. Counts them into `report`. */
 MUST_CHECK bool update_make_journal(const Update *update, Journal *journal, ApplyReport *report,
                                     Error *error);
