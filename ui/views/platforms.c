@@ -20,7 +20,7 @@ typedef struct {
     Notes *done;
     List platforms, bundles;
     bool in_bundles; /* which list has the focus */
-} Board;
+} PlatformsView;
 
 static const struct {
     const char *mark, *word;
@@ -32,9 +32,9 @@ static const struct {
     [BUNDLE_REMOVED] = {"-", "gone", INK_RED},
 };
 
-static ScannedPlatform *current(const Board *board)
+static ScannedPlatform *current(const PlatformsView *view)
 {
-    return &board->scan.platforms.items[board->platforms.cursor];
+    return &view->scan.platforms.items[view->platforms.cursor];
 }
 
 static void draw_counts(const ScannedPlatform *scanned, Pen pen)
@@ -62,9 +62,9 @@ static void draw_due(const BundlePreview *preview, Pen *pen)
 
 static void draw_platform(void *context, size_t row, Pen pen)
 {
-    const Board *board = context;
-    const ScannedPlatform *scanned = &board->scan.platforms.items[row];
-    const bool at_cursor = row == board->platforms.cursor;
+    const PlatformsView *view = context;
+    const ScannedPlatform *scanned = &view->scan.platforms.items[row];
+    const bool at_cursor = row == view->platforms.cursor;
     const Pen whole = pen;
     pen_printf(&pen, scanned->state == SCAN_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
                at_cursor ? ">" : " ", scanned->platform->name);
@@ -76,7 +76,7 @@ static void draw_platform(void *context, size_t row, Pen pen)
     } else {
         pen_text(&pen, STYLE_DIM, scanned->state == SCAN_ABSENT ? "    no folder" : "    reading");
     }
-    if (at_cursor && !board->in_bundles)
+    if (at_cursor && !view->in_bundles)
         pen_restyle(whole, STYLE_CURSOR);
 }
 
@@ -92,10 +92,10 @@ static void draw_numbers(const BundleState *bundle, Style style, Pen pen)
 
 static void draw_bundle(void *context, size_t row, Pen pen)
 {
-    const Board *board = context;
-    const BundleState *bundle = &current(board)->preview.bundles.items[row];
+    const PlatformsView *view = context;
+    const BundleState *bundle = &current(view)->preview.bundles.items[row];
     const Style style = {.ink = (uint8_t)changes[bundle->change].ink};
-    const bool at_cursor = board->in_bundles && row == board->bundles.cursor;
+    const bool at_cursor = view->in_bundles && row == view->bundles.cursor;
     const Pen whole = pen;
     pen_printf(&pen, style, "%s %s %-5s", at_cursor ? ">" : " ", changes[bundle->change].mark,
                changes[bundle->change].word);
@@ -108,19 +108,19 @@ static void draw_bundle(void *context, size_t row, Pen pen)
         pen_restyle(whole, STYLE_CURSOR);
 }
 
-static void draw_platforms(Board *board, Area area)
+static void draw_platforms(PlatformsView *view, Area area)
 {
     const Area title = area_take_top(&area, area.height > 1);
-    list_draw(&board->platforms, board->scan.platforms.count, area, draw_platform, board);
-    list_draw_title(&board->platforms, title, "Platforms in", board->scan.request.root);
+    list_draw(&view->platforms, view->scan.platforms.count, area, draw_platform, view);
+    list_draw_title(&view->platforms, title, "Platforms in", view->scan.request.root);
 }
 
-static void draw_bundles(Board *board, Area area)
+static void draw_bundles(PlatformsView *view, Area area)
 {
-    const ScannedPlatform *scanned = current(board);
+    const ScannedPlatform *scanned = current(view);
     const Area title = area_take_top(&area, area.height > 1);
-    list_draw(&board->bundles, scanned->preview.bundles.count, area, draw_bundle, board);
-    list_draw_title(&board->bundles, title, "Bundles of", scanned->platform->name);
+    list_draw(&view->bundles, scanned->preview.bundles.count, area, draw_bundle, view);
+    list_draw_title(&view->bundles, title, "Bundles of", scanned->platform->name);
     if (scanned->state == SCAN_TROUBLE)
         area_take_paragraph(&area, 2, STYLE_ERROR, scanned->trouble);
     else if (scanned->state == SCAN_ABSENT)
@@ -130,44 +130,44 @@ static void draw_bundles(Board *board, Area area)
 
 static void draw(void *state, Area area)
 {
-    Board *board = state;
+    PlatformsView *view = state;
     if (area.height < HEIGHT_FOR_BOTH) {
-        (board->in_bundles ? draw_bundles : draw_platforms)(board, area);
+        (view->in_bundles ? draw_bundles : draw_platforms)(view, area);
         return;
     }
-    const int height = MIN((int)board->scan.platforms.count + 1, area.height / 2);
-    draw_platforms(board, area_take_top(&area, height));
-    draw_bundles(board, area);
+    const int height = MIN((int)view->scan.platforms.count + 1, area.height / 2);
+    draw_platforms(view, area_take_top(&area, height));
+    draw_bundles(view, area);
 }
 
 static void draw_status(void *state, Pen pen)
 {
-    const Board *board = state;
-    if (!board->resources) {
+    const PlatformsView *view = state;
+    if (!view->resources) {
         pen_text(&pen, STYLE_PLAIN,
                  " No resources to pack: a starts at md5. f names their folder.");
         return;
     }
     pen_text(&pen, STYLE_PLAIN, " Edits show here once packed. Resources: ");
-    pen_text_tail(&pen, STYLE_PLAIN, board->resources);
+    pen_text_tail(&pen, STYLE_PLAIN, view->resources);
 }
 
-static void run(Board *board, BundleStep first, BundleStep last)
+static void run(PlatformsView *view, BundleStep first, BundleStep last)
 {
-    ScannedPlatform *scanned = current(board);
-    BundleJob job = board->scan.request;
+    ScannedPlatform *scanned = current(view);
+    BundleJob job = view->scan.request;
     job.platform = scanned->platform;
-    job.resources = first == BUNDLES_PACK ? board->resources : NULL;
-    platform_scan_pause(&board->scan);
-    steps_run(board->screen, &job, first, last, board->done);
-    platform_scan_refresh(&board->scan, scanned);
+    job.resources = first == BUNDLES_PACK ? view->resources : NULL;
+    platform_scan_pause(&view->scan);
+    steps_run(view->screen, &job, first, last, view->done);
+    platform_scan_refresh(&view->scan, scanned);
 }
 
 static void set_resources(void *context, const char *text)
 {
-    Board *board = context;
-    free(board->resources);
-    board->resources = *text ? string_copy(text) : NULL;
+    PlatformsView *view = context;
+    free(view->resources);
+    view->resources = *text ? string_copy(text) : NULL;
 }
 
 static void pack_from(void *context, const char *text)
@@ -177,57 +177,57 @@ static void pack_from(void *context, const char *text)
         run(context, BUNDLES_PACK, BUNDLES_PACK);
 }
 
-static void move(Board *board, KeyAction action)
+static void move(PlatformsView *view, KeyAction action)
 {
-    const size_t before = board->platforms.cursor;
-    list_act(board->in_bundles ? &board->bundles : &board->platforms, action);
-    if (board->platforms.cursor != before)
-        board->bundles = (List){0};
+    const size_t before = view->platforms.cursor;
+    list_act(view->in_bundles ? &view->bundles : &view->platforms, action);
+    if (view->platforms.cursor != before)
+        view->bundles = (List){0};
 }
 
 static void act(void *state, KeyAction action)
 {
-    Board *board = state;
+    PlatformsView *view = state;
     switch (action) {
     case ACTION_PACK:
-        if (board->resources)
-            run(board, BUNDLES_PACK, BUNDLES_PACK);
+        if (view->resources)
+            run(view, BUNDLES_PACK, BUNDLES_PACK);
         else
-            prompt_open(board->screen, "Pack from:", "", pack_from, board);
+            prompt_open(view->screen, "Pack from:", "", pack_from, view);
         break;
     case ACTION_MD5:
-        run(board, BUNDLES_MD5, BUNDLES_MD5);
+        run(view, BUNDLES_MD5, BUNDLES_MD5);
         break;
     case ACTION_NUMBER:
-        run(board, BUNDLES_NUMBER, BUNDLES_NUMBER);
+        run(view, BUNDLES_NUMBER, BUNDLES_NUMBER);
         break;
     case ACTION_SEAL:
-        run(board, BUNDLES_SEAL, BUNDLES_SEAL);
+        run(view, BUNDLES_SEAL, BUNDLES_SEAL);
         break;
     case ACTION_ALL_STEPS:
-        run(board, board->resources ? BUNDLES_PACK : BUNDLES_MD5, BUNDLES_SEAL);
+        run(view, view->resources ? BUNDLES_PACK : BUNDLES_MD5, BUNDLES_SEAL);
         break;
     case ACTION_EDIT_RESOURCES:
-        prompt_open(board->screen, "Resources:", board->resources ? board->resources : "",
-                    set_resources, board);
+        prompt_open(view->screen, "Resources:", view->resources ? view->resources : "",
+                    set_resources, view);
         break;
     case ACTION_RESCAN:
-        platform_scan_refresh(&board->scan, NULL);
+        platform_scan_refresh(&view->scan, NULL);
         break;
     case ACTION_NEXT_PANE:
-        board->in_bundles = !board->in_bundles;
+        view->in_bundles = !view->in_bundles;
         break;
     default:
-        move(board, action);
+        move(view, action);
     }
 }
 
 static void destroy(void *state)
 {
-    Board *board = state;
-    platform_scan_free(&board->scan);
-    free(board->resources);
-    free(board);
+    PlatformsView *view = state;
+    platform_scan_free(&view->scan);
+    free(view->resources);
+    free(view);
 }
 
 void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
@@ -237,10 +237,10 @@ void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
                                   .draw_status = draw_status,
                                   .act = act,
                                   .destroy = destroy};
-    Board *board = memory_alloc(sizeof *board);
-    *board = (Board){.screen = screen, .done = done};
-    set_resources(board, job->resources ? job->resources : "");
-    platform_scan_start(&board->scan, &screen->jobs, job);
-    board->platforms.count = board->scan.platforms.count;
-    screen_push(screen, &type, board);
+    PlatformsView *view = memory_alloc(sizeof *view);
+    *view = (PlatformsView){.screen = screen, .done = done};
+    set_resources(view, job->resources ? job->resources : "");
+    platform_scan_start(&view->scan, &screen->jobs, job);
+    view->platforms.count = view->scan.platforms.count;
+    screen_push(screen, &type, view);
 }
