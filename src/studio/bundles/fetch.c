@@ -50,7 +50,7 @@ static void list_entries(Round *round)
                                                  .list = round->lists->files[file]});
 }
 
-static bool survey_entry(void *context, size_t index, unsigned thread, Error *error)
+static bool examine_entry(void *context, size_t index, unsigned thread, Error *error)
 {
     const Round *round = context;
     const FetchStore *store = round->store;
@@ -142,7 +142,7 @@ static bool plan_round(Round *round, Error *error)
     list_entries(round);
     work_begin(store->work, "checking bundles", round->entries.count, 0);
     round->beneath = beneath_for_threads(store->install->root, store->work);
-    const bool ok = work_each(store->work, round->entries.count, survey_entry, round, error);
+    const bool ok = work_each(store->work, round->entries.count, examine_entry, round, error);
     beneath_free_all(round->beneath);
     if (!ok)
         return false;
