@@ -38,6 +38,7 @@ include src/cli/shared/local.am
 include src/cli/update/local.am
 include src/studio/files/local.am
 include src/studio/encode/local.am
+include src/studio/formats/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/inspect/local.am

@@ -87,7 +87,7 @@ class LayersTest(unittest.TestCase):
                                           ".c .h")
                    if file.stem != "reading"]
         wrong = [f"{file} uses {word}"
-                 for group, words in ((coders, r"READING_CURRENT"), (parsers, r"\bLIMIT_\w+"))
+                 for group, words in ((coders, r"current_reading"), (parsers, r"\bLIMIT_\w+"))
                  for file in group
                  for word in re.findall(words, (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])

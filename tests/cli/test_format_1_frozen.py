@@ -1,7 +1,7 @@
 """What the first release wrote, on containers that a later reading opens or opens otherwise.
 
 A failure here means that patches in players' hands would break. Mend the code: a parser's change
-belongs to READING_CURRENT alone. The fixtures are never made again.
+belongs to current_reading alone. The fixtures are never made again.
 """
 import json
 import subprocess

@@ -32,7 +32,7 @@ static Package *open_bytes(Buffer *bytes)
     Error error;
     Package *package = NULL;
     Source *source = source_from_buffer(bytes, "sample.zip");
-    REQUIRE(package_open(source, READING_FORMAT_1, NULL, &package, NULL, &error));
+    REQUIRE(package_open(source, &format_1_reading, NULL, &package, NULL, &error));
     source_release(source);
     return package;
 }

@@ -1,7 +1,7 @@
 /* Every package format. What opens can be read, listed, composed, and rebuilt byte for byte. */
-#include "core/package/format.h"
 #include "core/package/layout.h"
 #include "studio/encode/layout_write.h"
+#include "studio/formats/formats.h"
 #include "studio/tree/graft.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -49,7 +49,7 @@ static void try_composing(const Package *package)
     free(picks);
 }
 
-static void try_reading(const uint8_t *bytes, size_t size, PackageReading reading)
+static void try_reading(const uint8_t *bytes, size_t size, const PackageReading *reading)
 {
     Error error;
     Source *source = source_from_copy(bytes, size, "package");
@@ -70,7 +70,7 @@ static void try_reading(const uint8_t *bytes, size_t size, PackageReading readin
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    try_reading(bytes, size, READING_FORMAT_1);
-    try_reading(bytes, size, READING_CURRENT);
+    try_reading(bytes, size, &format_1_reading);
+    try_reading(bytes, size, &current_reading);
     return 0;
 }

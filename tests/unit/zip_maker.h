@@ -142,7 +142,7 @@ static inline Package *try_open(Buffer zip, Error *error)
 {
     Source *source = source_from_buffer(&zip, "test.zip");
     Package *package = NULL;
-    if (!package_open(source, READING_FORMAT_1, NULL, &package, NULL, error))
+    if (!package_open(source, &format_1_reading, NULL, &package, NULL, error))
         assert_int_equal(error->kind, ERROR_FORMAT);
     source_release(source);
     return package;

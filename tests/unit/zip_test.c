@@ -1,6 +1,7 @@
 #include "zip_maker.h"
 
 #include "core/base/limits.h"
+#include "studio/formats/formats.h"
 #include "studio/tree/graft.h"
 
 static const TestMember usual[] = {
@@ -174,13 +175,13 @@ static void charges_the_budget_only_when_it_opens(void **state)
     PackageBudget budget = {.members = 7, .content_bytes = 100};
     Package *package = NULL;
     Error error;
-    assert_ok(package_open(source, READING_CURRENT, &budget, &package, NULL, &error), error);
+    assert_ok(package_open(source, &current_reading, &budget, &package, NULL, &error), error);
     package_free(package);
-    assert_false(package_open(source, READING_CURRENT, &budget, &package, NULL, &error));
+    assert_false(package_open(source, &current_reading, &budget, &package, NULL, &error));
     assert_non_null(strstr(error.message, "more members than the limit"));
     assert_int_equal(budget.members, 3);
     assert_int_equal(budget.content_bytes, 100 - 23 - 6 - 5);
-    assert_int_equal(package_budget(READING_CURRENT, 0).members, LIMIT_PACKAGE_MEMBERS);
+    assert_int_equal(package_budget(&current_reading, 0).members, LIMIT_PACKAGE_MEMBERS);
     source_release(source);
 }
 
@@ -312,7 +313,7 @@ static Package *open_sparse(Sparse *sparse)
     Source *source = source_new(&type, sparse, sparse->rest.size + HOLE_BYTES, "large.zip");
     Package *package = NULL;
     Error error;
-    assert_ok(package_open(source, READING_CURRENT, NULL, &package, NULL, &error), error);
+    assert_ok(package_open(source, &current_reading, NULL, &package, NULL, &error), error);
     source_release(source);
     return package;
 }
@@ -390,7 +391,7 @@ static void composes_real_archives(void **state)
 
 static bool format_1_takes(const char *name, size_t size)
 {
-    return !reading_name_fault(READING_FORMAT_1, name, size);
+    return !format_1_reading.name_fault(name, size);
 }
 
 static void format_1_keeps_its_names_and_limits(void **state)
@@ -413,11 +414,11 @@ static void format_1_keeps_its_names_and_limits(void **state)
     assert_true(format_1_takes(name, 2 * 1000 - 1));
     assert_false(format_1_takes(name, 2 * 1001 - 1));
 
-    const PackageBudget budget = package_budget(READING_FORMAT_1, 3);
+    const PackageBudget budget = package_budget(&format_1_reading, 3);
     assert_int_equal(budget.members, 1000000);
     assert_int_equal(budget.content_bytes, MIB(512) + 300);
-    assert_int_equal(reading_limits(READING_FORMAT_1)->frame_mib, 128);
-    assert_int_equal(reading_limits(READING_FORMAT_1)->bundle_block_mib, 256);
+    assert_int_equal(format_1_reading.limits.frame_mib, 128);
+    assert_int_equal(format_1_reading.limits.bundle_block_mib, 256);
 }
 
 int main(void)

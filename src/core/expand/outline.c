@@ -123,7 +123,7 @@ static bool open_part(const Wave *wave, Part *part, PackedSettings *guess, Error
         return decode_span(wave, part, guess, error);
     if (!region_store_locate(outline->store, part->file, &part->bytes, error))
         return false;
-    outline->budgets[part->file] = package_budget(READING_FORMAT_1, part->bytes.size);
+    outline->budgets[part->file] = package_budget(&format_1_reading, part->bytes.size);
     return work_advance(wave->work, 0, 0, error);
 }
 

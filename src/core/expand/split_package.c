@@ -86,14 +86,14 @@ bool package_split(Source *file, const uint8_t *peek, Split *split, Work *work, 
 {
     (void)peek;
     const PackageFormat *format = NULL;
-    if (!package_recognise(file, READING_FORMAT_1, &format, error))
+    if (!package_recognise(file, &format_1_reading, &format, error))
         return false;
     if (!format || format->unwrap)
         return true;
-    PackageBudget budget = package_budget(READING_FORMAT_1, file->size);
+    PackageBudget budget = package_budget(&format_1_reading, file->size);
     budget.members = FRAME_LIMIT_SPANS;
     Package *package = NULL;
-    const bool ok = package_open(file, READING_FORMAT_1, &budget, &package, work, error) &&
+    const bool ok = package_open(file, &format_1_reading, &budget, &package, work, error) &&
                     split_members(package, split, error);
     package_free(package);
     return ok;

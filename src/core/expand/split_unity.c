@@ -24,7 +24,7 @@ bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Er
     if (!unity_has_signature(peek, SPLIT_PEEK_BYTES))
         return true;
     UnityArchive archive = {0};
-    bool ok = unity_archive_read(file, READING_FORMAT_1, &archive, error);
+    bool ok = unity_archive_read(file, &format_1_reading, &archive, error);
     for (size_t i = 0; ok && i < archive.blocks.count; i++) {
         const UnityBlock *block = &archive.blocks.items[i];
         const bool is_lz4 = is_worth_opening(block);
@@ -44,7 +44,7 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     (void)detail;
     const UnityBlock block = {
         .stored_size = (uint32_t)stored->size, .plain_size = (uint32_t)size, .codec = UNITY_LZ4};
-    return unity_block_decode(stored, READING_FORMAT_1, &block, sink, work, error);
+    return unity_block_decode(stored, &format_1_reading, &block, sink, work, error);
 }
 
 /* Replaces the contents of `packed`. With room for the worst case, LZ4 cannot fail. */

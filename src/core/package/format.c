@@ -2,19 +2,10 @@
 
 #include "core/base/arithmetic.h"
 
-/* Released patches depend on this list and on its order. It never changes. */
-static const PackageFormat *const format_1_formats[] = {&pak_format, &pck_format, &unity_format,
-                                                        &zip_format, NULL};
-
-/* New formats go here. Zip stays last: it also claims any file that merely ends in an archive. */
-static const PackageFormat *const current_formats[] = {&pak_format, &pck_format, &unity_format,
-                                                       &zip_format, NULL};
-
-bool package_recognise(Source *source, PackageReading reading, const PackageFormat **format,
+bool package_recognise(Source *source, const PackageReading *reading, const PackageFormat **format,
                        Error *error)
 {
-    const PackageFormat *const *formats =
-        reading == READING_FORMAT_1 ? format_1_formats : current_formats;
+    const PackageFormat *const *formats = reading->formats;
     uint8_t peek[FORMAT_PEEK_BYTES] = {0};
     *format = NULL;
     if (!source_read(source, 0, peek, MIN(source->size, sizeof peek), error))

@@ -1,6 +1,7 @@
 /*
- * What a package format provides. To add one, write its file and list it in format.c. A change to
- * what a format of READING_FORMAT_1 recognises, lists or composes must leave that reading as it is.
+ * What a package format provides. To add one, write its file and list it in studio/formats. A
+ * change to what a format of format_1_reading recognises, lists or composes must leave that reading
+ * as it is.
  */
 #ifndef SHIPDIFF_CORE_PACKAGE_FORMAT_H
 #define SHIPDIFF_CORE_PACKAGE_FORMAT_H
@@ -18,8 +19,8 @@ struct PackageFormat {
      * `peek` holds the first bytes, then zeros if the source is shorter. It reads more only of a
      * source that is not sequential.
      */
-    bool (*recognise)(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
-                      bool *recognised, Error *error);
+    bool (*recognise)(Source *source, const PackageReading *reading,
+                      const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error);
 
     /*
      * Gives package_add each member of `package->source`, which is seekable, by the rules of
@@ -29,7 +30,8 @@ struct PackageFormat {
     bool (*read_directory)(Package *package, PackageBudget *budget, Work *work, Error *error);
 
     /* As package_list_names, of a seekable source. NULL if names are known only by unpacking. */
-    bool (*list_names)(Source *source, NameVisitor visitor, Error *error);
+    bool (*list_names)(Source *source, const PackageReading *reading, NameVisitor visitor,
+                       Error *error);
 
     /*
      * As package_compose, once the picks' names and formats have been checked. NULL for a format
@@ -42,7 +44,7 @@ struct PackageFormat {
      * For a format whose members are `wrapped`, else NULL. Its read_directory puts the decoded
      * stream in the place of `package->source`, and this opens that again from the seekable file.
      */
-    bool (*unwrap)(Source *file, Source **stream, Error *error);
+    bool (*unwrap)(Source *file, const PackageReading *reading, Source **stream, Error *error);
 
     /* Members refer to each other, so the package is decided and shipped as one entry. */
     bool linked_members;
@@ -58,10 +60,11 @@ MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
                             PackageBudget *budget, Error *error);
 
 /* Refuses content that `budget` has no room for. */
-MUST_CHECK bool package_check_content_size(PackageReading reading, uint64_t size,
+MUST_CHECK bool package_check_content_size(const PackageReading *reading, uint64_t size,
                                            const PackageBudget *budget, Error *error);
 
 /* Refuses a frame, or a part of one, that is past the limit. */
-MUST_CHECK bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error);
+MUST_CHECK bool package_check_frame_size(const PackageReading *reading, uint64_t size,
+                                         Error *error);
 
 #endif

@@ -7,9 +7,9 @@
 #include "core/package/buffered.h"
 #include "core/package/format.h"
 
-PackageBudget package_budget(PackageReading reading, uint64_t outermost_size)
+PackageBudget package_budget(const PackageReading *reading, uint64_t outermost_size)
 {
-    const ReadingLimits *limits = reading_limits(reading);
+    const ReadingLimits *limits = &reading->limits;
     const uint64_t free_bytes = MIB(limits->expansion_free_mib);
     const bool overflows = outermost_size > (UINT64_MAX - free_bytes) / limits->expansion_ratio;
     return (PackageBudget){
@@ -19,18 +19,18 @@ PackageBudget package_budget(PackageReading reading, uint64_t outermost_size)
     };
 }
 
-static bool check_name(PackageReading reading, const char *name, size_t size, Error *error)
+static bool check_name(const PackageReading *reading, const char *name, size_t size, Error *error)
 {
     const bool is_folder = size > 1 && name[size - 1] == '/';
-    const char *fault = reading_name_fault(reading, name, size - is_folder);
+    const char *fault = reading->name_fault(name, size - is_folder);
     const int shown = size < 200 ? (int)size : 200;
     return !fault || error_format(error, "the member name \"%.*s\" %s", shown, name, fault);
 }
 
-bool package_check_content_size(PackageReading reading, uint64_t size, const PackageBudget *budget,
-                                Error *error)
+bool package_check_content_size(const PackageReading *reading, uint64_t size,
+                                const PackageBudget *budget, Error *error)
 {
-    const ReadingLimits *limits = reading_limits(reading);
+    const ReadingLimits *limits = &reading->limits;
     return size <= budget->content_bytes ||
            error_format(error, "unpacks past the limit of %u MiB plus %u times the file's size",
                         limits->expansion_free_mib, limits->expansion_ratio);
@@ -43,7 +43,7 @@ bool package_add(Package *package, Member member, size_t name_size, PackageBudge
         return false;
     if (budget->members == 0)
         return error_format(error, "more members than the limit of %u",
-                            reading_limits(package->reading)->members);
+                            package->reading->limits.members);
     if (!package_check_content_size(package->reading, member.stored.size, budget, error))
         return false;
     member.name = arena_copy_bytes(&package->names, member.name, name_size);
@@ -61,9 +61,9 @@ bool package_add(Package *package, Member member, size_t name_size, PackageBudge
     return true;
 }
 
-bool package_check_frame_size(PackageReading reading, uint64_t size, Error *error)
+bool package_check_frame_size(const PackageReading *reading, uint64_t size, Error *error)
 {
-    const unsigned most_mib = reading_limits(reading)->frame_mib;
+    const unsigned most_mib = reading->limits.frame_mib;
     return size <= MIB(most_mib) ||
            error_format(error, "more than the limit of %u MiB besides its members", most_mib);
 }
@@ -154,8 +154,8 @@ static bool index_offsets(Package *package, Error *error)
     return package_check_frame_size(package->reading, frame_size, error);
 }
 
-bool package_open(Source *source, PackageReading reading, PackageBudget *budget, Package **package,
-                  Work *work, Error *error)
+bool package_open(Source *source, const PackageReading *reading, PackageBudget *budget,
+                  Package **package, Work *work, Error *error)
 {
     const PackageFormat *format = NULL;
     if (!package_recognise(source, reading, &format, error))
@@ -178,18 +178,19 @@ bool package_open(Source *source, PackageReading reading, PackageBudget *budget,
     return true;
 }
 
-bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *error)
+bool package_list_names(Source *source, const PackageReading *reading, NameVisitor visitor,
+                        Work *work, Error *error)
 {
     const PackageFormat *format = NULL;
     Source *seekable = NULL;
-    if (!package_recognise(source, READING_CURRENT, &format, error))
+    if (!package_recognise(source, reading, &format, error))
         return false;
     if (!format || !format->list_names)
         return error_format(error, "has no directory of names");
     if (!scratch_make_seekable(source, &seekable, work, error))
         return false;
     Source *window = window_open(seekable);
-    const bool ok = format->list_names(window, visitor, error);
+    const bool ok = format->list_names(window, reading, visitor, error);
     source_release(window);
     source_release(seekable);
     return ok;

@@ -1,4 +1,4 @@
-/* Files that hold other files. Each format is one entry in the table of core/package/format.h. */
+/* Files that hold other files. Each format fills in the struct of core/package/format.h. */
 #ifndef SHIPDIFF_CORE_PACKAGE_PACKAGE_H
 #define SHIPDIFF_CORE_PACKAGE_PACKAGE_H
 
@@ -7,8 +7,6 @@
 #include "core/io/codec.h"
 #include "core/io/digest.h"
 #include "core/package/reading.h"
-
-typedef struct PackageFormat PackageFormat;
 
 #define NO_MEMBER UINT32_MAX
 
@@ -32,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const PackageFormat *format;
-    PackageReading reading;
+    const PackageReading *reading;
     Source *source;        /* what the members lie in: the file, or its decoded stream */
     ARRAY(Member) members; /* in the order of the package's directory */
     uint32_t *by_name;     /* the members' indices, sorted by name */
@@ -45,13 +43,13 @@ typedef struct {
     uint64_t members, content_bytes;
 } PackageBudget;
 
-PackageBudget package_budget(PackageReading reading, uint64_t outermost_size);
+PackageBudget package_budget(const PackageReading *reading, uint64_t outermost_size);
 
 /*
  * Finds the format from a peek at the bytes; NULL means a plain file. Of a sequential source it
  * reads only the start.
  */
-MUST_CHECK bool package_recognise(Source *source, PackageReading reading,
+MUST_CHECK bool package_recognise(Source *source, const PackageReading *reading,
                                   const PackageFormat **format, Error *error);
 
 /*
@@ -59,7 +57,7 @@ MUST_CHECK bool package_recognise(Source *source, PackageReading reading,
  * fully understood, or exceeds `budget` is an ERROR_FORMAT whose message gives the cause in a few
  * words, without the package's name. A NULL `budget` is that of an outermost package.
  */
-MUST_CHECK bool package_open(Source *source, PackageReading reading, PackageBudget *budget,
+MUST_CHECK bool package_open(Source *source, const PackageReading *reading, PackageBudget *budget,
                              Package **package, Work *work, Error *error);
 void package_free(Package *package);
 
@@ -73,7 +71,8 @@ typedef struct {
  * Visits the names in the directory of a package that package_open may refuse. Where the directory
  * cannot be read, or read on, that is an ERROR_FORMAT.
  */
-MUST_CHECK bool package_list_names(Source *source, NameVisitor visitor, Work *work, Error *error);
+MUST_CHECK bool package_list_names(Source *source, const PackageReading *reading,
+                                   NameVisitor visitor, Work *work, Error *error);
 
 uint32_t package_find(const Package *package, const char *name);
 NEVER_NULL Source *package_open_member(const Package *package, uint32_t member);

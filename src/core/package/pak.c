@@ -26,8 +26,8 @@ typedef struct {
 } Directory;
 
 /* Text can start with the signature too, but no character of it is as low as a size's top byte. */
-static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
-                      bool *recognised, Error *error)
+static bool recognise(Source *source, const PackageReading *reading,
+                      const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error)
 {
     (void)reading, (void)error;
     *recognised = source->size >= HEADER_BYTES && memcmp(peek, SIGNATURE, strlen(SIGNATURE)) == 0 &&
@@ -89,8 +89,10 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
-static bool list_names(Source *source, NameVisitor visitor, Error *error)
+static bool list_names(Source *source, const PackageReading *reading, NameVisitor visitor,
+                       Error *error)
 {
+    (void)reading;
     Directory directory = {0};
     char name[NAME_BYTES];
     bool ok = find_directory(source, &directory, error);

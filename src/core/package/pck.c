@@ -46,8 +46,8 @@ typedef struct {
 } Record;
 
 /* The format's top byte tells a pack from text that starts with the signature. */
-static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
-                      bool *recognised, Error *error)
+static bool recognise(Source *source, const PackageReading *reading,
+                      const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error)
 {
     (void)reading, (void)error;
     *recognised = source->size >= HEADER_FORMAT + WORD_BYTES &&
@@ -91,15 +91,14 @@ static bool read_header(Source *source, Header *header, Error *error)
 }
 
 /* Reads the part that both formats have, and moves `*position` past it. */
-static bool read_record(Source *source, PackageReading reading, uint64_t *position, Record *record,
-                        Error *error)
+static bool read_record(Source *source, const PackageReading *reading, uint64_t *position,
+                        Record *record, Error *error)
 {
     uint8_t length[WORD_BYTES], rest[2 * OFFSET_BYTES + DIGEST_MD5_BYTES];
     if (!read_part(source, *position, length, sizeof length, error))
         return false;
     const size_t path_size = binary_load_le(length, WORD_BYTES);
-    if (path_size == 0 ||
-        path_size > SCHEME_BYTES + reading_limits(reading)->name_bytes + WORD_BYTES)
+    if (path_size == 0 || path_size > SCHEME_BYTES + reading->limits.name_bytes + WORD_BYTES)
         return error_format(error, "damaged: a member's path has %zu bytes", path_size);
     const uint64_t path = *position + WORD_BYTES;
     buffer_truncate(&record->path, 0);
@@ -167,14 +166,15 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
-static bool list_names(Source *source, NameVisitor visitor, Error *error)
+static bool list_names(Source *source, const PackageReading *reading, NameVisitor visitor,
+                       Error *error)
 {
     Header header;
     Record record = {0};
     bool ok = read_header(source, &header, error);
     uint64_t position = header.size;
     for (uint64_t i = 0; ok && i < header.count; i++) {
-        ok = read_record(source, READING_CURRENT, &position, &record, error);
+        ok = read_record(source, reading, &position, &record, error);
         const char *name =
             buffer_text(&record.path) + (ok && has_scheme(&record) ? SCHEME_BYTES : 0);
         ok = ok && visitor.visit(visitor.context, name, strlen(name), error);

@@ -2,27 +2,8 @@
 
 #include <string.h>
 
-#include "core/base/limits.h"
 #include "core/io/path.h"
-
-const ReadingLimits *reading_limits(PackageReading reading)
-{
-    static const ReadingLimits limits[] = {
-        [READING_FORMAT_1] = {.name_bytes = FORMAT_1_NAME_BYTES,
-                              .frame_mib = FORMAT_1_FRAME_MIB,
-                              .bundle_block_mib = FORMAT_1_BUNDLE_BLOCK_MIB,
-                              .members = FORMAT_1_MEMBERS,
-                              .expansion_free_mib = FORMAT_1_EXPANSION_FREE_MIB,
-                              .expansion_ratio = FORMAT_1_EXPANSION_RATIO},
-        [READING_CURRENT] = {.name_bytes = LIMIT_PATH_BYTES,
-                             .frame_mib = LIMIT_PACKAGE_FRAME_MIB,
-                             .bundle_block_mib = LIMIT_BUNDLE_BLOCK_MIB,
-                             .members = LIMIT_PACKAGE_MEMBERS,
-                             .expansion_free_mib = LIMIT_EXPANSION_FREE_MIB,
-                             .expansion_ratio = LIMIT_EXPANSION_RATIO},
-    };
-    return &limits[reading];
-}
+#include "core/package/format.h"
 
 /* Not left to path_fault, whose rules follow what installs can hold. */
 static bool is_format_1_name(const char *name, size_t size)
@@ -42,12 +23,25 @@ static bool is_format_1_name(const char *name, size_t size)
     return parts <= FORMAT_1_NAME_PARTS;
 }
 
-const char *reading_name_fault(PackageReading reading, const char *name, size_t size)
+static const char *format_1_name_fault(const char *name, size_t size)
 {
-    if (reading != READING_FORMAT_1)
-        return path_fault(name, size);
     if (is_format_1_name(name, size))
         return NULL;
     const char *fault = path_fault(name, size);
     return fault ? fault : "is not one that format 1 takes";
 }
+
+/* Released patches depend on this list and on its order. It never changes. */
+static const PackageFormat *const formats[] = {&pak_format, &pck_format, &unity_format, &zip_format,
+                                               NULL};
+
+const PackageReading format_1_reading = {
+    .formats = formats,
+    .limits = {.name_bytes = FORMAT_1_NAME_BYTES,
+               .frame_mib = FORMAT_1_FRAME_MIB,
+               .bundle_block_mib = FORMAT_1_BUNDLE_BLOCK_MIB,
+               .members = FORMAT_1_MEMBERS,
+               .expansion_free_mib = FORMAT_1_EXPANSION_FREE_MIB,
+               .expansion_ratio = FORMAT_1_EXPANSION_RATIO},
+    .name_fault = format_1_name_fault,
+};

@@ -8,17 +8,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum {
-    /*
-     * The formats, refusals and limits under PACKAGES in shipdiff-script(5). Under this reading a
-     * parser must never take a file that it refused, refuse one that it took, or list other
-     * members.
-     */
-    READING_FORMAT_1,
-    /* All that this release understands. No stored bytes may depend on it. */
-    READING_CURRENT,
-} PackageReading;
-
 /* Part of the format, so they stay when those of core/base/limits.h change. */
 enum {
     FORMAT_1_NAME_BYTES = 4095,
@@ -36,9 +25,20 @@ typedef struct {
     unsigned name_bytes, frame_mib, bundle_block_mib, members, expansion_free_mib, expansion_ratio;
 } ReadingLimits;
 
-const ReadingLimits *reading_limits(PackageReading reading);
+typedef struct PackageFormat PackageFormat;
 
-/* As path_fault, for a member's name without a folder's final slash. */
-const char *reading_name_fault(PackageReading reading, const char *name, size_t size);
+typedef struct {
+    const PackageFormat *const *formats; /* in the order in which they are asked; ends with NULL */
+    ReadingLimits limits;
+    /* As path_fault, for a member's name without a folder's final slash. */
+    const char *(*name_fault)(const char *name, size_t size);
+} PackageReading;
+
+/*
+ * The formats, refusals and limits under PACKAGES in shipdiff-script(5). Under this reading a
+ * parser must never take a file that it refused, refuse one that it took, or list other members.
+ * It is the only one that a player has; the studio has its own in studio/formats/formats.h.
+ */
+extern const PackageReading format_1_reading;
 
 #endif

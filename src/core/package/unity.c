@@ -16,8 +16,8 @@ typedef struct {
     Buffer path;        /* of the member that is being added */
 } Listing;
 
-static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
-                      bool *recognised, Error *error)
+static bool recognise(Source *source, const PackageReading *reading,
+                      const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error)
 {
     (void)source, (void)reading, (void)error;
     *recognised = unity_has_signature(peek, FORMAT_PEEK_BYTES);
@@ -151,12 +151,12 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
-static bool unwrap(Source *file, Source **stream, Error *error)
+static bool unwrap(Source *file, const PackageReading *reading, Source **stream, Error *error)
 {
     UnityArchive archive;
     const PackageBudget already_checked = {.content_bytes = UINT64_MAX};
     const bool ok =
-        unity_archive_open(file, READING_CURRENT, &already_checked, &archive, stream, NULL, error);
+        unity_archive_open(file, reading, &already_checked, &archive, stream, NULL, error);
     unity_archive_free(&archive);
     return ok;
 }

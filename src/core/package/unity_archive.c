@@ -61,7 +61,7 @@ static bool add_block(UnityArchive *archive, UnityBlock block, Error *error)
 static bool check_count(const UnityArchive *archive, uint64_t count, const char *things,
                         Error *error)
 {
-    const unsigned most = reading_limits(archive->reading)->members;
+    const unsigned most = archive->reading->limits.members;
     return count <= most || error_format(error, "more %s than the limit of %u", things, most);
 }
 
@@ -176,7 +176,8 @@ static bool read_legacy_header(UnityArchive *archive, Cursor *header, bool is_we
     return check_whole(header, "header", error) && add_block(archive, body, error);
 }
 
-bool unity_archive_read(Source *file, PackageReading reading, UnityArchive *archive, Error *error)
+bool unity_archive_read(Source *file, const PackageReading *reading, UnityArchive *archive,
+                        Error *error)
 {
     *archive = (UnityArchive){.file = source_retain(file), .reading = reading};
     uint8_t start[HEADER_MOST_BYTES];
@@ -232,7 +233,7 @@ bool unity_archive_decode(UnityArchive *archive, Source **stream, Work *work, Er
     return true;
 }
 
-bool unity_archive_open(Source *file, PackageReading reading, const PackageBudget *budget,
+bool unity_archive_open(Source *file, const PackageReading *reading, const PackageBudget *budget,
                         UnityArchive *archive, Source **stream, Work *work, Error *error)
 {
     return unity_archive_read(file, reading, archive, error) &&

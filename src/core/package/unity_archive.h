@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     Source *file;
-    PackageReading reading;
+    const PackageReading *reading;
     uint32_t version;
     UnityBlock directory;     /* zeroed before UnityFS */
     ARRAY(UnityBlock) blocks; /* in order, and known to lie within the file */
@@ -45,8 +45,8 @@ bool unity_has_signature(const uint8_t *start, size_t size);
  * Reads the header and the directory of the seekable `file`, and retains it. What is damaged or not
  * understood is an ERROR_FORMAT. Free the archive even after a failure.
  */
-MUST_CHECK bool unity_archive_read(Source *file, PackageReading reading, UnityArchive *archive,
-                                   Error *error);
+MUST_CHECK bool unity_archive_read(Source *file, const PackageReading *reading,
+                                   UnityArchive *archive, Error *error);
 void unity_archive_free(UnityArchive *archive);
 
 /*
@@ -57,7 +57,7 @@ MUST_CHECK bool unity_archive_decode(UnityArchive *archive, Source **stream, Wor
                                      Error *error);
 
 /* Reads and decodes, if `budget` has room for the stream. Free the archive even after a failure. */
-MUST_CHECK bool unity_archive_open(Source *file, PackageReading reading,
+MUST_CHECK bool unity_archive_open(Source *file, const PackageReading *reading,
                                    const PackageBudget *budget, UnityArchive *archive,
                                    Source **stream, Work *work, Error *error);
 

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Source *file;
-    PackageReading reading;
+    const PackageReading *reading;
     ARRAY(UnityBlock) blocks; /* those that are not empty */
     pthread_mutex_t lock;     /* of the cache */
     CachedBlock cache[CACHED_BLOCKS];
@@ -41,14 +41,14 @@ static bool refuse_block(const UnityBlock *block, Error *error)
                         (uintmax_t)block->offset);
 }
 
-static bool check_memory(PackageReading reading, uint64_t size, Error *error)
+static bool check_memory(const PackageReading *reading, uint64_t size, Error *error)
 {
-    const unsigned most_mib = reading_limits(reading)->bundle_block_mib;
+    const unsigned most_mib = reading->limits.bundle_block_mib;
     return size <= MIB(most_mib) ||
            error_format(error, "a block needs more memory than the limit of %u MiB", most_mib);
 }
 
-static bool decode_lz4(Source *file, PackageReading reading, const UnityBlock *block,
+static bool decode_lz4(Source *file, const PackageReading *reading, const UnityBlock *block,
                        Buffer *content, Error *error)
 {
     if (block->plain_size > (uint64_t)block->stored_size * LZ4_BEST_RATIO ||
@@ -65,7 +65,7 @@ static bool decode_lz4(Source *file, PackageReading reading, const UnityBlock *b
     return ok;
 }
 
-static bool start_lzma(Source *file, PackageReading reading, const UnityBlock *block,
+static bool start_lzma(Source *file, const PackageReading *reading, const UnityBlock *block,
                        lzma_stream *stream, Error *error)
 {
     uint8_t properties[LZMA_PROPERTY_BYTES];
@@ -83,8 +83,8 @@ static bool start_lzma(Source *file, PackageReading reading, const UnityBlock *b
 }
 
 /* Only some streams have an end marker, so decoding stops at the plain size. */
-static bool decode_lzma(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
-                        Work *work, Error *error)
+static bool decode_lzma(Source *file, const PackageReading *reading, const UnityBlock *block,
+                        Sink sink, Work *work, Error *error)
 {
     uint64_t at = block->offset + LZMA_PROPERTY_BYTES + (block->states_size ? LZMA_SIZE_BYTES : 0);
     const uint64_t end = block->offset + block->stored_size;
@@ -111,8 +111,8 @@ static bool decode_lzma(Source *file, PackageReading reading, const UnityBlock *
     return ok;
 }
 
-bool unity_block_decode(Source *file, PackageReading reading, const UnityBlock *block, Sink sink,
-                        Work *work, Error *error)
+bool unity_block_decode(Source *file, const PackageReading *reading, const UnityBlock *block,
+                        Sink sink, Work *work, Error *error)
 {
     if (block->plain_size == 0)
         return true;

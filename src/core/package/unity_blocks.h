@@ -5,8 +5,8 @@
 #include "core/package/unity_archive.h"
 
 /* Writes exactly the block's `plain_size` bytes. */
-MUST_CHECK bool unity_block_decode(Source *file, PackageReading reading, const UnityBlock *block,
-                                   Sink sink, Work *work, Error *error);
+MUST_CHECK bool unity_block_decode(Source *file, const PackageReading *reading,
+                                   const UnityBlock *block, Sink sink, Work *work, Error *error);
 
 /* The content of all blocks, on the terms of unity_archive_decode. */
 MUST_CHECK bool unity_blocks_open(const UnityArchive *archive, Source **stream, Work *work,

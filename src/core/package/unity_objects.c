@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     Source *stream;
-    PackageReading reading;
+    const PackageReading *reading;
     const UnityNode *node;
     UnityObjects *objects;
     uint64_t version, data_offset;
@@ -143,7 +143,7 @@ static bool read_types(Reader *reader, Error *error)
     skip(reader, 4);                /* the platform */
     const bool has_trees = reader->version < 13 || take(reader, 1) != 0;
     const uint64_t count = take(reader, 4);
-    if (count > reading_limits(reader->reading)->members)
+    if (count > reader->reading->limits.members)
         return refuse(reader, "has too many types", error);
     for (uint64_t i = 0; i < count && !reader->metadata.overrun; i++) {
         const UnityClass type = take_type(reader, has_trees);
@@ -192,9 +192,9 @@ static bool read_table(Reader *reader, Error *error)
 {
     const bool wide_ids = reader->version >= 14 || take(reader, 4) != 0;
     const uint64_t count = take(reader, 4), room = reader->node->size - reader->data_offset;
-    if (count > reading_limits(reader->reading)->members)
+    if (count > reader->reading->limits.members)
         return error_format(error, "more members than the limit of %u",
-                            reading_limits(reader->reading)->members);
+                            reader->reading->limits.members);
     for (uint64_t i = 0; i < count && !reader->metadata.overrun; i++) {
         UnityObject object = take_object(reader, wide_ids);
         if (object.offset > room || object.size > room - object.offset)
@@ -268,7 +268,7 @@ static int order_objects(const void *left_item, const void *right_item)
                                          : ORDER_OF(left->size, right->size);
 }
 
-bool unity_objects_read(Source *stream, PackageReading reading, const UnityNode *node,
+bool unity_objects_read(Source *stream, const PackageReading *reading, const UnityNode *node,
                         UnityObjects *objects, Work *work, Error *error)
 {
     Reader reader = {.stream = stream, .reading = reading, .node = node, .objects = objects};
@@ -295,18 +295,18 @@ void unity_objects_free(UnityObjects *objects)
     arena_free(&objects->names);
 }
 
-bool unity_count_assets(Source *file, size_t *texts, size_t *others, Work *work, Error *error)
+bool unity_count_assets(Source *file, const PackageReading *reading, size_t *texts, size_t *others,
+                        Work *work, Error *error)
 {
     UnityArchive archive;
     Source *stream = NULL;
-    const PackageBudget budget = package_budget(READING_CURRENT, file->size);
-    bool ok = unity_archive_open(file, READING_CURRENT, &budget, &archive, &stream, work, error);
+    const PackageBudget budget = package_budget(reading, file->size);
+    bool ok = unity_archive_open(file, reading, &budget, &archive, &stream, work, error);
     *texts = *others = 0;
     for (size_t i = 0; ok && i < archive.nodes.count; i++) {
         const UnityNode *node = &archive.nodes.items[i];
         UnityObjects objects = {0};
-        ok = !node->serialized ||
-             unity_objects_read(stream, READING_CURRENT, node, &objects, work, error);
+        ok = !node->serialized || unity_objects_read(stream, reading, node, &objects, work, error);
         *others += !node->serialized;
         for (size_t j = 0; j < objects.list.count; j++) {
             const int32_t class_id = objects.list.items[j].class_id;

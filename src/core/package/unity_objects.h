@@ -28,15 +28,16 @@ typedef struct {
 } UnityObjects;
 
 /* Fills the empty `objects` from a serialized node. What is not understood is an ERROR_FORMAT. */
-MUST_CHECK bool unity_objects_read(Source *stream, PackageReading reading, const UnityNode *node,
-                                   UnityObjects *objects, Work *work, Error *error);
+MUST_CHECK bool unity_objects_read(Source *stream, const PackageReading *reading,
+                                   const UnityNode *node, UnityObjects *objects, Work *work,
+                                   Error *error);
 void unity_objects_free(UnityObjects *objects);
 
 /*
  * Counts a bundle's TextAssets, and its other objects and raw nodes. The AssetBundle object, which
  * is the bundle's own index, counts as neither. What is no readable bundle is an ERROR_FORMAT.
  */
-MUST_CHECK bool unity_count_assets(Source *file, size_t *texts, size_t *others, Work *work,
-                                   Error *error);
+MUST_CHECK bool unity_count_assets(Source *file, const PackageReading *reading, size_t *texts,
+                                   size_t *others, Work *work, Error *error);
 
 #endif

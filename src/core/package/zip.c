@@ -14,8 +14,8 @@ typedef struct {
     Buffer central_bytes, local_bytes;
 } Reader;
 
-static bool recognise(Source *source, PackageReading reading, const uint8_t peek[FORMAT_PEEK_BYTES],
-                      bool *recognised, Error *error)
+static bool recognise(Source *source, const PackageReading *reading,
+                      const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error)
 {
     (void)reading;
     const uint64_t signature = binary_load_le(peek, 4);
@@ -142,8 +142,10 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
     return ok;
 }
 
-static bool list_names(Source *source, NameVisitor visitor, Error *error)
+static bool list_names(Source *source, const PackageReading *reading, NameVisitor visitor,
+                       Error *error)
 {
+    (void)reading;
     ZipEnd end;
     if (!zip_read_end(source, &end, error))
         return false;

@@ -114,7 +114,7 @@ static bool produce_package(void *context, Sink sink, Error *error)
     Package *old = NULL;
     const bool ok =
         decoding->open_base(decoding->context, job->action->path, job->thread, &base, error) &&
-        package_open(base, READING_FORMAT_1, NULL, &old, job->decoder->work, error) &&
+        package_open(base, &format_1_reading, NULL, &old, job->decoder->work, error) &&
         (job->action->payload ? rebuild_by_layout(job, old, sink, error)
                               : compose_by_actions(job, old, sink, error));
     package_free(old);

@@ -1,6 +1,7 @@
 /* A package with some changes held: composed from the old and new members' stored bytes. */
 #include "core/io/scratch.h"
 #include "studio/build/target.h"
+#include "studio/formats/formats.h"
 
 typedef struct {
     const Plan *plan;
@@ -119,10 +120,10 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
     Composer composer = {.plan = plan, .work = work};
     /* Comparing has already held these packages to their budget. */
     PackageBudget budget = {UINT64_MAX, UINT64_MAX};
-    bool ok = package_open(contents[SIDE_NEW], READING_CURRENT, &budget, &composer.side[SIDE_NEW],
+    bool ok = package_open(contents[SIDE_NEW], &current_reading, &budget, &composer.side[SIDE_NEW],
                            work, error) &&
               (!plan_entry(plan, id)->opened.both_open ||
-               package_open(contents[SIDE_OLD], READING_CURRENT, &budget, &composer.side[SIDE_OLD],
+               package_open(contents[SIDE_OLD], &current_reading, &budget, &composer.side[SIDE_OLD],
                             work, error));
     if (ok) {
         map_members(&composer, id, SIDE_OLD);

@@ -93,8 +93,8 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
     Source *old = NULL;
     const bool ok =
         plan_open_content(patching->builder->plan, patching->entry, SIDE_OLD, &old, error) &&
-        package_open(old, READING_FORMAT_1, NULL, &patching->old, patching->work, error) &&
-        package_open(target, READING_FORMAT_1, NULL, &patching->target, patching->work, error) &&
+        package_open(old, &format_1_reading, NULL, &patching->old, patching->work, error) &&
+        package_open(target, &format_1_reading, NULL, &patching->target, patching->work, error) &&
         layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
     source_release(old);
     if (!ok)
@@ -157,7 +157,7 @@ static bool find_format(const Plan *plan, EntryId entry, Side side, const Packag
     Source *content = NULL;
     Package *package = NULL;
     const bool ok = plan_open_content(plan, entry, side, &content, error) &&
-                    package_open(content, READING_FORMAT_1, NULL, &package, work, error);
+                    package_open(content, &format_1_reading, NULL, &package, work, error);
     *format = ok ? package->format : NULL;
     package_free(package);
     source_release(content);

@@ -16,6 +16,7 @@
 #include "studio/bundles/text_bundle.h"
 #include "studio/files/drafts.h"
 #include "studio/files/paths.h"
+#include "studio/formats/formats.h"
 
 #define SEAL_PROJECT_PATH "Assets/VersionNum/VersionNum.xml"
 #define SEAL_NAME "VersionNum" BUNDLE_EXTENSION
@@ -131,7 +132,7 @@ static bool holds_same_file(const TextBundle *bundle, Source *existing, bool *sa
     UnityArchive archive = {0};
     Source *wanted = NULL, *stream = NULL;
     bool ok = text_bundle_serialize(bundle, &wanted, error) &&
-              unity_archive_read(existing, READING_CURRENT, &archive, error);
+              unity_archive_read(existing, &current_reading, &archive, error);
     if (ok && archive.version == bundle->profile->layout.archive_version &&
         archive.nodes.count == 1 && archive.plain_size == wanted->size)
         ok = unity_archive_decode(&archive, &stream, work, error) &&
@@ -148,7 +149,7 @@ static bool compare_existing(const TextBundle *bundle, Source *existing, bool *s
 {
     size_t texts = 0, others = 0;
     if (!holds_same_file(bundle, existing, same, work, error) ||
-        (!*same && !unity_count_assets(existing, &texts, &others, work, error)))
+        (!*same && !unity_count_assets(existing, &current_reading, &texts, &others, work, error)))
         return error->kind == ERROR_FORMAT &&
                error_prefix(error,
                             "%s is not understood, so it is not overwritten (remove it, or "

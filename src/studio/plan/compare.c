@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "core/package/package.h"
 #include "studio/files/paths.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/md5_list.h"
@@ -17,7 +17,7 @@ static bool read_file_side(Tree *tree, Work *work, Error *error)
     if (!path_open_with_status(AT_FDCWD, tree->real_path, tree->path, &file, &status, error))
         return false;
     tree->nodes.items[ROOT_NODE].stamp = disk_stamp(&status);
-    bool ok = package_recognise(file, READING_CURRENT, &format, error);
+    bool ok = package_recognise(file, &current_reading, &format, error);
     if (ok && format)
         ok = members_open_side(tree, file, work, error);
     else if (ok && snapshot_recognise(file))

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "core/base/arithmetic.h"
-#include "core/package/package.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/disk.h"
 
@@ -80,7 +80,7 @@ static bool recognise(Plan *plan, EntryId id, Source *new, Error *error)
     const PackageFormat *format = NULL;
     if (entry->kind != NODE_FILE || !entry_brings_content(entry))
         return true;
-    if (new && !package_recognise(new, READING_CURRENT, &format, error))
+    if (new && !package_recognise(new, &current_reading, &format, error))
         return false;
     entry->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
     return true;

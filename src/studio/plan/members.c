@@ -1,6 +1,6 @@
 /* Opening packages in a plan, and comparing their members by content. */
 #include "core/base/limits.h"
-#include "core/package/format.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/graft.h"
 
@@ -21,7 +21,7 @@ bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
 {
     tree->package = source_retain(file);
     Package *package = NULL;
-    const bool ok = package_open(tree->package, READING_CURRENT, NULL, &package, work, error) &&
+    const bool ok = package_open(tree->package, &current_reading, NULL, &package, work, error) &&
                     package_graft_side(package, tree, error);
     package_free(package);
     return ok || (error->kind == ERROR_FORMAT &&
@@ -76,7 +76,7 @@ static bool inspect_changed_member(const MemberComparison *comparison, EntryId i
     const PackageFormat *format = NULL;
     Source *content = open_member(plan, id, &comparison->containers, SIDE_NEW);
     const bool ok = plan_entry(plan, id)->kind != NODE_FILE ||
-                    package_recognise(content, READING_CURRENT, &format, error);
+                    package_recognise(content, &current_reading, &format, error);
     plan_edit(plan, id)->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
     source_release(content);
     return ok;
@@ -120,8 +120,8 @@ static bool read_package(Opening *opening, Source *content, Side side, Package *
                          Error *error)
 {
     const PackageFormat *format = NULL;
-    return !content || (package_recognise(content, READING_CURRENT, &format, error) &&
-                        (!format || package_open(content, READING_CURRENT, &opening->budget[side],
+    return !content || (package_recognise(content, &current_reading, &format, error) &&
+                        (!format || package_open(content, &current_reading, &opening->budget[side],
                                                  package, opening->work, error)));
 }
 
@@ -255,7 +255,7 @@ bool members_open(Plan *plan, EntryId entry, Work *work, Error *error)
     for (Side side = 0; ok && side < SIDE_COUNT; side++) {
         if (!plan_has_bytes(plan, entry, side))
             continue;
-        opening.budget[side] = package_budget(READING_CURRENT, plan_node(plan, entry, side)->size);
+        opening.budget[side] = package_budget(&current_reading, plan_node(plan, entry, side)->size);
         ok = plan_open_content(plan, entry, side, &contents.side[side], error);
     }
     ok = ok && open_package(&opening, entry, &contents, error);

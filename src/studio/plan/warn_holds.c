@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "core/package/package.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/plan/warning_checks.h"
 
@@ -268,7 +268,7 @@ static bool has_apk_signature(const Checker *checker, EntryId id, bool *is_signe
     Package *package = NULL;
     const bool ok =
         plan_open_content(checker->plan, id, SIDE_NEW, &content, error) &&
-        package_open(content, READING_CURRENT, NULL, &package, checker->work, error) &&
+        package_open(content, &current_reading, NULL, &package, checker->work, error) &&
         (package->members.count == 0 || package->members.items[0].record < sizeof found ||
          source_read(package->source, package->members.items[0].record - sizeof found, found,
                      sizeof found, error));

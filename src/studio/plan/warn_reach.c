@@ -1,7 +1,7 @@
 /* Exclude rules that stop at a package which ships: a refused one, a bundle, or an unknown one. */
 #include <string.h>
 
-#include "core/package/package.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/plan/warning_checks.h"
 
@@ -107,9 +107,9 @@ static bool try_name(void *context, const char *name, size_t size, Error *error)
 static bool try_directory(Search *search, Error *error)
 {
     Source *content = NULL;
-    const bool ok =
-        plan_open_content(search->plan, search->package, SIDE_NEW, &content, error) &&
-        package_list_names(content, (NameVisitor){try_name, search}, search->work, error);
+    const bool ok = plan_open_content(search->plan, search->package, SIDE_NEW, &content, error) &&
+                    package_list_names(content, &current_reading, (NameVisitor){try_name, search},
+                                       search->work, error);
     source_release(content);
     return ok || error->kind == ERROR_FORMAT;
 }

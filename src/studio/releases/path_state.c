@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "core/package/package.h"
+#include "studio/formats/formats.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/graft.h"
 
@@ -71,10 +71,10 @@ static bool step(Descent *descent, const char *name, Error *error)
 static bool unpack(Descent *descent, Source *file, Error *error)
 {
     if (!descent->in_package)
-        descent->budget = package_budget(READING_CURRENT, file->size);
+        descent->budget = package_budget(&current_reading, file->size);
     descent->in_package = true;
     Package *package = NULL;
-    if (!package_open(file, READING_CURRENT, &descent->budget, &package, descent->work, error))
+    if (!package_open(file, &current_reading, &descent->budget, &package, descent->work, error))
         return error_prefix(error, "%s", file->name);
     enter_tree(descent, tree_new(file->name, file->name));
     descent->tree->package = source_retain(package->source);
@@ -96,7 +96,7 @@ static bool go_inside(Descent *descent, Error *error)
     Source *file = NULL;
     const PackageFormat *format = NULL;
     const bool ok = tree_open_content(descent->tree, descent->node, &file, error) &&
-                    package_recognise(file, READING_CURRENT, &format, error) &&
+                    package_recognise(file, &current_reading, &format, error) &&
                     (!format || unpack(descent, file, error));
     if (!format)
         descent->node = NO_NODE;

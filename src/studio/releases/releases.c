@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/package/package.h"
 #include "studio/files/paths.h"
+#include "studio/formats/formats.h"
 #include "studio/releases/order.h"
 #include "studio/tree/snapshot.h"
 
@@ -27,7 +27,7 @@ static bool recognise_file(const char *path, ReleaseKind *kind)
     Source *file = NULL;
     const PackageFormat *format = NULL;
     if (!source_open(path, &file, &unread) ||
-        !package_recognise(file, READING_CURRENT, &format, &unread))
+        !package_recognise(file, &current_reading, &format, &unread))
         *kind = RELEASE_UNREADABLE;
     else
         *kind = format ? RELEASE_PACKAGE : RELEASE_SNAPSHOT;

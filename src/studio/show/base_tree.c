@@ -66,7 +66,7 @@ static bool graft_members(Tree *tree, NodeId node, BaseFile *found, Work *work, 
     Source *content = NULL;
     Package *package = NULL;
     const bool ok = tree_open_content(tree, node, &content, error) &&
-                    package_open(content, READING_FORMAT_1, NULL, &package, work, error) &&
+                    package_open(content, &format_1_reading, NULL, &package, work, error) &&
                     package_graft(package, tree, node, error);
     package_free(package);
     source_release(content);

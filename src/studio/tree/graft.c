@@ -2,7 +2,7 @@
 
 #include "core/io/path.h"
 #include "core/io/scratch.h"
-#include "core/package/format.h"
+#include "studio/formats/formats.h"
 
 static const uint8_t node_kinds[] = {
     [MEMBER_FILE] = NODE_FILE,
@@ -14,11 +14,11 @@ static bool unwrap_any(Source *file, Source **stream, Error *error)
 {
     const PackageFormat *format = NULL;
     Source *seekable = NULL;
-    const bool ok = package_recognise(file, READING_CURRENT, &format, error) &&
+    const bool ok = package_recognise(file, &current_reading, &format, error) &&
                     ((format && format->unwrap) ||
                      error_set(error, "%s: changed while it was being read", file->name)) &&
                     scratch_make_seekable(file, &seekable, NULL, error) &&
-                    format->unwrap(seekable, stream, error);
+                    format->unwrap(seekable, &current_reading, stream, error);
     source_release(seekable);
     return ok;
 }

@@ -1,0 +1,10 @@
+/* The table of package formats that the studio opens. */
+#ifndef SHIPDIFF_STUDIO_FORMATS_FORMATS_H
+#define SHIPDIFF_STUDIO_FORMATS_FORMATS_H
+
+#include "core/package/format.h"
+
+/* All that this release understands. No patch may depend on it. */
+extern const PackageReading current_reading;
+
+#endif
