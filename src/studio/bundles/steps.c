@@ -208,7 +208,7 @@ bool bundles_run(const BundleJob *job, BundleStep first, BundleStep last, Notes 
 {
     char *path = platform_folder(job);
     BundleFolder folder = {.path = path};
-    Install lock = {.root = -1};
+    Install lock = INSTALL_UNLOCKED;
     const bool ok = pack_check_job(job, error) &&
                     (first != BUNDLES_PACK || path_make_folders(path, error)) &&
                     install_lock(path, &lock, error) &&
