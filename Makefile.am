@@ -4,12 +4,16 @@ ARFLAGS = cr
 AR_FLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux/m4
 shipdiff_LDADD = libcli.a libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
-PLAYER_LIBS = $(XML_LIBS) $(NETTLE_LIBS) $(SODIUM_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(LZ4_LIBS) $(LZMA_LIBS) \
-	$(UTF8PROC_LIBS)
+PLAYER_LIBS = $(XML_LIBS) $(NETTLE_LIBS) $(SODIUM_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) \
+	$(LZ4_LIBS) $(LZMA_LIBS) $(UTF8PROC_LIBS)
 
-bin_PROGRAMS = shipdiff
+bin_PROGRAMS =
 noinst_LTLIBRARIES = libcore.la libplayer.la
-noinst_LIBRARIES = libcli.a libnet.a libstudio.a libbrowser.a
+noinst_LIBRARIES = libcli.a
+if STUDIO
+bin_PROGRAMS += shipdiff
+noinst_LIBRARIES += libnet.a libstudio.a libbrowser.a
+endif
 
 # Each folder's local.am adds its own files to these lists.
 libcore_la_SOURCES =
@@ -50,7 +54,9 @@ include src/studio/bundles/local.am
 include src/cli/local.am
 include ui/local.am
 include man/local.am
+if STUDIO
 include completions/local.am
+endif
 include tests/local.am
 include bench/local.am
 include scripts/local.am

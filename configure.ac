@@ -26,8 +26,13 @@ AC_DEFUN([SHIPDIFF_NEED],
   [PKG_CHECK_MODULES([$1], [$2], [], [SHIPDIFF_LACK([$2], [$3])])
    DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $[]$1_CFLAGS"
    DEPENDENCY_LIBS="$DEPENDENCY_LIBS $[]$1_LIBS"])
+AC_DEFUN([SHIPDIFF_STUDIO_NEED],
+  [AS_IF([test "$enable_studio" != no], [SHIPDIFF_NEED([$1], [$2], [$3])])])
 
-SHIPDIFF_NEED([NCURSES], [ncursesw], [libncurses-dev])
+AC_ARG_ENABLE([studio],
+  [AS_HELP_STRING([--disable-studio], [build only shipdiff-update and libshipdiff])])
+AM_CONDITIONAL([STUDIO], [test "$enable_studio" != no])
+
 SHIPDIFF_NEED([XML], [libxml-2.0], [libxml2-dev])
 SHIPDIFF_NEED([NETTLE], [nettle], [nettle-dev])
 SHIPDIFF_NEED([SODIUM], [libsodium], [libsodium-dev])
@@ -35,11 +40,12 @@ SHIPDIFF_NEED([ZLIB], [zlib], [zlib1g-dev])
 SHIPDIFF_NEED([ZSTD], [libzstd], [libzstd-dev])
 SHIPDIFF_NEED([LZ4], [liblz4], [liblz4-dev])
 SHIPDIFF_NEED([LZMA], [liblzma], [liblzma-dev])
-SHIPDIFF_NEED([DIVSUFSORT], [libdivsufsort], [libdivsufsort-dev])
-SHIPDIFF_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_NEED([UTF8PROC], [libutf8proc], [libutf8proc-dev])
-SHIPDIFF_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
-SHIPDIFF_NEED([STB], [stb], [libstb-dev])
+SHIPDIFF_STUDIO_NEED([NCURSES], [ncursesw], [libncurses-dev])
+SHIPDIFF_STUDIO_NEED([DIVSUFSORT], [libdivsufsort], [libdivsufsort-dev])
+SHIPDIFF_STUDIO_NEED([JANSSON], [jansson], [libjansson-dev])
+SHIPDIFF_STUDIO_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
+SHIPDIFF_STUDIO_NEED([STB], [stb], [libstb-dev])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 
@@ -69,5 +75,6 @@ AS_IF([! command -v python3 >/dev/null], [SHIPDIFF_LACK([python3], [python3])])
 AC_CONFIG_FILES([Makefile shipdiff.pc:src/player/api/shipdiff.pc.in])
 AC_OUTPUT
 
-AS_IF([test -n "$missing"], [AC_MSG_NOTICE([missing for make check: $missing
+AS_IF([test -n "$missing" && test "$enable_studio" != no],
+  [AC_MSG_NOTICE([missing for make check: $missing
 On Debian and Ubuntu, run: apt-get install$packages])])

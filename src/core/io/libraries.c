@@ -2,7 +2,10 @@
 
 #include <libxml/parser.h>
 
+#include "core/os/encodings.h"
+
 void libraries_start(void)
 {
     xmlInitParser();
+    os_add_xml_encodings();
 }
