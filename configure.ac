@@ -57,7 +57,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 
 AC_CANONICAL_HOST
-AS_CASE([$host_os], [mingw*], [windows=yes], [windows=no])
+AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll"], [windows=no])
 AM_CONDITIONAL([WINDOWS], [test $windows = yes])
 
 dnl A library's own prefix may hold GNU libiconv, whose header then hides that of libc.

@@ -184,7 +184,8 @@ static bool starts_with_tag(Source *source, const char *name)
     char start[START_BYTES] = {0};
     Error ignored;
     char *tag = string_format("<%s", name);
-    const bool found = read_start(source, start, &ignored) && strcasestr(start, tag);
+    const bool found = read_start(source, start, &ignored) &&
+                       xmlStrcasestr((const xmlChar *)start, (const xmlChar *)tag);
     free(tag);
     return found;
 }
