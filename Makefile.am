@@ -61,3 +61,4 @@ include tests/local.am
 include bench/local.am
 include scripts/local.am
 include docs/local.am
+include examples/local.am

@@ -9,7 +9,7 @@ from support import SOURCE
 UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
 PARTS = ["core", "player", "cli", "studio"]  # of src/cli, the folders that shipdiff-update links
 # The one exception to the order: core/base needs a little of the system too.
-UPWARD_INCLUDES = {("src/core/base", '"core/os/system.h"')}
+UPWARD_INCLUDES = {("src/core/base", f'"core/os/{name}.h"') for name in ("system", "threads")}
 
 
 def layers() -> list[str]:
@@ -72,6 +72,16 @@ class LayersTest(unittest.TestCase):
         wrong = [f"{file} uses {word}" for file in files(folders, ".c .h")
                  for word in re.findall(r"\bqsort|\bstrn?casecmp|\bstrcoll|<ctype\.h>",
                                         (SOURCE / file).read_text("utf-8"))]
+        self.assertEqual(wrong, [])
+
+    def test_a_scope_knows_all_that_the_library_holds(self) -> None:
+        """The exceptions lie beneath the scope or outside it, or tell it of what they hold."""
+        exceptions = {"holdings", "memory", "scope", "watch", "shipdiff", "xml_write"}
+        calls = r"\b(?:malloc|calloc|realloc|strdup|free|pthread_mutex_lock|pthread_create)\("
+        wrong = [f"{file} calls {call}"
+                 for file in files("src/core src/player/install src/player/api", ".c .h")
+                 if file.stem not in exceptions and not file.stem.startswith("threads_")
+                 for call in re.findall(calls, (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])
 
     def test_one_file_knows_curses(self) -> None:

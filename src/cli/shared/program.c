@@ -5,7 +5,9 @@
 #include "cli/shared/console.h"
 #include "cli/shared/help.h"
 #include "config.h"
+#include "core/base/scope.h"
 #include "core/io/libraries.h"
+#include "core/os/terminal.h"
 
 static ExitStatus describe_program(const Request *request)
 {
@@ -19,8 +21,16 @@ static ExitStatus describe_program(const Request *request)
     return console_finish_with(&text);
 }
 
+/* For work outside any scope. Every write survives this as it would a power cut. */
+static void abort_for_lack_of_memory(void)
+{
+    os_write_stderr("shipdiff: out of memory\n");
+    abort();
+}
+
 ExitStatus program_run(int count, char *const *arguments, Request *request)
 {
+    scope_set_last_resort(abort_for_lack_of_memory);
     libraries_start();
     Error error;
     ExitStatus status;

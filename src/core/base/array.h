@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/base/attributes.h"
+#include "core/base/memory.h"
 #include "core/base/sort.h"
 
 #define ARRAY(Item)                                                                                \
@@ -27,7 +28,7 @@
     sort_items((array)->items, (array)->count, sizeof *(array)->items, compare)
 
 #define array_free(array)                                                                          \
-    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+    (memory_free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER_OF(left, right) (((left) > (right)) - ((left) < (right)))

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
+#include "core/base/memory.h"
 
 uint8_t *buffer_extend(Buffer *buffer, size_t size)
 {
@@ -76,6 +77,6 @@ char *buffer_take_text(Buffer *buffer)
 
 void buffer_free(Buffer *buffer)
 {
-    free(buffer->bytes);
+    memory_free(buffer->bytes);
     *buffer = (Buffer){0};
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/buffer.h"
+#include "core/base/scope.h"
 
 struct ArenaBlock {
     struct ArenaBlock *older;
@@ -12,26 +13,43 @@ struct ArenaBlock {
     char bytes[];
 };
 
-static void *or_abort(void *memory)
+void *memory_adopt(void *memory)
 {
     if (!memory)
-        abort();
+        scope_out_of_memory();
+    scope_hold(memory, free);
     return memory;
+}
+
+void memory_free(void *memory)
+{
+    if (memory)
+        scope_drop(memory, free);
+    free(memory);
 }
 
 void *memory_alloc(size_t size)
 {
-    return or_abort(malloc(MAX(size, 1)));
+    return memory_adopt(malloc(MAX(size, 1)));
 }
 
 void *memory_zeroed(size_t count, size_t size)
 {
-    return or_abort(calloc(MAX(count, 1), size));
+    return memory_adopt(calloc(MAX(count, 1), size));
 }
 
 void *memory_resize(void *memory, size_t count, size_t size)
 {
-    return or_abort(count > SIZE_MAX / size ? NULL : realloc(memory, MAX(count, 1) * size));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        scope_out_of_memory();
+    /* Dropped first: once it has moved, another thread may be given its address. */
+    if (memory)
+        scope_drop(memory, free);
+    void *resized = realloc(memory, MAX(bytes, 1));
+    if (!resized)
+        free(memory);
+    return memory_adopt(resized);
 }
 
 static char *terminated_copy(char *copy, const void *bytes, size_t size)
@@ -86,6 +104,6 @@ void arena_free(Arena *arena)
     while (arena->newest) {
         struct ArenaBlock *block = arena->newest;
         arena->newest = block->older;
-        free(block);
+        memory_free(block);
     }
 }

@@ -1,6 +1,6 @@
 /*
- * Allocation that cannot fail: running out of memory aborts, which every write survives as it
- * would a power cut. Check a size that comes from input against a limit before asking for it.
+ * Allocation that does not return if it fails: core/base/scope.h says what happens then. Check a
+ * size that comes from input against a limit before asking for it.
  */
 #ifndef SHIPDIFF_CORE_BASE_MEMORY_H
 #define SHIPDIFF_CORE_BASE_MEMORY_H
@@ -17,6 +17,10 @@
 NEVER_NULL void *memory_alloc(size_t size);
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
 NEVER_NULL void *memory_resize(void *memory, size_t count, size_t size);
+/* Takes over what a library has from malloc; NULL means that it ran out. */
+NEVER_NULL void *memory_adopt(void *memory);
+/* Code that never runs in a scope, as the studio's does not, may call free instead. */
+void memory_free(void *memory);
 
 NEVER_NULL char *string_copy(const char *text);
 NEVER_NULL char *string_copy_bytes(const void *bytes, size_t size);

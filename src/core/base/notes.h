@@ -12,8 +12,8 @@ typedef ARRAY(char *) Notes;
 static inline void notes_free(Notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
-        free(notes->items[i]);
-    free(notes->items);
+        memory_free(notes->items[i]);
+    memory_free(notes->items);
     *notes = (Notes){0};
 }
 

@@ -50,7 +50,7 @@ static void sort(const Sorter *sorter, uint8_t *items, size_t count)
         for (size_t at = 0; at + width < total; at += 2 * width)
             merge(sorter, items + at, items + at + width, items + MIN(at + 2 * width, total),
                   spare);
-    free(spare);
+    memory_free(spare);
 }
 
 void sort_items(void *items, size_t count, size_t item_size, ItemOrder *order)

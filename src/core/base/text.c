@@ -148,16 +148,26 @@ void text_fold(Buffer *out, const char *name)
     }
     uint8_t *folded = NULL;
     const utf8proc_option_t options = UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD;
-    if (!ascii && utf8proc_map((const uint8_t *)name, 0, &folded, options) >= 0) {
+    const utf8proc_ssize_t size =
+        ascii ? 0 : utf8proc_map((const uint8_t *)name, 0, &folded, options);
+    if (folded || size == UTF8PROC_ERROR_NOMEM) {
+        memory_adopt(folded);
         buffer_truncate(out, start);
         buffer_append_text(out, (const char *)folded);
     }
-    free(folded);
+    memory_free(folded);
+}
+
+static int ascii_lower(char byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte + 'a' - 'A' : byte;
 }
 
 bool text_starts_with(const char *text, const char *word)
 {
-    return strncasecmp(text, word, strlen(word)) == 0;
+    while (*word && ascii_lower(*text) == ascii_lower(*word))
+        text++, word++;
+    return *word == '\0';
 }
 
 bool text_ends_with(const char *text, const char *word)

@@ -1,10 +1,10 @@
 #include "core/base/work.h"
 
-#include <pthread.h>
-
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/os/system.h"
+#include "core/os/threads.h"
 
 /* Twice as many gained little more on a cold disk: see docs/performance.md. */
 enum {
@@ -17,13 +17,14 @@ typedef struct {
     void *context;
     size_t count;
     atomic_size_t next;
-    atomic_bool failed;
+    Scope *scope;
+    atomic_bool failed, ran_out_of_memory;
 } Batch;
 
 typedef struct {
     Batch *batch;
     unsigned number;
-    pthread_t thread;
+    OsThread thread;
     size_t failed_index;
     Error error;
 } Worker;
@@ -61,7 +62,7 @@ unsigned work_threads(const Work *work)
     return work->jobs > 0 ? work->jobs : os_processor_count();
 }
 
-static void *run_worker(void *argument)
+static void run_items(void *argument)
 {
     Worker *worker = argument;
     Batch *batch = worker->batch;
@@ -75,7 +76,13 @@ static void *run_worker(void *argument)
             batch->failed = true;
         }
     }
-    return NULL;
+}
+
+static void run_worker(void *argument)
+{
+    Batch *batch = ((Worker *)argument)->batch;
+    if (!scope_join(batch->scope, run_items, argument))
+        batch->failed = batch->ran_out_of_memory = true;
 }
 
 static bool run_batch(Work *work, unsigned allowed, size_t count, WorkItem *item, void *context,
@@ -83,7 +90,8 @@ static bool run_batch(Work *work, unsigned allowed, size_t count, WorkItem *item
 {
     if (count == 0)
         return true;
-    Batch batch = {.work = work, .item = item, .context = context, .count = count};
+    Batch batch = {
+        .work = work, .item = item, .context = context, .count = count, .scope = scope_current()};
     const unsigned wanted = (unsigned)MIN(allowed, count);
     Worker *workers = memory_zeroed(wanted, sizeof *workers);
     workers[0] = (Worker){.batch = &batch, .failed_index = SIZE_MAX};
@@ -91,20 +99,22 @@ static bool run_batch(Work *work, unsigned allowed, size_t count, WorkItem *item
     for (; started < wanted; started++) {
         Worker *worker = &workers[started];
         *worker = (Worker){.batch = &batch, .number = started, .failed_index = SIZE_MAX};
-        if (pthread_create(&worker->thread, NULL, run_worker, worker) != 0)
+        if (os_thread_start(&worker->thread, run_worker, worker) != 0)
             break;
     }
     run_worker(&workers[0]);
     const Worker *first_failure = &workers[0];
     for (unsigned i = 1; i < started; i++) {
-        pthread_join(workers[i].thread, NULL);
+        os_thread_join(&workers[i].thread);
         if (workers[i].failed_index < first_failure->failed_index)
             first_failure = &workers[i];
     }
+    if (batch.ran_out_of_memory)
+        scope_out_of_memory();
     const bool ok = !batch.failed;
     if (!ok)
         *error = first_failure->error;
-    free(workers);
+    memory_free(workers);
     return ok;
 }
 

@@ -142,7 +142,7 @@ static void free_decoder(void *state)
     drop_segment(decoder);
     source_release(decoder->base);
     source_release(decoder->delta);
-    free(decoder);
+    memory_free(decoder);
 }
 
 Source *delta_open(Source *base, Source *delta, uint64_t size, Work *work)

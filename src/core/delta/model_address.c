@@ -47,8 +47,8 @@ void address_model_free(AddressModel *model)
     if (!model)
         return;
     array_free(&model->moves);
-    free(model->memos);
-    free(model);
+    memory_free(model->memos);
+    memory_free(model);
 }
 
 static bool may_be_relative(const Field *field)

@@ -11,7 +11,7 @@ BucketTable bucket_table_new(unsigned bits)
 
 void bucket_table_free(BucketTable *table)
 {
-    free(table->memory);
+    memory_free(table->memory);
 }
 
 static Bucket *find(const BucketTable *table, uint32_t hash)

@@ -423,9 +423,9 @@ bool lane_code_edits(Lane *lane, Edits *decoded, Error *error)
         ok = !matches->items[i].has_edits || code_match(&model, &matches->items[i], error);
     address_model_free(model.addresses);
     word_model_free(&model.words);
-    free(model.counters);
-    free(model.gates);
+    memory_free(model.counters);
+    memory_free(model.gates);
     bucket_table_free(&model.buckets);
-    free(model.replacements);
+    memory_free(model.replacements);
     return ok;
 }

@@ -350,7 +350,7 @@ bool lane_code_literals(Lane *lane, const LiteralRange *range, Error *error)
              code_run(&model, run, error);
     }
     for (unsigned which = 0; which < REPEATS; which++)
-        free(model.repeats[which].places);
+        memory_free(model.repeats[which].places);
     bucket_table_free(&model.buckets);
     buffer_free(&model.history);
     array_free(&runs);

@@ -11,7 +11,7 @@ void word_model_init(WordModel *model, uint64_t bytes)
 
 void word_model_free(WordModel *model)
 {
-    free(model->memos);
+    memory_free(model->memos);
 }
 
 static WordMemo *memo_place(const WordModel *model)

@@ -49,9 +49,9 @@ void relocator_free(Relocator *relocator)
     if (!relocator)
         return;
     array_free(&relocator->moves);
-    free(relocator->goals);
-    free(relocator->pages);
-    free(relocator);
+    memory_free(relocator->goals);
+    memory_free(relocator->pages);
+    memory_free(relocator);
 }
 
 /* After a call, a jump, a branch or a RIP-relative operand, and reaching under 128 MB. */

@@ -7,6 +7,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/base/scope.h"
 
 /* The values are part of the format. */
 typedef enum {
@@ -34,18 +35,18 @@ static void set_filters(lzma_filter filters[2], lzma_options_lzma *options, size
     filters[1] = (lzma_filter){LZMA_VLI_UNKNOWN, NULL};
 }
 
-/* Lack of memory aborts, as in core/base/memory.h: it is no damage, and may not change a patch. */
+/* Lack of memory is no damage, and may not change a patch. */
 static bool lzma_succeeded(lzma_ret status)
 {
     if (status == LZMA_MEM_ERROR)
-        abort();
+        scope_out_of_memory();
     return status == LZMA_OK;
 }
 
 static bool zstd_succeeded(size_t result)
 {
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        abort();
+        scope_out_of_memory();
     return !ZSTD_isError(result);
 }
 
@@ -84,7 +85,7 @@ void stream_pack(const Buffer *plain, Buffer *out)
         binary_append_varint(out, size);
         buffer_append(out, packed, size);
     }
-    free(packed);
+    memory_free(packed);
 }
 
 bool stream_unpack(Cursor *cursor, size_t limit, Buffer *plain)

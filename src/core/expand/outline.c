@@ -1,6 +1,7 @@
 #include "core/expand/outline.h"
 
 #include "core/base/arithmetic.h"
+#include "core/base/memory.h"
 #include "core/io/codec.h"
 
 /*
@@ -38,7 +39,7 @@ void outline_free(Outline *outline)
 {
     region_store_free(outline->store);
     array_free(&outline->parts);
-    free(outline->budgets);
+    memory_free(outline->budgets);
 }
 
 static bool find_crc(const Wave *wave, Part *part, Error *error)
@@ -207,7 +208,7 @@ bool outline_descend(Outline *outline, Work *work, Error *error)
             }
         }
     }
-    free(wave.batches);
+    memory_free(wave.batches);
     outline->level_start = level_end;
     outline->depth++;
     return ok;

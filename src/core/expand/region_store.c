@@ -1,9 +1,10 @@
 #include "core/expand/region_store.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 
+#include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
 
@@ -19,7 +20,7 @@ typedef struct {
 struct RegionStore {
     FileList files;
     Scratch *space;
-    pthread_mutex_t lock;      /* of all that follows */
+    Lock lock;                 /* of all that follows */
     OpenFile open[OPEN_FILES]; /* the last used comes first */
     FileWriter writer;
     Source *scratch; /* owns the writer's handle; NULL until it is needed */
@@ -31,7 +32,7 @@ RegionStore *region_store_new(FileList files, const Work *work)
     RegionStore *store = memory_zeroed(1, sizeof *store);
     store->files = files;
     store->space = scratch_of(work);
-    pthread_mutex_init(&store->lock, NULL);
+    lock_init(&store->lock);
     return store;
 }
 
@@ -43,8 +44,8 @@ void region_store_free(RegionStore *store)
         source_release(store->open[i].source);
     source_release(store->scratch);
     scratch_release(store->space, store->reserved);
-    pthread_mutex_destroy(&store->lock);
-    free(store);
+    lock_destroy(&store->lock);
+    memory_free(store);
 }
 
 /* Moves the entry at `place` out of the list, and puts `first` at its front. */
@@ -57,7 +58,7 @@ static void put_first(RegionStore *store, size_t place, OpenFile first)
 static Source *find_open(RegionStore *store, uint32_t file)
 {
     Source *source = NULL;
-    pthread_mutex_lock(&store->lock);
+    lock_take(&store->lock);
     if (file == IN_SCRATCH)
         source = source_retain(store->scratch);
     for (size_t i = 0; !source && i < OPEN_FILES; i++) {
@@ -66,7 +67,7 @@ static Source *find_open(RegionStore *store, uint32_t file)
             put_first(store, i, store->open[i]);
         }
     }
-    pthread_mutex_unlock(&store->lock);
+    lock_release(&store->lock);
     return source;
 }
 
@@ -77,10 +78,10 @@ static bool open_file(RegionStore *store, uint32_t file, Source **source, Error 
         return true;
     if (!store->files.opener.open(store->files.opener.context, file, source, error))
         return false;
-    pthread_mutex_lock(&store->lock);
+    lock_take(&store->lock);
     Source *oldest = store->open[OPEN_FILES - 1].source;
     put_first(store, OPEN_FILES - 1, (OpenFile){source_retain(*source), file});
-    pthread_mutex_unlock(&store->lock);
+    lock_release(&store->lock);
     source_release(oldest);
     return true;
 }
@@ -135,13 +136,13 @@ bool region_store_reserve(RegionStore *store, uint64_t size, Region *region, Err
 {
     if (!scratch_claim(store->space, size, error))
         return false;
-    pthread_mutex_lock(&store->lock);
+    lock_take(&store->lock);
     const bool ok = store->scratch || scratch_create_file(store->space, &store->writer, error);
     if (ok && !store->scratch)
         store->scratch = source_from_handle(store->writer.handle, INT64_MAX, "a scratch file");
     *region = (Region){.offset = store->reserved, .size = size, .file = IN_SCRATCH};
     store->reserved += size;
-    pthread_mutex_unlock(&store->lock);
+    lock_release(&store->lock);
     return ok;
 }
 

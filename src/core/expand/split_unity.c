@@ -2,6 +2,8 @@
 #include <lz4hc.h>
 #include <string.h>
 
+#include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/expand/split.h"
 #include "core/package/unity_blocks.h"
 
@@ -47,7 +49,7 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
     return unity_block_decode(stored, &format_1_reading, &block, sink, work, error);
 }
 
-/* Replaces the contents of `packed`. With room for the worst case, LZ4 cannot fail. */
+/* Replaces the contents of `packed`. With room for the worst case, LZ4 fails only for memory. */
 static void compress_block(const Buffer *plain, uint8_t level, Buffer *packed)
 {
     const int size = (int)plain->size, room = LZ4_compressBound(size);
@@ -57,7 +59,9 @@ static void compress_block(const Buffer *plain, uint8_t level, Buffer *packed)
     const int made = level == LEVEL_FAST ? LZ4_compress_default(buffer_text(plain), out, size, room)
                                          : LZ4_compress_HC_extStateHC(state, buffer_text(plain),
                                                                       out, size, room, level);
-    free(state);
+    memory_free(state);
+    if (made <= 0)
+        scope_out_of_memory();
     buffer_truncate(packed, (size_t)made);
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "core/base/memory.h"
 #include "core/expand/outline.h"
 
 /* A piece of tags and sizes, which are kept in memory. */
@@ -137,7 +138,7 @@ static bool place_files(const Outline *outline, Stream *stream, Work *work, Erro
         ok = (!recompressed[i] || place_check(&placing, file, work, error)) &&
              place_content(&placing, file, error);
     }
-    free(recompressed);
+    memory_free(recompressed);
     return ok;
 }
 
@@ -180,7 +181,7 @@ static void free_stream(void *state)
     region_store_free(stream->store);
     array_free(&stream->pieces);
     buffer_free(&stream->glue);
-    free(stream);
+    memory_free(stream);
 }
 
 bool outline_to_stream(Outline *outline, Source **source, Work *work, Error *error)

@@ -20,7 +20,7 @@ static bool read_and_copy(Source *source, uint64_t offset, void *bytes, size_t s
 
 Source *tee_open(Source *source, Sink sink)
 {
-    static const SourceType type = {read_and_copy, free};
+    static const SourceType type = {read_and_copy, memory_free};
     Tee *tee = memory_alloc(sizeof *tee);
     *tee = (Tee){.source = source, .sink = sink};
     Source *copied = source_new(&type, tee, source->size, source->name);

@@ -69,7 +69,7 @@ bool beneath_open(Beneath *beneath, const char *root_name, const char *path, Sou
     if (!ok && (errno == ELOOP || errno == ENOTDIR))
         error_set(error, "%s: is, or leads through, a symlink or something else that is no folder",
                   name);
-    free(name);
+    memory_free(name);
     return ok;
 }
 
@@ -87,5 +87,5 @@ void beneath_free_all(Beneath *all)
 {
     for (Beneath *each = all; each && each->root != NO_HANDLE; each++)
         beneath_close(each);
-    free(all);
+    memory_free(all);
 }

@@ -5,6 +5,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/io/allocators.h"
 
 #define CHUNK_BYTES KIB(32)
 
@@ -47,7 +48,7 @@ static void inflater_stop(Inflater *inflater)
 {
     if (inflater->ready)
         inflateEnd(&inflater->stream);
-    free(inflater->input);
+    memory_free(inflater->input);
     *inflater = (Inflater){.container = inflater->container, .stored = inflater->stored};
 }
 
@@ -55,6 +56,7 @@ static bool inflater_start(Inflater *inflater, const char *name, Error *error)
 {
     inflater_stop(inflater);
     inflater->input = memory_alloc(MIN(inflater->stored.stored_size + 1, CHUNK_BYTES));
+    inflater->stream = (z_stream){ZLIB_ALLOCATOR};
     inflater->ready = inflateInit2(&inflater->stream, -MAX_WBITS) == Z_OK;
     return inflater->ready || error_set(error, "%s: cannot start zlib", name);
 }
@@ -74,8 +76,6 @@ static bool inflater_run(Inflater *inflater, const char *name, Error *error)
             stream->avail_in = (uInt)step;
         }
         const int status = inflate(stream, Z_NO_FLUSH);
-        if (status == Z_MEM_ERROR)
-            return error_set(error, "%s: out of memory", name);
         if (status != Z_OK && status != Z_STREAM_END)
             return damaged(name, "its compressed data cannot be decoded", error);
         inflater->ended = status == Z_STREAM_END;
@@ -137,7 +137,7 @@ static void free_inflater(void *state)
     Inflater *inflater = state;
     inflater_stop(inflater);
     source_release(inflater->container);
-    free(inflater);
+    memory_free(inflater);
 }
 
 Source *stored_open(Source *container, const Stored *stored, const char *name)

@@ -6,6 +6,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/io/allocators.h"
 #include "core/io/infozip.h"
 
 /* At level 0 zlib's output depends on this size, so it is part of the Layout format. */
@@ -54,7 +55,7 @@ static bool compress_content(Source *content, DeflateSettings settings, bool is_
 {
     if (settings.flavour != FLAVOUR_ZLIB)
         return infozip_write(content, settings, is_trial, sink, work, error);
-    z_stream stream = {0};
+    z_stream stream = {ZLIB_ALLOCATOR};
     const int bits =
         settings.window_bits ? MAX(settings.window_bits, FEWEST_WINDOW_BITS) : MAX_WBITS;
     if (deflateInit2(&stream, settings.level, Z_DEFLATED, -bits, settings.memory_level,

@@ -6,6 +6,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/io/allocators.h"
 #include "core/io/deflate_block.h"
 #include "core/io/matcher.h"
 
@@ -62,7 +63,7 @@ bool infozip_write(Source *content, DeflateSettings settings, bool is_trial, Sin
     const bool ok =
         write_blocks(matcher, &block, content->size, settings.level, is_trial, sink, work, error);
     buffer_free(&block.out);
-    free(block.tokens);
+    memory_free(block.tokens);
     matcher_free(matcher);
     return ok;
 }
@@ -128,7 +129,8 @@ bool infozip_likely_levels(Source *content, Source *compressed, unsigned *levels
     *levels = 0;
     if (content->size < PROBE_MIN_BYTES)
         return true;
-    Probe probe = {.stream.avail_in = (uInt)MIN(compressed->size, sizeof probe.input)};
+    Probe probe = {.stream = {ZLIB_ALLOCATOR}};
+    probe.stream.avail_in = (uInt)MIN(compressed->size, sizeof probe.input);
     probe.stream.next_in = probe.input;
     uint8_t start[PROBE_BYTES];
     const uint32_t size = (uint32_t)MIN(content->size, sizeof start);

@@ -280,6 +280,6 @@ Matcher *matcher_new(Source *content, DeflateSettings settings)
 void matcher_free(Matcher *matcher)
 {
     if (matcher)
-        free(matcher->view);
-    free(matcher);
+        memory_free(matcher->view);
+    memory_free(matcher);
 }

@@ -103,7 +103,7 @@ static bool remove_files(Beneath *beneath, const char *path, Notes *folders, boo
                  errno == ETXTBSY;
     }
     notes_free(&names);
-    free(inside);
+    memory_free(inside);
     return ok;
 }
 

@@ -28,7 +28,7 @@ void scratch_start(Scratch *scratch, Handle root, const char *root_name, uint64_
 {
     *scratch = (Scratch){
         .root = root, .root_name = root_name, .folder = NO_HANDLE, .available = available};
-    pthread_mutex_init(&scratch->lock, NULL);
+    lock_init(&scratch->lock);
 }
 
 static bool fail(const Scratch *scratch, Error *error)
@@ -64,10 +64,10 @@ static bool make_folder(Scratch *scratch, Error *error)
 
 bool scratch_folder(Scratch *scratch, Handle *folder, Error *error)
 {
-    pthread_mutex_lock(&scratch->lock);
+    lock_take(&scratch->lock);
     const bool ok = scratch->folder != NO_HANDLE || make_folder(scratch, error);
     *folder = scratch->folder;
-    pthread_mutex_unlock(&scratch->lock);
+    lock_release(&scratch->lock);
     return ok;
 }
 
@@ -89,7 +89,7 @@ void scratch_clear(Scratch *scratch)
 void scratch_end(Scratch *scratch)
 {
     scratch_clear(scratch);
-    pthread_mutex_destroy(&scratch->lock);
+    lock_destroy(&scratch->lock);
 }
 
 Scratch *scratch_of(const Work *work)
@@ -102,13 +102,13 @@ bool scratch_claim(Scratch *scratch, uint64_t bytes, Error *error)
     if (!scratch)
         return true;
     uint64_t needed = 0;
-    pthread_mutex_lock(&scratch->lock);
+    lock_take(&scratch->lock);
     if (__builtin_add_overflow(scratch->claimed, bytes, &needed))
         needed = UINT64_MAX;
     const bool fits = needed <= scratch->available;
     if (fits)
         scratch->claimed = needed;
-    pthread_mutex_unlock(&scratch->lock);
+    lock_release(&scratch->lock);
     return fits || error_set(error,
                              "%s: the update needs at least %s of free space, and there is %s; "
                              "nothing was changed",
@@ -120,9 +120,9 @@ void scratch_release(Scratch *scratch, uint64_t bytes)
 {
     if (!scratch)
         return;
-    pthread_mutex_lock(&scratch->lock);
+    lock_take(&scratch->lock);
     scratch->claimed -= bytes;
-    pthread_mutex_unlock(&scratch->lock);
+    lock_release(&scratch->lock);
 }
 
 static bool create_in_temporary_folder(FileWriter *writer, Error *error)
@@ -140,9 +140,9 @@ bool scratch_create_file(Scratch *scratch, FileWriter *writer, Error *error)
     if (!scratch_folder(scratch, &folder, error))
         return false;
     char name[24];
-    pthread_mutex_lock(&scratch->lock);
+    lock_take(&scratch->lock);
     snprintf(name, sizeof name, "%" PRIu64, scratch->files_made++);
-    pthread_mutex_unlock(&scratch->lock);
+    lock_release(&scratch->lock);
     *writer = (FileWriter){os_create_scratch(folder, name), scratch->root_name};
     return writer->handle != NO_HANDLE || fail(scratch, error);
 }
@@ -186,7 +186,7 @@ static void free_spool(void *state)
     Spool *spool = state;
     source_release(spool->on_disk);
     scratch_release(spool->scratch, spool->claimed);
-    free(spool);
+    memory_free(spool);
 }
 
 static Source *open_spool(Spool *spool, const char *name)

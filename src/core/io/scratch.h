@@ -2,9 +2,9 @@
 #ifndef SHIPDIFF_CORE_IO_SCRATCH_H
 #define SHIPDIFF_CORE_IO_SCRATCH_H
 
-#include <pthread.h>
-
 #include "core/io/file.h"
+
+#include "core/base/scope.h"
 
 /* Its name in PATH_STATE_FOLDER. */
 #define SCRATCH_FOLDER "scratch"
@@ -13,7 +13,7 @@
 struct Scratch {
     Handle root;           /* borrowed */
     const char *root_name; /* likewise, for messages */
-    pthread_mutex_t lock;  /* of all that follows */
+    Lock lock;             /* of all that follows */
     Handle folder;         /* NO_HANDLE until it is needed */
     uint64_t files_made;
     uint64_t available, claimed; /* bytes of the disk */

@@ -33,8 +33,8 @@ void source_release(Source *source)
     if (!source || --source->references > 0)
         return;
     source->type->destroy(source->state);
-    free(source->name);
-    free(source);
+    memory_free(source->name);
+    memory_free(source);
 }
 
 static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
@@ -49,7 +49,7 @@ static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size,
 static void close_file(void *state)
 {
     os_close(*(Handle *)state);
-    free(state);
+    memory_free(state);
 }
 
 Source *source_from_handle(Handle file, uint64_t size, const char *name)
@@ -96,7 +96,7 @@ static bool read_memory(Source *source, uint64_t offset, void *bytes, size_t siz
 
 Source *source_from_buffer(Buffer *buffer, const char *name)
 {
-    static const SourceType type = {read_memory, free};
+    static const SourceType type = {read_memory, memory_free};
     Source *source = source_new(&type, buffer->bytes, buffer->size, name);
     *buffer = (Buffer){0};
     return source;
@@ -119,7 +119,7 @@ static void free_slice(void *state)
 {
     Slice *slice = state;
     source_release(slice->whole);
-    free(slice);
+    memory_free(slice);
 }
 
 Source *source_slice(Source *whole, uint64_t offset, uint64_t size, const char *name)

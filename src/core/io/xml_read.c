@@ -6,8 +6,10 @@
 #include "core/base/arithmetic.h"
 #include "core/base/limits.h"
 #include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/base/text.h"
 #include "core/io/xml.h"
+#include "core/io/xml_errors.h"
 
 enum {
     START_BYTES = 256,
@@ -18,17 +20,11 @@ enum {
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
-#if LIBXML_VERSION >= 21200
-typedef const xmlError ParserError;
-#else
-typedef xmlError ParserError;
-#endif
-
 typedef struct {
     Source *source;
     uint64_t offset, offset_of_last_node;
     uint32_t skipped_lines;
-    bool has_bom, failed;
+    bool has_bom, failed, ran_out_of_memory;
     Error *error;
 } Input;
 
@@ -72,6 +68,8 @@ static int read_input(void *context, char *bytes, int room)
 static void note_parser_error(void *context, ParserError *problem)
 {
     Input *input = context;
+    if (problem->code == XML_ERR_NO_MEMORY)
+        input->failed = input->ran_out_of_memory = true;
     if (input->failed || problem->level < XML_ERR_ERROR)
         return;
     const char *message = problem->message ? problem->message : "";
@@ -139,6 +137,12 @@ static bool visit_node(xmlTextReader *reader, uint32_t line, XmlVisitor *visit, 
     }
 }
 
+static void close_reader(void *reader)
+{
+    xml_listen(NULL, NULL);
+    xmlFreeTextReader(reader);
+}
+
 bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
 {
     if (source->size > MIB(LIMIT_XML_MIB))
@@ -148,11 +152,12 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
     if (!skip_blank_start(&input))
         return false;
     /* The thread's handler, not the reader's: only that one hears of bytes in a wrong encoding. */
-    xmlSetStructuredErrorFunc(&input, note_parser_error);
+    xml_listen(&input, note_parser_error);
     /* An editor that saves as UTF-8 adds the mark, and leaves the declared encoding as it was. */
     const int options =
         XML_PARSE_NONET | XML_PARSE_COMPACT | (input.has_bom ? XML_PARSE_IGNORE_ENC : 0);
     xmlTextReader *reader = xmlReaderForIO(read_input, NULL, &input, NULL, NULL, options);
+    scope_hold(reader, close_reader);
     int status = -1;
     while (reader && !input.failed && (status = xmlTextReaderRead(reader)) == 1 && !input.failed) {
         input.offset_of_last_node = input.offset;
@@ -160,8 +165,10 @@ bool xml_read(Source *source, XmlVisitor *visit, void *context, Error *error)
         if (!visit_node(reader, line, visit, context, error))
             input.failed = !error_prefix(error, "%s: line %u", source->name, line);
     }
-    xmlFreeTextReader(reader);
-    xmlSetStructuredErrorFunc(NULL, NULL);
+    scope_drop(reader, close_reader);
+    close_reader(reader);
+    if (input.ran_out_of_memory || (!reader && !input.failed))
+        scope_out_of_memory();
     return !input.failed && (status == 0 || error_format(error, "%s: malformed XML", source->name));
 }
 
@@ -186,7 +193,7 @@ static bool starts_with_tag(Source *source, const char *name)
     char *tag = string_format("<%s", name);
     const bool found = read_start(source, start, &ignored) &&
                        xmlStrcasestr((const xmlChar *)start, (const xmlChar *)tag);
-    free(tag);
+    memory_free(tag);
     return found;
 }
 

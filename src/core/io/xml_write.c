@@ -1,15 +1,17 @@
 #include <inttypes.h>
 #include <libxml/xmlwriter.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/base/text.h"
 #include "core/io/xml.h"
+#include "core/io/xml_errors.h"
 
 struct XmlWriter {
     xmlTextWriter *library;
     Sink sink;
-    bool failed;
+    bool is_listening, failed, ran_out_of_memory;
     Error error;
 };
 
@@ -22,17 +24,46 @@ static int write_output(void *context, const char *bytes, int size)
     return size;
 }
 
+static void note_error(void *context, ParserError *problem)
+{
+    XmlWriter *writer = context;
+    writer->ran_out_of_memory |= problem->code == XML_ERR_NO_MEMORY;
+}
+
+/* libxml2 flushes as it frees, when the sink may be gone. */
+static void free_writer(void *resource)
+{
+    XmlWriter *writer = resource;
+    writer->failed = true;
+    xmlFreeTextWriter(writer->library);
+    if (writer->is_listening)
+        xml_listen(NULL, NULL);
+    free(writer);
+}
+
+/* Since write_output never fails, only a lack of memory makes libxml2 fail. */
 static void check(XmlWriter *writer, int result)
 {
-    if (result < 0 && !writer->failed)
-        writer->failed = !error_set(&writer->error, "cannot write XML");
+    if (result < 0 || writer->ran_out_of_memory)
+        scope_out_of_memory();
 }
 
 XmlWriter *xml_start(Sink sink)
 {
-    XmlWriter *writer = memory_zeroed(1, sizeof *writer);
+    /* Not from core/base/memory.h: a scope must not free it before free_writer runs. */
+    XmlWriter *writer = calloc(1, sizeof *writer);
+    if (!writer)
+        scope_out_of_memory();
+    scope_hold(writer, free_writer);
     writer->sink = sink;
-    writer->library = xmlNewTextWriter(xmlOutputBufferCreateIO(write_output, NULL, writer, NULL));
+    xml_listen(writer, note_error);
+    writer->is_listening = true;
+    xmlOutputBuffer *output = xmlOutputBufferCreateIO(write_output, NULL, writer, NULL);
+    writer->library = output ? xmlNewTextWriter(output) : NULL;
+    if (!writer->library) {
+        xmlOutputBufferClose(output);
+        scope_out_of_memory();
+    }
     check(writer, xmlTextWriterSetIndent(writer->library, 1));
     check(writer, xmlTextWriterSetIndentString(writer->library, (const xmlChar *)"  "));
     check(writer, xmlTextWriterStartDocument(writer->library, NULL, "UTF-8", NULL));
@@ -88,10 +119,10 @@ void xml_put_names(XmlWriter *writer, const XmlAttribute *names, size_t count)
 bool xml_finish(XmlWriter *writer, Error *error)
 {
     check(writer, xmlTextWriterEndDocument(writer->library));
-    xmlFreeTextWriter(writer->library);
     const bool ok = !writer->failed;
     if (!ok)
         *error = writer->error;
-    free(writer);
+    scope_drop(writer, free_writer);
+    free_writer(writer);
     return ok;
 }

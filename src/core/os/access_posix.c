@@ -7,6 +7,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "core/base/memory.h"
 #include "core/os/calls_posix.h"
 #include "core/os/folders.h"
 
@@ -46,7 +47,7 @@ static bool copy_attribute(Handle from, const char *name, Handle to, const char 
     void *value = memory_alloc((size_t)size);
     size = fgetxattr(from, name, value, (size_t)size);
     *copied = size >= 0 && fsetxattr(to, new_name, value, (size_t)size, 0) == 0;
-    free(value);
+    memory_free(value);
     return *copied || is_absent_or_withheld();
 }
 
@@ -69,7 +70,7 @@ static bool copy_attributes(Handle from, Handle to)
     for (const char *name = names; ok && name < names + size; name += strlen(name) + 1)
         ok = is_bound_to_content(name) || strcmp(name, ACCESS_ACL) == 0 ||
              copy_attribute(from, name, to, name, &copied);
-    free(names);
+    memory_free(names);
     return ok && copy_attribute(from, ACCESS_ACL, to, ACCESS_ACL, &copied);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/os/native_win32.h"
 
 #define KEPT_ATTRIBUTES                                                                            \
@@ -23,12 +24,10 @@ static PSECURITY_DESCRIPTOR read_acl(Handle folder, const char *name)
     if (entry == NO_HANDLE)
         return NULL;
     DWORD size = SECURITY_DESCRIPTOR_MIN_LENGTH + UINT16_MAX; /* an ACL's size has 16 bits */
-    PSECURITY_DESCRIPTOR acl = malloc(size);
-    if (!acl) {
-        errno = ENOMEM;
-    } else if (!GetKernelObjectSecurity(native_handle(entry), DACL_SECURITY_INFORMATION, acl, size,
-                                        &size)) {
-        free(acl);
+    PSECURITY_DESCRIPTOR acl = memory_alloc(size);
+    if (!GetKernelObjectSecurity(native_handle(entry), DACL_SECURITY_INFORMATION, acl, size,
+                                 &size)) {
+        memory_free(acl);
         acl = NULL;
         native_fail_with_last_error();
     }
@@ -102,8 +101,8 @@ bool os_take_over_access(Handle file, bool executable, Handle folder, const char
     PSECURITY_DESCRIPTOR acl = read_acl(folder, name);
     PSECURITY_DESCRIPTOR staged = acl ? read_acl(file, ".") : NULL;
     const bool ok = staged ? is_same_acl(acl, staged) || write_acl(file, acl) : is_withheld();
-    free(staged);
-    free(acl);
+    memory_free(staged);
+    memory_free(acl);
     return ok;
 }
 
@@ -138,7 +137,7 @@ bool os_inherit_access(Handle file, bool executable, Handle parent, OsAccess ins
         return is_withheld();
     const bool ok = !has_control(above, SE_DACL_AUTO_INHERITED | SE_DACL_PROTECTED) ||
                     write_inherited_acl(file, above);
-    free(above);
+    memory_free(above);
     return ok;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/os/folders.h"
+#include "core/os/handles.h"
 #include "core/os/native_win32.h"
 
 bool os_disk_of(Handle folder, OsDisk *disk)
@@ -48,7 +49,7 @@ Handle os_lock_folder(Handle folder)
     HANDLE lock = CreateMutexA(NULL, FALSE, name);
     const DWORD code = GetLastError();
     if (lock && code != ERROR_ALREADY_EXISTS)
-        return HandleToLong(lock);
+        return handle_opened(HandleToLong(lock));
     if (lock || code == ERROR_ACCESS_DENIED)
         errno = EWOULDBLOCK;
     else

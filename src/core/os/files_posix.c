@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "core/os/calls_posix.h"
+#include "core/os/handles.h"
 
 _Static_assert(CURRENT_FOLDER == AT_FDCWD, "a Handle is passed on as it is");
 
 Handle posix_open(Handle folder, const char *name, int flags, mode_t mode)
 {
-    return openat(folder, name, flags | O_CLOEXEC, mode);
+    return handle_opened(openat(folder, name, flags | O_CLOEXEC, mode));
 }
 
 OsKind posix_kind(mode_t mode)
@@ -57,7 +58,7 @@ Handle os_create_temporary(const char **folder_name)
     const Handle file = mkostemp(path, O_CLOEXEC);
     if (file != NO_HANDLE)
         unlink(path);
-    return file;
+    return handle_opened(file);
 }
 
 bool os_status_of(Handle handle, OsStatus *status)
@@ -117,6 +118,7 @@ bool os_sync(Handle handle)
 
 bool os_close_written(Handle file)
 {
+    handle_closing(file);
     return close(file) == 0;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "core/os/handles.h"
 #include "core/os/native_win32.h"
 
 enum {
@@ -141,11 +142,14 @@ bool os_sync(Handle handle)
 
 bool os_close_written(Handle file)
 {
+    handle_closing(file);
     return CloseHandle(native_handle(file)) || native_fail_with_last_error();
 }
 
 void os_close(Handle handle)
 {
-    if (handle >= 0)
-        CloseHandle(native_handle(handle));
+    if (handle < 0)
+        return;
+    handle_closing(handle);
+    CloseHandle(native_handle(handle));
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/os/native_win32.h"
 
 /* What follows is documented for drivers, and MinGW declares it only for them. */
@@ -162,8 +163,8 @@ bool os_make_link(Handle folder, const char *name, const char *target, bool to_f
     const bool ok = wide &&
                     (CreateSymbolicLinkW(path, wide, flags) || native_fail_with_last_error()) &&
                     (os_status(folder, name, OS_STOP_AT_LINK, &made) || native_fail(EOPNOTSUPP));
-    free(wide);
-    free(path);
+    memory_free(wide);
+    memory_free(path);
     return ok;
 }
 
@@ -189,9 +190,7 @@ static bool try_rename(Handle folder, const char *name, FILE_RENAME_INFORMATION 
 static bool rename_to(Handle folder, const char *name, const NativeName *to)
 {
     const size_t size = sizeof(FILE_RENAME_INFORMATION) + to->text.Length;
-    FILE_RENAME_INFORMATION *request = calloc(1, size);
-    if (!request)
-        return native_fail(ENOMEM);
+    FILE_RENAME_INFORMATION *request = memory_zeroed(1, size);
     request->RootDirectory = to->root;
     request->FileNameLength = to->text.Length;
     memcpy((char *)request + offsetof(FILE_RENAME_INFORMATION, FileName), to->text.Buffer,
@@ -201,7 +200,7 @@ static bool rename_to(Handle folder, const char *name, const NativeName *to)
     do
         ok = try_rename(folder, name, request, size);
     while (!ok && errno == EBUSY && native_wait(&waited_ms));
-    free(request);
+    memory_free(request);
     return ok;
 }
 

@@ -5,6 +5,9 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "core/base/memory.h"
+#include "core/os/handles.h"
+
 enum {
     NAME_UNITS = 255,
     PATH_UNITS = 32767
@@ -92,10 +95,7 @@ bool native_succeeded(NTSTATUS status)
 
 static wchar_t *allocate_units(size_t count)
 {
-    wchar_t *units = calloc(count, sizeof *units);
-    if (!units)
-        errno = ENOMEM;
-    return units;
+    return memory_zeroed(count, sizeof(wchar_t));
 }
 
 wchar_t *native_wide(const char *text)
@@ -106,8 +106,7 @@ wchar_t *native_wide(const char *text)
         return NULL;
     }
     wchar_t *wide = allocate_units((size_t)count);
-    if (wide)
-        MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count);
+    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count);
     return wide;
 }
 
@@ -115,11 +114,9 @@ static wchar_t *join(const wchar_t *first, const wchar_t *second, const wchar_t 
 {
     const size_t sizes[] = {wcslen(first), wcslen(second), wcslen(third)};
     wchar_t *joined = allocate_units(sizes[0] + sizes[1] + sizes[2] + 1);
-    if (joined) {
-        wmemcpy(joined, first, sizes[0]);
-        wmemcpy(joined + sizes[0], second, sizes[1]);
-        wmemcpy(joined + sizes[0] + sizes[1], third, sizes[2]);
-    }
+    wmemcpy(joined, first, sizes[0]);
+    wmemcpy(joined + sizes[0], second, sizes[1]);
+    wmemcpy(joined + sizes[0] + sizes[1], third, sizes[2]);
     return joined;
 }
 
@@ -147,8 +144,8 @@ static wchar_t *resolve_users_path(const wchar_t *prefix, const char *path)
         else
             resolved = with_prefix(prefix, full);
     }
-    free(full);
-    free(wide);
+    memory_free(full);
+    memory_free(wide);
     return resolved;
 }
 
@@ -177,7 +174,7 @@ bool native_name(Handle folder, const char *name, NativeName *native)
 
 void native_name_free(NativeName *native)
 {
-    free(native->text.Buffer);
+    memory_free(native->text.Buffer);
 }
 
 wchar_t *native_whole_path(Handle folder, const char *name)
@@ -194,7 +191,7 @@ wchar_t *native_whole_path(Handle folder, const char *name)
         else
             whole = join(above, above[size - 1] == L'\\' ? L"" : L"\\", leaf.text.Buffer);
     }
-    free(above);
+    memory_free(above);
     native_name_free(&leaf);
     return whole;
 }
@@ -216,7 +213,7 @@ Handle native_open(Handle folder, const char *name, Opening opening)
                                 &object, &result, NULL, FILE_ATTRIBUTE_NORMAL, sharing,
                                 opening.creates ? FILE_CREATE : FILE_OPEN, options, NULL, 0));
     native_name_free(&native);
-    return ok ? HandleToLong(handle) : NO_HANDLE;
+    return ok ? handle_opened(HandleToLong(handle)) : NO_HANDLE;
 }
 
 /* FAT knows no tags, and may refuse the question. */
@@ -236,7 +233,7 @@ static bool is_link_by_path(Handle folder, const char *name)
 {
     wchar_t *path = strcmp(name, ".") == 0 ? NULL : native_whole_path(folder, name);
     const DWORD attributes = path ? GetFileAttributesW(path) : INVALID_FILE_ATTRIBUTES;
-    free(path);
+    memory_free(path);
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT);
 }
 

@@ -7,6 +7,7 @@
 #include <shellapi.h>
 
 #include "core/base/memory.h"
+#include "core/base/scope.h"
 
 /* The handler runs on a thread of the system's, and has no other way to it. */
 static _Atomic(atomic_bool *) interrupted;
@@ -24,7 +25,7 @@ void os_start_program(int *count, char ***arguments)
 {
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), count);
     if (!wide)
-        abort();
+        scope_out_of_memory();
     *arguments = memory_zeroed((size_t)*count + 1, sizeof **arguments);
     for (int i = 0; i < *count; i++)
         (*arguments)[i] = narrow_copy(wide[i]);
@@ -45,7 +46,7 @@ static bool write_console(HANDLE console, const char *text, size_t size)
     bool ok = true;
     for (DWORD done = 0, put = 0; ok && done < count; done += put)
         ok = WriteConsoleW(console, wide + done, count - done, &put, NULL);
-    free(wide);
+    memory_free(wide);
     return ok;
 }
 
@@ -93,7 +94,7 @@ bool os_draw_status_line(const char *text)
     const int columns = screen.srWindow.Right - screen.srWindow.Left;
     char *line = string_format("\r%-*.*s\r", columns, columns, text);
     os_write_stderr(line);
-    free(line);
+    memory_free(line);
     return true;
 }
 

@@ -34,7 +34,7 @@ static void free_window(void *state)
 {
     Window *window = state;
     source_release(window->source);
-    free(window);
+    memory_free(window);
 }
 
 Source *window_open(Source *source)

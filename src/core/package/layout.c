@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/package/buffered.h"
 #include "core/package/prefixed.h"
 #include "core/package/recipe.h"
@@ -181,6 +182,6 @@ bool layout_rebuild(const Package *old, Source *layout, ContentOpener payloads, 
     source_release(rebuild.old_window);
     source_release(rebuild.layout);
     skeleton_free(&rebuild.skeleton);
-    free(rebuild.steps);
+    memory_free(rebuild.steps);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/sort.h"
 #include "core/io/scratch.h"
 #include "core/package/buffered.h"
@@ -120,7 +121,7 @@ static bool has_names_beneath(const Package *package, const char *name)
     char *folder = string_format("%s/", name);
     const char *first = ranked_name(package, rank_of(package, folder));
     const bool found = strncmp(first, folder, strlen(folder)) == 0;
-    free(folder);
+    memory_free(folder);
     return found;
 }
 
@@ -202,10 +203,10 @@ void package_free(Package *package)
         return;
     source_release(package->source);
     array_free(&package->members);
-    free(package->by_name);
-    free(package->by_offset);
+    memory_free(package->by_name);
+    memory_free(package->by_offset);
     arena_free(&package->names);
-    free(package);
+    memory_free(package);
 }
 
 uint32_t package_find(const Package *package, const char *name)
@@ -221,7 +222,7 @@ Source *package_open_member_through(const Package *package, uint32_t member, Sou
     const Member *found = &package->members.items[member];
     char *name = string_format("%s/%s", package->source->name, found->name);
     Source *content = stored_open(container, &found->stored, name);
-    free(name);
+    memory_free(name);
     return content;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/binary.h"
+#include "core/base/memory.h"
 #include "core/package/buffered.h"
 #include "core/package/raw_members.h"
 
@@ -152,7 +153,7 @@ static bool compose(const Package *model, const Pick *list, size_t count, Conten
         ok = raw_pick_copy(&picks, i, binary_load_le(size, NUMBER_BYTES), out, error);
     }
     ok = ok && sink_write(out, records, count * RECORD_BYTES, error);
-    free(records);
+    memory_free(records);
     return gatherer_finish(&gatherer, ok, error);
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
+#include "core/base/memory.h"
 #include "core/package/buffered.h"
 #include "core/package/raw_members.h"
 
@@ -301,7 +302,7 @@ static bool compose(const Package *model, const Pick *picks, size_t count, Conte
              sink_write(out, zeros, binary_aligned(size, composer.alignment) - size, error);
     }
     buffer_free(&composer.head);
-    free(composer.places);
+    memory_free(composer.places);
     return gatherer_finish(&gatherer, ok, error);
 }
 

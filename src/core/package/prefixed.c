@@ -1,8 +1,9 @@
 #include "core/package/prefixed.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
-#include "core/base/memory.h"
+#include "core/base/scope.h"
 
 bool prefixed_decompress(const Buffer *prefix, const Buffer *packed, size_t limit, Buffer *out)
 {
@@ -10,11 +11,15 @@ bool prefixed_decompress(const Buffer *prefix, const Buffer *packed, size_t limi
     const unsigned long long size = ZSTD_getFrameContentSize(packed->bytes, packed->size);
     if (size > limit)
         return false;
+    uint8_t *plain = buffer_extend(out, size);
     ZSTD_DCtx *context = ZSTD_createDCtx();
-    const bool ok =
-        context && !ZSTD_isError(ZSTD_DCtx_refPrefix(context, prefix->bytes, prefix->size)) &&
-        ZSTD_decompressDCtx(context, buffer_extend(out, size), size, packed->bytes, packed->size) ==
-            size;
+    if (!context)
+        scope_out_of_memory();
+    size_t result = ZSTD_DCtx_refPrefix(context, prefix->bytes, prefix->size);
+    if (!ZSTD_isError(result))
+        result = ZSTD_decompressDCtx(context, plain, size, packed->bytes, packed->size);
     ZSTD_freeDCtx(context);
-    return ok;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        scope_out_of_memory();
+    return result == size;
 }

@@ -1,5 +1,6 @@
 #include "core/package/skeleton.h"
 
+#include "core/base/memory.h"
 #include "core/package/buffered.h"
 
 /* A number in the frame that moves with the stored bytes at `data`. */
@@ -62,7 +63,7 @@ static void append_extents(const Package *package, Buffer *out, OffsetFields *fi
         last_position = position;
     }
     binary_append_varint(out, package->source->size - stored_before[count]);
-    free(stored_before);
+    memory_free(stored_before);
 }
 
 static bool append_frame(const Package *package, Buffer *out, Error *error)

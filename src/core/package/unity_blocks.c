@@ -2,10 +2,12 @@
 
 #include <lz4.h>
 #include <lzma.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "core/base/memory.h"
+#include "core/base/scope.h"
+#include "core/io/allocators.h"
 #include "core/io/scratch.h"
 
 enum {
@@ -26,7 +28,7 @@ typedef struct {
     Source *file;
     const PackageReading *reading;
     ARRAY(UnityBlock) blocks; /* those that are not empty */
-    pthread_mutex_t lock;     /* of the cache */
+    Lock lock;                /* of the cache */
     CachedBlock cache[CACHED_BLOCKS];
 } BlockReader;
 
@@ -72,13 +74,14 @@ static bool start_lzma(Source *file, const PackageReading *reading, const UnityB
     lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
     if (!source_read(file, block->offset, properties, sizeof properties, error))
         return false;
-    if (lzma_properties_decode(filters, NULL, properties, sizeof properties) != LZMA_OK)
+    if (lzma_properties_decode(filters, stream->allocator, properties, sizeof properties) !=
+        LZMA_OK)
         return refuse_block(block, error);
     lzma_options_lzma *options = filters[0].options;
     options->dict_size = MIN(options->dict_size, MAX(block->plain_size, LZMA_DICT_SIZE_MIN));
     const bool ok = check_memory(reading, options->dict_size, error) &&
                     (lzma_raw_decoder(stream, filters) == LZMA_OK || refuse_block(block, error));
-    free(options);
+    memory_free(options);
     return ok;
 }
 
@@ -91,7 +94,8 @@ static bool decode_lzma(Source *file, const PackageReading *reading, const Unity
     if (at > end)
         return refuse_block(block, error);
     uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
-    lzma_stream stream = LZMA_STREAM_INIT;
+    static const lzma_allocator allocator = {LZMA_ALLOCATOR};
+    lzma_stream stream = {.allocator = &allocator};
     bool ok = start_lzma(file, reading, block, &stream, error);
     while (ok && stream.total_out < block->plain_size) {
         if (stream.avail_in == 0 && at < end) {
@@ -148,7 +152,7 @@ static bool read_in_block(BlockReader *reader, size_t index, uint64_t offset, vo
     if (block->codec == UNITY_STORED)
         return source_read(reader->file, block->offset + offset, bytes, size, error);
     CachedBlock *cached = &reader->cache[index % CACHED_BLOCKS];
-    pthread_mutex_lock(&reader->lock);
+    lock_take(&reader->lock);
     if (cached->block != block) {
         buffer_truncate(&cached->content, 0);
         cached->block = decode_lz4(reader->file, reader->reading, block, &cached->content, error)
@@ -158,7 +162,7 @@ static bool read_in_block(BlockReader *reader, size_t index, uint64_t offset, vo
     const bool ok = cached->block != NULL;
     if (ok)
         memcpy(bytes, cached->content.bytes + offset, size);
-    pthread_mutex_unlock(&reader->lock);
+    lock_release(&reader->lock);
     return ok;
 }
 
@@ -181,10 +185,10 @@ static void free_reader(void *state)
     BlockReader *reader = state;
     for (size_t i = 0; i < CACHED_BLOCKS; i++)
         buffer_free(&reader->cache[i].content);
-    pthread_mutex_destroy(&reader->lock);
+    lock_destroy(&reader->lock);
     array_free(&reader->blocks);
     source_release(reader->file);
-    free(reader);
+    memory_free(reader);
 }
 
 static bool decode_all(void *context, Sink sink, Error *error)
@@ -214,7 +218,7 @@ bool unity_blocks_open(const UnityArchive *archive, Source **stream, Work *work,
     BlockReader *reader = memory_zeroed(1, sizeof *reader);
     reader->file = source_retain(archive->file);
     reader->reading = archive->reading;
-    pthread_mutex_init(&reader->lock, NULL);
+    lock_init(&reader->lock);
     for (size_t i = 0; i < archive->blocks.count; i++)
         if (archive->blocks.items[i].plain_size > 0)
             array_push(&reader->blocks, archive->blocks.items[i]);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/sort.h"
 
 void compact_clear(Compact *compact)
@@ -12,7 +13,7 @@ void compact_clear(Compact *compact)
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
         buffer_free(&compact->deltas[i].span_choices);
     source_release(compact->file);
-    free(compact->origins);
+    memory_free(compact->origins);
 }
 
 bool compact_stands_alone(const Action *action)

@@ -1,6 +1,7 @@
 /* Decoding the compact form: copies of old files, then each delta from its start. */
-#include <pthread.h>
 
+#include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/delta/delta.h"
 #include "core/expand/expand.h"
 #include "core/io/scratch.h"
@@ -13,9 +14,9 @@ typedef struct {
     const Decoding *decoding;
     Work *work;
     ActionIds bases;
-    uint32_t *next_twin;     /* by action: chains an output to the wanted ones that equal it */
-    pthread_mutex_t opening; /* the expansion opens bases from any thread */
-    Source *stream;          /* the expanded target of the delta in hand */
+    uint32_t *next_twin; /* by action: chains an output to the wanted ones that equal it */
+    Lock opening;        /* the expansion opens bases from any thread */
+    Source *stream;      /* the expanded target of the delta in hand */
     uint64_t offset;
 } Decoder;
 
@@ -41,9 +42,9 @@ static bool is_needed(const Decoder *decoder, size_t action)
 static bool open_old_file(Decoder *decoder, const char *path, Source **content, Error *error)
 {
     const Decoding *decoding = decoder->decoding;
-    pthread_mutex_lock(&decoder->opening);
+    lock_take(&decoder->opening);
     const bool ok = decoding->open_base(decoding->context, path, 0, content, error);
-    pthread_mutex_unlock(&decoder->opening);
+    lock_release(&decoder->opening);
     return ok;
 }
 
@@ -191,7 +192,7 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
                        .decoding = decoding,
                        .work = work,
                        .bases = compact_delta_bases(&patch->script, patch->compact),
-                       .opening = PTHREAD_MUTEX_INITIALIZER};
+                       .opening.mutex = PTHREAD_MUTEX_INITIALIZER};
     chain_twins(&decoder);
     bool ok = true;
     for (size_t i = 0; ok && i < patch->script.actions.count; i++)
@@ -199,8 +200,8 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
             ok = store_copy(&decoder, i, error);
     ok = ok && decode_delta(&decoder, FROM_MAIN_DELTA, error) &&
          decode_delta(&decoder, FROM_BASELESS_DELTA, error);
-    pthread_mutex_destroy(&decoder.opening);
-    free(decoder.next_twin);
+    lock_destroy(&decoder.opening);
+    memory_free(decoder.next_twin);
     array_free(&decoder.bases);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/limits.h"
+#include "core/base/memory.h"
 #include "core/os/folders.h"
 #include "core/patch/compact.h"
 
@@ -103,7 +104,7 @@ static bool check_signature(Held *held, const PublicKey *key, Work *work, Error 
                     signature_check(key, content, signature, work, error);
     source_release(signature);
     source_release(content);
-    free(path);
+    memory_free(path);
     return ok;
 }
 

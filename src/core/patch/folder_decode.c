@@ -1,4 +1,5 @@
 /* Decoding the folder form: whole payloads, and packages from their members. */
+#include "core/base/memory.h"
 #include "core/io/beneath.h"
 #include "core/package/layout.h"
 #include "core/patch/folder.h"
@@ -102,7 +103,7 @@ static bool compose_by_actions(Job *job, const Package *old, Sink sink, Error *e
                                     sink, job->decoder->work, error);
     array_free(&picks);
     array_free(&job->sources);
-    free(action_on);
+    memory_free(action_on);
     return ok;
 }
 
@@ -151,7 +152,7 @@ static bool decode_action(void *context, size_t index, unsigned thread, Error *e
                            .produce = is_package ? produce_package : produce_payload,
                            .context = &job};
     const bool ok = decoder->decoding->store(decoder->decoding->context, index, &output, error);
-    free(origin);
+    memory_free(origin);
     return ok && work_advance(decoder->work, 1, 0, error);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/io/path.h"
 #include "core/os/folders.h"
@@ -55,11 +56,11 @@ static bool open_resources(Patch *patch, Handle folder, const char *folder_path,
                 error, errno,
                 "%s: the resource folder must be a real folder, not a symlink, and readable", path);
         os_close(patch->resources);
-        free(patch->resources_path);
+        memory_free(patch->resources_path);
         patch->resources = inner;
         patch->resources_path = path;
     }
-    free(parts);
+    memory_free(parts);
     return ok;
 }
 
@@ -88,8 +89,8 @@ static bool verify_script(Handle folder, const char *name, const PublicKey *key,
           error_set(error, "%s: not signed: there is no %s beside it", (*script)->name, leaf))) &&
         hold_in_memory(script, error) && signature_check(key, *script, signature, work, error);
     source_release(signature);
-    free(path);
-    free(leaf);
+    memory_free(path);
+    memory_free(leaf);
     return ok;
 }
 
@@ -134,6 +135,6 @@ bool folder_open(const char *path, const PublicKey *key, Patch *patch, Work *wor
         open_resources(patch, folder, folder_path, error) &&
         folder_find_payloads(patch, key != NULL, work, error);
     os_close(folder);
-    free(folder_path);
+    memory_free(folder_path);
     return ok;
 }

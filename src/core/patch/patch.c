@@ -1,6 +1,7 @@
 /* What is the same in both forms of a patch, and the choice between them. */
 #include "core/patch/patch.h"
 
+#include "core/base/memory.h"
 #include "core/os/folders.h"
 #include "core/patch/compact.h"
 #include "core/patch/folder.h"
@@ -25,11 +26,11 @@ void patch_free(Patch *patch)
         return;
     os_close(patch->resources);
     compact_clear(patch->compact);
-    free(patch->compact);
+    memory_free(patch->compact);
     script_free(&patch->script);
-    free(patch->script_path);
-    free(patch->resources_path);
-    free(patch);
+    memory_free(patch->script_path);
+    memory_free(patch->resources_path);
+    memory_free(patch);
 }
 
 static uint64_t size_if_present(const char *path, const char *suffix)
@@ -37,7 +38,7 @@ static uint64_t size_if_present(const char *path, const char *suffix)
     OsStatus status;
     char *whole = string_format("%s%s", path, suffix);
     const bool present = os_status(CURRENT_FOLDER, whole, OS_FOLLOW_LINK, &status);
-    free(whole);
+    memory_free(whole);
     return present ? status.size : 0;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     ApplyOptions options;
 } Call;
 
+/* `outcome` starts zeroed. Lack of memory is an outcome too, with the install settled. */
 void call_run(const Call *call, Work *work, Outcome *outcome);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 static void append_line(Buffer *text, const char *line)
@@ -65,7 +66,7 @@ void outcome_of_update(Outcome *outcome, ApplyReport *report, const char *instal
                   report->removed, more);
     else
         notes_add(&outcome->summary, "%s is already up to date%s", install, versions);
-    free(versions);
+    memory_free(versions);
     if (differed || settling_changed_files(report))
         conclude(outcome, dry_run ? SHIPDIFF_AVAILABLE : SHIPDIFF_UPDATED, report);
     else
@@ -80,7 +81,7 @@ void outcome_of_settling(Outcome *outcome, ApplyReport *report, const char *inst
                   install, versions);
     else
         notes_add(&outcome->summary, "%s has no interrupted update", install);
-    free(versions);
+    memory_free(versions);
     conclude(outcome, settling_changed_files(report) ? SHIPDIFF_UPDATED : SHIPDIFF_CURRENT, report);
 }
 
@@ -112,6 +113,6 @@ void outcome_free(Outcome *outcome)
 {
     notes_free(&outcome->summary);
     notes_free(&outcome->notes);
-    free(outcome->text);
+    memory_free(outcome->text);
     *outcome = (Outcome){0};
 }

@@ -2,21 +2,22 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "player/install/patch_input.h"
 #include "player/install/transaction.h"
 
 void apply_report_versions(ApplyReport *report, const char *old_version, const char *new_version)
 {
-    free(report->old_version);
-    free(report->new_version);
+    memory_free(report->old_version);
+    memory_free(report->new_version);
     report->old_version = string_copy(old_version);
     report->new_version = string_copy(new_version);
 }
 
 void apply_report_free(ApplyReport *report)
 {
-    free(report->old_version);
-    free(report->new_version);
+    memory_free(report->old_version);
+    memory_free(report->new_version);
     notes_free(&report->notes);
 }
 

@@ -1,7 +1,7 @@
 /* Each named path must hold its old state or already its new one, unless it is forced or kept. */
-#include <assert.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/io/path.h"
 #include "player/install/reach.h"
@@ -104,7 +104,7 @@ static bool check_blocked(const Check *check, Error *error)
     else if (ok && named->creation)
         check->step->mismatch = string_format(
             "%s: %s stands in the way, and the patch does not remove it", named->path, obstacle);
-    free(obstacle);
+    memory_free(obstacle);
     return ok;
 }
 
@@ -184,7 +184,8 @@ static bool check_present(const Check *check, Error *error)
 {
     const Action *creation = check->named->creation;
     const Action *first = check->named->removal ? check->named->removal : creation;
-    assert(first); /* a path is in the index because an action names it */
+    if (!first) /* a path is in the index because an action names it */
+        return true;
     PathStep *step = check->step;
     bool is_old = false;
     if (first->kept)

@@ -1,6 +1,7 @@
 /* What an update asks of the disk itself: the execute bit, symlinks, and the names that it adds. */
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "player/install/probe.h"
 #include "player/install/update.h"
 
@@ -76,7 +77,7 @@ static void note_taken(TrialTree *tree, const char *path, Notes *refusals)
 {
     char *rival = trial_tree_rival(tree, path);
     notes_add(refusals, "%s: this disk takes it and %s for one name", path, rival);
-    free(rival);
+    memory_free(rival);
 }
 
 static bool check_names(Update *update, Notes *refusals, Error *error)

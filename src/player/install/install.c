@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 
 bool install_lock(const char *path, Install *install, Error *error)
@@ -108,7 +109,7 @@ static bool list_children(const Install *install, Beneath *beneath, const char *
         notes_add(list, "%s%s", inside, names.items[i]);
     }
     notes_free(&names);
-    free(inside);
+    memory_free(inside);
     return ok;
 }
 

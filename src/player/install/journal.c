@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "core/io/xml.h"
 
@@ -172,6 +173,6 @@ const Swap *journal_find(const Journal *journal, const char *path, size_t size)
     char *key = string_copy_bytes(path, size);
     const Swap *swap =
         bsearch(key, journal->swaps.items, journal->swaps.count, sizeof(Swap), order_against_swap);
-    free(key);
+    memory_free(key);
     return swap;
 }

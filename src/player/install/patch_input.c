@@ -1,5 +1,6 @@
 #include "player/install/patch_input.h"
 
+#include "core/base/memory.h"
 #include "core/patch/compact.h"
 
 typedef struct {
@@ -84,6 +85,6 @@ bool patch_input_run(const Patch *patch, const Install *install, const ApplyOpti
     const bool ok = update_run(install, &input, options, report, work, error);
     if (ok)
         script_note_absent_members(script, supply.absent_members, &report->notes);
-    free(supply.absent_members);
+    memory_free(supply.absent_members);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "core/os/access.h"
 #include "player/install/install.h"
@@ -128,7 +129,7 @@ static bool make_folder(TrialTree *tree, const char *path, size_t size)
     Place place;
     const bool ok = beneath_find(&tree->beneath, folder, &place) &&
                     os_make_folder(place.folder, place.leaf, 0700);
-    free(folder);
+    memory_free(folder);
     return ok;
 }
 
@@ -185,9 +186,9 @@ char *trial_tree_rival(TrialTree *tree, const char *path)
         if (beneath_find(&tree->beneath, prefix, &place)) {
             char *listed = listed_name(tree->scratch, place.folder, place.leaf);
             buffer_printf(&rival, "%s%s", rival.size > 0 ? "/" : "", listed);
-            free(listed);
+            memory_free(listed);
         }
-        free(prefix);
+        memory_free(prefix);
     }
     return buffer_take_text(&rival);
 }

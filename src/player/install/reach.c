@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 
 #define IN_USE "another program has it open; close that, and try again"
@@ -36,7 +37,7 @@ static bool check_folder(Reach *reach, const char *path)
     const char *name = buffer_text(&reach->beneath.path);
     if (reach->passed && strcmp(reach->passed, name) == 0)
         return true;
-    free(reach->passed);
+    memory_free(reach->passed);
     reach->passed = NULL;
     OsVolume volume;
     if (!os_volume_of(folder, ".", &volume) || !os_may_write_in(folder, "."))
@@ -163,7 +164,7 @@ static bool check_journal(const Install *install, const Journal *journal, bool i
         ok = check_pruned(&reach, journal->pruned.items[i].path, is_undo);
     for (size_t i = 0; ok && i < journal->renames.count; i++)
         ok = check_rename(&reach, journal->renames.items[i].path);
-    free(reach.passed);
+    memory_free(reach.passed);
     beneath_close(&reach.beneath);
     return ok;
 }

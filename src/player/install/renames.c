@@ -1,6 +1,7 @@
 /* What follows when a disk takes paths of a patch for one: renames, joined steps and clashes. */
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "player/install/probe.h"
 #include "player/install/update.h"
@@ -202,7 +203,7 @@ static bool spare_other_spellings(Update *update, Error *error)
         if (!spared[i])
             index->items[kept++] = index->items[i];
     index->count = kept;
-    free(spared);
+    memory_free(spared);
     return ok;
 }
 

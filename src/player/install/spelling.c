@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/io/path.h"
 #include "player/install/probe.h"
@@ -32,7 +33,7 @@ static bool list_folder(const Update *update, Folder *folder, Error *error)
                      os_list(place.folder, ".", &folder->listed)) ||
                     errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
                     error_system(error, errno, "%s/%s: cannot read", update->install->path, path);
-    free(path);
+    memory_free(path);
     array_sort(&folder->listed, order_names);
     return ok;
 }
@@ -99,9 +100,9 @@ static bool spell_name(Update *update, const Folder *folder, PathActions *items,
             string_format("%.*s%s%s", (int)folder->prefix, path, other, items[i].path + end);
         items[i].path = arena_copy(&update->spellings, spelled);
         update->has_other_spellings = true;
-        free(spelled);
+        memory_free(spelled);
     }
-    free(path);
+    memory_free(path);
     if (other)
         end = folder->prefix + strlen(other);
     if (!ok || (!is_listed && !other) || items[0].path[end] != '/')

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "core/os/access.h"
 #include "player/install/swap.h"
@@ -81,7 +82,7 @@ static bool write_staged(const Staging *staging, uint32_t item, const Output *ou
                                output_write(output, file_sink(&writer), digest, error) &&
                                    finish_file(staging->update, item, &writer, error),
                                error);
-    free(name);
+    memory_free(name);
     return ok;
 }
 
@@ -140,7 +141,7 @@ bool staging_adopt(Staging *staging, size_t action, Handle folder, const char *n
             : error_system(error, errno, "%s: cannot stage", path);
     os_close(file.handle);
     step->digest = *sha256;
-    free(path);
+    memory_free(path);
     return ok;
 }
 
@@ -199,7 +200,7 @@ bool update_stage(Update *update, Handle staged, Error *error)
         input->outputs.yield(input->outputs.context, wanted, &staging, error) &&
         work_each(update->work, update->index.count, stage_without_payload, &staging, error) &&
         update_verify(update, FILES_AFTER, error);
-    free(wanted);
-    free(staging.item_of);
+    memory_free(wanted);
+    memory_free(staging.item_of);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* What the supply of outputs asks of an install beyond the actions: bases, and full hashes. */
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/io/path.h"
 #include "player/install/update.h"
@@ -50,7 +51,7 @@ bool update_verify(const Update *update, FilesAt when, Error *error)
             found[update_action_number(update, action)] = update->steps[item].digest;
     }
     const bool ok = outputs->verify(outputs->context, when, found, error);
-    free(found);
+    memory_free(found);
     return ok;
 }
 
@@ -69,7 +70,7 @@ bool update_check_supply(const Update *update, Notes *mismatches, Error *error)
     if (outputs->list_bases) {
         bool *wanted = update_wanted_outputs(update);
         outputs->list_bases(outputs->context, wanted, &bases);
-        free(wanted);
+        memory_free(wanted);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < bases.count; i++)

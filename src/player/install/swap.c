@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "core/os/access.h"
 
@@ -110,7 +111,7 @@ static bool make_missing_parents(Run *run, const char *path)
     while (ok && !beneath_find(&run->beneath, path, &place) && errno == ENOENT) {
         char *parent = string_copy_bytes(path, place.stopped_at);
         ok = make_folder(run, parent);
-        free(parent);
+        memory_free(parent);
     }
     return ok;
 }
@@ -235,7 +236,7 @@ static bool respell(Run *run, const Rename *rename, Direction direction, bool on
                     (seen.kind == SEEN_NOTHING || seen.kind == SEEN_BLOCKED ||
                      rename_to_slot(run, &from, run->slots.staged)) &&
                     place_from(run, &to, run->slots.staged);
-    free(renamed);
+    memory_free(renamed);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "core/base/memory.h"
 #include "core/io/path.h"
 #include "core/io/scratch.h"
 #include "core/os/access.h"
@@ -101,7 +102,7 @@ static bool load_update(Transaction *transaction, const char *name, Journal *jou
     if (ok)
         apply_report_versions(report, journal->old_version, journal->new_version);
     source_release(source);
-    free(path);
+    memory_free(path);
     return ok;
 }
 

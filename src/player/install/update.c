@@ -1,6 +1,7 @@
 /* An update from its input to its commit. */
 #include "player/install/update.h"
 
+#include "core/base/memory.h"
 #include "player/install/reach.h"
 #include "player/install/transaction.h"
 
@@ -24,8 +25,8 @@ static bool update_start(Update *update, const Install *install, const UpdateInp
 static void update_end(Update *update)
 {
     for (size_t item = 0; item < update->index.count; item++)
-        free(update->steps[item].mismatch);
-    free(update->steps);
+        memory_free(update->steps[item].mismatch);
+    memory_free(update->steps);
     notes_free(&update->cleared);
     notes_free(&update->remarks);
     array_free(&update->renames);

@@ -1,0 +1,49 @@
+/*
+ * The updating half of a launcher. It exits with 0 if the game may be started.
+ *
+ *     cc launcher.c $(pkg-config --cflags --libs shipdiff) -o launcher
+ *     ./launcher game studio.pub update.patch
+ */
+#include <shipdiff.h>
+#include <stdio.h>
+
+static void show_progress(void *context, shipdiff_phase phase, uint64_t done, uint64_t total)
+{
+    (void)context;
+    if (phase == SHIPDIFF_STAGE && total > 0)
+        printf("Updating: %.0f%%\n", 100.0 * (double)done / (double)total);
+}
+
+static void update(shipdiff_install *install, const char *patch)
+{
+    const int status = shipdiff_apply(install, patch);
+    if (status == 0)
+        puts(shipdiff_summary(install));
+    else if (status == 1)
+        printf("The game's files need a repair: %s\n", shipdiff_message(install));
+    else
+        printf("Not updated; try again later: %s\n", shipdiff_message(install));
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3 && argc != 4) {
+        fputs("usage: launcher INSTALL PUBLIC_KEY [PATCH]\n", stderr);
+        return 2;
+    }
+    shipdiff_install *install = shipdiff_open(argv[1]);
+    if (!install)
+        return 2;
+    /* A real launcher has the key built in, and gives it to shipdiff_set_key. */
+    shipdiff_set_key_file(install, argv[2]);
+    shipdiff_set_progress(install, show_progress, NULL);
+    if (argc == 4)
+        update(install, argv[3]);
+
+    /* Whatever happened, now or in an earlier run, this leaves the folder wholly one version. */
+    const int status = shipdiff_recover(install);
+    if (status != 0)
+        printf("The game cannot be started: %s\n", shipdiff_message(install));
+    shipdiff_close(install);
+    return status;
+}
