@@ -98,12 +98,15 @@ class FaultTest(ProgramTest):
         self.hooked("apply", "earlier-patch", install, "--keep-backup")
         return install
 
+    def hooked_command(self, *arguments: Any) -> list[Any]:
+        return [HOOKED_PROGRAM, *arguments]
+
     def hooked(self, *arguments: Any, status: Optional[int] = 0,
                **hook: Any) -> "subprocess.CompletedProcess[str]":
         """Runs the hooked program, on one thread so that the calls have one order."""
-        result = subprocess.run([HOOKED_PROGRAM, *arguments, "--jobs=1"], cwd=self.dir, check=False,
+        result = subprocess.run(self.hooked_command(*arguments, "--jobs=1"), cwd=self.dir,
                                 env={**self.env, **{key: str(hook[key]) for key in hook}},
-                                capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+                                check=False, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
         if status is not None:
             self.assertEqual(result.returncode, status, f"{arguments}\n{result.stderr}")
         return result

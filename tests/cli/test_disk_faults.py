@@ -94,4 +94,5 @@ class SyncOrder(Respelled):
 
 for kind in Folder, Compact, Backup, Recover, Rollback, SyncOrder:
     on_each_disk(globals(), kind, Inside, names=("Exfat", "Fuse"))
+SYNC_ORDER_TESTS = {name: test for name, test in vars(SyncOrder).items() if name[:5] == "test_"}
 del kind, Folder, Compact, Backup, Recover, Rollback, SyncOrder, SweepTest
