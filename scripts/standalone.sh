@@ -69,7 +69,7 @@ make_utf8proc() {
 
 make_xz-utils() {
     configure_static "$1" --disable-nls --disable-threads --disable-lzip-decoder \
-        --enable-encoders=lzma1 --enable-decoders=lzma1 --enable-checks=crc32
+        --enable-encoders=lzma1 --enable-decoders=lzma1,lzma2 --enable-checks=crc32
     make -C src/liblzma install
 }
 
