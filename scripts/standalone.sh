@@ -166,7 +166,7 @@ prefer_archives() {
 configure_player() {
     local arguments=(--quiet --host="$host" --disable-studio CC="$CC" AR="$AR" CFLAGS="$CFLAGS"
         PKG_CONFIG='pkg-config --static' PKG_CONFIG_LIBDIR="$PKG_CONFIG_LIBDIR"
-        LDFLAGS="-L$PWD/$folder/static -Wl,--gc-sections -s" "$@")
+        LDFLAGS="-L$PWD/$folder/static -Wl,--gc-sections,--strip-all" "$@")
     local state
     state=$(echo "${arguments[@]}" && readlink "$folder"/static/*)
     [ "$state" != "$(cat "$folder/configured" 2>/dev/null)" ] || return 0
