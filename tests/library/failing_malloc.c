@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <stddef.h>
 #include <string.h>
 
 #ifdef UNDER_SANITIZER
@@ -36,12 +36,31 @@ bool stop_failing(void)
     return has_failed;
 }
 
-/* The one allocation whose failure libxml2 does not survive: see xml_listen. */
+#ifdef UNDER_SANITIZER
+/* libxml2 loses a few bytes of its own when one of its allocations fails. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libxml2.so\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 static bool is_spared(const void *caller)
 {
     Dl_info found;
-    return dladdr(caller, &found) && found.dli_sname &&
-           strcmp(found.dli_sname, "xmlGetGlobalState") == 0;
+    if (!dladdr(caller, &found))
+        return false;
+#ifdef UNDER_SANITIZER
+    /* ASan stops if the C library fails it while it sets up a thread. */
+    if (strstr(found.dli_fname, "/libc.so"))
+        return true;
+#endif
+    /* The one allocation whose failure libxml2 does not survive: see xml_listen. */
+    return found.dli_sname && strcmp(found.dli_sname, "xmlGetGlobalState") == 0;
 }
 
 static bool must_fail(const void *caller)

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t done_before_step; /* in the same phase */
 } PhaseMeter;
 
-/* A Watcher. It reports each change: within a phase `done` only grows, and never passes `total`. */
-void phase_meter_look(void *meter, WatchEvent event);
+/* A Watcher for a PhaseMeter. Within a phase `done` only grows, and never passes `total`. */
+void phase_meter_look(void *context, WatchEvent event);
 
 #endif
