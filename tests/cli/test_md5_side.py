@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from patching import PatchTest, noise
-from support import EMPTY_FOLDER, Executable, Link, make_zip, read_tree
+from support import EMPTY_FOLDER, Executable, Link, make_zip
 
 LIST = "VersionMD5.xml"
 LISTED = {"same": b"same", "tool": b"tool", "changed": b"one", "gone": b"gone", "from/a": b"moves",
