@@ -64,7 +64,10 @@ class NameTest(WineTest):
 
     def test_payloads(self) -> None:
         self.tree("outside", {"secret": b"secret"})
-        for name, cause in (("..\\..\\outside\\secret", "backslash"), ("Z:secret", "colon"),
+        # In a payload's path, the script's reader takes a backslash for a slash.
+        self.type_script('<Add From="..\\..\\outside\\secret" To="copy"/>')
+        self.assert_named(self.refusal(OLD), "../../outside/secret", "leads out")
+        for name, cause in (("Z:secret", "colon"),
                             ("0.dat:stream", "colon"), ("NUL", "device"),
                             ("0.dat.", "dot"), ("PAYLOA~1.DAT", "short name")):
             with self.subTest(name):
