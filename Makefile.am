@@ -4,7 +4,7 @@ ARFLAGS = cr
 AR_FLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux/m4
 shipdiff_LDADD = libcli.a libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
-PLAYER_LIBS = $(XML_LIBS) $(NETTLE_LIBS) $(SODIUM_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) \
+PLAYER_LIBS = $(XML_LIBS) $(HASHES_LIBS) $(SODIUM_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) \
 	$(LZ4_LIBS) $(LZMA_LIBS) $(UTF8PROC_LIBS)
 
 bin_PROGRAMS =

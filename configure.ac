@@ -33,8 +33,16 @@ AC_ARG_ENABLE([studio],
   [AS_HELP_STRING([--disable-studio], [build only shipdiff-update and libshipdiff])])
 AM_CONDITIONAL([STUDIO], [test "$enable_studio" != no])
 
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll"], [windows=no])
+AM_CONDITIONAL([WINDOWS], [test $windows = yes])
+
 SHIPDIFF_NEED([XML], [libxml-2.0], [libxml2-dev])
-SHIPDIFF_NEED([NETTLE], [nettle], [nettle-dev])
+if test $windows = yes; then
+  SHIPDIFF_NEED([HASHES], [nettle], [nettle-dev])
+else
+SHIPDIFF_NEED([HASHES], [libcrypto], [libssl-dev])
+fi
 SHIPDIFF_NEED([SODIUM], [libsodium], [libsodium-dev])
 SHIPDIFF_NEED([ZLIB], [zlib], [zlib1g-dev])
 SHIPDIFF_NEED([ZSTD], [libzstd], [libzstd-dev])
@@ -55,10 +63,6 @@ On Debian and Ubuntu, run: apt-get install$packages])])
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
-
-AC_CANONICAL_HOST
-AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll"], [windows=no])
-AM_CONDITIONAL([WINDOWS], [test $windows = yes])
 
 dnl A library's own prefix may hold GNU libiconv, whose header then hides that of libc.
 given_cppflags=$CPPFLAGS

@@ -72,10 +72,7 @@ static void hasher_update(Hasher *hasher, const void *bytes, size_t size)
 {
     if (size == 0)
         return; /* `bytes` may be NULL */
-    if (hasher->kind == DIGEST_MD5)
-        md5_update(&hasher->state.md5, size, bytes);
-    else
-        sha256_update(&hasher->state.sha256, size, bytes);
+    os_hash_add(&hasher->hash, bytes, size);
     hasher->size += size;
 }
 
@@ -106,19 +103,14 @@ static bool write_hashed(void *state, const void *bytes, size_t size, Error *err
 Sink hasher_start(Hasher *hasher, DigestKind kind, Sink next)
 {
     *hasher = (Hasher){.kind = kind, .next = next};
-    if (kind == DIGEST_MD5)
-        md5_init(&hasher->state.md5);
-    else
-        sha256_init(&hasher->state.sha256);
+    os_hash_start(&hasher->hash, kind == DIGEST_MD5 ? OS_MD5 : OS_SHA256);
     return (Sink){write_hashed, hasher};
 }
 
 Digest hasher_finish(Hasher *hasher)
 {
     Digest digest = {.kind = (uint8_t)hasher->kind};
-    if (hasher->kind == DIGEST_MD5)
-        md5_digest(&hasher->state.md5, DIGEST_MD5_BYTES, digest.bytes);
-    else
-        sha256_digest(&hasher->state.sha256, digest_size(hasher->kind), digest.bytes);
+    os_hash_finish(&hasher->hash, digest.bytes);
+    memset(digest.bytes + digest_size(hasher->kind), 0, DIGEST_BYTES - digest_size(hasher->kind));
     return digest;
 }

@@ -2,10 +2,8 @@
 #ifndef SHIPDIFF_CORE_IO_DIGEST_H
 #define SHIPDIFF_CORE_IO_DIGEST_H
 
-#include <nettle/md5.h>
-#include <nettle/sha2.h>
-
 #include "core/io/source.h"
+#include "core/os/hashes.h"
 
 typedef enum {
     DIGEST_NONE,
@@ -48,10 +46,7 @@ MUST_CHECK bool digest_of_source(DigestKind kind, Source *source, Digest *digest
 /* Hashes and counts the bytes that pass through it on their way to `next`. */
 typedef struct {
     DigestKind kind;
-    union {
-        struct sha256_ctx sha256;
-        struct md5_ctx md5;
-    } state;
+    OsHash hash;
     Sink next;
     uint64_t size;
 } Hasher;

@@ -1,6 +1,7 @@
 /* The outer layer of a bundle: a UnityFS archive, which is a header, a directory and blocks. */
 #include <lz4hc.h>
-#include <nettle/md4.h>
+#define OPENSSL_API_COMPAT 10101 /* the newer interface has MD4 only in an optional module */
+#include <openssl/md4.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
@@ -90,11 +91,8 @@ static bool write_stored_block(void *context, Sink sink, Error *error)
 /* As the editor names it, after the MD4 of the bundle's name. */
 static void append_node_name(Buffer *out, const char *bundle_name)
 {
-    uint8_t hash[MD4_DIGEST_SIZE];
-    struct md4_ctx md4;
-    md4_init(&md4);
-    md4_update(&md4, strlen(bundle_name), (const uint8_t *)bundle_name);
-    md4_digest(&md4, sizeof hash, hash);
+    uint8_t hash[MD4_DIGEST_LENGTH];
+    MD4((const uint8_t *)bundle_name, strlen(bundle_name), hash);
     buffer_append_text(out, "CAB-");
     for (size_t i = 0; i < sizeof hash; i++)
         buffer_printf(out, "%02x", hash[i]);
