@@ -65,6 +65,8 @@ def mount(test: unittest.TestCase, *command: Any) -> Path:
 
 
 def mount_exfat(test: unittest.TestCase, options: str) -> Path:
+    if os.environ.get("SHIPDIFF_NO_EXFAT"):
+        raise unittest.SkipTest("SHIPDIFF_NO_EXFAT is set")
     place = Path(tempfile.mkdtemp(prefix="shipdiff-test-", dir="/dev/shm"))
     test.addCleanup(shutil.rmtree, place)
     with open(place / "image", "wb") as image:

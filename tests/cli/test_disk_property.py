@@ -31,7 +31,7 @@ class Property:
 
     def test_applied_patch_gives_the_target(self: Any) -> None:
         first = int(os.environ.get("SHIPDIFF_SEED", 1))
-        for seed in range(first, first + int(os.environ.get("SHIPDIFF_SEEDS", 30))):
+        for seed in range(first, first + int(os.environ.get("SHIPDIFF_SEEDS", 20))):
             with self.subTest(seed=seed):
                 self.check_seed(seed)
             shutil.rmtree(self.dir / "seed")

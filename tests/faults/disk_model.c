@@ -88,6 +88,8 @@ WRAP(bool, os_disk_of, (Handle folder, OsDisk *disk))
     const bool ok = real_os_disk_of(folder, disk);
     if (ok && getenv("FAULT_DISK"))
         disk->is_native = false;
+    if (ok && disk_is("running"))
+        disk->pins_running_programs = true;
     return ok;
 }
 

@@ -7,6 +7,7 @@
  *     executable      every file looks executable
  *     no-links        no symlink can be made
  *     no-folder-sync  syncing a folder fails with EINVAL
+ *     running         a file dated 1970 is a running program, as Windows treats one
  *
  * With any of them, the disk is not native; and as on Windows, though not under Wine, no folder can
  * be renamed while the program has something in it open.

@@ -11,8 +11,9 @@ typedef struct {
      */
     bool is_native;
     bool may_store_modes;
-    uint32_t block_bytes; /* a file takes up a multiple of this */
-    uint64_t available;   /* for this process; UINT64_MAX if the disk cannot tell */
+    bool pins_running_programs; /* see os_is_running */
+    uint32_t block_bytes;       /* a file takes up a multiple of this */
+    uint64_t available;         /* for this process; UINT64_MAX if the disk cannot tell */
 } OsDisk;
 
 MUST_CHECK bool os_disk_of(Handle folder, OsDisk *disk);
@@ -49,6 +50,12 @@ typedef enum {
  * starts at 0, and limits the wait of all the calls that share it.
  */
 OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *waited_ms);
+
+/*
+ * Whether a file may be a running program that can be neither deleted, nor have a folder above it
+ * renamed. That is never so on POSIX.
+ */
+bool os_is_running(Handle folder, const char *name);
 
 /*
  * Why this system would take one part of a path for something else than a plain name, as words that

@@ -101,6 +101,12 @@ OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *wait
     return is_guarded_by_sticky_bit(folder, &entry) ? OBSTACLE_STICKY_BIT : OBSTACLE_NONE;
 }
 
+bool os_is_running(Handle folder, const char *name)
+{
+    (void)folder, (void)name;
+    return false;
+}
+
 const char *os_name_fault(const char *name, size_t size)
 {
     (void)name, (void)size;

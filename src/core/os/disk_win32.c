@@ -12,7 +12,7 @@ bool os_disk_of(Handle folder, OsDisk *disk)
 {
     FILE_FS_SIZE_INFORMATION room;
     IO_STATUS_BLOCK result;
-    *disk = (OsDisk){.block_bytes = 1, .available = UINT64_MAX};
+    *disk = (OsDisk){.pins_running_programs = true, .block_bytes = 1, .available = UINT64_MAX};
     if (!native_succeeded(NtQueryVolumeInformationFile(native_handle(folder), &result, &room,
                                                        sizeof room, FileFsSizeInformation)))
         return errno == EOPNOTSUPP || errno == EINVAL;
@@ -101,6 +101,18 @@ OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *wait
     if (errno == EBUSY)
         return OBSTACLE_IN_USE;
     return errno == EACCES ? OBSTACLE_NO_RIGHT : OBSTACLE_NONE;
+}
+
+/* No writer may share a mapped image. Of a read-only file that cannot be asked. */
+bool os_is_running(Handle folder, const char *name)
+{
+    const Handle file =
+        native_open(folder, name, (Opening){FILE_WRITE_DATA, FILE_NON_DIRECTORY_FILE});
+    const bool is_refused = file == NO_HANDLE && (errno == EBUSY || errno == EACCES);
+    OsStatus status;
+    os_close(file);
+    return is_refused && os_status(folder, name, OS_STOP_AT_LINK, &status) &&
+           status.kind == OS_FILE;
 }
 
 static bool is_word(const char *text, size_t size, const char *word)

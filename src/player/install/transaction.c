@@ -6,17 +6,15 @@
 #include "core/io/path.h"
 #include "core/io/scratch.h"
 #include "core/os/access.h"
+#include "player/install/running.h"
 
 #define APPLY "apply"
 #define UNDO "undo"
 #define DONE "done"
 #define KEPT "kept"
 #define BACKUP "backup"
-#define RUNNING "running"
 #define JOURNAL "journal.xml"
 #define JOURNAL_DRAFT "journal.draft"
-#define STAGED "staged"
-#define SAVED "saved"
 
 static bool fail(const Transaction *transaction, const char *name, Error *error)
 {
@@ -84,9 +82,10 @@ static bool open_update(Transaction *transaction, const char *name, Error *error
     return ((transaction->folder = os_open_folder(transaction->state, name, OS_STOP_AT_LINK)) !=
                 NO_HANDLE &&
             (transaction->slots.staged =
-                 os_open_folder(transaction->folder, STAGED, OS_STOP_AT_LINK)) != NO_HANDLE &&
+                 os_open_folder(transaction->folder, SLOTS_STAGED, OS_STOP_AT_LINK)) != NO_HANDLE &&
             (transaction->slots.saved =
-                 os_open_folder(transaction->folder, SAVED, OS_STOP_AT_LINK)) != NO_HANDLE) ||
+                 os_open_folder(transaction->folder, SLOTS_SAVED, OS_STOP_AT_LINK)) != NO_HANDLE &&
+            running_finish_move(transaction->folder)) ||
            fail(transaction, name, error);
 }
 
@@ -110,7 +109,10 @@ static bool load_update(Transaction *transaction, const char *name, Journal *jou
 static bool rename_update(Transaction *transaction, const char *from, const char *to, Error *error)
 {
     close_update(transaction);
-    return os_rename(transaction->state, from, transaction->state, to) ||
+    const Handle state = transaction->state;
+    return ((!transaction->install->disk.pins_running_programs ||
+             running_move_out(state, from, RUNNING_LEAVE_COPY)) &&
+            os_rename(state, from, state, to)) ||
            fail(transaction, from, error);
 }
 
@@ -124,38 +126,13 @@ static bool sync_folder(const Transaction *transaction, Handle folder, Error *er
     return os_sync(folder) || fail(transaction, "", error);
 }
 
-/* Windows deletes no program while it runs, so what is left of an update makes way for the next. */
-static bool set_aside(const Transaction *transaction, const char *name, Error *error)
-{
-    const Handle running = path_make_and_open_folder(transaction->state, RUNNING);
-    OsStatus taken;
-    uint32_t number = 0;
-    while (running != NO_HANDLE &&
-           os_status(running, slot_name(number).text, OS_STOP_AT_LINK, &taken))
-        number++;
-    const bool ok = (running != NO_HANDLE &&
-                     os_rename(transaction->state, name, running, slot_name(number).text)) ||
-                    fail(transaction, name, error);
-    os_close(running);
-    return ok;
-}
-
-/* What has not ended yet stays for a later run, and is in nobody's way. */
-static void clear_set_aside(const Transaction *transaction)
-{
-    Error harmless;
-    bool present = false;
-    if (exists(transaction, RUNNING, &present, &harmless) && present)
-        (void)!path_remove_tree(transaction->state, RUNNING, &harmless);
-}
-
 static bool remove_update(const Transaction *transaction, const char *name, Error *error)
 {
-    if (path_remove_tree(transaction->state, name, error))
-        return true;
-    return error->system_code == ETXTBSY
-               ? set_aside(transaction, name, error)
-               : error_prefix(error, "%s/" PATH_STATE_FOLDER, transaction->install->path);
+    return path_remove_tree(transaction->state, name, error) ||
+           (error->system_code == ETXTBSY &&
+            running_move_out(transaction->state, name, RUNNING_LEAVE_NOTHING) &&
+            path_remove_tree(transaction->state, name, error)) ||
+           error_prefix(error, "%s/" PATH_STATE_FOLDER, transaction->install->path);
 }
 
 /* Removes what no journal needs any more. What ended an update is synced before its files go. */
@@ -239,8 +216,8 @@ static bool make_update(const Transaction *transaction, Error *error)
     if (!os_make_folder(transaction->state, APPLY, 0700))
         return fail(transaction, APPLY, error);
     const Handle folder = os_enter_folder(transaction->state, APPLY);
-    const bool ok = (folder != NO_HANDLE && os_make_folder(folder, STAGED, 0700) &&
-                     os_make_folder(folder, SAVED, 0700)) ||
+    const bool ok = (folder != NO_HANDLE && os_make_folder(folder, SLOTS_STAGED, 0700) &&
+                     os_make_folder(folder, SLOTS_SAVED, 0700)) ||
                     fail(transaction, APPLY, error);
     os_close(folder);
     return ok;
@@ -344,7 +321,7 @@ static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, Appl
 static bool settle_found(Transaction *transaction, UpdatesOnDisk found, bool undo, Journal *journal,
                          ApplyReport *report, Error *error)
 {
-    clear_set_aside(transaction);
+    running_clear(transaction->state);
     if (!found.committed && !found.undoing)
         return settle_leftovers(transaction, found, report, error);
     if (!load_update(transaction, found.undoing ? UNDO : APPLY, journal, report, error))
