@@ -79,6 +79,18 @@ class UpdaterTest(PatchTest):
                 self.assertEqual(counts, sorted(counts))
                 self.assertTrue(all(done <= total for done, total in counts), counts)
 
+    def test_a_commit_is_told_just_when_there_is_one(self) -> None:
+        def phases(status: int, line: str) -> list[str]:
+            told = (row["phase"] for row in self.records(UPDATER, status, *line.split())[:-1])
+            return [phase for phase, _ in itertools.groupby(told)]
+        self.fresh("install", OLD)
+        phases(0, "apply patch install --keep-backup")
+        self.assertEqual(phases(0, "rollback install"), ["check", "commit"])
+        for payload in (self.dir / "patch/Resource").iterdir():
+            payload.write_bytes(bytes(payload.stat().st_size))
+        self.assertEqual(phases(2, "apply patch install"), ["check", "stage"])
+        self.assert_tree("install", OLD)
+
     def test_the_last_line_has_the_result(self) -> None:
         for program in PROGRAM, UPDATER:
             self.fresh("install", OLD)

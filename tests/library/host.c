@@ -14,6 +14,7 @@ typedef struct {
 static pthread_t main_thread;
 static pthread_barrier_t both_staging;
 static shipdiff_phase cancelled_phase;
+static int cancels_late;
 
 static void print_call(const shipdiff_install *install, int status)
 {
@@ -31,6 +32,8 @@ static void cancel_from_afar(void *install, shipdiff_phase phase, uint64_t done,
 {
     if (!pthread_equal(pthread_self(), main_thread) || done > total)
         abort();
+    if (cancels_late && (total == 0 || done < total))
+        return;
     pthread_t thread;
     if (phase == cancelled_phase && pthread_create(&thread, NULL, cancel, install) == 0)
         pthread_join(thread, NULL);
@@ -84,6 +87,8 @@ static void obey(shipdiff_install *install, const char *word, const char *value)
         shipdiff_set_dry_run(install, !value);
     } else if (strcmp(word, "keep-backup") == 0) {
         shipdiff_set_keep_backup(install, 1);
+    } else if (strcmp(word, "late") == 0) {
+        cancels_late = 1;
     } else if (strcmp(word, "cancel") == 0) {
         cancelled_phase = value ? (shipdiff_phase)strtol(value, NULL, 10) : SHIPDIFF_DOWNLOAD;
         shipdiff_set_progress(install, cancel_from_afar, install);

@@ -72,6 +72,14 @@ class HostTest(LibraryTest):
         self.assertEqual(calls.splitlines(True)[1], UPDATED)
         self.assert_tree("install", NEW)
 
+    def test_a_cancel_at_the_last_counts_before_the_commit_is_in_time(self) -> None:
+        cancelled = r"\A2 4 .*cancelled\]\n"
+        self.assertRegex(self.host("late", f"cancel={STAGE}", "apply=patch"), cancelled)
+        self.assert_tree("install", OLD)
+        self.assertEqual(self.host("keep-backup", "apply=patch"), UPDATED)
+        self.assertRegex(self.host("late", f"cancel={CHECK}", "rollback"), cancelled)
+        self.assert_tree("install", NEW)
+
     def test_two_installs_are_updated_at_once(self) -> None:
         self.tree("second", OLD)
         self.assertEqual(self.host("both=second"), UPDATED + UPDATED.replace("install", "second"))

@@ -55,6 +55,16 @@ bool work_advance(Work *work, uint64_t files, uint64_t bytes, Error *error)
     return !work->progress.cancelled || error_raise(error, ERROR_CANCELLED, "cancelled");
 }
 
+bool work_begin_commit(Work *work, Error *error)
+{
+    if (work && work->watch)
+        watch_tell(work->watch, WATCH_STEP_ENDED);
+    if (!work_advance(work, 0, 0, error))
+        return false;
+    work_begin(work, "committing", 0, 0);
+    return true;
+}
+
 unsigned work_threads(const Work *work)
 {
     if (!work)

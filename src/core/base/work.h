@@ -33,6 +33,12 @@ void work_begin(Work *work, const char *phase, uint64_t files_total, uint64_t by
 /* Counts what was done. Fails with ERROR_CANCELLED once the work is cancelled. */
 MUST_CHECK bool work_advance(Work *work, uint64_t files, uint64_t bytes, Error *error);
 
+/*
+ * Begins the step that cannot be stopped, unless the work is cancelled. A watcher that cancels at
+ * the last counts of the step before is still in time.
+ */
+MUST_CHECK bool work_begin_commit(Work *work, Error *error);
+
 /* How many threads work_each uses at most: 1 for NULL. */
 unsigned work_threads(const Work *work);
 

@@ -361,7 +361,7 @@ bool transaction_restore_backup(const Install *install, UndoCheck *check, ApplyR
                                             install->path)) &&
                     load_update(&transaction, BACKUP, &journal, report, error) &&
                     check(install, &journal, &report->notes, work, error) &&
-                    begin_undo(&transaction, BACKUP, error) &&
+                    work_begin_commit(work, error) && begin_undo(&transaction, BACKUP, error) &&
                     run_undo(&transaction, &journal, &report->notes, error);
     if (ok)
         report->settled = SETTLED_UNDONE;

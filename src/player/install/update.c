@@ -76,7 +76,7 @@ static bool carry_out(Update *update, Journal *journal, ApplyReport *report, Err
     /* Windows moves nothing that is open, and the game may have been started meanwhile. */
     ok = ok &&
          (update->install->disk.is_native || reach_check_forward(update->install, journal, error));
-    work_begin(update->work, "committing", 0, 0);
+    ok = ok && work_begin_commit(update->work, error);
     if (ok && report->written + report->removed > 0)
         ok = transaction_commit(&transaction, journal, &report->notes, error);
     transaction_end(&transaction);
