@@ -69,7 +69,7 @@ class SweepTest(FaultTest):
                 self.assertEqual(picture(install), self.new if is_new else self.old)
                 self.assertTrue(is_new or CAUSES[fault] in result.stderr)
             # Only a failure while tidying up may leave files behind, and then the user is told.
-            if fault == "exit" or fault.endswith("+") or "shipdiff recover" in result.stderr:
+            if fault == "exit" or fault.endswith("+") or "`recover`" in result.stderr:
                 self.recover(install)
             if fault.endswith("+") and not is_new:
                 is_new = number > commit

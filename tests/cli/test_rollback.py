@@ -51,7 +51,7 @@ class DryRunTest(InstallTest):
 
     def test_it_does_not_settle_an_interrupted_apply(self) -> None:
         self.interrupted()
-        self.assertIn("shipdiff recover", self.refused("apply", "patch", "--dry-run", status=2))
+        self.assertIn("run `recover`", self.refused("apply", "patch", "--dry-run", status=2))
 
 
 class RecoverTest(InstallTest):

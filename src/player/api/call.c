@@ -60,5 +60,5 @@ void call_run(const Call *call, Work *work, Outcome *outcome)
     if (scope_run(settle_attempt, &attempt) && attempt.is_settled)
         outcome_fail(outcome, "out of memory; the install is wholly old or wholly new");
     else
-        outcome_fail(outcome, "out of memory; run `shipdiff recover` before the install is used");
+        outcome_fail(outcome, "out of memory; run `recover` before the install is used");
 }

@@ -26,8 +26,7 @@ static bool check_settled(const Install *install, Error *error)
     bool pending = false;
     return transaction_is_pending(install, &pending, error) &&
            (!pending ||
-            error_set(error,
-                      "%s: an update was interrupted; run `shipdiff recover` before a dry run",
+            error_set(error, "%s: an update was interrupted; run `recover` before a dry run",
                       install->path));
 }
 

@@ -161,8 +161,7 @@ static bool tidy(Transaction *transaction, Error *error)
 /* The install is whole by now, so leftovers are worth a note, but are no failure. */
 static void note_leftovers(Notes *notes, const Error *cause)
 {
-    notes_add(notes, "%s; `shipdiff recover` removes the files that are left there",
-              cause->message);
+    notes_add(notes, "%s; `recover` removes the files that are left there", cause->message);
 }
 
 static void tidy_or_note(Transaction *transaction, Notes *notes)
@@ -177,9 +176,9 @@ static bool run_undo(Transaction *transaction, const Journal *journal, Notes *no
     if (!sync_folder(transaction, transaction->state, error) ||
         !swap_back(transaction->install, journal, transaction->slots, error) ||
         (!os_remove_file(transaction->folder, JOURNAL) && !fail(transaction, UNDO, error)))
-        return error_prefix(
-            error, "the update is half undone; once this is mended, run `shipdiff recover %s`",
-            transaction->install->path);
+        return error_prefix(error,
+                            "the update is half undone; once this is mended, run `recover` on %s",
+                            transaction->install->path);
     Error unsynced;
     if (sync_folder(transaction, transaction->folder, &unsynced))
         tidy_or_note(transaction, notes);
@@ -195,8 +194,7 @@ static bool give_up(Transaction *transaction, const Journal *journal, Notes *not
     if (begin_undo(transaction, APPLY, &second) && run_undo(transaction, journal, notes, &second))
         return error_prefix(error, "the update was rolled back");
     notes_add(notes, "%s", second.message);
-    return error_prefix(error,
-                        "the update is half done; once this is mended, run `shipdiff recover %s`",
+    return error_prefix(error, "the update is half done; once this is mended, run `recover` on %s",
                         transaction->install->path);
 }
 
