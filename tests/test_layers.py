@@ -91,8 +91,7 @@ class LayersTest(unittest.TestCase):
 
     def test_no_patch_depends_on_the_current_reading_or_its_limits(self) -> None:
         coders = [*files("src/core/expand src/core/patch src/player/install", ".c .h"),
-                  *files("src/studio/encode", ".c .h"),
-                  Path("src/studio/build/folder_package.c")]
+                  *files("src/studio/encode", ".c .h")]
         parsers = [file for file in files("src/core/expand src/core/package src/studio/encode",
                                           ".c .h")
                    if file.stem != "reading"]

@@ -3,6 +3,7 @@
  * onto the description before that is packed or, if the first byte is odd, onto the whole file.
  */
 #include "core/package/layout.h"
+#include "core/package/member_map.h"
 #include "core/package/prefixed.h"
 #include "core/package/skeleton.h"
 #include "studio/encode/layout_edits.h"
@@ -88,6 +89,35 @@ static Buffer pack_description(const Sample *sample, const uint8_t *bytes, size_
     return layout;
 }
 
+/* The input alters the map of a Layout of format 2. */
+static void try_map(const Sample *sample, const uint8_t *bytes, size_t size)
+{
+    enum {
+        MAP_AT = LAYOUT_MAGIC_BYTES + 1 + MAP_SIZE_BYTES
+    };
+    Error error;
+    Buffer file = {0}, map = {0};
+    REQUIRE(layout_write_map(sample->old, sink_to_buffer(&file), &error));
+    const Buffer packed = {.bytes = file.bytes + MAP_AT, .size = file.size - MAP_AT};
+    REQUIRE(prefixed_decompress(&(Buffer){0}, &packed, MIB(1), &map));
+    Buffer altered = overlay(&map, bytes, size);
+    buffer_truncate(&file, MAP_AT);
+    REQUIRE(prefixed_compress(&(Buffer){0}, &altered, &file, &error));
+    binary_store_le(file.bytes + MAP_AT - MAP_SIZE_BYTES, MAP_SIZE_BYTES, file.size - MAP_AT);
+    buffer_append(&file, sample->layout.bytes, sample->layout.size);
+    Source *source = source_from_buffer(&file, "layout"), *layout = NULL;
+    Package *old = NULL;
+    (void)!(member_map_open_base(source, sample->old->source, &old, NULL, &error) &&
+            member_map_skip(source, &layout, &error) &&
+            layout_rebuild(old, layout, (ContentOpener){open_text, new_text}, sink_to_nowhere(),
+                           NULL, &error));
+    package_free(old);
+    source_release(layout);
+    source_release(source);
+    buffer_free(&altered);
+    buffer_free(&map);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static Sample sample;
@@ -95,6 +125,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
     if (!sample.old)
         make_sample(&sample);
+    try_map(&sample, bytes + 1, size - 1);
     Buffer altered = bytes[0] & 1 ? overlay(&sample.layout, bytes + 1, size - 1)
                                   : pack_description(&sample, bytes + 1, size - 1);
     Source *layout = source_from_buffer(&altered, "layout");

@@ -1,7 +1,7 @@
 /*
  * Layout: all that it takes, besides the old package and the changed members' contents, to rebuild
- * a package byte for byte. shipdiff-script(5) specifies its bytes. A patch's packages are opened
- * with format_1_reading, since its reader works out the old one's skeleton itself.
+ * a package byte for byte. shipdiff-script(5) specifies its bytes. That is format 1, whose reader
+ * works out the old package's skeleton itself; see core/package/member_map.h for format 2.
  */
 #ifndef SHIPDIFF_CORE_PACKAGE_LAYOUT_H
 #define SHIPDIFF_CORE_PACKAGE_LAYOUT_H

@@ -141,7 +141,7 @@ static bool index_names(Package *package, Error *error)
     return true;
 }
 
-static bool index_offsets(Package *package, Error *error)
+bool package_index_offsets(Package *package, Error *error)
 {
     package->by_offset = sorted_indices(package, order_by_offset);
     uint64_t end = 0, frame_size = package->source->size;
@@ -169,7 +169,7 @@ bool package_open(Source *source, const PackageReading *reading, PackageBudget *
     opened->reading = reading;
     if (!scratch_make_seekable(source, &opened->source, work, error) ||
         !format->read_directory(opened, &left, work, error) || !index_names(opened, error) ||
-        !index_offsets(opened, error)) {
+        !package_index_offsets(opened, error)) {
         package_free(opened);
         return false;
     }

@@ -60,6 +60,8 @@ MUST_CHECK bool package_recognise(Source *source, const PackageReading *reading,
 MUST_CHECK bool package_open(Source *source, const PackageReading *reading, PackageBudget *budget,
                              Package **package, Work *work, Error *error);
 void package_free(Package *package);
+/* The part of opening that fills in `by_offset`, and refuses members that overlap. */
+MUST_CHECK bool package_index_offsets(Package *package, Error *error);
 
 /* Is given a name as the package spells it, which may be no safe path, and has no final NUL. */
 typedef struct {

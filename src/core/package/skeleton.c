@@ -16,6 +16,11 @@ static const Member *member_in_place(const Package *package, size_t place)
     return &package->members.items[package->by_offset[place]];
 }
 
+static bool lies_within(const OffsetField *field, uint64_t frame_size)
+{
+    return field->position <= frame_size && field->width <= frame_size - field->position;
+}
+
 /* Adds modulo the field's width, which is what lets a subtraction be undone. */
 static void add_to_field(uint8_t *frame, const OffsetField *field, uint64_t amount)
 {
@@ -86,9 +91,15 @@ bool skeleton_write(const Package *package, Buffer *out, Error *error)
     OffsetFields fields = {0};
     append_extents(package, out, &fields);
     const size_t frame = out->size;
-    const bool ok = append_frame(package, out, error);
-    for (size_t i = 0; ok && i < fields.count; i++)
-        add_to_field(out->bytes + frame, &fields.items[i], -fields.items[i].data);
+    bool ok = append_frame(package, out, error);
+    for (size_t i = 0; ok && i < fields.count; i++) {
+        const OffsetField *field = &fields.items[i];
+        ok = lies_within(field, out->size - frame) ||
+             error_format(error, "%s: an offset field lies outside its frame",
+                          package->source->name);
+        if (ok)
+            add_to_field(out->bytes + frame, field, -field->data);
+    }
     array_free(&fields);
     return ok;
 }
@@ -131,7 +142,7 @@ static bool read_frame(Cursor *cursor, Skeleton *skeleton, const OffsetFields *f
     skeleton->size += size - gaps;
     for (size_t i = 0; i < fields->count; i++) {
         const OffsetField *field = &fields->items[i];
-        if (field->position > size || field->width > size - field->position)
+        if (!lies_within(field, size))
             return false;
         add_to_field(skeleton->frame.bytes, field, field->data);
     }

@@ -1,7 +1,7 @@
 /* Decoding the folder form: whole payloads, and packages from their members. */
 #include "core/base/memory.h"
 #include "core/io/beneath.h"
-#include "core/package/layout.h"
+#include "core/package/member_map.h"
 #include "core/patch/folder.h"
 
 typedef struct {
@@ -47,13 +47,18 @@ static bool open_edit(void *context, size_t index, Source **content, Error *erro
                                job->decoder->work, error);
 }
 
-static bool rebuild_by_layout(Job *job, const Package *old, Sink sink, Error *error)
+static bool rebuild_by_layout(Job *job, Source *base, Sink sink, Error *error)
 {
     Work *work = job->decoder->work;
-    Source *layout = NULL;
-    const bool ok = folder_open_payload(job->decoder->patch, job->action, &layout, work, error) &&
+    Source *file = NULL, *layout = NULL;
+    Package *old = NULL;
+    const bool ok = folder_open_payload(job->decoder->patch, job->action, &file, work, error) &&
+                    member_map_open_base(file, base, &old, work, error) &&
+                    member_map_skip(file, &layout, error) &&
                     layout_rebuild(old, layout, (ContentOpener){open_edit, job}, sink, work, error);
+    package_free(old);
     source_release(layout);
+    source_release(file);
     return ok;
 }
 
@@ -115,9 +120,10 @@ static bool produce_package(void *context, Sink sink, Error *error)
     Package *old = NULL;
     const bool ok =
         decoding->open_base(decoding->context, job->action->path, job->thread, &base, error) &&
-        package_open(base, &format_1_reading, NULL, &old, job->decoder->work, error) &&
-        (job->action->payload ? rebuild_by_layout(job, old, sink, error)
-                              : compose_by_actions(job, old, sink, error));
+        (job->action->payload
+             ? rebuild_by_layout(job, base, sink, error)
+             : package_open(base, &format_1_reading, NULL, &old, job->decoder->work, error) &&
+                   compose_by_actions(job, old, sink, error));
     package_free(old);
     source_release(base);
     if (ok || error->kind == ERROR_CANCELLED)

@@ -5,7 +5,7 @@
 #include "core/io/beneath.h"
 #include "core/io/path.h"
 #include "core/os/folders.h"
-#include "core/package/layout.h"
+#include "core/package/member_map.h"
 #include "core/patch/folder.h"
 
 typedef struct {
@@ -72,9 +72,11 @@ static bool stat_payload(const Patch *patch, Beneath *beneath, const Action *act
 
 static bool read_package_size(const Patch *patch, Beneath *beneath, Action *action, Error *error)
 {
-    Source *layout = NULL;
-    const bool ok = beneath_open(beneath, patch->resources_path, action->payload, &layout, error) &&
+    Source *file = NULL, *layout = NULL;
+    const bool ok = beneath_open(beneath, patch->resources_path, action->payload, &file, error) &&
+                    member_map_skip(file, &layout, error) &&
                     layout_target_size(layout, &action->new_size, error);
+    source_release(file);
     source_release(layout);
     return ok;
 }

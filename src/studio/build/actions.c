@@ -175,4 +175,5 @@ void builder_free(PatchBuilder *builder)
     script_free(&builder->script);
     free(builder->entry_of);
     array_free(&builder->beyond_zip);
+    array_free(&builder->mapped);
 }

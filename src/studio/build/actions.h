@@ -12,6 +12,7 @@ typedef struct {
     Script script;
     EntryId *entry_of;        /* by action */
     ARRAY(size_t) beyond_zip; /* the PackageActions on packages of another format */
+    ARRAY(size_t) mapped;     /* and those with a Layout of format 2 */
 } PatchBuilder;
 
 /*

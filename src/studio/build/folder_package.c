@@ -7,6 +7,7 @@
 #include "studio/build/target.h"
 #include "studio/encode/layout_edits.h"
 #include "studio/encode/layout_write.h"
+#include "studio/formats/formats.h"
 
 typedef struct {
     PatchBuilder *builder;
@@ -70,10 +71,16 @@ static void put_clearing_deletes_first(Patching *patching)
     additions_free(&additions);
 }
 
+static bool is_mapped(const Patching *patching)
+{
+    return patching->old->reading != &format_1_reading;
+}
+
 static bool produce_layout(void *context, Sink sink, Error *error)
 {
     const Patching *patching = context;
-    return layout_write(patching->old, patching->target, &patching->edits,
+    return (!is_mapped(patching) || layout_write_map(patching->old, sink, error)) &&
+           layout_write(patching->old, patching->target, &patching->edits,
                         !patching->builder->options->no_recompress, sink, patching->work, error);
 }
 
@@ -88,13 +95,24 @@ static bool whole_is_better(const Patching *patching)
            patching->target->source->size + PLAN_WHOLE_PACKAGE_SAVING <= by_members;
 }
 
+static bool open_both(Patching *patching, Source *old, Source *target,
+                      const PackageReading *reading, Error *error)
+{
+    package_free(patching->old);
+    patching->old = NULL;
+    return package_open(old, reading, NULL, &patching->old, patching->work, error) &&
+           package_open(target, reading, NULL, &patching->target, patching->work, error);
+}
+
+/* What format 1 does not open needs a newer updater, so only --members asks for that. */
 static bool prepare_members(Patching *patching, Source *target, Error *error)
 {
     Source *old = NULL;
     const bool ok =
         plan_open_content(patching->builder->plan, patching->entry, SIDE_OLD, &old, error) &&
-        package_open(old, &format_1_reading, NULL, &patching->old, patching->work, error) &&
-        package_open(target, &format_1_reading, NULL, &patching->target, patching->work, error) &&
+        (open_both(patching, old, target, &format_1_reading, error) ||
+         (error->kind == ERROR_FORMAT && patching->builder->options->members &&
+          open_both(patching, old, target, &current_reading, error))) &&
         layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
     source_release(old);
     if (!ok)
@@ -135,8 +153,11 @@ static bool add_member_action(Patching *patching, MemberEdit edit, Payloads *pay
 static bool ship_members(Patching *patching, Action *action, Payloads *payloads, Error *error)
 {
     PatchBuilder *builder = patching->builder;
-    if (patching->target->format != &zip_format)
-        array_push(&builder->beyond_zip, (size_t)(action - builder->script.actions.items));
+    const size_t number = (size_t)(action - builder->script.actions.items);
+    if (is_mapped(patching))
+        array_push(&builder->mapped, number);
+    else if (patching->target->format != &zip_format)
+        array_push(&builder->beyond_zip, number);
     action->kind = ACTION_PACKAGE;
     action->first_member = (uint32_t)builder->script.members.count;
     action->member_count = (uint32_t)patching->edits.count;
@@ -177,7 +198,7 @@ bool folder_form_find_packages(const PatchBuilder *builder, bool *found, Work *w
         for (Side side = 0; may_patch && side < SIDE_COUNT; side++)
             if (!find_format(builder->plan, id, side, &formats[side], work, error))
                 return false;
-        found[i] = entry->decided.composed ||
+        found[i] = entry->decided.composed || (may_patch && builder->options->members) ||
                    (formats[SIDE_OLD] && formats[SIDE_OLD] == formats[SIDE_NEW]);
     }
     return true;

@@ -9,6 +9,7 @@ typedef enum {
     EXTRA_KEEP,
     EXTRA_ENCODING,
     EXTRA_FORMATS,
+    EXTRA_MAPPED,
     EXTRA_COUNT
 } Extra;
 
@@ -40,6 +41,8 @@ static void count_uses(const PatchBuilder *builder, Use uses[EXTRA_COUNT])
     }
     for (size_t i = 0; i < builder->beyond_zip.count; i++)
         count_use(&uses[EXTRA_FORMATS], true, &script->actions.items[builder->beyond_zip.items[i]]);
+    for (size_t i = 0; i < builder->mapped.count; i++)
+        count_use(&uses[EXTRA_MAPPED], true, &script->actions.items[builder->mapped.items[i]]);
     for (size_t i = 0; i < script->members.count; i++)
         count_use(&uses[EXTRA_ENCODING], text_needs_encoding(script->members.items[i].path),
                   &script->members.items[i]);
@@ -54,6 +57,7 @@ void builder_note_vocabulary(const PatchBuilder *builder, Notes *notes)
         [EXTRA_KEEP] = "Keep, for player-owned files",
         [EXTRA_ENCODING] = "Encoded, for names that XML cannot carry",
         [EXTRA_FORMATS] = "PackageActions on a format other than zip",
+        [EXTRA_MAPPED] = "Layout format 2, which --members uses for newer kinds of package",
     };
     Use uses[EXTRA_COUNT] = {0};
     count_uses(builder, uses);

@@ -1,6 +1,7 @@
 #include "studio/encode/layout_write.h"
 
 #include "core/package/buffered.h"
+#include "core/package/member_map.h"
 #include "core/package/skeleton.h"
 #include "studio/encode/prefixed_compress.h"
 #include "studio/encode/recipe_find.h"
@@ -49,4 +50,41 @@ bool layout_write(const Package *old, const Package *target, const MemberEdits *
                     write_literals(target, steps, gatherer_sink(&out), work, error);
     free(steps);
     return gatherer_finish(&out, ok, error);
+}
+
+static void append_map(const Package *old, Buffer *map)
+{
+    uint64_t end = 0, field = 0;
+    binary_append_varint(map, old->members.count);
+    for (size_t i = 0; i < old->members.count; i++) {
+        const Member *member = &old->members.items[i];
+        const Stored *stored = &member->stored;
+        binary_append_signed(map, (int64_t)(stored->offset - end));
+        binary_append_varint(map, stored->stored_size);
+        buffer_append_byte(map, stored->codec == CODEC_DEFLATE ? MAPPED_DEFLATED : MAPPED_AS_IT_IS);
+        if (stored->codec == CODEC_DEFLATE)
+            binary_append_varint(map, stored->size);
+        buffer_append_byte(map, member->offset_width);
+        end = stored->offset + stored->stored_size;
+        if (member->offset_width > 0) {
+            binary_append_signed(map, (int64_t)(member->offset_field - field));
+            field = member->offset_field;
+        }
+    }
+}
+
+bool layout_write_map(const Package *old, Sink sink, Error *error)
+{
+    Buffer map = {0}, packed = {0}, header = {0};
+    append_map(old, &map);
+    bool ok = prefixed_compress(&(Buffer){0}, &map, &packed, error);
+    buffer_append(&header, LAYOUT_MAGIC, LAYOUT_MAGIC_BYTES);
+    buffer_append_byte(&header, MAPPED_LAYOUT_VERSION);
+    binary_append_le(&header, MAP_SIZE_BYTES, packed.size);
+    ok = ok && sink_write(sink, header.bytes, header.size, error) &&
+         sink_write(sink, packed.bytes, packed.size, error);
+    buffer_free(&map);
+    buffer_free(&packed);
+    buffer_free(&header);
+    return ok;
 }

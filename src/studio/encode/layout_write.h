@@ -9,4 +9,7 @@
 MUST_CHECK bool layout_write(const Package *old, const Package *target, const MemberEdits *edits,
                              bool recompress, Sink sink, Work *work, Error *error);
 
+/* What comes before that in a Layout of format 2: see core/package/member_map.h. */
+MUST_CHECK bool layout_write_map(const Package *old, Sink sink, Error *error);
+
 #endif

@@ -70,6 +70,12 @@ static bool prove_step(const Batch *batch, uint32_t member, Experience *experien
     return ok;
 }
 
+/* A player has no other codec. */
+static bool is_plain_or_deflated(const Member *member)
+{
+    return member->stored.codec == CODEC_NONE || member->stored.codec == CODEC_DEFLATE;
+}
+
 static bool choose_step(const Search *search, const Batch *batch, uint32_t member,
                         Experience *experience, Step *step, Error *error)
 {
@@ -85,7 +91,9 @@ static bool choose_step(const Search *search, const Batch *batch, uint32_t membe
 
     const bool is_deflated = wanted->stored.codec == CODEC_DEFLATE;
     const bool has_content =
-        wanted->stored.size > 0 && (edit != NO_EDIT || old_member != NO_MEMBER);
+        wanted->stored.size > 0 && is_plain_or_deflated(wanted) &&
+        (edit != NO_EDIT ||
+         (old_member != NO_MEMBER && is_plain_or_deflated(&batch->old->members.items[old_member])));
     if (has_content && wanted->stored.stored_size > LITERAL_ANYWAY_BYTES &&
         (!is_deflated || search->recompress)) {
         if (edit != NO_EDIT)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/package/package.h"
+#include "studio/formats/formats.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/graft.h"
 
@@ -66,7 +67,9 @@ static bool graft_members(Tree *tree, NodeId node, BaseFile *found, Work *work, 
     Source *content = NULL;
     Package *package = NULL;
     const bool ok = tree_open_content(tree, node, &content, error) &&
-                    package_open(content, &format_1_reading, NULL, &package, work, error) &&
+                    (package_open(content, &format_1_reading, NULL, &package, work, error) ||
+                     (error->kind == ERROR_FORMAT &&
+                      package_open(content, &current_reading, NULL, &package, work, error))) &&
                     package_graft(package, tree, node, error);
     package_free(package);
     source_release(content);
