@@ -25,12 +25,13 @@ static bool check_request(const Request *request, BundleStep first, Error *error
 {
     if (request->studio->platforms.count == 0)
         return error_set(error, "%s needs --platform NAME", request->command->name);
-    if (!request->studio->resources &&
-        (first == BUNDLES_PACK || request->studio->flag_rules.count > 0))
+    if (!request->studio->resources && first == BUNDLES_PACK)
         return error_set(error, "%s needs --from RESOURCES, the folder to pack",
-                         first == BUNDLES_PACK ? request->command->name : "--exclude");
+                         request->command->name);
+    Platform platform;
     for (size_t i = 0; i < request->studio->platforms.count; i++)
-        if (!platform_find(request->studio->platforms.items[i], error))
+        if (!platform_find(request->operands.items[0], request->studio->platforms.items[i],
+                           &platform, error))
             return false;
     return true;
 }
@@ -39,14 +40,17 @@ static ExitStatus run_steps(const Request *request, BundleStep first, BundleStep
 {
     Error error;
     Rules excludes = {0};
-    BundleJob job = {.root = request->operands.items[0],
-                     .resources = request->studio->resources,
-                     .excludes = &excludes,
-                     .unity = request->studio->unity};
+    Platform platform;
+    const BundleJob job = {.root = request->operands.items[0],
+                           .platform = &platform,
+                           .resources = request->studio->resources,
+                           .excludes = &excludes,
+                           .unlisted = request->studio->resources ? NULL : &excludes,
+                           .unity = request->studio->unity};
     bool ok =
         check_request(request, first, &error) && request_add_rules(request, &excludes, &error);
     for (size_t i = 0; ok && i < request->studio->platforms.count; i++)
-        ok = (job.platform = platform_find(request->studio->platforms.items[i], &error)) &&
+        ok = platform_find(job.root, request->studio->platforms.items[i], &platform, &error) &&
              run_platform(request, &job, first, last, &error);
     rules_free(&excludes);
     return ok ? STATUS_DONE : console_fail(&error);

@@ -25,6 +25,7 @@ ExitStatus command_bundles_browse(const Request *request)
                            .platform = platforms, /* any will do for the checks */
                            .resources = request->studio->resources,
                            .excludes = &excludes,
+                           .unlisted = request->studio->resources ? NULL : &excludes,
                            .unity = request->studio->unity};
     const bool ok =
         request_add_rules(request, &excludes, &error) && check_root(&job, &error) &&

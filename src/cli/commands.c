@@ -82,11 +82,11 @@ static const Command *const commands[] = {
         .name = "bundles md5",
         .operands = {"ROOT"},
         .required = "--platform NAME",
-        .option_groups = OPTIONS_PLATFORM,
+        .option_groups = OPTIONS_PLATFORM | OPTIONS_LIST,
         .run = command_bundles_md5,
         .summary = "List the bundles' MD5s",
         .details = "Writes ROOT/NAME/VersionNum/VersionMD5.xml. A list that differs is kept as\n"
-                   "VersionMD5-old.xml.",
+                   "VersionMD5-old.xml. What --exclude matches is left out, in later runs too.",
         .example = "bundles md5 cdn --platform Android",
     },
     &(const Command){

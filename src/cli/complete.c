@@ -15,6 +15,9 @@ static void offer_values(const Option *option, Buffer *out)
         buffer_printf(out, "%s\t\n", option->value_name);
     for (const Platform *known = platforms; option->value == VALUE_PLATFORM && known->name; known++)
         buffer_printf(out, "%s\t\n", known->name);
+    for (const Platform *known = build_targets; option->value == VALUE_PLATFORM && known->name;
+         known++)
+        buffer_printf(out, "%s\t\n", known->name);
 }
 
 static void offer_options(const Command *command, Buffer *out)

@@ -51,6 +51,20 @@ class BundlesTest(ScreenTest):
         self.shipdiff("bundles", "all", "twin", "--platform", "Windows64", *options)
         self.assert_tree("root", read_tree(self.dir / "twin"))
 
+    def test_any_folder_is_a_platform_and_keys_change_what_it_remembers(self) -> None:
+        self.tree("root/StandaloneWindows64", {"a": b"1", "a.manifest": b"2"})
+        self.start("bundles", "browse", "root")
+        self.see("> StandaloneWindows64 2 bundles 2 new due: md5, number, seal", "x leaves them")
+        self.press("x")
+        self.enter("")
+        self.see("md5: 1 bundle")
+        self.press("q", "u")
+        self.enter("2022.3")
+        self.see("remember Unity 2022.3")
+        self.press("q")
+        self.see("1 bundle sealed", "For Unity 2022.3. Left out: *.manifest")
+        self.quit()
+
     def test_pack_asks_for_the_resources(self) -> None:
         self.tree("Assets", {"a.txt": b"a"})
         self.tree("root", {})

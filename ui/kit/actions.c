@@ -50,6 +50,8 @@ static const Binding bindings[] = {
     {"Steps", PLATFORMS, {'s'}, ACTION_SEAL, "seal", "seal: bundle the numbers"},
     {"Steps", PLATFORMS, {'a'}, ACTION_ALL_STEPS, "all", "all of them, in that order"},
     {"Steps", PLATFORMS, {'f'}, ACTION_EDIT_RESOURCES, NULL, "change the folder to pack from"},
+    {"Steps", PLATFORMS, {'u'}, ACTION_EDIT_UNITY, NULL, "all, for another Unity version"},
+    {"Steps", PLATFORMS, {'x'}, ACTION_UNLIST, NULL, "md5, leaving files out for good"},
     {"Look", PLATFORMS, {KEYS_TAB}, ACTION_NEXT_PANE, "pane", "the other pane"},
     {"Look", PLATFORMS, {'R'}, ACTION_RESCAN, NULL, "read the platforms again"},
 

@@ -1,18 +1,10 @@
 #include "ui/model/platform_scan.h"
 
-#include <errno.h>
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* A folder that cannot be looked at counts, so that reading it names the cause. */
-static bool has_folder(const char *root, const Platform *platform)
-{
-    struct stat status;
-    char *path = string_format("%s/%s", root, platform->name);
-    const bool present = lstat(path, &status) == 0 || errno != ENOENT;
-    free(path);
-    return present;
-}
+#include "studio/files/paths.h"
 
 static bool read_platform(void *context, Work *work, Error *error)
 {
@@ -25,7 +17,7 @@ static void read_next(PlatformScan *scan)
     for (size_t i = 0; i < scan->platforms.count; i++)
         if (scan->platforms.items[i].state == SCAN_UNREAD) {
             scan->reading = &scan->platforms.items[i];
-            scan->request.platform = scan->reading->platform;
+            scan->request.platform = &scan->reading->platform;
             jobs_start(scan->jobs, &scan->job);
             return;
         }
@@ -69,6 +61,40 @@ static void forget(ScannedPlatform *scanned)
     *scanned = (ScannedPlatform){.platform = scanned->platform};
 }
 
+static bool is_usual(const char *name)
+{
+    for (const Platform *platform = platforms; platform->name; platform++)
+        if (strcmp(platform->name, name) == 0)
+            return true;
+    return false;
+}
+
+static int order_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void list_other_folders(const char *root, Notes *names)
+{
+    DIR *listing = opendir(root);
+    if (!listing)
+        return;
+    struct stat status;
+    for (const struct dirent *item; (item = path_next_item(listing));)
+        if (item->d_name[0] != '.' && !is_usual(item->d_name) &&
+            fstatat(dirfd(listing), item->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode))
+            notes_add(names, "%s", item->d_name);
+    closedir(listing);
+    array_sort(names, order_names);
+}
+
+static void add_usual(PlatformScan *scan, bool with_folder)
+{
+    for (const Platform *platform = platforms; platform->name; platform++)
+        if (platform_has_folder(scan->request.root, platform->name) == with_folder)
+            array_push(&scan->platforms, (ScannedPlatform){.platform = *platform});
+}
+
 void platform_scan_start(PlatformScan *scan, Jobs *jobs, const BundleJob *request)
 {
     *scan = (PlatformScan){
@@ -76,15 +102,12 @@ void platform_scan_start(PlatformScan *scan, Jobs *jobs, const BundleJob *reques
         .request = *request,
         .job = {.run = read_platform, .done = record, .context = scan},
     };
-    size_t with_folder = 0;
-    for (const Platform *platform = platforms; platform->name; platform++) {
-        array_push(&scan->platforms, (ScannedPlatform){.platform = platform});
-        if (!has_folder(request->root, platform))
-            continue;
-        ScannedPlatform *place = &scan->platforms.items[with_folder++];
-        memmove(place + 1, place, (scan->platforms.count - with_folder) * sizeof *place);
-        place->platform = platform;
-    }
+    list_other_folders(request->root, &scan->folders);
+    add_usual(scan, true);
+    for (size_t i = 0; i < scan->folders.count; i++)
+        array_push(&scan->platforms,
+                   (ScannedPlatform){.platform = platform_of_folder(scan->folders.items[i])});
+    add_usual(scan, false);
     platform_scan_refresh(scan, NULL);
 }
 
@@ -103,7 +126,7 @@ void platform_scan_refresh(PlatformScan *scan, ScannedPlatform *scanned)
         if (scanned && each != scanned)
             continue;
         forget(each);
-        if (has_folder(scan->request.root, each->platform))
+        if (platform_has_folder(scan->request.root, each->platform.name))
             each->state = SCAN_UNREAD;
     }
     read_next(scan);
@@ -115,4 +138,5 @@ void platform_scan_free(PlatformScan *scan)
     for (size_t i = 0; i < scan->platforms.count; i++)
         forget(&scan->platforms.items[i]);
     array_free(&scan->platforms);
+    notes_free(&scan->folders);
 }

@@ -13,7 +13,7 @@ typedef enum {
 } ScanState;
 
 typedef struct {
-    const Platform *platform;
+    Platform platform;
     ScanState state;
     BundlePreview preview; /* empty unless known; what would be bumped comes first */
     size_t counts[BUNDLE_REMOVED + 1];
@@ -25,6 +25,7 @@ typedef struct {
     Jobs *jobs;
     BundleJob request;                /* its platform is the one being read */
     ARRAY(ScannedPlatform) platforms; /* those that had a folder at the start come first */
+    Notes folders;                    /* the names of those in the root */
     ScannedPlatform *reading;
     BundlePreview found; /* the job's own */
     Job job;

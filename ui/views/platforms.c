@@ -1,5 +1,7 @@
 #include "ui/views/platforms.h"
 
+#include <string.h>
+
 #include "core/base/arithmetic.h"
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
@@ -8,7 +10,9 @@
 
 enum {
     HEIGHT_FOR_BOTH = 8, /* lower screens show only the focused pane */
-    CHANGES_COLUMNS = 42,
+    LEAST_NAME_COLUMNS = 10,
+    MOST_NAME_COLUMNS = 20,
+    ROW_COLUMNS_BEFORE_DUE = 54,
     NUMBERS_COLUMNS = 13,
     SIZE_COLUMNS = 10
 };
@@ -18,6 +22,7 @@ typedef struct {
     PlatformScan scan;
     char *resources; /* or NULL */
     Notes *done;
+    int name_columns;
     List platforms, bundles;
     bool in_bundles; /* which list has the focus */
 } PlatformsView;
@@ -66,10 +71,11 @@ static void draw_platform(void *context, size_t row, Pen pen)
     const ScannedPlatform *scanned = &view->scan.platforms.items[row];
     const bool at_cursor = row == view->platforms.cursor;
     const Pen whole = pen;
-    pen_printf(&pen, scanned->state == SCAN_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %-10s",
-               at_cursor ? ">" : " ", scanned->platform->name);
+    Pen name = pen_take_left(&pen, 2 + view->name_columns);
+    pen_printf(&name, scanned->state == SCAN_ABSENT ? STYLE_DIM : STYLE_BOLD, "%s %s",
+               at_cursor ? ">" : " ", scanned->platform.name);
     if (scanned->state == SCAN_KNOWN) {
-        draw_counts(scanned, pen_take_left(&pen, CHANGES_COLUMNS));
+        draw_counts(scanned, pen_take_left(&pen, ROW_COLUMNS_BEFORE_DUE - view->name_columns));
         draw_due(&scanned->preview, &pen);
     } else if (scanned->state == SCAN_TROUBLE) {
         pen_text(&pen, STYLE_ERROR, "    cannot be read");
@@ -115,12 +121,30 @@ static void draw_platforms(PlatformsView *view, Area area)
     list_draw_title(&view->platforms, title, "Platforms in", view->scan.request.root);
 }
 
+/* A line for what the ledger remembers, if it does, and one for what it had better remember. */
+static void draw_settings(const BundlePreview *preview, Area *area)
+{
+    Buffer text = {0};
+    if (preview->unity)
+        buffer_printf(&text, "For Unity %s. ", preview->unity);
+    if (preview->excluded)
+        buffer_printf(&text, "Left out: %s", preview->excluded);
+    if (text.size > 0)
+        area_take_paragraph(area, 2, STYLE_DIM, buffer_text(&text));
+    if (preview->manifests > 0)
+        area_take_paragraph(area, 2, STYLE_WARNING,
+                            "Players download the editor's .manifest files. x leaves them out.");
+    buffer_free(&text);
+}
+
 static void draw_bundles(PlatformsView *view, Area area)
 {
     const ScannedPlatform *scanned = current(view);
     const Area title = area_take_top(&area, area.height > 1);
+    if (area.height >= HEIGHT_FOR_BOTH)
+        draw_settings(&scanned->preview, &area);
     list_draw(&view->bundles, scanned->preview.bundles.count, area, draw_bundle, view);
-    list_draw_title(&view->bundles, title, "Bundles of", scanned->platform->name);
+    list_draw_title(&view->bundles, title, "Bundles of", scanned->platform.name);
     if (scanned->state == SCAN_TROUBLE)
         area_take_paragraph(&area, 2, STYLE_ERROR, scanned->trouble);
     else if (scanned->state == SCAN_ABSENT)
@@ -152,15 +176,42 @@ static void draw_status(void *state, Pen pen)
     pen_text_tail(&pen, STYLE_PLAIN, view->resources);
 }
 
-static void run(PlatformsView *view, BundleStep first, BundleStep last)
+static void run_job(PlatformsView *view, BundleJob job, BundleStep first, BundleStep last)
 {
     ScannedPlatform *scanned = current(view);
-    BundleJob job = view->scan.request;
-    job.platform = scanned->platform;
+    job.platform = &scanned->platform;
     job.resources = first == BUNDLES_PACK ? view->resources : NULL;
     platform_scan_pause(&view->scan);
     steps_run(view->screen, &job, first, last, view->done);
     platform_scan_refresh(&view->scan, scanned);
+}
+
+static void run(PlatformsView *view, BundleStep first, BundleStep last)
+{
+    run_job(view, view->scan.request, first, last);
+}
+
+static void list_without(void *context, const char *pattern)
+{
+    PlatformsView *view = context;
+    BundleJob job = view->scan.request;
+    /* Only its text is needed: md5 parses it, and reports what is wrong with it. */
+    Rule rule = {.kind = RULE_EXCLUDE, .text = pattern};
+    Rules rules = {0};
+    array_push(&rules.list, &rule);
+    job.unlisted = &rules;
+    if (*pattern)
+        run_job(view, job, BUNDLES_MD5, BUNDLES_MD5);
+    array_free(&rules.list);
+}
+
+static void run_all_for(void *context, const char *unity)
+{
+    PlatformsView *view = context;
+    BundleJob job = view->scan.request;
+    job.unity = unity;
+    if (*unity)
+        run_job(view, job, view->resources ? BUNDLES_PACK : BUNDLES_MD5, BUNDLES_SEAL);
 }
 
 static void set_resources(void *context, const char *text)
@@ -211,6 +262,13 @@ static void act(void *state, KeyAction action)
         prompt_open(view->screen, "Resources:", view->resources ? view->resources : "",
                     set_resources, view);
         break;
+    case ACTION_UNLIST:
+        prompt_open(view->screen, "Run md5, from now on without:",
+                    current(view)->preview.manifests > 0 ? "*.manifest" : "", list_without, view);
+        break;
+    case ACTION_EDIT_UNITY:
+        prompt_open(view->screen, "Run all, from now on for Unity:", "", run_all_for, view);
+        break;
     case ACTION_RESCAN:
         platform_scan_refresh(&view->scan, NULL);
         break;
@@ -242,5 +300,9 @@ void platforms_open(Screen *screen, const BundleJob *job, Notes *done)
     set_resources(view, job->resources ? job->resources : "");
     platform_scan_start(&view->scan, &screen->jobs, job);
     view->platforms.count = view->scan.platforms.count;
+    size_t longest = LEAST_NAME_COLUMNS;
+    for (size_t i = 0; i < view->scan.folders.count; i++)
+        longest = MAX(longest, strlen(view->scan.folders.items[i]));
+    view->name_columns = (int)MIN(longest, (size_t)MOST_NAME_COLUMNS);
     screen_push(screen, &type, view);
 }

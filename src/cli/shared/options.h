@@ -18,6 +18,7 @@ typedef enum {
     OPTIONS_UNITY = 1 << 8,
     OPTIONS_FETCH = 1 << 9,
     OPTIONS_PROGRESS = 1 << 10,
+    OPTIONS_LIST = 1 << 14,
 } OptionGroup;
 
 typedef enum {

@@ -139,8 +139,8 @@ static int order_types(const void *left, const void *right)
 
 static bool read_types(Reader *reader, Error *error)
 {
-    cursor_text(&reader->metadata); /* the editor's version */
-    skip(reader, 4);                /* the platform */
+    reader->objects->editor = arena_copy(&reader->objects->names, cursor_text(&reader->metadata));
+    reader->objects->build_target = (int32_t)take(reader, 4);
     const bool has_trees = reader->version < 13 || take(reader, 1) != 0;
     const uint64_t count = take(reader, 4);
     if (count > reader->reading->limits.members)

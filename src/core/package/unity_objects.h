@@ -24,6 +24,8 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     ARRAY(UnityObject) list; /* in the order of their bytes */
+    const char *editor;      /* the version of Unity that the file states */
+    int32_t build_target;
     Arena names;
 } UnityObjects;
 

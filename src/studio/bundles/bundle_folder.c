@@ -64,6 +64,29 @@ bool bundle_folder_write_ledger(const BundleFolder *folder, const char *name, co
     return ok;
 }
 
+bool bundle_folder_write_settings(const BundleFolder *folder, Error *error)
+{
+    Buffer text = {0};
+    const bool ok = settings_write(&folder->settings, sink_to_buffer(&text), error) &&
+                    bundle_folder_write_file(folder, LEDGER_SETTINGS_PATH, &text, error);
+    buffer_free(&text);
+    return ok;
+}
+
+static bool read_settings(BundleFolder *folder, Error *error)
+{
+    if (!bundle_folder_has(folder, LEDGER_SETTINGS_PATH))
+        return true;
+    char *path = bundle_folder_path(folder, LEDGER_SETTINGS_PATH);
+    Source *source = NULL;
+    const bool ok =
+        source_open(path, &source, error) && (settings_read(source, &folder->settings, error) ||
+                                              error_prefix(error, "a damaged ledger"));
+    source_release(source);
+    free(path);
+    return ok;
+}
+
 static bool read_list(const BundleFolder *folder, const char *name, Ledger *ledger, Error *error)
 {
     if (!bundle_folder_has(folder, name))
@@ -111,14 +134,15 @@ bool bundle_folder_read_ledger(BundleFolder *folder, Error *error)
                          "%s/%s: is missing, though it was sealed; starting again at 1 would "
                          "reuse numbers, so restore it",
                          folder->path, LEDGER_NUMBERS_PATH);
-    return read_list(folder, LEDGER_MD5_PATH, &folder->listed, error) &&
+    return read_settings(folder, error) &&
+           read_list(folder, LEDGER_MD5_PATH, &folder->listed, error) &&
            read_list(folder, LEDGER_OLD_MD5_PATH, &folder->earlier, error) &&
            read_list(folder, LEDGER_NUMBERS_PATH, &folder->numbers, error);
 }
 
 static bool add_bundle(BundleFolder *folder, const char *name, Error *error)
 {
-    if (!ledger_covers(name) || path_is_draft(name))
+    if (!ledger_covers(name) || path_is_draft(name) || settings_excludes(&folder->settings, name))
         return true;
     if (text_needs_encoding(name))
         return error_set(error, "%s/%s: the ledger's XML cannot carry this name; rename it",
@@ -212,5 +236,6 @@ void bundle_folder_free(BundleFolder *folder)
     ledger_free(&folder->earlier);
     ledger_free(&folder->numbers);
     ledger_free(&folder->present);
+    settings_free(&folder->settings);
     free(folder->sizes);
 }

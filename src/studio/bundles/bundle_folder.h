@@ -3,6 +3,7 @@
 #define SHIPDIFF_STUDIO_BUNDLES_BUNDLE_FOLDER_H
 
 #include "studio/bundles/bundles.h"
+#include "studio/bundles/settings.h"
 #include "studio/tree/ledger.h"
 
 /* Starts zeroed, with its `path`. A list whose file is missing is empty. */
@@ -10,6 +11,7 @@ typedef struct {
     const char *path;
     Ledger listed, earlier, numbers; /* VersionMD5.xml, VersionMD5-old.xml and VersionNum.xml */
     bool has_list, has_numbers;
+    BundleSettings settings;
     Ledger present;  /* the bundles, by name */
     uint64_t *sizes; /* by row of `present` */
 } BundleFolder;
@@ -27,6 +29,8 @@ MUST_CHECK bool bundle_folder_write_file(const BundleFolder *folder, const char 
                                          const Buffer *contents, Error *error);
 MUST_CHECK bool bundle_folder_write_ledger(const BundleFolder *folder, const char *name,
                                            const Ledger *ledger, Error *error);
+
+MUST_CHECK bool bundle_folder_write_settings(const BundleFolder *folder, Error *error);
 
 /* Removes the drafts that a killed step left. */
 void bundle_folder_clear_drafts(const BundleFolder *folder);

@@ -10,10 +10,21 @@ typedef struct {
     int32_t build_target; /* Unity's number for it */
 } Platform;
 
-/* Ends with a row without a name. */
+enum {
+    BUILD_TARGET_NONE = -2 /* Unity's NoTarget */
+};
+
+/* Those that are offered before they have a folder. Ends with a row without a name. */
 extern const Platform platforms[];
-/* In any letter case. The error lists them. */
-MUST_CHECK const Platform *platform_find(const char *name, Error *error);
+/* Unity's own names for these and others, likewise. */
+extern const Platform build_targets[];
+
+/* The platform of a folder of this name, which it points to. */
+Platform platform_of_folder(const char *name);
+/* A known name in any letter case, or any folder in `root`. The error lists the known ones. */
+MUST_CHECK bool platform_find(const char *root, const char *name, Platform *platform, Error *error);
+/* A folder that cannot be looked at counts, so that reading it names the cause. */
+bool platform_has_folder(const char *root, const char *name);
 
 typedef enum {
     BUNDLES_PACK,
@@ -27,7 +38,8 @@ typedef struct {
     const Platform *platform;
     const char *resources; /* for pack */
     const Rules *excludes; /* for pack, on paths within `resources`; may be NULL */
-    const char *unity;     /* the version as the user gave it, or NULL for the default */
+    const Rules *unlisted; /* for md5, on paths within the platform's folder; may be NULL */
+    const char *unity;     /* the version as the user gave it, or NULL for the ledger's */
 } BundleJob;
 
 /*
@@ -55,6 +67,9 @@ typedef struct {
 typedef struct {
     ARRAY(BundleState) bundles; /* by name */
     bool due[BUNDLES_SEAL + 1]; /* whether each step but pack has, or will have, work to do */
+    const char *unity;          /* NULL for the default */
+    const char *excluded;       /* the patterns in force, for display; NULL for none */
+    size_t manifests;           /* the editor's .manifest files among the bundles */
     Arena names;
 } BundlePreview;
 

@@ -3,14 +3,9 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "studio/bundles/attributes.h"
 
-/* Rows by their folded names: Unity and Windows change letter case freely. */
-typedef struct {
-    Ledger folded; /* each row's `number` is the place of the row that it stands for */
-    const Ledger *ledger;
-} Finder;
-
-static Finder finder_new(const Ledger *ledger, const Ledger *skipped)
+Finder finder_new(const Ledger *ledger, const Ledger *skipped)
 {
     Finder finder = {.ledger = ledger};
     for (uint32_t i = 0; i < ledger->rows.count; i++) {
@@ -26,8 +21,7 @@ static Finder finder_new(const Ledger *ledger, const Ledger *skipped)
     return finder;
 }
 
-/* The row of this very name, else one that differs only in letter case, else NULL. */
-static LedgerRow *finder_find(const Finder *finder, const char *name)
+LedgerRow *finder_find(const Finder *finder, const char *name)
 {
     LedgerRow *exact = ledger_find(finder->ledger, name);
     if (exact)
@@ -114,6 +108,7 @@ bool numbers_advance(BundleFolder *folder, BundlePreview *outcome, bool *changed
     Ledger *numbers = &folder->numbers;
     const size_t known = numbers->rows.count;
     Finder finder = finder_new(numbers, &folder->present);
+    const LedgerElement usual = ledger_usual_row(numbers);
     const char **live_name = memory_zeroed(known, sizeof *live_name);
     bool ok = check_distinct(folder, error);
     for (size_t i = 0; ok && i < folder->present.rows.count; i++) {
@@ -125,8 +120,11 @@ bool numbers_advance(BundleFolder *folder, BundlePreview *outcome, bool *changed
             live_name[row - numbers->rows.items] = bundle->name;
             ok = advance_row(folder, i, row, outcome, error);
         } else {
-            array_push(&numbers->rows,
-                       (LedgerRow){.name = bundle->name, .md5 = bundle->md5, .number = 1});
+            const LedgerElement element = attributes_for_new_row(numbers, usual, folder->sizes[i]);
+            array_push(&numbers->rows, (LedgerRow){.name = bundle->name,
+                                                   .md5 = bundle->md5,
+                                                   .number = 1,
+                                                   .element = element});
             add_state(
                 outcome, bundle->name,
                 (BundleState){.change = BUNDLE_ADDED, .next_number = 1, .size = folder->sizes[i]});

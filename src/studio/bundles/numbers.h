@@ -8,6 +8,17 @@
 
 #include "studio/bundles/bundle_folder.h"
 
+/* Rows by their folded names: Unity and Windows change letter case freely. Free `folded`. */
+typedef struct {
+    Ledger folded; /* each row's `number` is the place of the row that it stands for */
+    const Ledger *ledger;
+} Finder;
+
+/* A row that `skipped` names, which may be NULL, is found only by its very name. */
+Finder finder_new(const Ledger *ledger, const Ledger *skipped);
+/* The row of this very name, else one that differs only in letter case, else NULL. */
+LedgerRow *finder_find(const Finder *finder, const char *name);
+
 /*
  * Gives each number that an editor script left without an MD5 the one in the inherited list, or
  * marks it unproved. True if any needed it: the numbers must then be saved before that list goes.

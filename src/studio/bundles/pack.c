@@ -12,11 +12,13 @@
 #include "core/os/disk.h"
 #include "core/os/folders.h"
 #include "core/package/unity_objects.h"
+#include "studio/bundles/origin.h"
 #include "studio/bundles/resources.h"
 #include "studio/bundles/text_bundle.h"
 #include "studio/files/drafts.h"
 #include "studio/files/paths.h"
 #include "studio/formats/formats.h"
+#include "studio/tree/ledger.h"
 
 #define SEAL_PROJECT_PATH "Assets/VersionNum/VersionNum.xml"
 #define SEAL_NAME "VersionNum" BUNDLE_EXTENSION
@@ -308,6 +310,21 @@ bool pack_check_job(const BundleJob *job, Error *error)
     UnityProfile profile;
     return unity_profile_find(job->unity, &profile, error) &&
            (!job->resources || resources_check_folder(job, error));
+}
+
+bool pack_find_version(const BundleJob *job, const char *folder, Arena *strings,
+                       const char **version, Work *work, Error *error)
+{
+    Resources resources = {0};
+    UnityProfile profile;
+    const bool ok = !job->resources || resources_list(job, folder, &resources, work, error);
+    bool found = false;
+    for (size_t i = 0; ok && !found && i < resources.list.count; i++)
+        found = origin_profile(folder, resources.list.items[i].bundle, &profile);
+    if (ok && (found || origin_profile(folder, LEDGER_SEAL_PATH, &profile)))
+        *version = arena_copy(strings, profile.version);
+    resources_free(&resources);
+    return ok;
 }
 
 bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Work *work,

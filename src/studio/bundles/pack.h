@@ -7,6 +7,13 @@
 /* Refuses a job whose Unity version, or whose resources if it has any, cannot be used. */
 MUST_CHECK bool pack_check_job(const BundleJob *job, Error *error);
 
+/*
+ * Finds the Unity version that the bundles of the job's resources were packed for, or else the
+ * seal. `version` is left alone if there are none.
+ */
+MUST_CHECK bool pack_find_version(const BundleJob *job, const char *folder, Arena *strings,
+                                  const char **version, Work *work, Error *error);
+
 /* Writes a bundle for each resource whose bundle is missing or would have other bytes. */
 MUST_CHECK bool pack_resources(const BundleJob *job, const char *folder, Notes *report, Work *work,
                                Error *error);

@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "player/install/install.h"
+#include "studio/bundles/attributes.h"
 #include "studio/bundles/numbers.h"
+#include "studio/bundles/origin.h"
 #include "studio/bundles/pack.h"
 #include "studio/files/paths.h"
 
@@ -45,12 +47,13 @@ static void relist(BundleFolder *folder)
 {
     Ledger *listed = &folder->listed;
     const size_t count = folder->present.rows.count;
+    const LedgerElement usual = ledger_usual_row(listed);
     LedgerRow *rows = memory_zeroed(count, sizeof *rows);
     for (size_t i = 0; i < count; i++) {
         rows[i] = folder->present.rows.items[i];
         const LedgerRow *earlier = ledger_find(listed, rows[i].name);
-        if (earlier)
-            rows[i].element = earlier->element;
+        rows[i].element =
+            earlier ? earlier->element : attributes_for_new_row(listed, usual, folder->sizes[i]);
     }
     free(listed->rows.items);
     listed->rows.items = rows;
@@ -71,6 +74,7 @@ static bool keep_earlier_list(const BundleFolder *folder, Error *error)
 static bool step_md5(BundleFolder *folder, Notes *report, Error *error)
 {
     const Difference difference = compare_with_list(folder, NULL);
+    const bool refreshed = attributes_refresh(&folder->listed, folder, "md5", report);
     if (difference.first || !folder->has_list) {
         if ((numbers_adopt(folder) &&
              !bundle_folder_write_ledger(folder, LEDGER_NUMBERS_PATH, &folder->numbers, error)) ||
@@ -81,6 +85,10 @@ static bool step_md5(BundleFolder *folder, Notes *report, Error *error)
         if (!bundle_folder_write_ledger(folder, LEDGER_MD5_PATH, &folder->listed, error))
             return false;
         folder->has_list = true;
+    } else if (refreshed) {
+        if (!bundle_folder_write_ledger(folder, LEDGER_MD5_PATH, &folder->listed, error))
+            return false;
+        notes_add(report, "md5: corrected the sizes in the list");
     }
     const size_t count = folder->present.rows.count;
     notes_add(report, "md5: %zu bundle%s: %zu added, %zu changed, %zu removed", count,
@@ -99,6 +107,14 @@ static bool check_list(const BundleFolder *folder, Error *error)
                      "%s/" LEDGER_MD5_PATH
                      ": no longer matches the bundles, such as %s; run `bundles md5` first",
                      folder->path, difference.first);
+}
+
+static size_t count_manifests(const BundleFolder *folder)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < folder->present.rows.count; i++)
+        count += text_ends_with(folder->present.rows.items[i].name, ".manifest");
+    return count;
 }
 
 static void report_numbers(const BundleFolder *folder, const BundlePreview *outcome, bool changed,
@@ -120,16 +136,25 @@ static void report_numbers(const BundleFolder *folder, const BundlePreview *outc
     }
     notes_add(report, "number: %zu added, %zu bumped, %zu unchanged", count[BUNDLE_ADDED],
               count[BUNDLE_BUMPED], count[BUNDLE_SAME]);
+    const size_t manifests = count_manifests(folder);
+    if (manifests > 0)
+        notes_add(
+            report,
+            "note: players download %zu .manifest file%s of the editor's; to leave such files "
+            "out from now on, run md5 with --exclude '*.manifest'",
+            manifests, text_plural(manifests));
 }
 
 static bool step_number(BundleFolder *folder, Notes *report, Error *error)
 {
     BundlePreview outcome = {0};
     bool changed = numbers_adopt(folder) || !folder->has_numbers;
-    const bool ok =
-        check_list(folder, error) && numbers_advance(folder, &outcome, &changed, error) &&
-        (!changed ||
-         bundle_folder_write_ledger(folder, LEDGER_NUMBERS_PATH, &folder->numbers, error));
+    if (!check_list(folder, error))
+        return false;
+    changed |= attributes_refresh(&folder->numbers, folder, "number", report);
+    const bool ok = numbers_advance(folder, &outcome, &changed, error) &&
+                    (!changed || bundle_folder_write_ledger(folder, LEDGER_NUMBERS_PATH,
+                                                            &folder->numbers, error));
     if (ok)
         report_numbers(folder, &outcome, changed, report);
     folder->has_numbers |= ok;
@@ -177,24 +202,88 @@ static bool step_seal(const BundleJob *job, BundleFolder *folder, Notes *report,
     return ok;
 }
 
-/* The ledger is read first, so that a damaged one stops every step. */
-static bool run_steps(const BundleJob *job, BundleFolder *folder, BundleStep first, BundleStep last,
-                      Notes *report, Work *work, Error *error)
+/* A job, with what it leaves open filled in from the folder. It must stay in place. */
+typedef struct {
+    BundleJob job;
+    Platform platform;
+    bool excludes_more; /* than the ledger records */
+} Settled;
+
+/* A ledger that records no Unity version has the one that its bundles were packed for. */
+static bool settle(const BundleJob *asked, BundleFolder *folder, bool writes_bundles,
+                   Settled *settled, Work *work, Error *error)
 {
-    bundle_folder_clear_drafts(folder);
-    if (!bundle_folder_read_ledger(folder, error) ||
-        (first == BUNDLES_PACK && !pack_resources(job, folder->path, report, work, error)))
-        return false;
-    if (last == BUNDLES_PACK)
+    BundleSettings *settings = &folder->settings;
+    const size_t recorded = settings->unlisted.list.count;
+    *settled = (Settled){.job = *asked, .platform = *asked->platform};
+    settled->job.platform = &settled->platform;
+    for (size_t i = 0; asked->unlisted && i < asked->unlisted->list.count; i++)
+        if (!settings_exclude(settings, asked->unlisted->list.items[i]->text, error))
+            return false;
+    settled->excludes_more = settings->unlisted.list.count > recorded;
+    if (!asked->unity)
+        settled->job.unity = settings->unity;
+    if (writes_bundles && settled->platform.build_target == BUILD_TARGET_NONE)
+        settled->platform.build_target = origin_build_target(folder->path);
+    return !writes_bundles || settled->job.unity ||
+           pack_find_version(asked, folder->path, &settings->unlisted.strings, &settled->job.unity,
+                             work, error);
+}
+
+/* The default needs no record, so a folder that never had another gets no file. */
+static bool record_unity(const BundleJob *job, BundleFolder *folder, Notes *report, Error *error)
+{
+    const char *before = folder->settings.unity;
+    if (unity_versions_agree(before, job->unity))
         return true;
+    folder->settings.unity = job->unity;
+    if (!bundle_folder_write_settings(folder, error))
+        return false;
+    if (before)
+        notes_add(report, "note: Unity %s takes the place of %s, which bumps every packed bundle",
+                  job->unity, before);
+    else
+        notes_add(report, "note: later runs remember Unity %s", job->unity);
+    return true;
+}
+
+static bool run_ledger_steps(const Settled *settled, BundleFolder *folder, BundleStep first,
+                             BundleStep last, Notes *report, Work *work, Error *error)
+{
     bool ok = bundle_folder_hash_bundles(folder, work, error);
     if (ok && first <= BUNDLES_MD5)
-        ok = step_md5(folder, report, error);
+        ok = (!settled->excludes_more || bundle_folder_write_settings(folder, error)) &&
+             step_md5(folder, report, error);
     if (ok && first <= BUNDLES_NUMBER && last >= BUNDLES_NUMBER)
         ok = step_number(folder, report, error);
     if (ok && last == BUNDLES_SEAL)
-        ok = step_seal(job, folder, report, error);
+        ok = step_seal(&settled->job, folder, report, error) &&
+             record_unity(&settled->job, folder, report, error);
     return ok;
+}
+
+/* The ledger is read first, so that a damaged one stops every step. */
+static bool run_steps(const BundleJob *asked, BundleFolder *folder, BundleStep first,
+                      BundleStep last, Notes *report, Work *work, Error *error)
+{
+    const bool writes_bundles = first == BUNDLES_PACK || last == BUNDLES_SEAL;
+    BundleJob job = *asked;
+    Settled settled;
+    if (first > BUNDLES_MD5 || last < BUNDLES_MD5)
+        job.unlisted = NULL;
+    bundle_folder_clear_drafts(folder);
+    if (!bundle_folder_read_ledger(folder, error) ||
+        !settle(&job, folder, writes_bundles, &settled, work, error))
+        return false;
+    if (writes_bundles && settled.platform.build_target == BUILD_TARGET_NONE)
+        notes_add(report, "note: neither this name nor a bundle here gives Unity's BuildTarget, so "
+                          "what is written states none, and a game may refuse it");
+    if (first == BUNDLES_PACK &&
+        !(pack_resources(&settled.job, folder->path, report, work, error) &&
+          record_unity(&settled.job, folder, report, error)))
+        return false;
+    return last == BUNDLES_PACK ||
+           run_ledger_steps(&settled, folder, first, last, report, work, error);
 }
 
 static char *platform_folder(const BundleJob *job)
@@ -219,19 +308,42 @@ bool bundles_run(const BundleJob *job, BundleStep first, BundleStep last, Notes 
     return ok;
 }
 
+static void preview_settings(const Settled *settled, const BundleFolder *folder,
+                             BundlePreview *preview)
+{
+    const RuleList *rules = &folder->settings.unlisted.list;
+    Buffer patterns = {0};
+    for (size_t i = 0; i < rules->count; i++)
+        buffer_printf(&patterns, "%s%s", i > 0 ? " " : "", rules->items[i]->text);
+    if (rules->count > 0)
+        preview->excluded = arena_copy(&preview->names, buffer_text(&patterns));
+    if (!unity_versions_agree(settled->job.unity, NULL))
+        preview->unity = arena_copy(&preview->names, settled->job.unity);
+    preview->manifests = count_manifests(folder);
+    buffer_free(&patterns);
+}
+
 bool bundles_preview(const BundleJob *job, BundlePreview *preview, Work *work, Error *error)
 {
     char *path = platform_folder(job);
     BundleFolder folder = {.path = path};
+    BundleJob without_pack = *job;
+    Settled settled;
     Buffer seal = {0};
+    without_pack.resources = NULL;
     bool ok = bundle_folder_read_ledger(&folder, error) &&
+              settle(&without_pack, &folder, true, &settled, work, error) &&
               bundle_folder_hash_bundles(&folder, work, error);
     if (ok) {
         bool *due = preview->due;
-        due[BUNDLES_MD5] = !folder.has_list || compare_with_list(&folder, NULL).first;
-        due[BUNDLES_NUMBER] = numbers_adopt(&folder) || !folder.has_numbers;
+        preview_settings(&settled, &folder, preview);
+        due[BUNDLES_MD5] = !folder.has_list || settled.excludes_more ||
+                           compare_with_list(&folder, NULL).first ||
+                           attributes_refresh(&folder.listed, &folder, NULL, NULL);
+        due[BUNDLES_NUMBER] = numbers_adopt(&folder) || !folder.has_numbers ||
+                              attributes_refresh(&folder.numbers, &folder, NULL, NULL);
         ok = numbers_advance(&folder, preview, &due[BUNDLES_NUMBER], error) &&
-             (due[BUNDLES_NUMBER] || make_seal(job, &folder, &seal, error));
+             (due[BUNDLES_NUMBER] || make_seal(&settled.job, &folder, &seal, error));
         due[BUNDLES_SEAL] = due[BUNDLES_NUMBER] || seal.size > 0;
     }
     buffer_free(&seal);

@@ -31,7 +31,9 @@ static const Era eras[] = {
     {RELEASE(2020, 1, 0), {7, false, 21, 4096, 8, 7, false}, DEFAULT_VERSION},
     {RELEASE(2020, 3, 0), {7, false, 22, 4096, 8, 7, false}, NULL},
     {RELEASE(2021, 3, 2), {7, true, 22, 4096, 8, 7, false}, NULL},
-    {RELEASE(2022, 1, 0), {7, true, 22, 4096, 8, 7, false}, "2021.3.8f1"},
+    /* Like all before 2021.3.2, this release takes the flag for padding to mean encryption. */
+    {RELEASE(2022, 1, 0), {7, false, 22, 4096, 8, 7, false}, "2021.3.1f1"},
+    {RELEASE(2022, 1, 1), {7, true, 22, 4096, 8, 7, false}, "2021.3.8f1"},
     {RELEASE(2022, 3, 0), {8, true, 22, 0, 8, 7, false}, NULL},
     {RELEASE(2023, 1, 0), {8, true, 22, 0, 8, 7, false}, "2022.3.0f1"},
     {RELEASE(6000, 0, 0), {8, true, 22, 0, 16, 7, false}, NULL},
@@ -92,4 +94,13 @@ bool unity_profile_find(const char *version, UnityProfile *profile, Error *error
     if (era->written_as)
         memcpy(profile->version, era->written_as, strlen(era->written_as) + 1);
     return true;
+}
+
+bool unity_versions_agree(const char *one, const char *other)
+{
+    Error unknown;
+    UnityProfile first, second;
+    return unity_profile_find(one, &first, &unknown) &&
+           unity_profile_find(other, &second, &unknown) &&
+           strcmp(first.version, second.version) == 0;
 }

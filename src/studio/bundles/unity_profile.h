@@ -24,4 +24,7 @@ typedef struct {
 /* `version` is the client's, such as "2022.3" or "2022.3.10f1", or NULL for the default. */
 MUST_CHECK bool unity_profile_find(const char *version, UnityProfile *profile, Error *error);
 
+/* Whether both are versions that give the same bundles. NULL is the default. */
+bool unity_versions_agree(const char *one, const char *other);
+
 #endif

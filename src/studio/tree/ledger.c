@@ -72,6 +72,8 @@ static bool read_number(const XmlElement *element, LedgerRow *row, Error *error)
 static bool read_row(Ledger *ledger, const XmlElement *element, Error *error)
 {
     const char *typed = xml_attribute(element, "FileName");
+    if (!typed)
+        typed = xml_attribute(element, "FilePath");
     if (element->depth > 1 || !xml_is(element, "File"))
         return error_format(error, "unknown element <%s>", element->name);
     if (!typed)
@@ -189,9 +191,12 @@ static void write_row(XmlWriter *xml, const Ledger *ledger, const LedgerRow *row
         snprintf(md5 + 3 * i, 4, i + 1 < DIGEST_MD5_BYTES ? "%02X-" : "%02X", row->md5.bytes[i]);
     snprintf(number, sizeof number, "%" PRIu32, row->number);
     /* Clients look a name up as it stands, backslashes and all. */
-    const XmlAttribute *typed = kept_attribute(ledger, row->element, "FileName");
+    const bool is_path =
+        !kept_attribute(ledger, model, "FileName") && kept_attribute(ledger, model, "FilePath");
+    const char *key = is_path ? "FilePath" : "FileName";
+    const XmlAttribute *typed = kept_attribute(ledger, row->element, key);
     const bool as_typed = typed && strcmp(name_as_path(scratch, typed->value), row->name) == 0;
-    const XmlAttribute name = {"FileName", as_typed ? typed->value : row->name};
+    const XmlAttribute name = {key, as_typed ? typed->value : row->name};
     const XmlAttribute hash = {"MD5", row->md5.kind != DIGEST_NONE || row->unproved ? md5 : NULL};
     if (ledger->kind == LEDGER_MD5)
         open_element(xml, ledger, model, row->element, (XmlAttribute[]){name, hash}, 2);
@@ -201,13 +206,18 @@ static void write_row(XmlWriter *xml, const Ledger *ledger, const LedgerRow *row
     xml_close(xml);
 }
 
+LedgerElement ledger_usual_row(const Ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->rows.count; i++)
+        if (ledger->rows.items[i].element.name)
+            return ledger->rows.items[i].element;
+    return (LedgerElement){.name = "File"};
+}
+
 bool ledger_write(const Ledger *ledger, Sink sink, Error *error)
 {
     const LedgerElement usual_root = {.name = root_name(ledger->kind)};
-    LedgerElement usual = {.name = "File"};
-    for (size_t i = ledger->rows.count; i-- > 0;)
-        if (ledger->rows.items[i].element.name)
-            usual = ledger->rows.items[i].element;
+    const LedgerElement usual = ledger_usual_row(ledger);
     Arena scratch = {0};
     XmlWriter *xml = xml_start(sink);
     open_element(xml, ledger, ledger->root.name ? ledger->root : usual_root, ledger->root,

@@ -16,6 +16,7 @@
 #define LEDGER_MD5_PATH LEDGER_FOLDER "/" LEDGER_MD5_NAME
 #define LEDGER_OLD_MD5_PATH LEDGER_FOLDER "/VersionMD5-old.xml"
 #define LEDGER_NUMBERS_PATH LEDGER_FOLDER "/VersionNum.xml"
+#define LEDGER_SETTINGS_PATH LEDGER_FOLDER "/shipdiff.xml"
 #define LEDGER_SEAL_PATH LEDGER_FOLDER "/VersionNum.assetbundle"
 
 #define LEDGER_MD5_ROOT_ELEMENT "Files"
@@ -61,6 +62,9 @@ void ledger_free(Ledger *ledger);
 /* NULL if there is none. After rows were added or renamed, ledger_index must come first. */
 LedgerRow *ledger_find(const Ledger *ledger, const char *name);
 void ledger_index(Ledger *ledger);
+
+/* The first row's element, which new rows are spelled after. */
+LedgerElement ledger_usual_row(const Ledger *ledger);
 
 /* Whether an MD5 list covers this path: all but .meta and .xml files and the ledger's folder. */
 bool ledger_covers(const char *path);
