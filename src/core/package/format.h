@@ -16,8 +16,8 @@ struct PackageFormat {
     const char *name;
 
     /*
-     * `peek` holds the first bytes, then zeros if the source is shorter. It reads more only of a
-     * source that is not sequential.
+     * `peek` holds the first bytes, then zeros if the source is shorter. Of a sequential source it
+     * reads no more than the start.
      */
     bool (*recognise)(Source *source, const PackageReading *reading,
                       const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error);

@@ -1,4 +1,6 @@
 /* Unity bundles as packages, whose members are objects and raw nodes. They are only read. */
+#include "core/package/unity.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -11,9 +13,10 @@ typedef struct {
     Package *package;
     PackageBudget *budget;
     Work *work;
-    size_t stem_size;   /* of the "CAB-hash" that all nodes start with, else 0 */
-    bool several_files; /* path ids are unique only within one serialized node */
-    Buffer path;        /* of the member that is being added */
+    UnityClassNamer *namer; /* or NULL */
+    size_t stem_size;       /* of the "CAB-hash" that all nodes start with, else 0 */
+    bool several_files;     /* path ids are unique only within one serialized node */
+    Buffer path;            /* of the member that is being added */
 } Listing;
 
 static bool recognise(Source *source, const PackageReading *reading,
@@ -86,8 +89,11 @@ static bool add_object(Listing *listing, const UnityNode *node, const UnityObjec
         append_node_name(listing, node);
         buffer_append_byte(path, '/');
     }
-    if (object->class_name)
-        append_part(path, object->class_name);
+    const char *class_name = object->class_name;
+    if (!class_name && listing->namer)
+        class_name = listing->namer(object->class_id);
+    if (class_name)
+        append_part(path, class_name);
     else
         buffer_printf(path, "Class%" PRId32, object->class_id);
     buffer_append_byte(path, '/');
@@ -115,6 +121,17 @@ static bool add_node(Listing *listing, const UnityNode *node, Error *error)
         ok = add_object(listing, node, object, has_namesake, error);
     }
     unity_objects_free(&objects);
+    return ok;
+}
+
+bool unity_add_objects(Package *package, UnityClassNamer *namer, PackageBudget *budget, Work *work,
+                       Error *error)
+{
+    Listing listing = {.package = package, .budget = budget, .work = work, .namer = namer};
+    const UnityNode whole = {
+        .name = "SerializedFile", .size = package->source->size, .serialized = true};
+    const bool ok = add_node(&listing, &whole, error);
+    buffer_free(&listing.path);
     return ok;
 }
 

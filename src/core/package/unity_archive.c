@@ -133,6 +133,45 @@ static bool read_directory(UnityArchive *archive, uint64_t blocks_offset, Error 
     return ok;
 }
 
+/* The directory and the blocks follow the header at `offset`. */
+static bool read_body_at(UnityArchive *archive, uint64_t offset, uint64_t length, uint64_t flags,
+                         Error *error)
+{
+    UnityBlock *directory = &archive->directory;
+    directory->offset = flags & FLAG_DIRECTORY_LAST ? length - directory->stored_size : offset;
+    if (!(flags & FLAG_DIRECTORY_LAST))
+        offset += directory->stored_size;
+    if (flags & FLAG_PADDED_BLOCKS)
+        offset = binary_aligned(offset, ALIGNMENT);
+    return read_directory(archive, offset, error);
+}
+
+static bool is_padded_to(const Cursor *header, uint64_t end)
+{
+    static const uint8_t zeros[ALIGNMENT];
+    return end > header->at && end <= header->size &&
+           memcmp(header->bytes + header->at, zeros, (size_t)(end - header->at)) == 0;
+}
+
+/*
+ * Some editors align version 6, and no flag says so. It shows in blocks that then fill the bundle
+ * exactly. Otherwise the archive is left as it was.
+ */
+static bool try_body_at(UnityArchive *archive, uint64_t offset, uint64_t length, uint64_t flags)
+{
+    Error unread;
+    const uint64_t end =
+        flags & FLAG_DIRECTORY_LAST ? length - archive->directory.stored_size : length;
+    if (read_body_at(archive, offset, length, flags, &unread) && archive->blocks.count > 0) {
+        const UnityBlock *last = &archive->blocks.items[archive->blocks.count - 1];
+        if (last->offset + last->stored_size == end)
+            return true;
+    }
+    archive->blocks.count = archive->nodes.count = 0;
+    archive->plain_size = 0;
+    return false;
+}
+
 static bool read_block_header(UnityArchive *archive, Cursor *header, bool is_web, Error *error)
 {
     UnityBlock *directory = &archive->directory;
@@ -148,15 +187,12 @@ static bool read_block_header(UnityArchive *archive, Cursor *header, bool is_web
     if (length > archive->file->size || directory->stored_size > length)
         return error_format(error, "damaged: the bundle is cut short");
     directory->codec = (UnityCodec)(flags & CODEC_MASK);
-    uint64_t offset = header->at;
-    if (archive->version >= FIRST_ALIGNED_VERSION)
-        offset = binary_aligned(offset, ALIGNMENT);
-    directory->offset = flags & FLAG_DIRECTORY_LAST ? length - directory->stored_size : offset;
-    if (!(flags & FLAG_DIRECTORY_LAST))
-        offset += directory->stored_size;
-    if (flags & FLAG_PADDED_BLOCKS)
-        offset = binary_aligned(offset, ALIGNMENT);
-    return read_directory(archive, offset, error);
+    const bool is_version_6 = archive->version < FIRST_ALIGNED_VERSION;
+    const uint64_t aligned = binary_aligned(header->at, ALIGNMENT);
+    if (is_version_6 && archive->reading != &format_1_reading && is_padded_to(header, aligned) &&
+        try_body_at(archive, aligned, length, flags))
+        return true;
+    return read_body_at(archive, is_version_6 ? header->at : aligned, length, flags, error);
 }
 
 /* The sizes of the last level of download cover the whole body, which is one block. */

@@ -4,8 +4,12 @@
 #include "core/io/path.h"
 
 static const PackageFormat *const formats[] = {
-    &pak_format, &pck_format, &unity_format,
-    &zip_format, /* it stays last: it also claims any file that merely ends in an archive */
+    &pak_format,
+    &pck_format,
+    &unity_format,
+    &zip_format, /* it comes late: it also claims any file that merely ends in an archive */
+    &unity_file_format,
+    &unity_prefixed_format, /* format 1 opens one that ends in a zip as that */
     NULL,
 };
 

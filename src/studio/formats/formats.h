@@ -4,6 +4,9 @@
 
 #include "core/package/format.h"
 
+extern const PackageFormat unity_file_format;
+extern const PackageFormat unity_prefixed_format;
+
 /* All that this release understands. No patch may depend on it. */
 extern const PackageReading current_reading;
 
