@@ -16,8 +16,8 @@ struct PackageFormat {
     const char *name;
 
     /*
-     * `peek` holds the first bytes, then zeros if the source is shorter. Of a sequential source it
-     * reads no more than the start.
+     * `peek` holds the first bytes, then zeros if the source is shorter. Of a sequential source
+     * it reads only the start, unless `peek` makes the format likely.
      */
     bool (*recognise)(Source *source, const PackageReading *reading,
                       const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error);
@@ -58,6 +58,9 @@ extern const PackageFormat zip_format;
 /* Checks `member`, whose name has `name_size` bytes and is copied, and charges it to `budget`. */
 MUST_CHECK bool package_add(Package *package, Member member, size_t name_size,
                             PackageBudget *budget, Error *error);
+
+/* Of members that share a name, keeps the last. The others' bytes become part of the frame. */
+void package_drop_superseded(Package *package);
 
 /* Refuses content that `budget` has no room for. */
 MUST_CHECK bool package_check_content_size(const PackageReading *reading, uint64_t size,

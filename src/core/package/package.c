@@ -75,6 +75,12 @@ static int order_by_name(uint32_t left, uint32_t right, const void *members)
     return strcmp(all[left].name, all[right].name);
 }
 
+static int order_by_name_and_place(uint32_t left, uint32_t right, const void *members)
+{
+    const int order = order_by_name(left, right, members);
+    return order != 0 ? order : ORDER_OF(left, right);
+}
+
 static int order_by_offset(uint32_t left, uint32_t right, const void *members)
 {
     const Stored *first = &((const Member *)members)[left].stored;
@@ -94,6 +100,21 @@ static uint32_t *sorted_indices(const Package *package, IndexOrder *order)
         indices[i] = (uint32_t)i;
     sort_indices(indices, count, order, package->members.items);
     return indices;
+}
+
+void package_drop_superseded(Package *package)
+{
+    Member *members = package->members.items;
+    const size_t count = package->members.count;
+    uint32_t *sorted = sorted_indices(package, order_by_name_and_place);
+    for (size_t rank = 1; rank < count; rank++)
+        if (order_by_name(sorted[rank - 1], sorted[rank], members) == 0)
+            members[sorted[rank - 1]].name = NULL;
+    memory_free(sorted);
+    package->members.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (members[i].name)
+            members[package->members.count++] = members[i];
 }
 
 /* The name that is `rank`th in order; "" past the last. */

@@ -47,7 +47,7 @@ PackageBudget package_budget(const PackageReading *reading, uint64_t outermost_s
 
 /*
  * Finds the format from a peek at the bytes; NULL means a plain file. Of a sequential source it
- * reads only the start.
+ * reads only the start, unless that is an executable's.
  */
 MUST_CHECK bool package_recognise(Source *source, const PackageReading *reading,
                                   const PackageFormat **format, Error *error);

@@ -4,9 +4,12 @@
 #include "core/io/path.h"
 
 static const PackageFormat *const formats[] = {
+    &tar_format, /* it starts with a name, which may look like any signature */
     &pak_format,
     &pck_format,
     &unity_format,
+    &godot_executable_format,
+    &asar_format,
     &zip_format, /* it comes late: it also claims any file that merely ends in an archive */
     &unity_file_format,
     &unity_prefixed_format, /* format 1 opens one that ends in a zip as that */

@@ -4,6 +4,9 @@
 
 #include "core/package/format.h"
 
+extern const PackageFormat asar_format;
+extern const PackageFormat godot_executable_format;
+extern const PackageFormat tar_format;
 extern const PackageFormat unity_file_format;
 extern const PackageFormat unity_prefixed_format;
 
