@@ -2,8 +2,8 @@
 import struct
 
 from support import make_zip, read_tree, samples
-from test_unityfs import (CHANGES, LZMA, NEW, OLD, STORED, UnityTest, bundle, overwritten,
-                              padded, serialize)
+from test_unityfs import (CHANGES, LZMA, NEW, OLD, STORED, UnityTest, bundle, overwritten, padded,
+                          serialize)
 
 
 def header_end(data):
