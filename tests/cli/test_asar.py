@@ -11,7 +11,8 @@ BLOCK = 4 << 20
 
 
 def integrity(data: bytes) -> dict[str, Any]:
-    blocks = [hashlib.sha256(data[at:at + BLOCK]).hexdigest() for at in range(0, len(data) + 1, BLOCK)]
+    blocks = [hashlib.sha256(data[at:at + BLOCK]).hexdigest()
+              for at in range(0, len(data) + 1, BLOCK)]
     return {"algorithm": "SHA256", "hash": hashlib.sha256(data).hexdigest(), "blockSize": BLOCK,
             "blocks": blocks}
 
@@ -37,7 +38,8 @@ def make_asar(members: Mapping[str, Any], **style: Any) -> bytes:
             record.update({"executable": True} if name.endswith(".sh") else {})
             body += data
         folder["files"][name] = record
-    return framed(json.dumps(root, **style or {"separators": (",", ":"), "ensure_ascii": False}), body)
+    style = style or {"separators": (",", ":"), "ensure_ascii": False}
+    return framed(json.dumps(root, **style), body)
 
 
 def read_asar(asar: bytes) -> dict[str, bytes]:
@@ -65,7 +67,7 @@ class AsarTest(PackageTest):
                          make_asar({**ODD, **HELD}))
 
     def test_a_header_in_another_style(self) -> None:
-        old, new = (make_asar({**ODD, **members}, indent=1, sort_keys=True) for members in (OLD, NEW))
+        old, new = (make_asar({**ODD, **files}, indent=1, sort_keys=True) for files in (OLD, NEW))
         self.assertEqual(self.changes(old, new), ["M a.cfg", "D gone.dat", "A maps/e1.bsp"])
 
     def test_links_and_unpacked_files_are_members(self) -> None:
@@ -80,9 +82,9 @@ class AsarTest(PackageTest):
         self.assertRegex(*self.changes(old, old.replace(b"true", b"null")), " a.sh$")
 
     def test_a_composed_member_gets_new_hashes(self) -> None:
-        old, new, held = (make_asar({"big": bytes(BLOCK), **members}) for members in (OLD, NEW, HELD))
-        self.build({"p": make_asar({"in": old, "z": b"z"})}, {"p": make_asar({"in": new, "z": b"z"})},
-                   "--exclude", "a.cfg", "--exclude", "gone.dat")
+        old, new, held = (make_asar({"big": bytes(BLOCK), **files}) for files in (OLD, NEW, HELD))
+        before, after = ({"p": make_asar({"in": inner, "z": b"z"})} for inner in (old, new))
+        self.build(before, after, "--exclude", "a.cfg", "--exclude", "gone.dat")
         self.assertEqual([read_asar(payload) for payload in self.payloads().values()],
                          [{"in": held, "z": b"z"}])
 
@@ -99,6 +101,7 @@ class AsarTest(PackageTest):
         self.assert_plain(framed('{"files":{"a":{"files":{}},"a":{"files":{}}}}'), "duplicate")
         self.assert_plain(framed("[]"), 'has no "files"')
         self.assert_plain(make_asar({"..": b""}), "the member name")
-        self.assert_plain(make_asar({"a": b"12", "b": {"size": 2, "offset": "1"}, "c": b"3"}), "overlaps")
+        self.assert_plain(make_asar({"a": b"12", "b": {"size": 2, "offset": "1"}, "c": b"3"}),
+                          "overlaps")
         for record in 7, {"size": -1, "offset": "0"}, {"size": 0, "offset": "-1"}, {"link": 1}:
             self.assert_plain(make_asar({"a": record}), 'the record of "a" is not understood')

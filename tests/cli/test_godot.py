@@ -20,7 +20,8 @@ def make_pack(records: Records, version: int = 3, start: int = 0, relative: bool
     for path, data in zip(paths, contents):
         offset = len(body) + (start + first if version == 1 else 0)
         directory += struct.pack("<I", len(path)) + path
-        directory += struct.pack("<QQ16s", offset, len(data or b""), hashlib.md5(data or b"").digest())
+        directory += struct.pack("<QQ", offset, len(data or b""))
+        directory += hashlib.md5(data or b"").digest()
         directory += struct.pack("<I", 2 if data is None else 0) if version > 1 else b""
         body += padded(data or b"", 16)
     head = struct.pack("<4s4I", b"GDPC", version, 4, 5, 0)

@@ -60,7 +60,8 @@ class TarTest(PackageTest):
 
     def test_long_names_and_targets_are_read(self) -> None:
         for form in "gnu", "pax":
-            old, new = self.pack({}, form, LONG + "1"), self.pack({LONG + "2": b""}, form, LONG + "2")
+            old = self.pack({}, form, LONG + "1")
+            new = self.pack({LONG + "2": b""}, form, LONG + "2")
             self.assertEqual(self.changes(old, new), [f"A {LONG}2", "M soft"])
 
     def test_the_last_entry_of_a_name_counts(self) -> None:
@@ -74,7 +75,8 @@ class TarTest(PackageTest):
             fields = {"pax_headers": {"size": str(len(inner)), **records}}
             return make_tar(("in", inner, fields), ("z", b"z", {}), pax_headers={"comment": "v1"})
         for records in {}, {"path": LONG}:
-            held = self.shipped(nest(OLD, records), nest({"n": b""}, records), "--exclude", "big.dat")
+            old, new = nest(OLD, records), nest({"n": b""}, records)
+            held = self.shipped(old, new, "--exclude", "big.dat")
             self.assertIn(b"comment=v1", held)
             self.assertEqual(self.extract(held)["z"], b"z")
             inner = (self.dir / "files" / records.get("path", "in")).read_bytes()
@@ -98,7 +100,8 @@ class TarTest(PackageTest):
         self.assert_plain(make_tar(("../a", b"", {})), "the member name")
         self.assert_plain(make_tar(("/a", b"", {})), "the member name")
         self.assert_plain(make_tar(("a", b"", {"type": tarfile.FIFOTYPE})), "is not a file")
-        self.assert_plain(make_tar(("a", b"", {"pax_headers": {"GNU.sparse.major": "1"}})), "sparse")
+        self.assert_plain(make_tar(("a", b"", {"pax_headers": {"GNU.sparse.major": "1"}})),
+                          "sparse")
         self.assert_plain(make_tar((LONG, b"", {})).replace(b" path=", b" path "), "pax record")
         self.assert_plain(make_tar(("a", b"1", {}), hard_link("b", "a"), ("a", b"2", {})),
                           "replaced after a hard link")
