@@ -20,7 +20,7 @@ class SideTest(PatchTest):
     def test_the_wrong_kind_of_path_is_told_the_way_out(self) -> None:
         self.tree(".", {"latest": Link("gone"), "p.zip": make_zip({"d/a": b""}), "text": b"notes"})
         for side, message in [("latest", "is a symlink that leads nowhere; mend it"),
-                              ("p.zip/d", "leads through a file; give a folder"),
+                              ("text/d", "leads through a file that is no archive; give a folder"),
                               ("text", "neither a folder nor .*; give the folder"),
                               ("/dev/null", "is a device; give a folder")]:
             self.assert_no_tree(side, f"{side}: {message}")

@@ -1,6 +1,7 @@
 """A folder of versions: the list, and the history of an entry."""
 import os
 import shutil
+import tarfile
 
 from screen.tmux import ScreenTest
 from support import Executable, Link, make_zip
@@ -44,6 +45,18 @@ class ReleasesTest(ScreenTest):
         self.assertEqual([row.split()[-2].lower() for row in rows],
                          [name.replace("\x1b", "\\x1b").lower() for name in names])
         self.quit()
+
+    def test_tarballs_are_versions(self) -> None:
+        self.tree("all", {})
+        for version in "1.1-rc1", "1.1", "1.1a":
+            with tarfile.open(self.dir / f"all/{version}.tar.gz", "w:gz") as archive:
+                archive.add(self.tree(version, {"a": version.encode()}), f"game-{version}")
+        self.start("browse", "all")
+        self.see("old 1.1.tar.gz", "new 1.1a.tar.gz")
+        self.press("Enter")
+        self.see("3 Plan", "game-1.1a")
+        self.press("!")
+        self.see("top folders differ", "all/1.1.tar.gz/game-1.1", "all/1.1a.tar.gz/game-1.1a")
 
     def test_any_two_open_and_q_comes_back(self) -> None:
         for folder in ("all/1.8", "all/1.9", "elsewhere"):

@@ -19,7 +19,9 @@ bool place_check_outside(const char *real, const char *name, const char *tree, c
     char *real_tree = disk_resolve_root(tree, error);
     if (!real_tree)
         return false;
-    const bool is_inside = path_is_within(real, real_tree);
+    char *holder = path_leading_file(real_tree);
+    const bool is_inside = path_is_within(real, holder);
+    free(holder);
     free(real_tree);
     return !is_inside ||
            error_set(error, "%s: lies inside %s, which is being %s; write it elsewhere", name, tree,

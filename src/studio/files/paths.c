@@ -32,6 +32,35 @@ char *path_resolve(const char *path, Error *error)
     return real;
 }
 
+char *path_leading_file(const char *path)
+{
+    char *start = string_copy(path);
+    for (char *slash = strchr(start, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct stat status;
+        *slash = '\0';
+        if (stat(start, &status) == 0 && S_ISREG(status.st_mode))
+            break;
+        *slash = '/';
+    }
+    return start;
+}
+
+char *path_tidy(const char *path)
+{
+    char *tidy = memory_alloc(strlen(path) + 1), *end = tidy;
+    while (*path) {
+        const size_t size = strcspn(path, "/");
+        if (size > 1 || (size == 1 && *path != '.')) {
+            if (end > tidy)
+                *end++ = '/';
+            end = mempcpy(end, path, size);
+        }
+        path += size + (path[size] == '/');
+    }
+    *end = '\0';
+    return tidy;
+}
+
 char *path_draft_beside(const char *path)
 {
     uint64_t nonce = 0;

@@ -11,6 +11,12 @@
 /* The absolute path without symlinks, of a file whose last part need not exist. NULL on error. */
 MUST_CHECK char *path_resolve(const char *path, Error *error);
 
+/* The start of `path` that names a regular file, as in ARCHIVE/FOLDER; else all of it. */
+NEVER_NULL char *path_leading_file(const char *path);
+
+/* A copy without the parts that are empty or ".", and so without a slash at either end. */
+NEVER_NULL char *path_tidy(const char *path);
+
 /* A hidden, unused name in the same folder as `path`, to write under before renaming. */
 NEVER_NULL char *path_draft_beside(const char *path);
 

@@ -25,7 +25,7 @@ bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
                     package_graft_side(package, tree, error);
     package_free(package);
     return ok || (error->kind == ERROR_FORMAT &&
-                  error_prefix(error, "%s: cannot be unpacked", tree->path));
+                  error_prefix(error, "%s: cannot be unpacked", file->name));
 }
 
 static const Stored *stored_of(const Plan *plan, EntryId entry, Side side)

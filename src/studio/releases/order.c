@@ -99,7 +99,9 @@ int version_order(const char *left, const char *right)
 size_t version_stem_size(const char *file_name)
 {
     const char *dot = strrchr(file_name, '.'), *rest = dot;
-    if (dot && take_token(&rest).rank == RANK_WORD)
-        return (size_t)(dot - file_name);
-    return strlen(file_name);
+    const size_t size = strlen(file_name), tar = strlen(".tar");
+    if (!dot || (take_token(&rest).rank != RANK_WORD && !text_ends_with(dot, ".7z")))
+        return size;
+    const size_t stem = (size_t)(dot - file_name);
+    return stem > tar && text_starts_with(dot - tar, ".tar") ? stem - tar : stem;
 }

@@ -10,7 +10,7 @@
  */
 int version_order(const char *left, const char *right);
 
-/* How much of a file's name is its version: all but an extension such as ".pk3". */
+/* How much of a file's name is its version: all but an extension such as ".pk3" or ".tar.gz". */
 size_t version_stem_size(const char *file_name);
 
 #endif

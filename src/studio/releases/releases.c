@@ -7,6 +7,7 @@
 #include "studio/formats/formats.h"
 #include "studio/releases/order.h"
 #include "studio/tree/snapshot.h"
+#include "studio/tree/solid.h"
 
 static bool is_alias(const char *path, const char *real_folder)
 {
@@ -26,11 +27,12 @@ static bool recognise_file(const char *path, ReleaseKind *kind)
     Error unread;
     Source *file = NULL;
     const PackageFormat *format = NULL;
-    if (!source_open(path, &file, &unread) ||
+    SolidFormat solid = SOLID_NONE;
+    if (!source_open(path, &file, &unread) || !solid_recognise(file, &solid, &unread) ||
         !package_recognise(file, &current_reading, &format, &unread))
         *kind = RELEASE_UNREADABLE;
     else
-        *kind = format ? RELEASE_PACKAGE : RELEASE_SNAPSHOT;
+        *kind = solid || format ? RELEASE_PACKAGE : RELEASE_SNAPSHOT;
     const bool is_version = *kind != RELEASE_SNAPSHOT || snapshot_recognise(file);
     source_release(file);
     return is_version;

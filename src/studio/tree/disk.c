@@ -185,8 +185,12 @@ static bool check_node(const Walk *walk, NodeId node, int folder, Error *error)
 
 bool disk_check_unchanged(const Tree *tree, Work *work, Error *error)
 {
-    if (tree->folder < 0)
-        return check_stamp(tree, ROOT_NODE, AT_FDCWD, tree->real_path, error);
+    if (tree->folder < 0) {
+        char *file = path_leading_file(tree->real_path);
+        const bool ok = check_stamp(tree, ROOT_NODE, AT_FDCWD, file, error);
+        free(file);
+        return ok;
+    }
     Walk walk = {.tree = (Tree *)tree, .visit = check_node};
     return work_each(work, tree->nodes.count, visit_folder, &walk, error);
 }

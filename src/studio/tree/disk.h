@@ -9,8 +9,11 @@
 
 #include "studio/tree/tree.h"
 
-/* The real path of the folder or file that a user gave as a tree. NULL on error. */
+/* The real path of the folder, file or ARCHIVE/FOLDER that a user gave as a tree. NULL on error. */
 MUST_CHECK char *disk_resolve_root(const char *path, Error *error);
+
+/* "a FIFO", "a socket" or "a device", for a DT_ constant of dirent.h. */
+const char *disk_special_kind_name(unsigned type);
 
 /* Lists the folder of a tree that has only its root. A FIFO, socket or device is an error. */
 MUST_CHECK bool disk_scan(Tree *tree, Work *work, Error *error);

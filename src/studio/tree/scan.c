@@ -33,7 +33,7 @@ static int order_items(const void *left_item, const void *right_item)
     return tree_order_names(left + 1, left[0] == NODE_FOLDER, right + 1, right[0] == NODE_FOLDER);
 }
 
-static const char *special_kind_name(unsigned type)
+const char *disk_special_kind_name(unsigned type)
 {
     if (type == DT_FIFO)
         return "a FIFO";
@@ -46,20 +46,25 @@ static bool check_root(const char *path, Error *error)
     if (stat(path, &status) == 0)
         return S_ISDIR(status.st_mode) || S_ISREG(status.st_mode) ||
                error_set(error, "%s: is %s; give a folder, or a package or snapshot that is a file",
-                         path, special_kind_name(IFTODT(status.st_mode)));
+                         path, disk_special_kind_name(IFTODT(status.st_mode)));
     const int cause = errno;
     if (cause == ENOENT && lstat(path, &status) == 0)
         return error_set(
             error, "%s: is a symlink that leads nowhere; mend it, or give another path", path);
     if (cause == ENOTDIR)
-        return error_set(error, "%s: leads through a file; give a folder, or a package as a whole",
-                         path);
+        return error_set(error, "%s: leads through a file; give a folder, or an archive", path);
     return error_system(error, cause, "%s", path);
 }
 
 char *disk_resolve_root(const char *path, Error *error)
 {
-    return check_root(path, error) ? path_resolve(path, error) : NULL;
+    char *start = path_leading_file(path), *folder = path_tidy(path + strlen(start));
+    char *real = check_root(start, error) ? path_resolve(start, error) : NULL;
+    char *whole = real ? string_format("%s%s%s", real, *folder ? "/" : "", folder) : NULL;
+    free(real);
+    free(folder);
+    free(start);
+    return whole;
 }
 
 static bool add_item(Listing *listing, DIR *folder, const struct dirent *item, const char *path,
@@ -74,7 +79,7 @@ static bool add_item(Listing *listing, DIR *folder, const struct dirent *item, c
     }
     if (type != DT_REG && type != DT_DIR && type != DT_LNK)
         return error_set(error, "%s/%s: is %s; a build holds only files, folders and symlinks",
-                         path, item->d_name, special_kind_name(type));
+                         path, item->d_name, disk_special_kind_name(type));
     const size_t size = strlen(item->d_name);
     char text[1 + sizeof item->d_name];
     text[0] = (char)(type == DT_REG ? NODE_FILE : type == DT_DIR ? NODE_FOLDER : NODE_LINK);

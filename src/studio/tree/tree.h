@@ -69,10 +69,10 @@ typedef struct {
 
 typedef struct {
     char *path;       /* as the user gave it */
-    char *real_path;  /* absolute, without symlinks */
+    char *real_path;  /* absolute, without symlinks; it may lead on into an archive */
     char *label;      /* what a list calls the tree that it describes, else NULL */
     int folder;       /* the root of a tree on disk, else -1 */
-    Source *package;  /* the root of a tree that is a package, else NULL */
+    Source *package;  /* what the members lie in, of a tree that is a file; else NULL */
     bool is_md5_list; /* see studio/tree/md5_list.h */
     ARRAY(Node) nodes;
     ARRAY(Stored) stored;
