@@ -259,6 +259,18 @@ class SevenZipTest(ArchiveTest):
                             preexec_fn=cap_memory_and_time)
 
 
+class ZipTest(ArchiveTest):
+    def test_it_is_refused_for_the_same_causes(self) -> None:
+        whole = make_zip({"a": b"content"})
+        record = whole.index(b"PK\1\2")
+        huge = whole[:record + 24] + struct.pack("<I", 1 << 31) + whole[record + 28:]
+        for archive, cause in [(make_zip({"../a": b""}), '"../a"'), (whole[:-30], "damaged"),
+                               (flipped(flipped(whole, 6), record + 8), "encrypted"),
+                               (huge, "unpacks past the limit")]:
+            with self.subTest(cause):
+                self.assert_refused(archive, cause, preexec_fn=cap_memory_and_time)
+
+
 def beneath(folder: str, tree: Tree) -> Tree:
     return {f"{folder}/{name}": content for name, content in tree.items()}
 

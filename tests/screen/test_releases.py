@@ -58,6 +58,15 @@ class ReleasesTest(ScreenTest):
         self.press("!")
         self.see("top folders differ", "all/1.1.tar.gz/game-1.1", "all/1.1a.tar.gz/game-1.1a")
 
+    def test_a_folder_in_an_archive_is_a_side(self) -> None:
+        self.tree(".", {"a.zip": make_zip({"v1/notes": b"before\n"})})
+        with tarfile.open(self.dir / "b.txz", "w:xz") as archive:
+            archive.add(self.tree("v2", {"notes": b"after\n"}), "v2")
+        self.start("browse", "a.zip/v1", "b.txz/v2")
+        self.see("3 Plan", "notes")
+        self.press("Enter")
+        self.see("before", "after")
+
     def test_any_two_open_and_q_comes_back(self) -> None:
         for folder in ("all/1.8", "all/1.9", "elsewhere"):
             self.tree(folder, {"version": folder.encode()})

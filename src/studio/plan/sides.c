@@ -77,7 +77,7 @@ static bool check_plain_files(const OpenSide *sides, size_t count, Error *error)
         if (sides[i].kind == KIND_PLAIN_FILE &&
             (count == 1 || sides[1 - i].kind != KIND_PLAIN_FILE))
             return error_set(error,
-                             "%s: neither a folder nor an archive nor a snapshot nor an MD5 list; "
+                             "%s: neither a folder nor a package nor a snapshot nor an MD5 list; "
                              "give the folder that holds the build, or a zip, tar or 7z of it%s",
                              sides[i].tree->path,
                              count == 1 ? "" : "; a plain file is compared only with another");
