@@ -55,6 +55,12 @@ SHIPDIFF_STUDIO_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_STUDIO_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
 SHIPDIFF_STUDIO_NEED([ARCHIVE], [libarchive], [libarchive-dev])
 SHIPDIFF_STUDIO_NEED([STB], [stb], [libstb-dev])
+SHIPDIFF_STUDIO_NEED([UNARR], [libunarr], [libunarr-dev])
+dnl Debian's bzip2 has no pkg-config module.
+AS_IF([test "$enable_studio" != no],
+  [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lbz2"
+   AS_IF([! echo '#include <bzlib.h>' | $CC $CPPFLAGS -E - >/dev/null 2>&1],
+     [SHIPDIFF_LACK([bzip2], [libbz2-dev])])])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 

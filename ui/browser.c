@@ -138,7 +138,7 @@ bool browser_run_releases(const Releases *releases, const BrowserOptions *option
     Screen *screen = screen_open(options->jobs, error);
     if (!screen)
         return false;
-    Picker picker = picker_start(screen, releases);
+    Picker picker = picker_start(screen, releases, options->reading);
     while (picker_run(&picker))
         browse_picked(&picker, *options, outcome);
     const bool ok = terminal_check_ending(error);

@@ -61,6 +61,7 @@ ExitStatus command_browse(const Request *request)
         .review_path = request->studio->review_path,
         .flag_rules = &flag_rules,
         .build = request->studio->build,
+        .reading = request_reading(request),
         .jobs = request->jobs,
     };
     bool ok = request_add_rules(request, &flag_rules, &error) &&

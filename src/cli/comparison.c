@@ -30,7 +30,7 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
     Task task;
     task_start(&task, request);
     bool ok = plan_compare(request->operands.items[0], request->operands.items[1],
-                           &comparison->plan, &task.work, error);
+                           request_reading(request), &comparison->plan, &task.work, error);
     const bool checks_list =
         ok && comparison->only_checks && comparison->plan->tree[SIDE_OLD]->is_md5_list;
     if (checks_list)

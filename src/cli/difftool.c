@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/io/path.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/plan.h"
 
 /* The name that git gives to mkdtemp. */
@@ -35,7 +36,7 @@ char *difftool_scratch_folder(const char *old_path, const char *new_path)
 bool difftool_check_side(const char *path, Error *error)
 {
     Tree *tree = NULL;
-    bool ok = plan_read_tree(path, &tree, NULL, error);
+    bool ok = plan_read_tree(path, &current_reading, &tree, NULL, error);
     for (NodeId node = ROOT_NODE; ok && node < tree->nodes.count; node++)
         if (tree_node(tree, node)->kind == NODE_LINK)
             ok = error_set(error, "git passed symlinks in place of the work tree's files; add "

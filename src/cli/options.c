@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "studio/formats/encoding.h"
+#include "studio/formats/formats.h"
 
 #define FIELD(name) offsetof(StudioRequest, name)
 
@@ -51,6 +53,18 @@ static bool set_compact(const Option *option, const char *value, Request *reques
     return true;
 }
 
+static bool set_encoding(const Option *option, const char *value, Request *request, Error *error)
+{
+    PackageReading *reading = &request->studio->encoded;
+    if (!encoding_is_known(value))
+        return error_set(
+            error, "%s: \"%s\" is no known encoding; try CP437, CP932 or GBK, or see iconv -l",
+            option->name, value);
+    if (!reading->encoding)
+        *reading = current_reading;
+    return option_store_text(option, value, &reading->encoding, error);
+}
+
 static bool set_retries(const Option *option, const char *value, Request *request, Error *error)
 {
     request->studio->retries.given = true;
@@ -81,6 +95,8 @@ const Option studio_options[] = {
 
     {"--old", NULL, "OLD", VALUE_PATH, OPTIONS_SHOW, set_text, FIELD(old_path),
      "take the old sizes and bytes from this tree"},
+    {"--encoding", NULL, "NAME", VALUE_TEXT, OPTIONS_RULES | OPTIONS_SHOW | OPTIONS_SNAPSHOT,
+     set_encoding, 0, "of zip names that state none, such as CP932 or GBK"},
 
     {"--stat", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},
@@ -130,6 +146,11 @@ bool request_add_rules(const Request *request, Rules *rules, Error *error)
             return error_prefix(error, "--%s %s", rule_kind_name(flag->kind), flag->pattern);
     }
     return true;
+}
+
+const PackageReading *request_reading(const Request *request)
+{
+    return request->studio->encoded.encoding ? &request->studio->encoded : &current_reading;
 }
 
 void studio_request_free(StudioRequest *studio)

@@ -25,6 +25,7 @@ struct StudioRequest {
     ARRAY(const char *) platforms;
     const char *resources, *unity;
     BuildOptions build;
+    PackageReading encoded; /* set by --encoding; for request_reading */
     ReportFormat format;
     FlagNumber retries, stall;
 };
@@ -33,6 +34,8 @@ extern const Option studio_options[];
 
 /* Appends the rules of --exclude and its like, in their order. */
 MUST_CHECK bool request_add_rules(const Request *request, Rules *rules, Error *error);
+/* How packages are opened. It lasts as long as the request. */
+const PackageReading *request_reading(const Request *request);
 void studio_request_free(StudioRequest *studio);
 
 #endif

@@ -15,11 +15,12 @@ static bool read_patch(Comparison *shown, const Request *request, Notes *mismatc
         return false;
     Task task;
     task_start(&task, request);
-    const bool ok = patch_to_plan(request->operands.items[0], request->studio->old_path,
-                                  &shown->plan, mismatches, &task.work, error) &&
-                    plan_decide(shown->plan, &shown->rules, &task.work, error) &&
-                    plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
-                    warnings_find(shown->plan, &shown->warnings, &task.work, error);
+    const bool ok =
+        patch_to_plan(request->operands.items[0], request->studio->old_path,
+                      request_reading(request), &shown->plan, mismatches, &task.work, error) &&
+        plan_decide(shown->plan, &shown->rules, &task.work, error) &&
+        plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
+        warnings_find(shown->plan, &shown->warnings, &task.work, error);
     task_finish(&task);
     return ok && work_advance(&task.work, 0, 0, error);
 }
@@ -45,6 +46,7 @@ static bool browse_patch(const Request *request, Error *error)
         .patch_path = request->operands.items[0],
         .old_path = request->studio->old_path,
         .review_path = request->studio->review_path,
+        .reading = request_reading(request),
         .jobs = request->jobs,
     };
     BrowserOutcome outcome = {0};

@@ -12,8 +12,12 @@ static bool write_snapshot(const Request *request, Error *error)
     RecordReport report = {0};
     Task task;
     task_start(&task, request);
-    const bool ok = record_snapshot(request->operands.items[0], output, &report, &task.work, error);
+    const bool ok = record_snapshot(request->operands.items[0], request_reading(request), output,
+                                    &report, &task.work, error);
     task_finish(&task);
+    if (ok && report.has_doubts && !request->quiet)
+        console_say("without --encoding, such as CP437, CP932 or GBK, some names of %s stay bytes",
+                    request->operands.items[0]);
     return ok && (request->quiet ||
                   console_print_line(error, "Wrote %s: a snapshot of %" PRIu64 " file%s, %s",
                                      output, report.files, text_plural(report.files),

@@ -70,7 +70,7 @@ class ReachTest(SaidTest):
         causes = {
             "encrypted": LOCKED,
             "duplicate": zip_of(*twice),
-            "method": zip_of(*twice[1:], method=zipfile.ZIP_BZIP2),
+            "method": make_zip(CHEATS).replace(b"\x14\0\0\0\x08\0", b"\x14\0\0\0\x62\0"),
             "unsafe name": zip_of(("../a", 0o644), twice[2]),
             "damaged": make_zip(CHEATS).replace(b"a.txt", b"b.txt", 1),
             "pak": make_pak({"../a": b"a", **CHEATS}),

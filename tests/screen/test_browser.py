@@ -105,6 +105,19 @@ class BrowserTest(ScreenTest):
                  "--old-version a --new-version b --shipped target "
                  "--members --no-recompress --strict --overwrite")
 
+    def test_an_encoding_is_asked_for_and_replayed(self):
+        for side in "old", "new":
+            self.tree(side, {"p": make_zip({"QQ": side.encode()}).replace(b"QQ", b"\x95\x5c")})
+        self.browse("-o", "out")
+        self.press("w")
+        self.see("without --encoding")
+        self.press("q")
+        self.quit()
+        self.browse("-o", "out", "--encoding", "CP932")
+        self.see("replace 表")
+        self.quit()
+        self.see("shipdiff build old new -o out --encoding CP932")
+
     def test_a_package_that_ships_does_not_cite_the_rule_that_was_overruled(self):
         self.browse("--exclude", "*", "--include", "*.xml", "--include", "*.lua")
         self.see("[ ] add bin/game.pdb exclude *", "[x] package packs/ui.pk3")

@@ -4,6 +4,7 @@
 #include "core/io/file.h"
 #include "studio/files/paths.h"
 #include "studio/files/replace.h"
+#include "studio/formats/formats.h"
 #include "studio/plan/plan.h"
 #include "ui/model/rows.h"
 #include "zip_maker.h"
@@ -161,7 +162,7 @@ static Plan *random_plan(const char *folder, uint64_t *seed)
     Error error;
     fill_folder(old_path, 2, seed);
     fill_folder(new_path, 2, seed);
-    assert_ok(plan_compare(old_path, new_path, &plan, NULL, &error), error);
+    assert_ok(plan_compare(old_path, new_path, &current_reading, &plan, NULL, &error), error);
     free(old_path);
     free(new_path);
     return plan;

@@ -10,6 +10,7 @@ typedef struct {
     const char *review_path; /* NULL for the default place; the file need not exist yet */
     const Rules *flag_rules; /* appended to the review file once, at the start */
     BuildOptions build;      /* what the write screen starts with; `output` may be NULL */
+    const PackageReading *reading;
     unsigned jobs;
 } BrowserOptions;
 

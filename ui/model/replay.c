@@ -33,6 +33,9 @@ void replay_spell(const Session *session, Notes *words)
     }
     notes_add(words, "-o");
     notes_add(words, "%s", build->output);
+    const char *encoding = session->plan->tree[SIDE_NEW]->reading->encoding;
+    if (encoding)
+        add_option(words, "encoding", encoding);
     add_rules(session, words);
     if (strcmp(build->old_version, build_default_version(session->plan, SIDE_OLD)) != 0)
         add_option(words, "old-version", build->old_version);

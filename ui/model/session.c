@@ -62,9 +62,10 @@ static void fill_build_options(Session *session)
 static bool make_plan(Session *session, const BrowserOptions *options, Work *work, Error *error)
 {
     if (session->read_only)
-        return patch_to_plan(options->patch_path, options->old_path, &session->plan,
-                             &session->mismatches, work, error);
-    return plan_compare(options->old_path, options->new_path, &session->plan, work, error);
+        return patch_to_plan(options->patch_path, options->old_path, options->reading,
+                             &session->plan, &session->mismatches, work, error);
+    return plan_compare(options->old_path, options->new_path, options->reading, &session->plan,
+                        work, error);
 }
 
 bool session_compare(Session *session, const BrowserOptions *options, Work *work, Error *error)
@@ -83,7 +84,8 @@ bool session_compare_again(Session *session, Plan **plan, Work *work, Error *err
     /* Undo and redo can bring back any rule, so all are checked. */
     Rules every = {.list = session->rules.made};
     *plan = NULL;
-    if (plan_compare(trees[SIDE_OLD]->path, trees[SIDE_NEW]->path, plan, work, error) &&
+    if (plan_compare(trees[SIDE_OLD]->path, trees[SIDE_NEW]->path, trees[SIDE_NEW]->reading, plan,
+                     work, error) &&
         plan_decide(*plan, &every, work, error) && plan_find_stale(*plan, &every, work, error) &&
         plan_decide(*plan, &session->rules, work, error))
         return true;

@@ -32,7 +32,8 @@ static bool look(void *context, Work *work, Error *error)
 {
     History *history = context;
     return path_state_read(history->picker->releases->versions.items[history->found].path,
-                           history->path, &history->findings[history->found].state, work, error);
+                           history->path, history->picker->reading,
+                           &history->findings[history->found].state, work, error);
 }
 
 static void record(History *history, const Error *error)

@@ -7,11 +7,12 @@ typedef struct {
     int name_width;
 } Drawing;
 
-Picker picker_start(Screen *screen, const Releases *releases)
+Picker picker_start(Screen *screen, const Releases *releases, const PackageReading *reading)
 {
     const size_t newest = releases->versions.count - 1;
     return (Picker){.screen = screen,
                     .releases = releases,
+                    .reading = reading,
                     .picked = {newest - 1, newest},
                     .list = {.cursor = newest}};
 }

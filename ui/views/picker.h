@@ -10,13 +10,14 @@
 typedef struct Picker {
     Screen *screen;
     const Releases *releases;
+    const PackageReading *reading;
     size_t picked[SIDE_COUNT]; /* never the same */
     List list;
     bool accepted;
 } Picker;
 
 /* Picks the newest two. */
-Picker picker_start(Screen *screen, const Releases *releases);
+Picker picker_start(Screen *screen, const Releases *releases, const PackageReading *reading);
 /* Runs on an empty screen. True if the picked pair is to be opened, false to quit. */
 bool picker_run(Picker *picker);
 const Release *picker_release(const Picker *picker, Side side);

@@ -18,6 +18,7 @@ enum {
     LIMIT_PACKAGE_NESTING = 8,
     LIMIT_PACKAGE_FRAME_MIB = 128, /* all that is not a member's stored bytes */
     LIMIT_BUNDLE_BLOCK_MIB = 256,  /* an LZ4 block or an LZMA dictionary in a Unity bundle */
+    LIMIT_ZIP_WINDOW_MIB = 256,    /* the dictionary of a zip's LZMA, xz or zstd member */
     /* These three count a package together with every package inside it. */
     LIMIT_PACKAGE_MEMBERS = 1000000,
     LIMIT_EXPANSION_FREE_MIB = 512,

@@ -16,6 +16,13 @@ typedef enum {
     MEMBER_FOLDER
 } MemberKind;
 
+/* What is unsure about a member's name, from the least to the most. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_ENCODING, /* it is not UTF-8, and nothing says what it is */
+    DOUBT_BACKSLASH /* so a backslash in it may be a separator, or half of a character */
+} NameDoubt;
+
 typedef struct {
     const char *name; /* as the package spells it; a folder's record ends in a slash */
     Stored stored;
@@ -24,7 +31,8 @@ typedef struct {
     /* Where the little-endian number is that moves with the member. A width of 0 means none. */
     uint64_t offset_field;
     uint8_t offset_width;
-    uint8_t kind; /* MemberKind */
+    uint8_t kind;  /* MemberKind */
+    uint8_t doubt; /* NameDoubt */
     bool executable, mode_unknown, setuid, setgid;
 } Member;
 
@@ -35,6 +43,7 @@ typedef struct {
     ARRAY(Member) members; /* in the order of the package's directory */
     uint32_t *by_name;     /* the members' indices, sorted by name */
     uint32_t *by_offset;   /* and in the order of their stored bytes, which never overlap */
+    Member root; /* a zip's record of ".", which is no member; without one, its name is NULL */
     Arena names;
 } Package;
 

@@ -26,12 +26,15 @@ typedef struct {
 } ReadingLimits;
 
 typedef struct PackageFormat PackageFormat;
+typedef struct ZipDialect ZipDialect;
 
 typedef struct {
     const PackageFormat *const *formats; /* in the order in which they are asked; ends with NULL */
     ReadingLimits limits;
     /* As path_fault, for a member's name without a folder's final slash. */
     const char *(*name_fault)(const char *name, size_t size);
+    const ZipDialect *zip; /* NULL if names are the stored bytes, and deflate is the only method */
+    const char *encoding;  /* iconv's name for that of zip names which state none; or NULL */
 } PackageReading;
 
 /*

@@ -75,6 +75,15 @@ typedef struct {
     uint8_t offset_width;
 } ZipHeader;
 
+/* What a reading knows of zips beyond format 1. */
+struct ZipDialect {
+    /* NULL for a method that it lacks. */
+    const Decompressor *(*find_decoder)(uint16_t method);
+    /* Fills the empty `name` as an unzipper would name the member; for the root, with nothing. */
+    bool (*unzip_name)(const ZipHeader *central, const char *encoding, Buffer *name,
+                       NameDoubt *doubt, Error *error);
+};
+
 /* With more bytes after it, a zip behind a stub is rather a tar or the like that holds one. */
 #define ZIP_JUNK_WITH_STUB 511
 

@@ -121,16 +121,15 @@ static Donor find_donor(Composer *composer, const Package *package)
     return donor;
 }
 
-static bool load_entry(Composer *composer, const Pick *pick, Entry *entry, Error *error)
+static bool load_entry(Composer *composer, const Package *package, const Member *member,
+                       Entry *entry, Error *error)
 {
-    const Donor donor = find_donor(composer, pick->package);
-    const Member *member = &pick->package->members.items[pick->member];
+    const Donor donor = find_donor(composer, package);
     ZipHeader local;
     if (!zip_read_central(donor.central_window, member->record, &composer->central_bytes,
                           &entry->header, error) ||
         !zip_read_local(donor.local_window, member->start, &composer->local_bytes, &local, error))
-        return error_prefix(error, "%s", pick->package->source->name);
-    entry->header.name = (ZipText){(const uint8_t *)member->name, strlen(member->name)};
+        return error_prefix(error, "%s", package->source->name);
     entry->header.flags &= (uint16_t)~ZIP_FLAG_DESCRIPTOR;
     if (member->stored.codec == CODEC_NONE)
         entry->header.method = ZIP_METHOD_STORED;
@@ -163,6 +162,8 @@ static bool replace_content(Composer *composer, size_t index, Entry *entry, Erro
     const bool shrinks = compressed && compressed->size < content->size;
     source_release(entry->stored);
     entry->stored = source_retain(shrinks ? compressed : content);
+    if (header->method != ZIP_METHOD_STORED && header->method != ZIP_METHOD_DEFLATE)
+        header->needed_version = VERSION_DEFLATE;
     header->method = shrinks ? ZIP_METHOD_DEFLATE : ZIP_METHOD_STORED;
     header->flags &= (uint16_t)~ZIP_FLAGS_LEVEL;
     header->crc = counter.crc;
@@ -223,8 +224,8 @@ static bool append_shared(Buffer *out, const ZipHeader *header, size_t extra_siz
     binary_append_le(out, 2, header->name.size);
     binary_append_le(out, 2, extra_size);
     return extra_size <= UINT16_MAX ||
-           error_format(error, "the extra fields of \"%s\" do not fit its header",
-                        (const char *)header->name.bytes);
+           error_format(error, "the extra fields of \"%.*s\" do not fit its header",
+                        (int)header->name.size, (const char *)header->name.bytes);
 }
 
 static bool write_local(Composer *composer, const Entry *entry, Error *error)
@@ -267,20 +268,34 @@ static bool append_central(Composer *composer, const ZipHeader *header, Error *e
     return true;
 }
 
+static bool write_entry(Composer *composer, Entry *entry, Error *error)
+{
+    entry->header.local_offset = composer->out.size;
+    return write_local(composer, entry, error) &&
+           source_copy(entry->stored, gatherer_sink(&composer->out), composer->work, error) &&
+           append_central(composer, &entry->header, error);
+}
+
 static bool write_member(Composer *composer, const Pick *pick, size_t index, Error *error)
 {
     Entry entry = {0};
     if (!pick->package)
         make_entry(pick->name, &entry);
-    else if (!load_entry(composer, pick, &entry, error))
+    else if (!load_entry(composer, pick->package, &pick->package->members.items[pick->member],
+                         &entry, error))
         return false;
-    entry.header.local_offset = composer->out.size;
     const bool has_new_content = (pick->replaced || !pick->package) && !is_folder(&entry.header);
-    const bool ok =
-        (!has_new_content || replace_content(composer, index, &entry, error)) &&
-        write_local(composer, &entry, error) &&
-        source_copy(entry.stored, gatherer_sink(&composer->out), composer->work, error) &&
-        append_central(composer, &entry.header, error);
+    const bool ok = (!has_new_content || replace_content(composer, index, &entry, error)) &&
+                    write_entry(composer, &entry, error);
+    source_release(entry.stored);
+    return ok;
+}
+
+static bool write_root(Composer *composer, const Package *model, Error *error)
+{
+    Entry entry = {0};
+    const bool ok = load_entry(composer, model, &model->root, &entry, error) &&
+                    write_entry(composer, &entry, error);
     source_release(entry.stored);
     return ok;
 }
@@ -340,15 +355,18 @@ bool zip_compose(const Package *model, const Pick *picks, size_t count, ContentO
     ZipEnd end;
     if (!zip_read_end(model->source, &end, error))
         return error_prefix(error, "%s", model->source->name);
-    const uint64_t stub_size =
+    const bool has_root = model->root.name != NULL;
+    const uint64_t first =
         model->members.count > 0 ? model->members.items[model->by_offset[0]].start : end.directory;
+    const uint64_t stub_size = has_root ? MIN(first, model->root.start) : first;
     Composer composer = {
         .out.next = sink, .contents = contents, .work = work, .aligns = is_aligned(model)};
     bool ok =
-        source_copy_range(model->source, 0, stub_size, gatherer_sink(&composer.out), work, error);
+        source_copy_range(model->source, 0, stub_size, gatherer_sink(&composer.out), work, error) &&
+        (!has_root || write_root(&composer, model, error));
     for (size_t i = 0; ok && i < count; i++)
         ok = write_member(&composer, &picks[i], i, error);
-    ok = ok && write_directory(&composer, count, model->source, &end, error);
+    ok = ok && write_directory(&composer, count + has_root, model->source, &end, error);
     composer_free(&composer);
     return gatherer_finish(&composer.out, ok, error);
 }

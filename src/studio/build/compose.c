@@ -120,11 +120,11 @@ static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_CO
     Composer composer = {.plan = plan, .work = work};
     /* Comparing has already held these packages to their budget. */
     PackageBudget budget = {UINT64_MAX, UINT64_MAX};
-    bool ok = package_open(contents[SIDE_NEW], &current_reading, &budget, &composer.side[SIDE_NEW],
-                           work, error) &&
+    bool ok = formats_open_in_tree(contents[SIDE_NEW], plan->tree[SIDE_NEW]->reading, &budget,
+                                   &composer.side[SIDE_NEW], work, error) &&
               (!plan_entry(plan, id)->opened.both_open ||
-               package_open(contents[SIDE_OLD], &current_reading, &budget, &composer.side[SIDE_OLD],
-                            work, error));
+               formats_open_in_tree(contents[SIDE_OLD], plan->tree[SIDE_OLD]->reading, &budget,
+                                    &composer.side[SIDE_OLD], work, error));
     if (ok) {
         map_members(&composer, id, SIDE_OLD);
         map_members(&composer, id, SIDE_NEW);

@@ -20,7 +20,7 @@ typedef struct {
 } Patching;
 
 /* A forced member is listed even if it is unchanged. */
-static void list_forced_members(Patching *patching)
+static void mark_forced_members(Patching *patching, Package *const named[SIDE_COUNT])
 {
     const Plan *plan = patching->builder->plan;
     bool *edited = memory_zeroed(patching->target->members.count, sizeof(bool));
@@ -32,8 +32,8 @@ static void list_forced_members(Patching *patching)
         const Entry *entry = plan_entry(plan, id);
         if (!entry->decided.listed || plan_tally(plan, id).forced == 0)
             continue;
-        const uint32_t old = target_find_member(plan, id, SIDE_OLD, patching->old);
-        const uint32_t new = target_find_member(plan, id, SIDE_NEW, patching->target);
+        const uint32_t old = target_find_member(plan, id, SIDE_OLD, named[SIDE_OLD]);
+        const uint32_t new = target_find_member(plan, id, SIDE_NEW, named[SIDE_NEW]);
         if (new == NO_MEMBER && old != NO_MEMBER)
             patching->forced[SIDE_OLD][old] = true;
         if (new == NO_MEMBER)
@@ -43,6 +43,30 @@ static void list_forced_members(Patching *patching)
             array_push(&patching->edits, (MemberEdit){old, new});
     }
     free(edited);
+}
+
+/* The plan may name a zip's members otherwise than the patch does, but it numbers them alike. */
+static bool list_forced_members(Patching *patching, Error *error)
+{
+    const Plan *plan = patching->builder->plan;
+    if (plan_tally(plan, patching->entry).forced == 0)
+        return true;
+    Package *named[SIDE_COUNT] = {patching->old, patching->target};
+    Package *reopened[SIDE_COUNT] = {NULL, NULL};
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++) {
+        if (named[side]->format != &zip_format)
+            continue;
+        ok = formats_open_in_tree(named[side]->source, plan->tree[side]->reading, NULL,
+                                  &reopened[side], patching->work, error);
+        if (ok && reopened[side]->format == &zip_format)
+            named[side] = reopened[side];
+    }
+    if (ok)
+        mark_forced_members(patching, named);
+    package_free(reopened[SIDE_OLD]);
+    package_free(reopened[SIDE_NEW]);
+    return ok;
 }
 
 /* An updater that unpacks the package meets the same obstacles as one that works on a folder. */
@@ -119,7 +143,8 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
         return false;
     patching->forced[SIDE_OLD] = memory_zeroed(patching->old->members.count, sizeof(bool));
     patching->forced[SIDE_NEW] = memory_zeroed(patching->target->members.count, sizeof(bool));
-    list_forced_members(patching);
+    if (!list_forced_members(patching, error))
+        return false;
     put_clearing_deletes_first(patching);
     return whole_is_better(patching) ||
            scratch_spool("Layout", produce_layout, patching, &patching->layout, NULL, error);

@@ -59,6 +59,7 @@ static bool record_tree(Tree *tree, const char *output, RecordReport *report, Wo
                          tree->path);
     if (tree->folder >= 0 && !disk_measure_all(tree, work, error))
         return false;
+    report->has_doubts = tree->has_doubts;
     SnapshotItems items = {0};
     list_items(tree, ROOT_NODE, &items);
     const bool ok = snapshot_hash(&items, work, error) && disk_check_unchanged(tree, work, error) &&
@@ -74,12 +75,12 @@ static bool record_tree(Tree *tree, const char *output, RecordReport *report, Wo
     return ok;
 }
 
-bool record_snapshot(const char *tree_path, const char *output, RecordReport *report, Work *work,
-                     Error *error)
+bool record_snapshot(const char *tree_path, const PackageReading *reading, const char *output,
+                     RecordReport *report, Work *work, Error *error)
 {
     Tree *tree = NULL;
     const bool ok = check_place(tree_path, output, error) &&
-                    plan_read_tree(tree_path, &tree, work, error) &&
+                    plan_read_tree(tree_path, reading, &tree, work, error) &&
                     record_tree(tree, output, report, work, error);
     tree_free(tree);
     return ok;

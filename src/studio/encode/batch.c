@@ -49,7 +49,8 @@ bool batch_stored_equal(const Batch *batch, uint32_t old_member, uint32_t new_me
 {
     const Stored *before = &batch->old->members.items[old_member].stored;
     const Stored *after = &batch->target->members.items[new_member].stored;
-    *equal = before->codec == after->codec && before->stored_size == after->stored_size;
+    *equal = before->codec == after->codec && before->decoder == after->decoder &&
+             before->stored_size == after->stored_size;
     return !*equal ||
            source_ranges_equal(batch->old_window, before->offset, batch->target_window,
                                after->offset, after->stored_size, equal, batch->work, error);

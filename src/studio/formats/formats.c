@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/io/path.h"
+#include "studio/formats/zip_dialect.h"
 
 static const PackageFormat *const formats[] = {
     &tar_format, /* it starts with a name, which may look like any signature */
@@ -25,4 +26,22 @@ const PackageReading current_reading = {
                .expansion_free_mib = LIMIT_EXPANSION_FREE_MIB,
                .expansion_ratio = LIMIT_EXPANSION_RATIO},
     .name_fault = path_fault,
+    .zip = &(const ZipDialect){zip_find_decoder, zip_unzip_name},
 };
+
+bool formats_open_in_tree(Source *source, const PackageReading *reading, PackageBudget *budget,
+                          Package **package, Work *work, Error *error)
+{
+    if (package_open(source, reading, budget, package, work, error))
+        return true;
+    const PackageFormat *format = NULL;
+    Error second;
+    if (error->kind != ERROR_FORMAT || reading->encoding ||
+        !package_recognise(source, reading, &format, &second) || format != &zip_format)
+        return false;
+    if (package_open(source, &format_1_reading, budget, package, work, &second))
+        return true;
+    if (second.kind != ERROR_FORMAT)
+        *error = second;
+    return false;
+}

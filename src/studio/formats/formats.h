@@ -13,4 +13,12 @@ extern const PackageFormat unity_prefixed_format;
 /* All that this release understands. No patch may depend on it. */
 extern const PackageReading current_reading;
 
+/*
+ * As package_open, for a file in a tree. A zip whose names clash or are unsafe only once they are
+ * unzipped opens under its stored names, as patches of format 1 go on changing it by members.
+ */
+MUST_CHECK bool formats_open_in_tree(Source *source, const PackageReading *reading,
+                                     PackageBudget *budget, Package **package, Work *work,
+                                     Error *error);
+
 #endif

@@ -37,11 +37,12 @@ static bool compare_sides(Plan *plan, Work *work, Error *error)
            plan_decide(plan, &no_rules, work, error);
 }
 
-bool plan_compare(const char *old_path, const char *new_path, Plan **plan, Work *work, Error *error)
+bool plan_compare(const char *old_path, const char *new_path, const PackageReading *reading,
+                  Plan **plan, Work *work, Error *error)
 {
     Plan *made = memory_zeroed(1, sizeof *made);
     const char *const paths[] = {[SIDE_OLD] = old_path, [SIDE_NEW] = new_path};
-    if (!sides_read(paths, SIDE_COUNT, made->tree, work, error) ||
+    if (!sides_read(paths, SIDE_COUNT, reading, made->tree, work, error) ||
         !compare_sides(made, work, error)) {
         plan_free(made);
         return false;

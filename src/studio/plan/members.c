@@ -21,7 +21,7 @@ bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
 {
     tree->package = source_retain(file);
     Package *package = NULL;
-    const bool ok = package_open(tree->package, &current_reading, NULL, &package, work, error) &&
+    const bool ok = package_open(tree->package, tree->reading, NULL, &package, work, error) &&
                     package_graft_side(package, tree, error);
     package_free(package);
     return ok || (error->kind == ERROR_FORMAT &&
@@ -49,7 +49,8 @@ static bool members_equal(const MemberComparison *comparison, EntryId id, bool *
     *equal = false;
     if (old->size != new->size || (old->has_crc && new->has_crc && old->crc != new->crc))
         return true;
-    if (old->codec == new->codec && old->stored_size == new->stored_size &&
+    if (old->codec == new->codec && old->decoder == new->decoder &&
+        old->stored_size == new->stored_size &&
         !source_ranges_equal(containers->side[SIDE_OLD], old->offset, containers->side[SIDE_NEW],
                              new->offset, new->stored_size, equal, work, error))
         return false;
@@ -120,9 +121,10 @@ static bool read_package(Opening *opening, Source *content, Side side, Package *
                          Error *error)
 {
     const PackageFormat *format = NULL;
-    return !content || (package_recognise(content, &current_reading, &format, error) &&
-                        (!format || package_open(content, &current_reading, &opening->budget[side],
-                                                 package, opening->work, error)));
+    const PackageReading *reading = opening->plan->tree[side]->reading;
+    return !content || (package_recognise(content, reading, &format, error) &&
+                        (!format || formats_open_in_tree(content, reading, &opening->budget[side],
+                                                         package, opening->work, error)));
 }
 
 static bool graft(Plan *plan, EntryId id, const Package *package, Side side, Error *error)

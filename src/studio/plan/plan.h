@@ -148,11 +148,12 @@ typedef struct {
 } Plan;
 
 /* Reads one folder, package or snapshot. Files on disk are not measured yet. */
-MUST_CHECK bool plan_read_tree(const char *path, Tree **tree, Work *work, Error *error);
+MUST_CHECK bool plan_read_tree(const char *path, const PackageReading *reading, Tree **tree,
+                               Work *work, Error *error);
 
 /* Compares two folders, packages or snapshots. The result is decided as with no rules. */
-MUST_CHECK bool plan_compare(const char *old_path, const char *new_path, Plan **plan, Work *work,
-                             Error *error);
+MUST_CHECK bool plan_compare(const char *old_path, const char *new_path,
+                             const PackageReading *reading, Plan **plan, Work *work, Error *error);
 void plan_free(Plan *plan);
 
 /*

@@ -142,23 +142,25 @@ static bool unpack_sides(OpenSide *sides, size_t count, Work *work, Error *error
     return work_each(work, count, unpack_side, sides, error);
 }
 
-static bool find_side(const char *path, Tree **tree, Error *error)
+static bool find_side(const char *path, const PackageReading *reading, Tree **tree, Error *error)
 {
     char *real_path = disk_resolve_root(path, error);
     if (!real_path)
         return false;
     *tree = tree_new(path, real_path);
+    (*tree)->reading = reading;
     free(real_path);
     return true;
 }
 
-bool sides_read(const char *const *paths, size_t count, Tree **trees, Work *work, Error *error)
+bool sides_read(const char *const *paths, size_t count, const PackageReading *reading, Tree **trees,
+                Work *work, Error *error)
 {
     OpenSide sides[SIDE_COUNT] = {{.work = work}, {.work = work}};
     bool ok = true;
     work_begin(work, "scanning", 0, 0);
     for (size_t i = 0; ok && i < count; i++)
-        ok = find_side(paths[i], &sides[i].tree, error);
+        ok = find_side(paths[i], reading, &sides[i].tree, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = open_side(&sides[i], error);
     ok = ok && check_plain_files(sides, count, error);
@@ -177,7 +179,8 @@ bool sides_read(const char *const *paths, size_t count, Tree **trees, Work *work
     return ok;
 }
 
-bool plan_read_tree(const char *path, Tree **tree, Work *work, Error *error)
+bool plan_read_tree(const char *path, const PackageReading *reading, Tree **tree, Work *work,
+                    Error *error)
 {
-    return sides_read(&path, 1, tree, work, error);
+    return sides_read(&path, 1, reading, tree, work, error);
 }

@@ -33,8 +33,8 @@ typedef struct {
 Namesakes plan_children_named(const Plan *plan, EntryId parent, const char *name);
 
 /* Reads one tree, or OLD and NEW. Only as a pair may they be plain files. */
-MUST_CHECK bool sides_read(const char *const *paths, size_t count, Tree **trees, Work *work,
-                           Error *error);
+MUST_CHECK bool sides_read(const char *const *paths, size_t count, const PackageReading *reading,
+                           Tree **trees, Work *work, Error *error);
 
 /* Gives `entry` its descendants. A file on both sides is left as CHANGE_NONE, to be compared. */
 EntryRange merge_descendants(Plan *plan, EntryId entry);

@@ -268,7 +268,8 @@ static bool has_apk_signature(const Checker *checker, EntryId id, bool *is_signe
     Package *package = NULL;
     const bool ok =
         plan_open_content(checker->plan, id, SIDE_NEW, &content, error) &&
-        package_open(content, &current_reading, NULL, &package, checker->work, error) &&
+        formats_open_in_tree(content, checker->plan->tree[SIDE_NEW]->reading, NULL, &package,
+                             checker->work, error) &&
         (package->members.count == 0 || package->members.items[0].record < sizeof found ||
          source_read(package->source, package->members.items[0].record - sizeof found, found,
                      sizeof found, error));

@@ -108,8 +108,8 @@ static bool try_directory(Search *search, Error *error)
 {
     Source *content = NULL;
     const bool ok = plan_open_content(search->plan, search->package, SIDE_NEW, &content, error) &&
-                    package_list_names(content, &current_reading, (NameVisitor){try_name, search},
-                                       search->work, error);
+                    package_list_names(content, search->plan->tree[SIDE_NEW]->reading,
+                                       (NameVisitor){try_name, search}, search->work, error);
     source_release(content);
     return ok || error->kind == ERROR_FORMAT;
 }

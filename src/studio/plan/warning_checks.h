@@ -19,6 +19,9 @@ bool warn_arrives(const Plan *plan, EntryId id);
 /* Junk, and names that other systems cannot hold. */
 MUST_CHECK bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 
+/* Zip names in an encoding that nobody has stated. */
+void warn_of_encodings(const Plan *plan, Warnings *warnings);
+
 /* What holding back some changes and not others may break. */
 MUST_CHECK bool warn_of_holds(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 

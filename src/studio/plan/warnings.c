@@ -148,6 +148,7 @@ static bool warn_of_trees(const Plan *plan, Warnings *warnings, Work *work, Erro
     warn_of_idle_rules(plan, explained, warnings);
     free(explained);
     warn_of_losses(plan, warnings);
+    warn_of_encodings(plan, warnings);
     return ok && warn_of_mass_delete(plan, warnings, work, error);
 }
 

@@ -12,6 +12,7 @@
 typedef struct {
     Tree *tree;
     NodeId node; /* NO_NODE once the path is known to be absent */
+    const PackageReading *reading;
     PackageBudget budget;
     bool in_package;
     Work *work;
@@ -29,7 +30,7 @@ static bool open_version(Descent *descent, const char *version, Error *error)
 {
     const int folder = open(version, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
-        return plan_read_tree(version, &descent->tree, descent->work, error);
+        return plan_read_tree(version, descent->reading, &descent->tree, descent->work, error);
     descent->tree = tree_new(version, version);
     descent->tree->folder = folder;
     return true;
@@ -71,10 +72,11 @@ static bool step(Descent *descent, const char *name, Error *error)
 static bool unpack(Descent *descent, Source *file, Error *error)
 {
     if (!descent->in_package)
-        descent->budget = package_budget(&current_reading, file->size);
+        descent->budget = package_budget(descent->reading, file->size);
     descent->in_package = true;
     Package *package = NULL;
-    if (!package_open(file, &current_reading, &descent->budget, &package, descent->work, error))
+    if (!formats_open_in_tree(file, descent->reading, &descent->budget, &package, descent->work,
+                              error))
         return error_prefix(error, "%s", file->name);
     enter_tree(descent, tree_new(file->name, file->name));
     descent->tree->package = source_retain(package->source);
@@ -96,7 +98,7 @@ static bool go_inside(Descent *descent, Error *error)
     Source *file = NULL;
     const PackageFormat *format = NULL;
     const bool ok = tree_open_content(descent->tree, descent->node, &file, error) &&
-                    package_recognise(file, &current_reading, &format, error) &&
+                    package_recognise(file, descent->reading, &format, error) &&
                     (!format || unpack(descent, file, error));
     if (!format)
         descent->node = NO_NODE;
@@ -123,7 +125,7 @@ static bool scan_if_folder_on_disk(Descent *descent, Error *error)
         return true;
     char *path = tree_full_path(descent->tree, descent->node);
     Tree *tree = NULL;
-    const bool ok = plan_read_tree(path, &tree, descent->work, error);
+    const bool ok = plan_read_tree(path, descent->reading, &tree, descent->work, error);
     free(path);
     if (ok)
         enter_tree(descent, tree);
@@ -179,11 +181,11 @@ static bool sum_up(const Tree *tree, NodeId top, PathState *state, Work *work, E
     return ok;
 }
 
-bool path_state_read(const char *version, const char *path, PathState *state, Work *work,
-                     Error *error)
+bool path_state_read(const char *version, const char *path, const PackageReading *reading,
+                     PathState *state, Work *work, Error *error)
 {
     *state = (PathState){0};
-    Descent descent = {.node = ROOT_NODE, .work = work};
+    Descent descent = {.node = ROOT_NODE, .reading = reading, .work = work};
     bool ok = open_version(&descent, version, error) && descend(&descent, path, error);
     if (ok && descent.node != NO_NODE)
         ok = scan_if_folder_on_disk(&descent, error) &&

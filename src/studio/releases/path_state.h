@@ -17,7 +17,8 @@ typedef struct {
  * Looks for `path`, which may lead into packages, in the folder, package or snapshot `version`.
  * Where it cannot be told, as for a member of a package in a snapshot, that is an error.
  */
-MUST_CHECK bool path_state_read(const char *version, const char *path, PathState *state, Work *work,
+MUST_CHECK bool path_state_read(const char *version, const char *path,
+                                const PackageReading *reading, PathState *state, Work *work,
                                 Error *error);
 
 Change path_state_change(const PathState *before, const PathState *after);

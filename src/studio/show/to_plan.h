@@ -11,7 +11,7 @@
  * `old_path` is NULL, or a tree that supplies the old sizes and bytes. A file there that is not
  * what the patch expects supplies nothing, and earns a line in `mismatches`.
  */
-MUST_CHECK bool patch_to_plan(const char *path, const char *old_path, Plan **plan,
-                              Notes *mismatches, Work *work, Error *error);
+MUST_CHECK bool patch_to_plan(const char *path, const char *old_path, const PackageReading *reading,
+                              Plan **plan, Notes *mismatches, Work *work, Error *error);
 
 #endif

@@ -42,7 +42,9 @@ static bool graft(const Package *package, Tree *tree, NodeId node, bool is_side,
                                              .executable = member->executable,
                                              .mode_unknown = member->mode_unknown,
                                              .setuid = member->setuid,
-                                             .setgid = member->setgid}};
+                                             .setgid = member->setgid,
+                                             .doubt = member->doubt & 3U}};
+        tree->has_doubts |= member->doubt != DOUBT_NONE;
         array_push(&tree->stored, member->stored);
     }
     const bool ok = tree_graft(tree, node, items, count, error);

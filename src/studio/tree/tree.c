@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/io/path.h"
+#include "studio/formats/formats.h"
 
 /* A few long paths can imply a great many folders. A graft may add this many nodes, and no more. */
 enum {
@@ -26,6 +27,7 @@ Tree *tree_new(const char *path, const char *real_path)
     tree->path = string_copy(path);
     tree->real_path = string_copy(real_path);
     tree->folder = -1;
+    tree->reading = &current_reading;
     buffer_append_byte(&tree->names, 0);
     array_push(&tree->nodes, (Node){.parent = NO_NODE, .kind = NODE_FOLDER});
     return tree;

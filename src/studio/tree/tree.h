@@ -11,6 +11,7 @@
 #include "core/base/array.h"
 #include "core/io/codec.h"
 #include "core/io/digest.h"
+#include "core/package/reading.h"
 #include "studio/tree/streams.h"
 
 typedef uint32_t NodeId;
@@ -49,6 +50,7 @@ typedef struct {
     /* What a file has that no patch carries. */
     bool setuid : 1, setgid : 1;
     bool hard_linked : 1; /* it has another name, in this tree or outside it */
+    unsigned doubt : 2;   /* NameDoubt, of a member's path */
 } Node;
 
 _Static_assert(sizeof(Node) <= 32, "a tree may have millions of nodes");
@@ -74,6 +76,8 @@ typedef struct {
     int folder;       /* the root of a tree on disk, else -1 */
     Source *package;  /* what the members lie in, of a tree that is a file; else NULL */
     bool is_md5_list; /* see studio/tree/md5_list.h */
+    const PackageReading *reading; /* borrowed: how its packages are opened */
+    bool has_doubts;               /* some node has a `doubt` */
     ARRAY(Node) nodes;
     ARRAY(Stored) stored;
     ARRAY(Listed) listed;
@@ -82,7 +86,7 @@ typedef struct {
     Buffer names;
 } Tree;
 
-/* A tree with only its root folder. */
+/* A tree with only its root folder, and the current reading. */
 NEVER_NULL Tree *tree_new(const char *path, const char *real_path);
 void tree_free(Tree *tree);
 
