@@ -14,6 +14,7 @@ static const PackageFormat *const formats[] = {
     &zip_format, /* it comes late: it also claims any file that merely ends in an archive */
     &unity_file_format,
     &unity_prefixed_format, /* format 1 opens one that ends in a zip as that */
+    &unreal_format,
     NULL,
 };
 

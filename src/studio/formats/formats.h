@@ -9,6 +9,7 @@ extern const PackageFormat godot_executable_format;
 extern const PackageFormat tar_format;
 extern const PackageFormat unity_file_format;
 extern const PackageFormat unity_prefixed_format;
+extern const PackageFormat unreal_format;
 
 /* All that this release understands. No patch may depend on it. */
 extern const PackageReading current_reading;
