@@ -23,7 +23,7 @@ static bool is_after(const Sorter *sorter, const void *left, const void *right)
 }
 
 /* The items before `middle` are sorted, and those from it on. `spare` has room for the latter. */
-static void merge(const Sorter *sorter, uint8_t *start, uint8_t *middle, uint8_t *end,
+static void merge(const Sorter *sorter, const uint8_t *start, uint8_t *middle, uint8_t *end,
                   uint8_t *spare)
 {
     const size_t size = sorter->item_size;

@@ -30,9 +30,10 @@ Handle os_create_file(Handle folder, const char *name, uint32_t mode)
 
 Handle os_create_scratch(Handle folder, const char *name)
 {
-    return native_open(folder, name,
-                       (Opening){FILE_GENERIC_READ | FILE_GENERIC_WRITE | DELETE,
-                                 FILE_NON_DIRECTORY_FILE | FILE_DELETE_ON_CLOSE, .creates = true});
+    return native_open(
+        folder, name,
+        (Opening){FILE_GENERIC_WRITE | FILE_READ_DATA | FILE_READ_ATTRIBUTES | DELETE,
+                  FILE_NON_DIRECTORY_FILE | FILE_DELETE_ON_CLOSE, .creates = true});
 }
 
 Handle os_create_temporary(const char **folder_name)

@@ -112,10 +112,9 @@ static bool read_script(Patch *patch, Handle folder, const char *folder_path,
     return ok;
 }
 
-/* The folder that `path` is or, if `leaf` is not NULL, that holds it; with no slash at its end. */
-static char *folder_of(const char *path, const char *leaf)
+/* The first `size` bytes of `path` as a folder, with no slash at its end. */
+static char *folder_of(const char *path, size_t size)
 {
-    size_t size = leaf ? (size_t)(leaf - path) : strlen(path);
     while (size > 1 && path[size - 1] == '/')
         size--;
     return size == 0 ? string_copy(".") : string_copy_bytes(path, size);
@@ -126,8 +125,9 @@ bool folder_open(const char *path, const PublicKey *key, Patch *patch, Work *wor
     OsStatus status;
     if (!os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status))
         return error_system(error, errno, "%s", path);
-    const char *script_name = status.kind == OS_FOLDER ? NULL : path + os_path_folder_size(path);
-    char *folder_path = folder_of(path, script_name);
+    const size_t folder_size = status.kind == OS_FOLDER ? strlen(path) : os_path_folder_size(path);
+    const char *script_name = status.kind == OS_FOLDER ? NULL : path + folder_size;
+    char *folder_path = folder_of(path, folder_size);
     const Handle folder = os_open_folder(CURRENT_FOLDER, folder_path, OS_FOLLOW_LINK);
     const bool ok =
         (folder != NO_HANDLE || error_system(error, errno, "%s: cannot read", folder_path)) &&

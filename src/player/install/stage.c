@@ -22,9 +22,10 @@ typedef struct {
 static uint64_t staged_size(const Update *update, size_t item)
 {
     const PathStep *step = &update->steps[item];
-    if (step->need != NEED_OUTPUT && step->need != NEED_COPY)
+    const Action *creation = update->index.items[item].creation;
+    if (!creation || (step->need != NEED_OUTPUT && step->need != NEED_COPY))
         return 0;
-    const uint64_t size = update->index.items[item].creation->new_size;
+    const uint64_t size = creation->new_size;
     return step->need == NEED_COPY || size == UNKNOWN_SIZE ? step->seen.size : size;
 }
 

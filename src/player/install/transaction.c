@@ -303,14 +303,12 @@ bool transaction_is_pending(const Install *install, bool *pending, Error *error)
 static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, ApplyReport *report,
                              Error *error)
 {
-    if (found.apply)
+    if (found.apply || (found.scratch && !found.undo && !found.done && !found.kept))
         report->settled = SETTLED_DISCARDED;
     else if (found.undo)
         report->settled = SETTLED_UNDONE;
     else if (found.done || found.kept)
         report->settled = SETTLED_FINISHED;
-    else if (found.scratch)
-        report->settled = SETTLED_DISCARDED;
     else if (found.backup)
         return true;
     return tidy(transaction, error);
