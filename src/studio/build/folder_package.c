@@ -136,7 +136,8 @@ static bool prepare_members(Patching *patching, Source *target, Error *error)
         plan_open_content(patching->builder->plan, patching->entry, SIDE_OLD, &old, error) &&
         (open_both(patching, old, target, &format_1_reading, error) ||
          (error->kind == ERROR_FORMAT && patching->builder->options->members &&
-          open_both(patching, old, target, &current_reading, error))) &&
+          open_both(patching, old, target, patching->builder->plan->tree[SIDE_NEW]->reading,
+                    error))) &&
         layout_find_edits(patching->old, patching->target, &patching->edits, patching->work, error);
     source_release(old);
     if (!ok)
