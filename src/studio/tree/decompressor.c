@@ -91,7 +91,7 @@ bool decompressor_explain(struct archive *reader, Error *error)
     const char *cause = archive_error_string(reader);
     if (archive_errno(reader) == ENOMEM || (cause && strstr(cause, "memory")))
         return error_format(error, "decoding it takes too much memory (%s)", cause ? cause : "");
-    if (cause && strcasestr(cause, "truncated"))
+    if (cause && (strcasestr(cause, "truncated") || strstr(cause, "No progress is possible")))
         return error_format(error, "damaged: it is cut short (%s)", cause);
     if (cause && (strcasestr(cause, "supported") || strstr(cause, "Unknown codec")))
         return error_format(error, "it is packed in a way that is not read (%s)", cause);
