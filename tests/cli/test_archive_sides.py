@@ -260,6 +260,11 @@ class SevenZipTest(ArchiveTest):
 
 
 class ZipTest(ArchiveTest):
+    def test_a_drive_is_absolute_in_a_zip_from_windows(self) -> None:
+        whole = bytearray(make_zip({"C:\\x": b"x"}))
+        whole[whole.index(b"PK\1\2") + 5] = 0
+        self.assert_refused(bytes(whole), '"C:/x" is absolute')
+
     def test_it_is_refused_for_the_same_causes(self) -> None:
         whole = make_zip({"a": b"content"})
         record = whole.index(b"PK\1\2")

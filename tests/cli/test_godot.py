@@ -109,6 +109,11 @@ class GodotTest(PackageTest):
         new = old.replace(b"\x90" * 9, b"\xcc" * 9, 1)
         self.assertEqual(self.shipped(old, new), new)
 
+    def test_two_executables_as_sides_are_compared_whole(self) -> None:
+        old = make_game(OLD, "pe")
+        self.tree(".", {"one": old, "two": old.replace(b"\x90" * 9, b"\xcc" * 9, 1)})
+        self.assertEqual(self.shipdiff("diff", "one", "two", status=1).stdout, "M\ttwo\n")
+
     def test_the_last_record_of_a_name_counts(self) -> None:
         for version in 2, 3:
             old = make_pack([("a.cfg", b"second"), *OLD.items()], version)

@@ -4,7 +4,7 @@ import shlex
 import unittest
 
 from installed import HERE, NEW, OLD, SANITIZERS, LibraryTest
-from support import SOURCE
+from support import SOURCE, read_tree
 
 UPDATED = "0 0 [Updated install (old to new): 3 written, 1 removed] []\n"
 CHECK, STAGE, COMMIT = 1, 2, 3
@@ -77,8 +77,11 @@ class HostTest(LibraryTest):
         self.assertRegex(self.host("late", f"cancel={STAGE}", "apply=patch"), cancelled)
         self.assert_tree("install", OLD)
         self.assertEqual(self.host("keep-backup", "apply=patch"), UPDATED)
+        backup = {path: content for path, content in read_tree(self.dir / "install").items()
+                  if path.startswith(".shipdiff/backup/")}
+        self.assertIn(".shipdiff/backup/journal.xml", backup)
         self.assertRegex(self.host("late", f"cancel={CHECK}", "rollback"), cancelled)
-        self.assert_tree("install", NEW)
+        self.assert_tree("install", {**NEW, **backup})
 
     def test_two_installs_are_updated_at_once(self) -> None:
         self.tree("second", OLD)

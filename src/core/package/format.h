@@ -48,6 +48,9 @@ struct PackageFormat {
 
     /* Members refer to each other, so the package is decided and shipped as one entry. */
     bool linked_members;
+
+    /* What is no member counts too, as a program does. So as a side it is a plain file. */
+    bool is_more_than_members;
 };
 
 extern const PackageFormat pak_format;

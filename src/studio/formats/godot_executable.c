@@ -127,4 +127,5 @@ const PackageFormat godot_executable_format = {
     .read_directory = read_directory,
     .list_names = list_names,
     .compose = compose,
+    .is_more_than_members = true,
 };

@@ -131,4 +131,5 @@ const PackageFormat unity_file_format = {
     .read_directory = read_directory,
     .unwrap = unwrap,
     .linked_members = true,
+    .is_more_than_members = true,
 };

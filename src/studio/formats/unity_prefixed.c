@@ -81,4 +81,5 @@ const PackageFormat unity_prefixed_format = {
     .read_directory = read_directory,
     .unwrap = unwrap,
     .linked_members = true,
+    .is_more_than_members = true,
 };

@@ -125,6 +125,11 @@ static void drop_leading_dots(Buffer *name)
     buffer_truncate(name, size);
 }
 
+static bool starts_with_drive(const char *name)
+{
+    return (name[0] | 0x20) >= 'a' && (name[0] | 0x20) <= 'z' && name[1] == ':' && name[2] == '/';
+}
+
 bool zip_unzip_name(const ZipHeader *central, const char *encoding, Buffer *name, NameDoubt *doubt,
                     Error *error)
 {
@@ -133,5 +138,6 @@ bool zip_unzip_name(const ZipHeader *central, const char *encoding, Buffer *name
     if (is_from_windows(central))
         turn_backslashes(name, doubt);
     drop_leading_dots(name);
-    return true;
+    return !is_from_windows(central) || !starts_with_drive(buffer_text(name)) ||
+           error_format(error, "the member name \"%.200s\" is absolute", buffer_text(name));
 }

@@ -37,7 +37,7 @@ static bool recognise_file(OpenSide *side, Error *error)
     if (!solid_recognise(side->file, &side->solid, error) ||
         (!side->solid && !package_recognise(side->file, &current_reading, &format, error)))
         return false;
-    if (side->solid || format)
+    if (side->solid || (format && (side->folder || !format->is_more_than_members)))
         side->kind = side->solid ? KIND_SOLID : KIND_PACKAGE;
     else if (side->folder)
         return error_set(error, "%s: leads through a file that is no archive; give a folder",

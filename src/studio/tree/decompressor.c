@@ -90,11 +90,17 @@ bool decompressor_explain(struct archive *reader, Error *error)
 {
     const char *cause = archive_error_string(reader);
     if (archive_errno(reader) == ENOMEM || (cause && strstr(cause, "memory")))
-        return error_format(error, "decoding it takes too much memory (%s)", cause ? cause : "");
+        return error_format(
+            error,
+            "decoding it takes too much memory (%s); pack it with a window of at most 128 MiB",
+            cause ? cause : "");
     if (cause && (strcasestr(cause, "truncated") || strstr(cause, "No progress is possible")))
         return error_format(error, "damaged: it is cut short (%s)", cause);
-    if (cause && (strcasestr(cause, "supported") || strstr(cause, "Unknown codec")))
-        return error_format(error, "it is packed in a way that is not read (%s)", cause);
+    if (cause && (strcasestr(cause, "supported") || strstr(cause, "Unknown codec") ||
+                  strstr(cause, "Unexpected codec")))
+        return error_format(
+            error, "it is packed in a way that is not read (%s); pack a 7z with -m0=LZMA2 -mf=off",
+            cause);
     return error_format(error, "damaged: %s",
                         cause ? cause : "it is cut short, or has bad headers");
 }
