@@ -40,8 +40,7 @@ static const char *step_blocks(void *state, Flow *flow)
     stream->avail_out = (uInt)flow->out_size;
     const int status = inflate(stream, Z_NO_FLUSH);
     flow_advance(flow, stream->avail_in, stream->avail_out);
-    return (status == Z_STREAM_END ? inflateReset(stream) : status) == Z_OK ? NULL
-                                                                            : UNDECODABLE;
+    return (status == Z_STREAM_END ? inflateReset(stream) : status) == Z_OK ? NULL : UNDECODABLE;
 }
 
 static void stop_blocks(void *stream)
@@ -49,7 +48,8 @@ static void stop_blocks(void *stream)
     inflateEnd(stream);
 }
 
-static const Decompressor block_decoder = {sizeof(z_stream), start_blocks, step_blocks, stop_blocks};
+static const Decompressor block_decoder = {sizeof(z_stream), start_blocks, step_blocks,
+                                           stop_blocks};
 
 static bool recognise(Source *source, const PackageReading *reading,
                       const uint8_t peek[FORMAT_PEEK_BYTES], bool *recognised, Error *error)
