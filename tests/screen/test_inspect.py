@@ -169,7 +169,7 @@ class InspectTest(ScreenTest):
         self.press("C-c")
         self.see("+ two", "q back")
         self.assert_tree("new", {name: b"two\n"})
-        self.assertEqual(list((self.dir / "scratch").iterdir()), [])
+        self.wait_until(lambda: not any((self.dir / "scratch").iterdir()), "the copies to go")
         self.press("q")
         self.quit()
 
