@@ -1,11 +1,11 @@
 #include "studio/formats/unreal_index.h"
 
-#include <iconv.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/package/buffered.h"
+#include "studio/formats/encoding.h"
 
 #define MAGIC 0x5a6f12e1
 #define NO_LOCATION 0x80000000
@@ -112,17 +112,6 @@ static bool damaged(Error *error)
     return error_format(error, "damaged: its index is not understood");
 }
 
-static bool append_utf16(Buffer *out, const uint8_t *text, size_t size)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16LE");
-    size_t room = 2 * size;
-    char *from = (char *)text, *to = (char *)buffer_extend(out, room);
-    const bool ok = iconv(converter, &from, &size, &to, &room) != (size_t)-1;
-    buffer_truncate(out, out->size - room);
-    iconv_close(converter);
-    return ok;
-}
-
 /* Its count includes a final NUL, and is negative for UTF-16. */
 static bool append_string(Cursor *cursor, Buffer *out)
 {
@@ -133,7 +122,7 @@ static bool append_string(Cursor *cursor, Buffer *out)
         return !cursor->overrun;
     if (unit == 1)
         buffer_append(out, text, size - unit);
-    else if (!append_utf16(out, text, size - unit))
+    else if (!encoding_decode("UTF-16LE", text, size - unit, out))
         return false;
     return strlen(buffer_text(out)) == out->size;
 }
