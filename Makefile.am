@@ -46,6 +46,9 @@ include src/studio/formats/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/inspect/local.am
+include src/studio/view/local.am
+include src/studio/view/media/local.am
+include src/studio/explain/local.am
 include src/studio/show/local.am
 include src/studio/build/local.am
 include src/studio/report/local.am

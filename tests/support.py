@@ -151,7 +151,8 @@ class ProgramTest(unittest.TestCase):
     def setUp(self) -> None:
         self.dir = Path(tempfile.mkdtemp(prefix="shipdiff-test-")).resolve()
         self.addCleanup(shutil.rmtree, self.dir)
-        self.env = {**os.environ, "XDG_STATE_HOME": str(self.dir / "state"), "LC_ALL": "C.UTF-8"}
+        self.env = {**os.environ, "XDG_STATE_HOME": str(self.dir / "state"), "LC_ALL": "C.UTF-8",
+                    "XDG_CONFIG_HOME": str(self.dir / "config")}
 
     def tree(self, name: str, tree: Tree) -> Path:
         return write_tree(self.dir / name, tree)

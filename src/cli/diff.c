@@ -1,7 +1,6 @@
 #include "cli/commands.h"
-#include "cli/comparison.h"
+#include "cli/reporting.h"
 #include "cli/shared/console.h"
-#include "core/os/terminal.h"
 
 static bool ships_anything(const Plan *plan)
 {
@@ -31,8 +30,7 @@ ExitStatus command_diff(const Request *request)
     const bool compared = comparison_run(&comparison, request, &error);
     if (compared)
         warn_of_conflicts(&comparison);
-    if (compared && report_write(comparison.plan, &comparison.warnings, request->studio->format,
-                                 os_terminal_charset(), console_sink(), &error)) {
+    if (compared && reporting_print(&comparison, request, &error)) {
         status = ships_anything(comparison.plan) ? STATUS_DIFFERENT : STATUS_DONE;
         if (request->studio->build.strict && comparison.warnings.count > 0)
             status = STATUS_WARNED;

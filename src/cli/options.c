@@ -96,7 +96,7 @@ const Option studio_options[] = {
     {"--old", NULL, "OLD", VALUE_PATH, OPTIONS_SHOW, set_text, FIELD(old_path),
      "take the old sizes and bytes from this tree"},
     {"--encoding", NULL, "NAME", VALUE_TEXT, OPTIONS_RULES | OPTIONS_SHOW | OPTIONS_SNAPSHOT,
-     set_encoding, 0, "of zip names that state none, such as CP932 or GBK"},
+     set_encoding, 0, "of text and zip names that state none, such as GBK"},
 
     {"--stat", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},
@@ -104,6 +104,10 @@ const Option studio_options[] = {
      "print a JSON object for each change, held ones too"},
     {"--markdown", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_MARKDOWN,
      "write the sign-off: totals, decisions and warnings"},
+    {"--patch", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_PATCH,
+     "print a unified diff of every change, members too"},
+    {"--explain", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_switch, FIELD(explains),
+     "say in a line what changed inside each file"},
 
     {"--output", "-o", "PATH", VALUE_PATH, OPTIONS_BUILD | OPTIONS_SNAPSHOT, set_text,
      FIELD(build.output), "where to write the result"},

@@ -27,6 +27,7 @@ struct StudioRequest {
     BuildOptions build;
     PackageReading encoded; /* set by --encoding; for request_reading */
     ReportFormat format;
+    bool explains;
     FlagNumber retries, stall;
 };
 

@@ -1,9 +1,8 @@
 #include "cli/commands.h"
-#include "cli/comparison.h"
+#include "cli/reporting.h"
 #include "cli/screen.h"
 #include "cli/shared/console.h"
 #include "cli/shared/task.h"
-#include "core/os/terminal.h"
 #include "studio/plan/review.h"
 #include "studio/show/to_plan.h"
 #include "ui/browser.h"
@@ -29,9 +28,8 @@ static bool print_patch(const Request *request, Error *error)
 {
     Comparison shown = {0};
     Notes mismatches = {0};
-    const bool ok = read_patch(&shown, request, &mismatches, error) &&
-                    report_write(shown.plan, &shown.warnings, request->studio->format,
-                                 os_terminal_charset(), console_sink(), error);
+    const bool ok =
+        read_patch(&shown, request, &mismatches, error) && reporting_print(&shown, request, error);
     console_say_notes(&mismatches);
     for (size_t i = 0; ok && i < shown.warnings.count; i++)
         console_say("warning: %s", shown.warnings.items[i].text);
@@ -60,7 +58,8 @@ static bool browse_patch(const Request *request, Error *error)
 ExitStatus command_show(const Request *request)
 {
     Error error;
-    const bool browses = request->studio->format == REPORT_PLAIN && screen_is_there();
+    const bool browses =
+        request->studio->format == REPORT_PLAIN && !request->studio->explains && screen_is_there();
     const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &error);
     return ok ? STATUS_DONE : console_fail(&error);
 }

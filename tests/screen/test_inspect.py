@@ -36,7 +36,7 @@ class InspectTest(ScreenTest):
         filler = b"filler\n" * 50
         text = b"speed=%s;\n" + filler + b"a Needle\n" + filler + b"x " * 99 + b"%s\n"
         self.inspect({"a": text % (b"10", b"far")}, {"a": text % (b"12", b"away")}, NO_COLOR="1")
-        self.see("-2 +2 lines in 2 places", "1 - speed=10; │ 1 + speed=12;")
+        self.see("+2 -2 lines in 2 places", "1 - speed=10; │ 1 + speed=12;")
         self.assertIn("speed=\x1b[7m12\x1b", self.styled())
         self.press("t")
         self.see("1 - speed=10; 1 + speed=12; 2 2 filler")
@@ -119,7 +119,7 @@ class InspectTest(ScreenTest):
 
     def test_what_cannot_be_compared_says_why(self) -> None:
         self.tree("bin", {"diff": Executable(b"#!/bin/sh\necho 1c1\n")})
-        for path, cause in (("nowhere", "cannot run diff (install diffutils)"),
+        for path, cause in (("nowhere", "diff is not installed (install diffutils)"),
                             ("bin", "it must be GNU diff")):
             self.inspect({"a": b"1\n", "b": b"1\n"}, {"a": b"2\n", "b": b"2\n"},
                          PATH=str(self.dir / path))

@@ -85,12 +85,18 @@ static void one_changed_pixel_survives_scaling(void **state)
     Source *sides[] = {make_tga(200, 100, 0), make_tga(200, 101, 1)};
     PictureDiff diff = {0};
     Error error;
-    assert_true(picture_diff_compare(sides, &diff, NULL, &error));
+    Picture pictures[SIDE_COUNT] = {{0}};
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        assert_true(picture_decode(sides[side], &pictures[side], NULL, &error));
+    assert_true(
+        picture_diff_compare(&pictures[SIDE_OLD], &pictures[SIDE_NEW], &diff, NULL, &error));
     assert_int_equal(diff.changed, 1 + 200);
     assert_int_equal(diff.total, 200 * 101);
     assert_true(picture_diff_sample(&diff, (Extent){4, 2}, 0, 0).changed);
     assert_false(picture_diff_sample(&diff, (Extent){4, 2}, 1, 0).changed);
     picture_diff_free(&diff);
+    picture_free(&pictures[SIDE_OLD]);
+    picture_free(&pictures[SIDE_NEW]);
     source_release(sides[SIDE_OLD]);
     source_release(sides[SIDE_NEW]);
 }

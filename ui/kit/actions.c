@@ -63,11 +63,13 @@ static const Binding bindings[] = {
     {"Look", INSPECT, {'J', KEYS_TAB}, ACTION_NEXT_FILE, "next file", "the plan's next file"},
     {"Look", INSPECT, {'K', KEYS_BACK_TAB}, ACTION_PREVIOUS_FILE, NULL, "its previous file"},
     {"Look", INSPECT, {'t'}, ACTION_LAYOUT, "layout", "other layout of text or pictures"},
-    {"Look", INSPECT, {'x'}, ACTION_HEX, NULL, "the bytes, in hex"},
+    {"Look", INSPECT, {'x'}, ACTION_HEX, "hex", "the bytes, in hex"},
     {"Look", INSPECT, {'i'}, ACTION_DETAILS, "details", "sizes, hashes, cost and rule"},
     {"Look", INSPECT, {'/'}, ACTION_FIND, NULL, "find in the text"},
     {"Look", INSPECT, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
     {"Look", INSPECT, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
+    {"Look", INSPECT, {':'}, ACTION_GO_TO, NULL, "go to a line, or an offset"},
+    {"Look", INSPECT, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged lines"},
     {"Look", PANES | INSPECT, {'d'}, ACTION_DIFF_TOOL, NULL, "open in the diff tool"},
 
     {"Write", WRITE, {KEYS_ENTER}, ACTION_ACCEPT, "write", "write the patch"},
@@ -90,7 +92,7 @@ static const Binding bindings[] = {
     {"Move", INSPECT, {']'}, ACTION_NEXT_CHANGE, "change", "next change"},
     {"Move", INSPECT, {'['}, ACTION_PREVIOUS_CHANGE, NULL, "previous change"},
     {"Move", INSPECT, {'h', KEYS_LEFT}, ACTION_LEFT, NULL, "scroll left"},
-    {"Move", INSPECT, {'l', KEYS_RIGHT}, ACTION_RIGHT, NULL, "scroll right"},
+    {"Move", INSPECT, {'l', KEYS_RIGHT}, ACTION_RIGHT, NULL, "scroll right, without wrapping"},
 
     {"Panes", PANES, {KEYS_TAB}, ACTION_NEXT_PANE, NULL, "next pane"},
     {"Panes", PANES, {KEYS_BACK_TAB}, ACTION_PREVIOUS_PANE, NULL, "previous pane"},

@@ -19,7 +19,7 @@ static const char *const glyphs[][2] = {
     [GLYPH_TEE_UP] = {"+", "┴"},    [GLYPH_CROSS] = {"+", "┼"},      [GLYPH_UNFOLDED] = {"v", "▾"},
     [GLYPH_FOLDED] = {">", "▸"},    [GLYPH_TO] = {"->", "→"},        [GLYPH_FROM] = {"<-", "←"},
     [GLYPH_MOVED] = {">", "→"},     [GLYPH_ELLIPSIS] = {"...", "…"}, [GLYPH_BAR_FULL] = {"#", "█"},
-    [GLYPH_BAR_EMPTY] = {".", "░"},
+    [GLYPH_BAR_EMPTY] = {".", "░"}, [GLYPH_ALIKE] = {"=", "≈"},
 };
 
 typedef struct {
@@ -73,7 +73,12 @@ const char *canvas_glyph(const Canvas *canvas, Glyph glyph)
 
 int canvas_measure(const Canvas *canvas, const char *text)
 {
-    char *shown = displayed(canvas, text, strlen(text));
+    return canvas_measure_bytes(canvas, text, strlen(text));
+}
+
+int canvas_measure_bytes(const Canvas *canvas, const char *bytes, size_t size)
+{
+    char *shown = displayed(canvas, bytes, size);
     int width = 0;
     for (const char *at = shown; *at;)
         width += take_character(&at).width;

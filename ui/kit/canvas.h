@@ -44,6 +44,7 @@ typedef enum {
     GLYPH_TO,
     GLYPH_FROM,
     GLYPH_MOVED,
+    GLYPH_ALIKE,
     GLYPH_ELLIPSIS,
     GLYPH_BAR_FULL,
     GLYPH_BAR_EMPTY,
@@ -86,6 +87,7 @@ void canvas_free(Canvas *canvas);
 const char *canvas_glyph(const Canvas *canvas, Glyph glyph);
 /* The columns that pen_text needs. */
 int canvas_measure(const Canvas *canvas, const char *text);
+int canvas_measure_bytes(const Canvas *canvas, const char *bytes, size_t size);
 /* Adds `text` to `lines`, broken at blanks where it can be. */
 void canvas_wrap(const Canvas *canvas, const char *text, int width, Notes *lines);
 

@@ -27,6 +27,7 @@ static bool take_keyword(Filter *filter, const char *word)
         {"unreviewed", &filter->states, STATE_UNREVIEWED},
         {"stale", &filter->states, STATE_STALE},
         {"warned", &filter->states, STATE_WARNED},
+        {"cosmetic", &filter->states, STATE_COSMETIC},
     };
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (strcmp(word, keywords[i].word) == 0) {
@@ -85,13 +86,12 @@ static bool allows(unsigned set, unsigned member)
     return set == 0 || (set & 1U << member);
 }
 
-bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, bool warned)
+bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states)
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
     const unsigned states = 1U << (found->decided.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
-                            (found->decided.stale ? 1U << STATE_STALE : 0) |
-                            (warned ? 1U << STATE_WARNED : 0);
+                            (found->decided.stale ? 1U << STATE_STALE : 0) | found_states;
     if (!allows(filter->actions, walk_action(plan, entry)) ||
         !allows(filter->decisions, found->decision) || (filter->states & ~states))
         return false;

@@ -6,6 +6,7 @@ enum {
     MARK_MATCHES = 1 << 0, /* the filter asks for it */
     MARK_PASSES = 1 << 1,  /* it matches, or something beneath it does */
     MARK_WARNED = 1 << 2,
+    MARK_COSMETIC = 1 << 3,
 };
 
 static bool has_mark(const FilterCache *cache, EntryId entry, unsigned mark)
@@ -26,6 +27,15 @@ void filter_cache_free(FilterCache *cache)
     array_free(&cache->marks);
 }
 
+/* Marking an object reviewed marks its whole bundle, so a cosmetic one must not stand for that. */
+static unsigned found_states(const FilterCache *cache, EntryId entry)
+{
+    const bool is_cosmetic =
+        filter_cache_is_cosmetic(cache, entry) && !plan_entry(cache->plan, entry)->compared.object;
+    return (filter_cache_is_warned(cache, entry) ? 1U << STATE_WARNED : 0) |
+           (is_cosmetic ? 1U << STATE_COSMETIC : 0);
+}
+
 /* A group shows for what is in it, unless it is itself what is stale or warned of. */
 static bool matches(const FilterCache *cache, EntryId entry)
 {
@@ -33,7 +43,7 @@ static bool matches(const FilterCache *cache, EntryId entry)
     const bool groups = cache->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
     return entry != ROOT_ENTRY && (cache->takes_unchanged || walk_is_decidable(plan, entry)) &&
            (groups || !walk_is_group(plan, entry)) &&
-           filter_matches(&cache->filter, plan, entry, filter_cache_is_warned(cache, entry));
+           filter_matches(&cache->filter, plan, entry, found_states(cache, entry));
 }
 
 /* Its children have their marks. True if it passes and did not, or the other way round. */
@@ -44,7 +54,7 @@ static bool run_at(FilterCache *cache, EntryId entry)
     uint8_t marks = matches(cache, entry) ? MARK_MATCHES | MARK_PASSES : 0;
     for (uint32_t i = 0; marks == 0 && i < found->child_count; i++)
         marks = cache->marks.items[found->first_child + i] & MARK_PASSES;
-    cache->marks.items[entry] = marks | (cache->marks.items[entry] & MARK_WARNED);
+    cache->marks.items[entry] = marks | (cache->marks.items[entry] & (MARK_WARNED | MARK_COSMETIC));
     return passed != has_mark(cache, entry, MARK_PASSES);
 }
 
@@ -109,6 +119,16 @@ bool filter_cache_take_warnings(FilterCache *cache, const Warnings *warnings)
         cache->marks.items[walk_line_of(cache->plan, entry)] |= MARK_WARNED;
     }
     return cache->filter.states & 1U << STATE_WARNED;
+}
+
+void filter_cache_mark_cosmetic(FilterCache *cache, EntryId entry)
+{
+    cache->marks.items[entry] |= MARK_COSMETIC;
+}
+
+bool filter_cache_is_cosmetic(const FilterCache *cache, EntryId entry)
+{
+    return has_mark(cache, entry, MARK_COSMETIC);
 }
 
 bool filter_cache_is_warned(const FilterCache *cache, EntryId entry)

@@ -31,6 +31,9 @@ bool filter_cache_passes(const FilterCache *cache, EntryId entry);
 /* Adds `top` or, with a filter on, what the filter lets through at and beneath it. */
 void filter_cache_add_targets(const FilterCache *cache, EntryId top, EntryList *targets);
 
+void filter_cache_mark_cosmetic(FilterCache *cache, EntryId entry);
+bool filter_cache_is_cosmetic(const FilterCache *cache, EntryId entry);
+
 /* True if the filter asks for warnings, so that it must be run again. */
 bool filter_cache_take_warnings(FilterCache *cache, const Warnings *warnings);
 /* Whether a warning is about the entry, or about a folder that it is in. */

@@ -280,6 +280,7 @@ void rows_free(Rows *rows)
     array_free(&rows->tree);
     array_free(&rows->lines);
     array_free(&rows->marks);
+    array_free(&rows->labelled);
 }
 
 void rows_follow_decision(Rows *rows, const EntryList *tops)
@@ -297,6 +298,33 @@ void rows_follow_warnings(Rows *rows, const Warnings *warnings)
 {
     if (filter_cache_take_warnings(&rows->filter_cache, warnings))
         list_afresh(rows);
+}
+
+void rows_follow_findings(Rows *rows, const Finding *findings, size_t count, bool are_last)
+{
+    rows_follow_growth(rows);
+    for (size_t i = 0; i < count; i++) {
+        if (findings[i].cosmetic != COSMETIC_NONE)
+            filter_cache_mark_cosmetic(&rows->filter_cache, findings[i].entry);
+        if (findings[i].label)
+            array_push(&rows->labelled, findings[i]);
+    }
+    if (are_last && (rows->filter_cache.filter.states & 1U << STATE_COSMETIC))
+        list_afresh(rows);
+}
+
+static int order_findings(const void *left, const void *right)
+{
+    return ORDER_OF(((const Finding *)left)->entry, ((const Finding *)right)->entry);
+}
+
+const char *rows_label(const Rows *rows, EntryId entry)
+{
+    const Finding *found = rows->labelled.count == 0
+                               ? NULL
+                               : bsearch(&(Finding){.entry = entry}, rows->labelled.items,
+                                         rows->labelled.count, sizeof *found, order_findings);
+    return found ? found->label : NULL;
 }
 
 void rows_set_filter(Rows *rows, const char *typed)

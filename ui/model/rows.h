@@ -5,6 +5,7 @@
 #ifndef SHIPDIFF_UI_MODEL_ROWS_H
 #define SHIPDIFF_UI_MODEL_ROWS_H
 
+#include "studio/explain/findings.h"
 #include "ui/model/filter_cache.h"
 #include "ui/model/ranking.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     bool by_cost;         /* the plan pane shows `lines` in the order of `ranking` */
     Ranking ranking;
     FilterCache filter_cache; /* change it only through the functions below */
+    ARRAY(Finding) labelled;  /* by entry; their labels are borrowed */
 } Rows;
 
 void rows_build(Rows *rows, const Plan *plan);
@@ -28,6 +30,9 @@ void rows_free(Rows *rows);
 void rows_follow_decision(Rows *rows, const EntryList *tops);
 void rows_follow_growth(Rows *rows);
 void rows_follow_warnings(Rows *rows, const Warnings *warnings);
+void rows_follow_findings(Rows *rows, const Finding *findings, size_t count, bool are_last);
+/* What to call an entry whose name tells nothing, or NULL. */
+const char *rows_label(const Rows *rows, EntryId entry);
 
 void rows_set_filter(Rows *rows, const char *typed);
 

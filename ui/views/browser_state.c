@@ -31,6 +31,30 @@ static void warned(void *context, const Error *error)
         browser_settle(browser);
 }
 
+static void found(void *context, const Finding *findings, size_t count, bool are_last)
+{
+    BrowserState *browser = context;
+    rows_follow_findings(&browser->rows, findings, count, are_last);
+    if (are_last && browser->rows.filter_cache.filter.typed)
+        browser_settle(browser);
+}
+
+static void start_explaining(BrowserState *browser)
+{
+    Error error;
+    if (!explainer_open(&browser->explainer, browser->plan, &error))
+        screen_report(browser->screen, &error);
+    preview_init(&browser->preview, &browser->explainer, &browser->screen->jobs);
+    finding_search_resume(&browser->finding_search);
+}
+
+static void stop_explaining(BrowserState *browser)
+{
+    preview_free(&browser->preview);
+    finding_search_free(&browser->finding_search);
+    explainer_close(&browser->explainer);
+}
+
 void browser_open(BrowserState *browser, Screen *screen, Session *session)
 {
     Jobs *jobs = &screen->jobs;
@@ -47,11 +71,15 @@ void browser_open(BrowserState *browser, Screen *screen, Session *session)
                            .jobs = jobs,
                            .found = warned,
                            .context = browser},
+        .finding_search = {.explainer = &browser->explainer,
+                           .jobs = jobs,
+                           .take = found,
+                           .context = browser},
         .anchor = NO_ENTRY,
         .warning_cursor = NO_ENTRY,
         .focus = PANE_PLAN,
     };
-    preview_init(&browser->preview, browser->plan, jobs);
+    start_explaining(browser);
     autosave_start(&browser->autosave);
     warning_search_restart(&browser->warning_search);
     rows_build(&browser->rows, browser->plan);
@@ -83,8 +111,10 @@ void browser_close(BrowserState *browser, Notes *notes)
     autosave_finish(&browser->autosave, notes);
     warning_search_free(&browser->warning_search);
     fingerprints_free(&browser->fingerprints);
-    preview_free(&browser->preview);
+    stop_explaining(browser);
     rows_free(&browser->rows);
+    text_view_free(&browser->previewed.view);
+    text_view_free(&browser->inspected.view);
     free(browser->query);
 }
 
@@ -122,6 +152,8 @@ static bool grow_plan(BrowserState *browser, const char *title, JobRun *run)
     jobs_interrupt(&browser->screen->jobs);
     const bool ok = wait_in_line(browser->screen, title, run, browser, &error);
     rows_follow_growth(&browser->rows);
+    preview_forget(&browser->preview);
+    finding_search_resume(&browser->finding_search);
     if (!ok)
         screen_report(browser->screen, &error);
     return ok;
@@ -204,12 +236,12 @@ void browser_adopt(BrowserState *browser, Plan *plan)
     browser->anchor = browser->warning_cursor = NO_ENTRY;
     browser->searched_packages = false;
     warning_search_free(&browser->warning_search);
-    preview_free(&browser->preview);
+    stop_explaining(browser);
     rows_carry_over(&browser->rows, plan, map);
     session_adopt(browser->session, plan, map);
     free(map);
     browser->warning_search.plan = browser->plan = plan;
-    preview_init(&browser->preview, browser->plan, &browser->screen->jobs);
+    start_explaining(browser);
     browser_follow_rules(browser);
 }
 
@@ -226,13 +258,13 @@ void browser_find(BrowserState *browser, bool forwards)
         screen_say(browser->screen, STYLE_PLAIN, "Press / and type what to find.");
         return;
     }
-    Found found = find_entry(browser->plan, browser->query, browser->current, forwards);
-    if (found.wrapped && !browser->searched_packages) {
+    Found match = find_entry(browser->plan, browser->query, browser->current, forwards);
+    if (match.wrapped && !browser->searched_packages) {
         browser->searched_packages = grow_plan(browser, "Searching packages", open_packages);
-        found = find_entry(browser->plan, browser->query, browser->current, forwards);
+        match = find_entry(browser->plan, browser->query, browser->current, forwards);
     }
-    if (found.entry != NO_ENTRY)
-        browser_select(browser, found.entry);
+    if (match.entry != NO_ENTRY)
+        browser_select(browser, match.entry);
     else if (browser->searched_packages)
         screen_say(browser->screen, STYLE_WARNING, "No name matches %s", browser->query);
 }

@@ -6,10 +6,12 @@
 #include "ui/kit/screen.h"
 #include "ui/model/autosave.h"
 #include "ui/model/decide.h"
+#include "ui/model/finding_search.h"
 #include "ui/model/fingerprints.h"
 #include "ui/model/preview.h"
 #include "ui/model/rows.h"
 #include "ui/model/warning_search.h"
+#include "ui/views/text_view.h"
 
 typedef enum {
     PANE_OLD = SIDE_OLD,
@@ -17,6 +19,12 @@ typedef enum {
     PANE_PLAN,
     PANE_COUNT
 } Pane;
+
+/* A view of the preview's lines, and the `serial` of the preview that it was set up for. */
+typedef struct {
+    TextView view;
+    uint64_t serial;
+} LineViewing;
 
 typedef struct {
     Screen *screen;
@@ -26,7 +34,10 @@ typedef struct {
     Autosave autosave;
     Fingerprints fingerprints;
     WarningSearch warning_search;
+    Explainer explainer;
+    FindingSearch finding_search;
     Preview preview;
+    LineViewing previewed, inspected;
     /*
      * Keys act on `current`. It has a row in the trees, and while the plan has the focus, there
      * too. It is the root only if there are no rows.

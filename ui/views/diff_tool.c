@@ -38,7 +38,7 @@ static bool copy_side(Copies *copies, Side side, Work *work, Error *error)
     copies->paths[side] = path;
     Source *source = NULL;
     FileWriter writer;
-    bool ok = preview_open_side(copies->plan, copies->entry, side, &source, error) &&
+    bool ok = change_open_side(copies->plan, copies->entry, side, &source, error) &&
               (mkdir(folder, S_IRWXU) == 0 || error_system(error, errno, "%s", folder)) &&
               file_create(&writer, AT_FDCWD, path, S_IRUSR, path, error);
     if (ok)

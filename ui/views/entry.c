@@ -12,6 +12,7 @@ enum {
     SHORT_NAME = 14,
     NOTE_WIDTH = 19,
     WIDTH_FOR_SIZES = 25,
+    WIDTH_FOR_WORDS = 44,
     WIDTH_FOR_NOTES = 66,
 };
 
@@ -103,6 +104,12 @@ static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
     if (filter_cache_is_warned(&rows->filter_cache, entry) &&
         !plan_entry(rows->plan, entry)->decided.stale)
         pen_text_right(pen, STYLE_WARNING, " (!)");
+    if (filter_cache_is_cosmetic(&rows->filter_cache, entry)) {
+        pen_text_right(pen, STYLE_DIM,
+                       pen_room(pen) >= WIDTH_FOR_WORDS ? "cosmetic"
+                                                        : canvas_glyph(pen->canvas, GLYPH_ALIKE));
+        pen_take_right(pen, 1);
+    }
 }
 
 /* A held entry is dim, and says so in the margin too. */
@@ -178,7 +185,8 @@ void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
         pen_glyph(&fold, style, rows_is_unfolded(rows, entry) ? GLYPH_UNFOLDED : GLYPH_FOLDED);
     pen_skip(&pen, 2);
     const char *suffix = found->kind == NODE_FOLDER ? "/" : found->kind == NODE_LINK ? "@" : "";
-    char *name = string_format("%s%s", plan_name(plan, entry), suffix);
+    const char *label = rows_label(rows, entry);
+    char *name = string_format("%s%s", label ? label : plan_name(plan, entry), suffix);
     if (weighed)
         draw_weight(plan, entry, side, canvas_measure(pen.canvas, name), &pen);
     if (side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW))
@@ -228,6 +236,14 @@ static char *describe_path(const Plan *plan, EntryId entry, EntryId package, con
     free(path);
     free(outer);
     return text;
+}
+
+/* Takes over `path`, and puts the label in place of its last part. */
+static char *put_label(char *path, const char *name, const char *label)
+{
+    char *labelled = string_format("%.*s%s", (int)(strlen(path) - strlen(name)), path, label);
+    free(path);
+    return labelled;
 }
 
 /* NULL if there is nothing to remark. */
@@ -296,6 +312,8 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
     pen_printf(&pen, held ? STYLE_DIM : entry_change_style(action), "%-*s", ACTION_WIDTH,
                by_members ? "package" : change_name(action));
     char *path = describe_path(plan, entry, package, pen.canvas);
+    if (rows && rows_label(rows, entry))
+        path = put_label(path, plan_name(plan, entry), rows_label(rows, entry));
     pen_text_tail(&pen, held ? STYLE_DIM : STYLE_PLAIN, path);
     free(path);
 }

@@ -13,14 +13,14 @@ typedef struct {
     char *trouble; /* why the state is not known, or NULL */
     Change change; /* since the last version that is known */
     bool first;    /* no earlier version is known */
-} Finding;
+} VersionState;
 
 /* The job looks at one version at a time, so that rows fill in as they are found. */
 typedef struct {
     Screen *screen;
     const Picker *picker;
     char *path;
-    Finding *findings; /* one for each version; the job owns the one at `found` */
+    VersionState *findings; /* one for each version; the job owns the one at `found` */
     size_t count, found;
     const PathState *last_known;
     Job job;
@@ -38,7 +38,7 @@ static bool look(void *context, Work *work, Error *error)
 
 static void record(History *history, const Error *error)
 {
-    Finding *finding = &history->findings[history->found++];
+    VersionState *finding = &history->findings[history->found++];
     if (error) {
         finding->trouble = string_copy(error->message);
         return;
@@ -58,7 +58,7 @@ static void looked(void *context, const Error *error)
         jobs_start(&history->screen->jobs, &history->job);
 }
 
-static void draw_change(const Finding *finding, Pen *pen)
+static void draw_change(const VersionState *finding, Pen *pen)
 {
     static const char *const words[CHANGE_COUNT] = {[CHANGE_ADD] = "added",
                                                     [CHANGE_DELETE] = "removed",
@@ -85,7 +85,7 @@ static void draw_state(const PathState *state, Pen *pen)
 static void draw_row(void *context, size_t row, Pen pen)
 {
     const History *history = context;
-    const Finding *finding = &history->findings[row];
+    const VersionState *finding = &history->findings[row];
     pen_skip(&pen, 2);
     picker_draw_name(history->picker, row, history->name_width, &pen);
     if (row >= history->found) {

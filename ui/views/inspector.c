@@ -1,5 +1,9 @@
 #include "ui/views/inspector.h"
 
+#include <ctype.h>
+#include <string.h>
+
+#include "core/base/arithmetic.h"
 #include "ui/kit/prompt.h"
 #include "ui/model/walk.h"
 #include "ui/views/details.h"
@@ -14,25 +18,34 @@ typedef enum {
     SHOWN_NOTHING,
     SHOWN_TEXT,
     SHOWN_HEX,
-    SHOWN_PICTURE
+    SHOWN_PICTURE /* beneath its lines, if it has any */
 } Shown;
+
+enum {
+    LINES_ABOVE_PICTURE_PERCENT = 35,
+    LEAST_PATH_COLUMNS = 24
+};
 
 typedef struct {
     BrowserState *browser;
     /* The user's choices, which hold from file to file. */
     bool wants_hex, wants_details;
-    Panel panel;
+    Panel panel; /* PANEL_COUNT is none, for a view that also has lines */
     char *query;
 
-    Shown shown;        /* as last drawn */
-    EntryId text_entry; /* what `text` was set up for */
-    TextView text;
+    Shown shown; /* as last drawn */
+    bool shows_lines;
+    TextView *text;
+    uint64_t *text_serial; /* the preview's, for which `text` was set up */
     HexView hex;
 } Inspector;
 
-static Inspector inspector_make(BrowserState *browser)
+static Inspector inspector_make(BrowserState *browser, LineViewing *viewing)
 {
-    return (Inspector){.browser = browser, .panel = PANEL_ALL, .text_entry = NO_ENTRY};
+    return (Inspector){.browser = browser,
+                       .panel = PANEL_ALL,
+                       .text = &viewing->view,
+                       .text_serial = &viewing->serial};
 }
 
 /* Why there is no content to show: NULL if there is, and "" while it is being compared. */
@@ -48,28 +61,56 @@ static const char *obstacle(BrowserState *browser)
         return "";
     if (preview->failure)
         return preview->failure;
-    return preview->hex.size == 0 ? "An empty file." : NULL;
+    if (preview->hex.size > 0)
+        return NULL;
+    return preview->explanation.remark ? preview->explanation.remark : "An empty file.";
 }
 
 static Shown choose(const Inspector *inspector)
 {
-    const Preview *preview = &inspector->browser->preview;
-    if (inspector->wants_hex)
+    const Explanation *explanation = &inspector->browser->preview.explanation;
+    if (inspector->wants_hex || explanation_needs_bytes(explanation))
         return SHOWN_HEX;
-    if (preview->is_picture)
-        return SHOWN_PICTURE;
-    const bool has_lines = preview->text.kind == CONTENT_TEXT && preview->text.rows.count > 0;
-    return has_lines ? SHOWN_TEXT : SHOWN_HEX;
+    const bool hides_picture = inspector->panel == PANEL_COUNT && explanation->lines;
+    return explanation_has_picture(explanation) && !hides_picture ? SHOWN_PICTURE : SHOWN_TEXT;
 }
 
-static void draw_text(Inspector *inspector, Area area)
+static TextView *ready_text(const Inspector *inspector)
 {
-    const BrowserState *browser = inspector->browser;
-    if (inspector->text_entry != browser->current)
-        text_view_init(&inspector->text, &browser->preview.text, inspector->text.unified);
-    inspector->text_entry = browser->current;
-    inspector->text.query = inspector->query;
-    text_view_draw(&inspector->text, area);
+    const Preview *preview = &inspector->browser->preview;
+    if (*inspector->text_serial != preview->serial)
+        text_view_show(inspector->text, &preview->explanation);
+    *inspector->text_serial = preview->serial;
+    inspector->text->query = inspector->query;
+    return inspector->text;
+}
+
+static void draw_picture(Inspector *inspector, Area area, Buffer *summary)
+{
+    const Explanation *explanation = &inspector->browser->preview.explanation;
+    inspector->shows_lines = explanation->lines && explanation->lines->hunks.count > 0;
+    if (inspector->shows_lines) {
+        const size_t most = (size_t)(area.height * LINES_ABOVE_PICTURE_PERCENT / 100);
+        const size_t wanted = text_view_measure(ready_text(inspector), area);
+        text_view_draw(inspector->text, area_take_top(&area, (int)MIN(wanted, most)));
+    }
+    picture_view_draw(&explanation->view.picture, MIN(inspector->panel, PANEL_ALL), area);
+    if (explanation->viewer->summarise)
+        buffer_append_text(summary, explanation->summary);
+    else
+        picture_view_summarise(&explanation->view.picture, summary);
+}
+
+static void draw_lines(Inspector *inspector, Area area, Buffer *summary)
+{
+    const Explanation *explanation = &inspector->browser->preview.explanation;
+    const size_t hunks = explanation->lines->hunks.count;
+    inspector->shows_lines = true;
+    text_view_draw(ready_text(inspector), area);
+    if (!explanation->change.missing)
+        buffer_append_text(summary, explanation->summary);
+    if (hunks > 1 && !explanation->viewer && text_ends_with(explanation->summary, "lines"))
+        buffer_printf(summary, " in %zu places", hunks);
 }
 
 /* Draws the content and sums it up. If there is none, it says why and leaves the rest of `area`. */
@@ -78,42 +119,44 @@ static void draw_body(Inspector *inspector, Area *area, Buffer *summary)
     Preview *preview = &inspector->browser->preview;
     const char *remark = obstacle(inspector->browser);
     inspector->shown = remark ? SHOWN_NOTHING : choose(inspector);
-    if (remark || preview->remark)
+    inspector->shows_lines = false;
+    if (remark || preview->explanation.remark)
         area_take_paragraph(area, 1, remark ? STYLE_PLAIN : STYLE_WARNING,
-                            remark ? remark : preview->remark);
+                            remark ? remark : preview->explanation.remark);
     if (inspector->shown == SHOWN_TEXT) {
-        draw_text(inspector, *area);
-        if (!preview->one_sided)
-            text_view_summarise(&preview->text, summary);
+        draw_lines(inspector, *area, summary);
     } else if (inspector->shown == SHOWN_HEX) {
         hex_view_draw(&inspector->hex, &preview->hex, *area);
         hex_view_summarise(&preview->hex, summary);
     } else if (inspector->shown == SHOWN_PICTURE) {
-        picture_view_draw(&preview->picture, inspector->panel, *area);
-        picture_view_summarise(&preview->picture, summary);
+        draw_picture(inspector, *area, summary);
     } else if (!*remark) {
         buffer_append_text(summary, "comparing");
     }
 }
 
-static void draw_summary(Pen *pen, Buffer *summary)
+/* A long summary is cut, to leave `kept` columns. */
+static void draw_summary(Pen *pen, Buffer *summary, int kept)
 {
     if (summary->size > 0) {
-        char *text = string_format(" %s ", buffer_text(summary));
-        pen_text_right(pen, STYLE_PLAIN, text);
-        free(text);
+        const int width = canvas_measure(pen->canvas, buffer_text(summary)) + 2;
+        Pen end = pen_take_right(pen, MIN(width, pen_room(pen) - kept));
+        pen_clear(end);
+        pen_skip(&end, 1);
+        pen_take_right(&end, 1);
+        pen_text_head(&end, STYLE_PLAIN, buffer_text(summary));
     }
     buffer_free(summary);
 }
 
 void inspector_draw_preview(BrowserState *browser, Area area, Pen title)
 {
-    Inspector inspector = inspector_make(browser);
+    Inspector inspector = inspector_make(browser, &browser->previewed);
     Buffer summary = {0};
     draw_body(&inspector, &area, &summary);
     if (inspector.shown == SHOWN_NOTHING)
         buffer_free(&summary);
-    draw_summary(&title, &summary);
+    draw_summary(&title, &summary, 0);
 }
 
 static void draw_titles(const Inspector *inspector, Area area)
@@ -125,8 +168,8 @@ static void draw_titles(const Inspector *inspector, Area area)
     Pen left = area_pen(area, 0);
     const bool is_text = inspector->shown == SHOWN_TEXT;
     pen_skip(&left, 1);
-    if (is_text && inspector->text.unified) {
-        list_draw_position(&inspector->text.list, &left);
+    if (is_text && inspector->text->layout.shape.unified) {
+        list_draw_position(&inspector->text->list, &left);
         pen_printf(&left, STYLE_BOLD, " - Old %s  + New %s ", build->old_version,
                    build->new_version);
         return;
@@ -136,7 +179,7 @@ static void draw_titles(const Inspector *inspector, Area area)
     pen_glyph(&right, STYLE_DIM, is_text ? GLYPH_TEE_DOWN : GLYPH_ACROSS);
     pen_skip(&right, 1);
     if (is_text)
-        list_draw_position(&inspector->text.list, &right);
+        list_draw_position(&inspector->text->list, &right);
     pen_printf(&right, STYLE_BOLD, " New %s ", build->new_version);
 }
 
@@ -155,9 +198,9 @@ static void draw(void *state, Area area)
         details_draw(&browser->preview.hashes, browser->current, area);
     }
     draw_titles(inspector, titles);
-    draw_summary(&heading, &summary);
     char *path = plan_path_text(browser->plan, browser->current);
     pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
+    draw_summary(&heading, &summary, MIN(canvas_measure(area.canvas, path), LEAST_PATH_COLUMNS));
     pen_text_tail(&heading, STYLE_BOLD, path);
     free(path);
 }
@@ -194,12 +237,11 @@ static void step(BrowserState *browser, bool forwards)
 static void find_again(Inspector *inspector, bool forwards)
 {
     Screen *screen = inspector->browser->screen;
-    inspector->text.query = inspector->query;
-    if (inspector->shown != SHOWN_TEXT)
+    if (!inspector->shows_lines)
         screen_say(screen, STYLE_PLAIN, "Only text can be searched.");
     else if (!inspector->query)
         screen_say(screen, STYLE_PLAIN, "Press / and type what to find.");
-    else if (!text_view_find(&inspector->text, forwards))
+    else if (!text_view_find(ready_text(inspector), forwards))
         screen_say(screen, STYLE_WARNING, "No line holds %s", inspector->query);
 }
 
@@ -213,13 +255,34 @@ static void find(void *context, const char *text)
     find_again(inspector, true);
 }
 
+static void go_to(void *context, const char *text)
+{
+    Inspector *inspector = context;
+    text += strspn(text, " ");
+    char *end = NULL;
+    const uint64_t line = strtoull(text, &end, 10);
+    if (!isdigit((uint8_t)*text) || end[strspn(end, " ")] != '\0')
+        screen_say(inspector->browser->screen, STYLE_WARNING, "A line is a number, such as 120.");
+    else if (inspector->shows_lines)
+        text_view_go_to(inspector->text, line);
+}
+
+/* After all the panels together come the lines alone, if there are any. */
+static void next_panel(Inspector *inspector)
+{
+    const bool has_lines = inspector->browser->preview.explanation.lines != NULL;
+    inspector->panel = (MIN(inspector->panel, PANEL_ALL) + 1) % (PANEL_COUNT + has_lines);
+}
+
 static void act_on_content(Inspector *inspector, KeyAction action)
 {
     if (inspector->shown == SHOWN_HEX)
         hex_view_act(&inspector->hex, &inspector->browser->preview.hex, action);
     else if (inspector->shown == SHOWN_PICTURE && action == ACTION_LAYOUT)
-        inspector->panel = (inspector->panel + 1) % PANEL_COUNT;
-    else if (inspector->shown == SHOWN_TEXT && !text_view_act(&inspector->text, action))
+        next_panel(inspector);
+    else if (action == ACTION_LAYOUT && inspector->panel == PANEL_COUNT)
+        inspector->panel = PANEL_OLD;
+    else if (inspector->shows_lines && !text_view_act(inspector->text, action))
         screen_say(inspector->browser->screen, STYLE_PLAIN, "No change %s this.",
                    action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
@@ -245,6 +308,9 @@ static void act(void *state, KeyAction action)
         break;
     case ACTION_FIND:
         prompt_open(browser->screen, "Find in text:", "", find, inspector);
+        break;
+    case ACTION_GO_TO:
+        prompt_open(browser->screen, "Go to line:", "", go_to, inspector);
         break;
     case ACTION_FIND_NEXT:
     case ACTION_FIND_PREVIOUS:
@@ -280,7 +346,9 @@ void inspector_open(BrowserState *browser)
                                    .act = act,
                                    .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
-    *inspector = inspector_make(browser);
+    *inspector = inspector_make(browser, &browser->inspected);
+    browser->inspected.serial = 0;
+    browser->inspected.view.other_layout = false;
     browser->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
     screen_push(browser->screen, browser->session->read_only ? &shown : &type, inspector);
 }

@@ -193,6 +193,10 @@ static void draw_progress(const BrowserState *browser, Pen *pen)
         buffer_printf(&text, " %u/%u reviewed ", tally.reviewed, tally.counted);
     pen_text_right(pen, tally.reviewed == tally.counted ? STYLE_GOOD : STYLE_PLAIN,
                    buffer_text(&text));
+    buffer_truncate(&text, 0);
+    if (browser->finding_search.cosmetic > 0)
+        buffer_printf(&text, " %u cosmetic ", browser->finding_search.cosmetic);
+    pen_text_right(pen, STYLE_PLAIN, buffer_text(&text));
     buffer_free(&text);
 }
 

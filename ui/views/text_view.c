@@ -1,262 +1,104 @@
 #include "ui/views/text_view.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "core/base/arithmetic.h"
-#include "studio/inspect/word_diff.h"
 
 enum {
-    TAB_WIDTH = 4,
-    CONTEXT_ROWS = 3,
+    CONTEXT_LINES = 3,
     SIDEWAYS_STEP = 16,
-    /* No character takes more bytes for a column, unless it is a pile of combining marks. */
-    BYTES_PER_COLUMN = 8
+    WIDTH_FOR_VIEWS_SIDE_BY_SIDE = 120
 };
 
-static size_t place_count(const TextView *view)
+static const TextSpot nowhere = {.row = NO_LINE};
+
+static const TextRow *row_at(const TextView *view, uint32_t row)
 {
-    return view->unified ? view->diff->unified.count : view->diff->rows.count;
+    return &view->explanation->lines->rows.items[row];
 }
 
-static const TextRow *row_at(const TextView *view, size_t place)
+static uint32_t row_count(const TextView *view)
 {
-    return &view->diff->rows.items[view->unified ? view->diff->unified.items[place].row : place];
+    return (uint32_t)view->explanation->lines->rows.count;
 }
 
-static bool shows_side(const TextView *view, size_t place, Side side)
+static void jump(TextView *view, TextSpot spot)
 {
-    return row_at(view, place)->line[side] != NO_LINE &&
-           (!view->unified || view->diff->unified.items[place].side == side);
+    view->mark = spot;
+    view->seeks = true;
+    view->shift = 0;
 }
 
-static bool is_paired(const TextRow *row)
+static bool starts_hunk(const TextView *view, uint32_t row)
 {
-    return row->changed && row->line[SIDE_OLD] != NO_LINE && row->line[SIDE_NEW] != NO_LINE;
+    return row_at(view, row)->changed && (row == 0 || !row_at(view, row - 1)->changed);
 }
 
-static Spans changed_words(const TextDiff *diff, const TextRow *row, Side side)
+static TextSpot first_difference(TextView *view, uint32_t row)
 {
-    Spans spans[SIDE_COUNT] = {{0}};
-    if (is_paired(row))
-        word_diff_compare((TextLine[]){text_diff_line(diff, SIDE_OLD, row->line[SIDE_OLD]),
-                                       text_diff_line(diff, SIDE_NEW, row->line[SIDE_NEW])},
-                          spans);
-    array_free(&spans[side == SIDE_OLD ? SIDE_NEW : SIDE_OLD]);
-    return spans[side];
-}
-
-static bool matches_at(TextLine line, size_t at, const char *query)
-{
-    return text_starts_with(line.bytes + at, query) && strlen(query) <= line.size - at;
-}
-
-/* Scrolling counts characters, not cells, so that skipping a very long line's start is cheap. */
-static size_t advance(size_t column, char byte)
-{
-    return byte == '\t' ? column + TAB_WIDTH - column % TAB_WIDTH
-                        : column + (((uint8_t)byte & 0xc0) != 0x80);
-}
-
-static size_t column_of(TextLine line, size_t offset)
-{
-    size_t column = 0;
-    for (size_t at = 0; at < offset; at++)
-        column = advance(column, line.bytes[at]);
-    return column;
-}
-
-static void draw_run(Pen *pen, Style style, const char *at, const char *end)
-{
-    for (const char *tab; (tab = memchr(at, '\t', (size_t)(end - at))); at = tab + 1) {
-        pen_bytes(pen, style, at, (size_t)(tab - at));
-        pen_printf(pen, style, "%*s", TAB_WIDTH - (pen->x - pen->left) % TAB_WIDTH, "");
-    }
-    pen_bytes(pen, style, at, (size_t)(end - at));
-}
-
-/* Changed words are reversed and matches underlined, so neither depends on colour. */
-static void draw_text(const TextView *view, TextLine line, const Spans *words, Style style,
-                      Pen *pen)
-{
-    size_t start = 0;
-    for (size_t column = 0; start < line.size; start++) {
-        column = advance(column, line.bytes[start]);
-        if (column > view->shift)
-            break;
-    }
-    const size_t end = MIN(line.size, start + (size_t)pen_room(pen) * BYTES_PER_COLUMN);
-    size_t word = 0, match_end = 0;
-    for (size_t at = start; at < end; at++) {
-        while (word < words->count && words->items[word].end <= at)
-            word++;
-        if (view->query && matches_at(line, at, view->query))
-            match_end = at + strlen(view->query);
-        const bool changed = word < words->count && words->items[word].start <= at;
-        if (changed == style.reverse && (at < match_end) == style.underline)
-            continue;
-        draw_run(pen, style, line.bytes + start, line.bytes + at);
-        start = at;
-        style.reverse = changed;
-        style.bold = style.underline = at < match_end;
-    }
-    draw_run(pen, style, line.bytes + start, line.bytes + end);
-}
-
-/* A line's end shows only where it is part of the difference. */
-static void draw_line_end(const TextDiff *diff, const TextRow *row, Side side, Pen *pen)
-{
-    static const char *const names[] = {
-        [LINE_END_NONE] = " (no line end)", [LINE_END_LF] = " (LF)", [LINE_END_CRLF] = " (CRLF)"};
-    if (!is_paired(row))
-        return;
-    const LineEnd ends[SIDE_COUNT] = {text_diff_line(diff, SIDE_OLD, row->line[SIDE_OLD]).end,
-                                      text_diff_line(diff, SIDE_NEW, row->line[SIDE_NEW]).end};
-    if (ends[SIDE_OLD] != ends[SIDE_NEW])
-        pen_text(pen, STYLE_DIM, names[ends[side]]);
-}
-
-static int number_width(const TextView *view)
-{
-    return snprintf(NULL, 0, " %zu", view->diff->rows.count);
-}
-
-static void draw_number(const TextView *view, size_t place, Side side, Pen *pen)
-{
-    const TextRow *row = row_at(view, place);
-    if (row->changed && !shows_side(view, place, side))
-        pen_skip(pen, number_width(view));
-    else
-        pen_printf(pen, place == view->mark ? STYLE_BOLD : STYLE_DIM, "%*u", number_width(view),
-                   row->line[side] + 1);
-}
-
-static void draw_line(const TextView *view, const TextRow *row, Side side, Pen pen)
-{
-    if (row->line[side] == NO_LINE)
-        return;
-    const Style style = {.ink = !row->changed      ? INK_DEFAULT
-                                : side == SIDE_OLD ? INK_RED
-                                                   : INK_GREEN};
-    pen_text(&pen, style, !row->changed ? "  " : side == SIDE_OLD ? " -" : " +");
-    pen_text(&pen, STYLE_DIM, view->shift > 0 ? "<" : " ");
-    Pen edge = pen_take_right(&pen, 1);
-    pen.left = pen.x;
-    Spans words = changed_words(view->diff, row, side);
-    draw_text(view, text_diff_line(view->diff, side, row->line[side]), &words, style, &pen);
-    array_free(&words);
-    draw_line_end(view->diff, row, side, &pen);
-    if (pen.x > pen.right)
-        pen_text(&edge, STYLE_DIM, ">");
-}
-
-static void draw_place(void *context, size_t place, Pen pen)
-{
-    const TextView *view = context;
-    const TextRow *row = row_at(view, place);
-    draw_number(view, place, SIDE_OLD, &pen);
-    if (view->unified) {
-        draw_number(view, place, SIDE_NEW, &pen);
-        draw_line(view, row, view->diff->unified.items[place].side, pen);
-        return;
-    }
-    Pen right = pen_take_right(&pen, (pen.right - pen.left + 1) / 2);
-    draw_line(view, row, SIDE_OLD, pen);
-    pen_glyph(&right, STYLE_DIM, GLYPH_DOWN);
-    draw_number(view, place, SIDE_NEW, &right);
-    draw_line(view, row, SIDE_NEW, right);
-}
-
-void text_view_draw(TextView *view, Area area)
-{
-    if (view->wanted != SIZE_MAX) {
-        const int gutter = number_width(view) + (int)sizeof " + >";
-        const int width = view->unified ? area.width - number_width(view) : area.width / 2;
-        const size_t room = (size_t)MAX(width - gutter, 1);
-        const size_t start = view->wanted + TAB_WIDTH < room ? 0 : view->wanted;
-        view->shift = (start - MIN(start, room / 3)) / TAB_WIDTH * TAB_WIDTH;
-        view->wanted = SIZE_MAX;
-    }
-    list_draw(&view->list, place_count(view), area, draw_place, view);
-}
-
-void text_view_summarise(const TextDiff *diff, Buffer *out)
-{
-    const Text *old = &diff->text[SIDE_OLD], *new = &diff->text[SIDE_NEW];
-    if (diff->only_line_ends)
-        buffer_append_text(out, "only line ends differ");
-    else if (diff->hunk_count > 0)
-        buffer_printf(out, "-%u +%u lines in %zu place%s", diff->changed_lines[SIDE_OLD],
-                      diff->changed_lines[SIDE_NEW], diff->hunk_count,
-                      text_plural(diff->hunk_count));
-    else if (!diff->recoded)
-        buffer_append_text(out, "the same text");
-    else if (old->encoding <= ENCODING_UTF8_BOM && new->encoding <= ENCODING_UTF8_BOM)
-        buffer_append_text(out, "only the BOM differs");
-    else
-        buffer_append_text(out, "only the encoding differs");
-    if (diff->recoded)
-        buffer_printf(out, "; %s became %s", text_encoding_name(old->encoding),
-                      text_encoding_name(new->encoding));
-}
-
-static void jump(TextView *view, size_t place, size_t column)
-{
-    view->mark = place;
-    view->wanted = column;
-    view->list.top = place - MIN(place, CONTEXT_ROWS);
-}
-
-static bool starts_hunk(const TextView *view, size_t place)
-{
-    return row_at(view, place)->changed && (place == 0 || !row_at(view, place - 1)->changed);
-}
-
-static size_t first_changed_column(const TextDiff *diff, const TextRow *row)
-{
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Spans words = changed_words(diff, row, side);
-        const size_t offset = words.count > 0 ? words.items[0].start : SIZE_MAX;
-        array_free(&words);
-        if (offset != SIZE_MAX)
-            return column_of(text_diff_line(diff, side, row->line[side]), offset);
-    }
-    return 0;
+    const Spans *words = text_view_changed_words(view, row);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (words[side].count > 0)
+            return (TextSpot){row, side, words[side].items[0].start};
+    return (TextSpot){row, row_at(view, row)->line[SIDE_OLD] != NO_LINE ? SIDE_OLD : SIDE_NEW, 0};
 }
 
 static bool is_mark_in_sight(const TextView *view)
 {
-    return view->mark >= view->list.top && view->mark < view->list.top + view->list.height;
+    return view->seeks ||
+           (view->marked >= view->list.top && view->marked < view->list.top + view->list.height);
+}
+
+static TextSpot top_spot(const TextView *view)
+{
+    if (view->list.top >= view->layout.lines.count)
+        return (TextSpot){0};
+    const ScreenLine *line = &view->layout.lines.items[view->list.top];
+    const Side side = line->shows[SIDE_OLD] ? SIDE_OLD : SIDE_NEW;
+    return (TextSpot){line->row, side, line->parts[side].start};
 }
 
 /* Jumps go on from the last one while it is in sight, and else from the top of the screen. */
-static size_t first_candidate(const TextView *view, bool forwards)
+static uint32_t first_candidate(const TextView *view, bool forwards)
 {
-    const List *list = &view->list;
     if (is_mark_in_sight(view))
-        return forwards ? view->mark + 1 : view->mark - 1;
-    return forwards ? list->top : list->top - 1;
+        return forwards ? view->mark.row + 1 : view->mark.row - 1;
+    return top_spot(view).row - !forwards;
 }
 
 static bool jump_to_hunk(TextView *view, bool forwards)
 {
-    for (size_t place = first_candidate(view, forwards); place < place_count(view);
-         place = forwards ? place + 1 : place - 1)
-        if (starts_hunk(view, place)) {
-            jump(view, place, first_changed_column(view->diff, row_at(view, place)));
+    for (uint32_t row = first_candidate(view, forwards); row < row_count(view);
+         row = forwards ? row + 1 : row - 1)
+        if (starts_hunk(view, row)) {
+            jump(view, first_difference(view, row));
             return true;
         }
     return false;
 }
 
-static bool jump_to_match(TextView *view, size_t place, Side side)
+static bool is_in_passage(const TextView *view, uint32_t row)
 {
-    if (!shows_side(view, place, side))
+    for (size_t i = 0; i < view->passages.count; i++)
+        if (row < view->passages.items[i].end)
+            return row >= view->passages.items[i].first;
+    return false;
+}
+
+static void jump_and_unfold(TextView *view, TextSpot spot)
+{
+    jump(view, spot);
+    view->folded &= is_in_passage(view, spot.row);
+}
+
+static bool jump_to_match(TextView *view, uint32_t row, Side side)
+{
+    if (row_at(view, row)->line[side] == NO_LINE)
         return false;
-    const TextLine line = text_diff_line(view->diff, side, row_at(view, place)->line[side]);
+    const TextLine line =
+        text_diff_line(view->explanation->lines, side, row_at(view, row)->line[side]);
     for (size_t at = 0; at < line.size; at++)
-        if (matches_at(line, at, view->query)) {
-            jump(view, place, column_of(line, at));
+        if (text_view_matches_at(view, line, at)) {
+            jump_and_unfold(view,
+                            (TextSpot){row, row_at(view, row)->changed ? side : SIDE_NEW, at});
             return true;
         }
     return false;
@@ -264,40 +106,102 @@ static bool jump_to_match(TextView *view, size_t place, Side side)
 
 bool text_view_find(TextView *view, bool forwards)
 {
-    const size_t count = place_count(view);
-    size_t place = first_candidate(view, forwards);
-    for (size_t tried = 0; tried < count; tried++, place = forwards ? place + 1 : place - 1) {
-        if (place >= count)
-            place = forwards ? 0 : count - 1;
-        if (jump_to_match(view, place, SIDE_OLD) || jump_to_match(view, place, SIDE_NEW))
+    const uint32_t count = row_count(view);
+    uint32_t row = first_candidate(view, forwards);
+    for (uint32_t tried = 0; tried < count; tried++, row = forwards ? row + 1 : row - 1) {
+        if (row >= count)
+            row = forwards ? 0 : count - 1;
+        if (jump_to_match(view, row, SIDE_OLD) || jump_to_match(view, row, SIDE_NEW))
             return true;
     }
     return false;
 }
 
-void text_view_init(TextView *view, const TextDiff *diff, bool unified)
+void text_view_go_to(TextView *view, uint64_t line)
 {
-    *view = (TextView){
-        .diff = diff, .unified = unified, .list.pager = true, .mark = SIZE_MAX, .wanted = SIZE_MAX};
+    const Side side =
+        text_line_count(view->explanation->lines->text[SIDE_NEW]) > 0 ? SIDE_NEW : SIDE_OLD;
+    uint32_t row = 0;
+    while (row + 1 < row_count(view) &&
+           (row_at(view, row)->line[side] == NO_LINE || row_at(view, row)->line[side] + 1 < line))
+        row++;
+    jump_and_unfold(view, (TextSpot){row, side, 0});
+}
+
+void text_view_free(TextView *view)
+{
+    passages_free(&view->passages);
+    array_free(&view->layout.lines);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        array_free(&view->words[side]);
+}
+
+void text_view_show(TextView *view, const Explanation *explanation)
+{
+    text_view_free(view);
+    *view = (TextView){.explanation = explanation,
+                       .other_layout = view->other_layout,
+                       .list.pager = true,
+                       .mark = nowhere,
+                       .marked = SIZE_MAX,
+                       .compared_row = NO_LINE};
+    passages_find(explanation, &view->passages);
+    view->folded = !explanation_shows_own_lines(explanation) && view->passages.count > 0;
     jump_to_hunk(view, true);
 }
 
-static size_t place_of(const TextView *view, const TextRow *row)
+/* A viewer's lines tend to be long, and unlike those that stand across from them. */
+static TextShape wanted_shape(const TextView *view, int width)
 {
-    size_t place = 0;
-    while (row_at(view, place) != row)
-        place++;
-    return place;
+    const bool unified = view->other_layout != (!explanation_shows_own_lines(view->explanation) &&
+                                                (width < WIDTH_FOR_VIEWS_SIDE_BY_SIDE ||
+                                                 explanation_context(view->explanation) == 0));
+    return (TextShape){unified, view->folded,
+                       view->shift > 0 ? 0 : text_view_room(view, unified, width)};
 }
 
-/* Keeps the top row, and the last jump if that is in sight. */
-static void switch_layout(TextView *view)
+static size_t find_spot(const TextView *view, TextSpot spot)
 {
-    const TextRow *top = row_at(view, view->list.top);
-    const TextRow *marked = is_mark_in_sight(view) ? row_at(view, view->mark) : NULL;
-    view->unified = !view->unified;
-    view->list.top = place_of(view, top);
-    view->mark = marked ? place_of(view, marked) : SIZE_MAX;
+    return spot.row == NO_LINE ? SIZE_MAX
+                               : text_layout_find(&view->layout, spot.row, spot.side, spot.offset);
+}
+
+/* A new shape keeps the top row. */
+size_t text_view_measure(TextView *view, Area area)
+{
+    const TextShape shape = wanted_shape(view, area.width), was = view->layout.shape;
+    if (view->is_laid_out && shape.unified == was.unified && shape.folded == was.folded &&
+        shape.room == was.room)
+        return view->layout.lines.count;
+    const TextSpot top = view->list.top > 0 ? top_spot(view) : nowhere;
+    text_layout_make(&view->layout, view->explanation->lines, &view->passages, shape, area.canvas);
+    view->is_laid_out = true;
+    view->list.top = top.row == NO_LINE ? 0 : find_spot(view, top);
+    view->marked = find_spot(view, view->mark);
+    return view->layout.lines.count;
+}
+
+/* The start of the marked line and its heading stay in sight, if there is room for both. */
+static void bring_into_sight(TextView *view, size_t height)
+{
+    const ScreenLine *lines = view->layout.lines.items;
+    size_t top = view->marked = find_spot(view, view->mark);
+    while (top > 0 && lines[top].continues)
+        top--;
+    for (size_t above = 0; top > 0 && (above < CONTEXT_LINES || lines[top - 1].heading); above++)
+        top--;
+    const size_t reach = height - MIN(height, 2);
+    view->list.top =
+        view->marked - top <= reach ? top : view->marked - MIN(CONTEXT_LINES, height / 2);
+    view->seeks = false;
+}
+
+void text_view_draw(TextView *view, Area area)
+{
+    const size_t count = text_view_measure(view, area);
+    if (view->seeks && count > 0)
+        bring_into_sight(view, (size_t)area.height);
+    list_draw(&view->list, count, area, text_view_draw_line, view);
 }
 
 bool text_view_act(TextView *view, KeyAction action)
@@ -305,7 +209,9 @@ bool text_view_act(TextView *view, KeyAction action)
     if (action == ACTION_NEXT_CHANGE || action == ACTION_PREVIOUS_CHANGE)
         return jump_to_hunk(view, action == ACTION_NEXT_CHANGE);
     if (action == ACTION_LAYOUT)
-        switch_layout(view);
+        view->other_layout = !view->other_layout;
+    else if (action == ACTION_SHOW_UNCHANGED)
+        view->folded = !view->folded && view->passages.count > 0;
     else if (action == ACTION_RIGHT)
         view->shift += SIDEWAYS_STEP;
     else if (action == ACTION_LEFT)

@@ -1,30 +1,55 @@
-/* A text's two sides: next to each other, or unified. */
+/* A comparison of lines: the two sides next to each other, or unified. */
 #ifndef SHIPDIFF_UI_VIEWS_TEXT_VIEW_H
 #define SHIPDIFF_UI_VIEWS_TEXT_VIEW_H
 
-#include "studio/inspect/text_diff.h"
 #include "ui/kit/list.h"
+#include "ui/views/text_layout.h"
 
-/* A place is a line of the view: an index into the diff's `rows`, or into its `unified`. */
+/* A byte of one side of a row. It holds however the lines are cut. */
 typedef struct {
-    const TextDiff *diff;
-    bool unified;
+    uint32_t row; /* NO_LINE for none */
+    Side side;
+    size_t offset;
+} TextSpot;
+
+/* Starts zeroed. */
+typedef struct {
+    const Explanation *explanation;
     const char *query; /* borrowed, or NULL */
+    bool other_layout; /* the user has asked for the one that is not the default */
+    bool folded;
+    size_t shift; /* characters scrolled off to the left; while it is 0, lines wrap */
+
+    Passages passages;
+    TextLayout layout;
+    bool is_laid_out;
     List list;
-    size_t mark;   /* the place of the last jump, or SIZE_MAX */
-    size_t shift;  /* characters scrolled off to the left */
-    size_t wanted; /* a column that the next drawing brings into sight, or SIZE_MAX */
+    TextSpot mark; /* of the last jump */
+    size_t marked; /* its screen line, or SIZE_MAX */
+    bool seeks;    /* the next drawing brings it into sight */
+    uint32_t compared_row;
+    Spans words[SIDE_COUNT]; /* that differ in that row */
 } TextView;
 
-/* Starts at the first change. */
-void text_view_init(TextView *view, const TextDiff *diff, bool unified);
-void text_view_draw(TextView *view, Area area);
-/* "-1 +2 lines in 1 place", or what else tells the sides apart. */
-void text_view_summarise(const TextDiff *diff, Buffer *out);
+/* Starts at the first change. It keeps `other_layout`. */
+void text_view_show(TextView *view, const Explanation *explanation);
+void text_view_free(TextView *view);
 
-/* Does a movement, or ACTION_LAYOUT. False if a jump found nowhere to go. */
+/* The lines that it would take in `area`. */
+size_t text_view_measure(TextView *view, Area area);
+void text_view_draw(TextView *view, Area area);
+
+/* Does a movement, ACTION_LAYOUT or ACTION_SHOW_UNCHANGED. False if a jump found nowhere to go. */
 bool text_view_act(TextView *view, KeyAction action);
 /* Goes to the next line that holds `query` in any letter case, round the end if need be. */
 bool text_view_find(TextView *view, bool forwards);
+/* The line is the new side's if there is one, and counts from 1. */
+void text_view_go_to(TextView *view, uint64_t line);
+
+/* For text_draw.c and text_view.c alone. */
+const Spans *text_view_changed_words(TextView *view, uint32_t row);
+bool text_view_matches_at(const TextView *view, TextLine line, size_t at);
+int text_view_room(const TextView *view, bool unified, int width);
+void text_view_draw_line(void *view, size_t index, Pen pen);
 
 #endif

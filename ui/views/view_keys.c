@@ -18,10 +18,23 @@ static void go_to_first_line(BrowserState *browser)
         browser_settle(browser);
 }
 
+/* What the filter lists is then all there is, and can be marked in one step. */
+static void finish_findings(BrowserState *browser)
+{
+    Error error;
+    FindingSearch *search = &browser->finding_search;
+    if (finding_search_stop(search) && !wait_in_line(browser->screen, "Finding cosmetic changes",
+                                                     finding_search_finish, search, &error))
+        screen_report(browser->screen, &error);
+    finding_search_resume(search);
+}
+
 static void set_filter(void *context, const char *text)
 {
     BrowserState *browser = context;
     rows_set_filter(&browser->rows, text);
+    if (browser->rows.filter_cache.filter.states & 1U << STATE_COSMETIC)
+        finish_findings(browser);
     if (browser->rows.filter_cache.filter.typed || browser->current == ROOT_ENTRY)
         go_to_first_line(browser);
     else
@@ -113,8 +126,8 @@ bool view_keys_act(BrowserState *browser, KeyAction action)
                               ? browser->current
                               : NO_ENTRY;
     else if (action == ACTION_FILTER)
-        prompt_open(browser->screen, "Filter (text, add, held, unreviewed, ...):", "", set_filter,
-                    browser);
+        prompt_open(browser->screen, "Filter (text, held, unreviewed, cosmetic, ...):", "",
+                    set_filter, browser);
     else if (action == ACTION_SORT)
         toggle_sort(browser);
     else if (action == ACTION_NEXT_WARNING)

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef ARRAY(Hunk) Hunks;
 
-MUST_CHECK bool gnu_diff_run(const Buffer *old_text, const Buffer *new_text, Hunks *hunks,
-                             Work *work, Error *error);
+MUST_CHECK bool gnu_diff_run(Source *const texts[SIDE_COUNT], Hunks *hunks, Work *work,
+                             Error *error);
 
 #endif

@@ -1,24 +1,14 @@
 #include "studio/inspect/picture.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stb_image.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "studio/inspect/child.h"
 
 enum {
-    PEEK_BYTES = 10,
-    BMP_RESERVED_AT = 6,
-    CANCEL_CHECK_MILLISECONDS = 2,
-    DECODER_CPU_SECONDS = 20
+    BMP_RESERVED_AT = 6
 };
 
 /* Shared with the decoder. Pages that it does not touch cost nothing. */
@@ -29,21 +19,18 @@ typedef struct Decoded {
 } Decoded;
 
 /* "BM" starts many a text, so the header's reserved field must be zero too. */
-static bool is_bmp(const char head[PEEK_BYTES])
+static bool is_bmp(const uint8_t head[PICTURE_PEEK_BYTES])
 {
     return memcmp(head, "BM", 2) == 0 && memcmp(head + BMP_RESERVED_AT, (char[4]){0}, 4) == 0;
 }
 
-bool picture_recognise(Source *source, bool *is_picture, Error *error)
+bool picture_recognise(const uint8_t head[PICTURE_PEEK_BYTES], const char *name)
 {
     static const char *const marks[] = {"\x89PNG", "\xff\xd8\xff", "GIF87a", "GIF89a"};
-    char head[PEEK_BYTES] = {0};
-    if (!source_read(source, 0, head, (size_t)MIN(source->size, sizeof head), error))
-        return false;
-    *is_picture = text_ends_with(source->name, ".tga") || is_bmp(head);
+    bool found = text_ends_with(name, ".tga") || is_bmp(head);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        *is_picture |= memcmp(head, marks[i], strlen(marks[i])) == 0;
-    return true;
+        found |= memcmp(head, marks[i], strlen(marks[i])) == 0;
+    return found;
 }
 
 static bool is_too_large(int width, int height)
@@ -51,19 +38,10 @@ static bool is_too_large(int width, int height)
     return (int64_t)width * height > PICTURE_LIMIT_PIXELS;
 }
 
-/* A crash here must not run the parent's handlers, reach its files or leave a core. */
-static void confine(void)
+static bool decode_confined(const void *context, void *shared)
 {
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    closefrom(0);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_CPU, &(struct rlimit){DECODER_CPU_SECONDS, DECODER_CPU_SECONDS});
-}
-
-static bool decode_confined(const Buffer *file, Decoded *out)
-{
-    confine();
+    const Buffer *file = context;
+    Decoded *out = shared;
     const int size = (int)file->size;
     if (!stbi_info_from_memory(file->bytes, size, &out->width, &out->height, NULL))
         return false;
@@ -84,38 +62,19 @@ static bool decode_confined(const Buffer *file, Decoded *out)
     return true;
 }
 
-static bool await(pid_t child, int *status, Work *work, Error *error)
-{
-    while (waitpid(child, status, WNOHANG) == 0) {
-        if (!work_advance(work, 0, 0, error)) {
-            kill(child, SIGKILL);
-            waitpid(child, status, 0);
-            return false;
-        }
-        poll(NULL, 0, CANCEL_CHECK_MILLISECONDS);
-    }
-    return true;
-}
-
 static bool decode(const Buffer *file, Picture *picture, Work *work, Error *error)
 {
-    Decoded *out = mmap(NULL, sizeof *out, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (out == MAP_FAILED)
-        return error_system(error, errno, "cannot make room for a picture");
-    picture->memory = out;
-    const pid_t child = fork();
-    if (child < 0)
-        return error_system(error, errno, "cannot start the picture decoder");
-    if (child == 0)
-        _exit(decode_confined(file, out) ? EXIT_SUCCESS : EXIT_FAILURE);
-    int status = 0;
-    if (!await(child, &status, work, error))
+    void *shared = NULL;
+    if (!child_share(sizeof(Decoded), &shared, error))
         return false;
+    Decoded *out = picture->memory = shared;
+    const bool ok = child_run_decoder(decode_confined, file, out, work, error);
     if (is_too_large(out->width, out->height))
         return error_format(error, "%dx%d is past the limit of %d pixels", out->width, out->height,
                             PICTURE_LIMIT_PIXELS);
-    if (status != 0 || out->width <= 0 || out->height <= 0)
+    if (!ok)
+        return false;
+    if (out->width <= 0 || out->height <= 0)
         return error_format(error, "it is damaged, or of a kind that cannot be decoded");
     *picture = (Picture){
         .width = (uint32_t)out->width,
@@ -141,7 +100,6 @@ bool picture_decode(Source *source, Picture *picture, Work *work, Error *error)
 
 void picture_free(Picture *picture)
 {
-    if (picture->memory)
-        munmap(picture->memory, sizeof *picture->memory);
+    child_unshare(picture->memory, sizeof *picture->memory);
     *picture = (Picture){0};
 }

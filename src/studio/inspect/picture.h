@@ -6,7 +6,8 @@
 
 enum {
     PICTURE_LIMIT_PIXELS = 4096 * 4096,
-    PICTURE_LIMIT_MIB = 80
+    PICTURE_LIMIT_MIB = 80,
+    PICTURE_PEEK_BYTES = 10
 };
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 } Picture;
 
 /* PNG, JPEG, GIF and BMP go by their first bytes. TGA has no mark, and goes by its name. */
-MUST_CHECK bool picture_recognise(Source *source, bool *is_picture, Error *error);
+bool picture_recognise(const uint8_t head[PICTURE_PEEK_BYTES], const char *name);
 /* Of an animation, the first frame. Damage, or a picture past a limit, is an ERROR_FORMAT. */
 MUST_CHECK bool picture_decode(Source *source, Picture *picture, Work *work, Error *error);
 void picture_free(Picture *picture);

@@ -72,8 +72,10 @@ static Sample compare_block(const Picture pictures[SIDE_COUNT], Block block, Pic
     return (Sample){{sum_average(sums[SIDE_OLD]), sum_average(sums[SIDE_NEW])}, changed > 0};
 }
 
-static bool reduce(const Picture pictures[SIDE_COUNT], PictureDiff *diff, Work *work, Error *error)
+bool picture_diff_compare(const Picture *old, const Picture *new, PictureDiff *diff, Work *work,
+                          Error *error)
 {
+    const Picture pictures[SIDE_COUNT] = {*old, *new};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         diff->sides[side] = (Extent){pictures[side].width, pictures[side].height};
         diff->first_frame |= pictures[side].first_frame;
@@ -96,21 +98,6 @@ static bool reduce(const Picture pictures[SIDE_COUNT], PictureDiff *diff, Work *
             return false;
     }
     return true;
-}
-
-bool picture_diff_compare(Source *const sides[SIDE_COUNT], PictureDiff *diff, Work *work,
-                          Error *error)
-{
-    Picture pictures[SIDE_COUNT] = {{0}};
-    bool ok = true;
-    for (Side side = 0; ok && side < SIDE_COUNT; side++)
-        if (sides[side] && !picture_decode(sides[side], &pictures[side], work, error))
-            ok = error_prefix(error, "The %s picture is not shown",
-                              side == SIDE_OLD ? "old" : "new");
-    ok = ok && reduce(pictures, diff, work, error);
-    picture_free(&pictures[SIDE_OLD]);
-    picture_free(&pictures[SIDE_NEW]);
-    return ok;
 }
 
 Sample picture_diff_sample(const PictureDiff *diff, Extent size, uint32_t x, uint32_t y)

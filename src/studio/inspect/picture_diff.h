@@ -27,9 +27,9 @@ typedef struct {
     Sample *samples;
 } PictureDiff;
 
-/* One side may be NULL. */
-MUST_CHECK bool picture_diff_compare(Source *const sides[SIDE_COUNT], PictureDiff *diff, Work *work,
-                                     Error *error);
+/* One side may be zeroed. */
+MUST_CHECK bool picture_diff_compare(const Picture *old, const Picture *new, PictureDiff *diff,
+                                     Work *work, Error *error);
 /* The pixel at `x` and `y` of the frame, scaled up or down to `size`. */
 Sample picture_diff_sample(const PictureDiff *diff, Extent size, uint32_t x, uint32_t y);
 void picture_diff_free(PictureDiff *diff);

@@ -253,6 +253,11 @@ bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *wor
     return tree_digest(plan->tree[side], plan_entry(plan, entry)->node[side], digest, work, error);
 }
 
+const char *side_name(Side side)
+{
+    return side == SIDE_OLD ? "old" : "new";
+}
+
 const char *change_name(Change change)
 {
     static const char *const names[CHANGE_COUNT] = {

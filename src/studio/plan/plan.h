@@ -258,6 +258,8 @@ const char *plan_note(const Plan *plan, EntryId entry);
 MUST_CHECK bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work,
                                  Error *error);
 
+/* "old" or "new". */
+const char *side_name(Side side);
 /* The words of the JSON report: "add", "delete", ...; "include", "exclude", ... */
 const char *change_name(Change change);
 const char *decision_name(Decision decision);

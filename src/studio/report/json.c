@@ -84,6 +84,10 @@ void report_json_line(const ReportLine *line, Buffer *out)
     set_facts(object, line);
     set_prose(object, "reason", rule ? rule->reason : NULL);
     set_prose(object, "note", plan_note(line->plan, line->entry));
+    if (line->explanation) {
+        set_prose(object, "summary", line->explanation->summary);
+        set_prose(object, "cosmetic", cosmetic_name(line->explanation->cosmetic));
+    }
     /* ASCII, so that no invisible character reaches a terminal. Only lack of memory fails here. */
     if (json_dump_callback(object, append_json, out, JSON_COMPACT | JSON_ENSURE_ASCII) != 0)
         abort();

@@ -1,8 +1,19 @@
-/* What the report formats share: a line of the plan, looked up once. */
+/* What the report formats share: the lines of the plan, each looked up once. */
 #ifndef SHIPDIFF_STUDIO_REPORT_LINE_H
 #define SHIPDIFF_STUDIO_REPORT_LINE_H
 
+#include "studio/explain/explanation.h"
 #include "studio/report/report.h"
+
+/* One report that is being written. */
+typedef struct {
+    const Plan *plan;
+    const Warnings *warnings;
+    ReportOptions options;
+    Explainer explainer; /* zeroed unless the report reads the files */
+    Sink sink;
+    Work *work;
+} Report;
 
 typedef struct {
     const Plan *plan;
@@ -10,10 +21,28 @@ typedef struct {
     Change action;
     Decision decision;
     const char *path;
-    const char *from;             /* NULL unless it is a move */
-    const Node *node[SIDE_COUNT]; /* a move has both */
-    Charset charset;
+    const char *from;               /* NULL unless it is a move */
+    const Node *node[SIDE_COUNT];   /* a move has both */
+    const Explanation *explanation; /* NULL unless the lines are explained */
+    ReportOptions options;
 } ReportLine;
+
+/* Any thread may call it, several at once. */
+typedef void LineWriter(const ReportLine *line, Buffer *out);
+
+typedef struct {
+    LineWriter *write;
+    bool only_shipped;
+    bool explained;
+} LineFormat;
+
+/* Writes the lines in path order. */
+MUST_CHECK bool report_lines(const Report *report, LineFormat format, Error *error);
+/* Writes `text`, and frees it. */
+MUST_CHECK bool report_flush(const Report *report, Buffer *text, Error *error);
+
+/* The summary of an explained line, made safe to print, and whether it is cosmetic. */
+void report_append_summary(const ReportLine *line, Buffer *out);
 
 /* NULL on a side that has no size: a missing entry, a folder, or one that is unknown. */
 static inline const uint64_t *report_line_size(const ReportLine *line, Side side)
@@ -27,7 +56,8 @@ static inline const uint64_t *report_line_size(const ReportLine *line, Side side
 void report_plain_line(const ReportLine *line, Buffer *out);
 void report_json_line(const ReportLine *line, Buffer *out);
 void report_stat_line(const ReportLine *line, Buffer *out);
+void report_patch_line(const ReportLine *line, Buffer *out);
 void report_stat_end(const Plan *plan, Charset charset, Buffer *out);
-void report_markdown(const Plan *plan, const Warnings *warnings, Buffer *out);
+MUST_CHECK bool report_markdown(const Report *report, Error *error);
 
 #endif

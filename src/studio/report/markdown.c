@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "studio/explain/findings.h"
 #include "studio/report/line.h"
 
 enum {
@@ -56,7 +57,8 @@ static void append_row_start(const Plan *plan, EntryId entry, Buffer *out)
     buffer_append_text(out, " | ");
 }
 
-static void append_totals(const Plan *plan, const Warnings *warnings, Buffer *out)
+static void append_totals(const Plan *plan, const Warnings *warnings, uint32_t cosmetic,
+                          Buffer *out)
 {
     const Tally tally = plan_tally(plan, ROOT_ENTRY);
     buffer_append_text(out, "# Sign-off: ");
@@ -65,6 +67,8 @@ static void append_totals(const Plan *plan, const Warnings *warnings, Buffer *ou
     append_text(out, tree_label(plan->tree[SIDE_NEW]));
     buffer_append_text(out, "\n\n- Changes: ");
     report_totals(&tally, out);
+    if (cosmetic > 0)
+        buffer_printf(out, "\n- Cosmetic: %u of %u", cosmetic, tally.counted);
     buffer_printf(out, "\n- Patch: %s%s\n- Reviewed: %u of %u", plan->finished ? "" : "about ",
                   text_size(tally.cost).text, tally.reviewed, tally.counted);
     if (tally.stale > 0)
@@ -150,14 +154,43 @@ static void append_remarks(const char *heading, const Warning *items, size_t cou
     }
 }
 
-void report_markdown(const Plan *plan, const Warnings *warnings, Buffer *out)
+static void append_change(const ReportLine *line, Buffer *out)
 {
-    append_totals(plan, warnings, out);
-    append_heaviest(plan, out);
-    append_decided(plan, DECISION_EXCLUDE, "Held back", out);
-    append_decided(plan, DECISION_FORCE, "Forced", out);
-    append_decided(plan, DECISION_KEEP, "Player-owned", out);
-    append_decided(plan, DECISION_INCLUDE, "Included, with a reason", out);
-    append_remarks("Warnings", warnings->items, warnings->count, out);
-    append_remarks("Notes", warnings->notes.items, warnings->notes.count, out);
+    const char *cosmetic = cosmetic_name(line->explanation->cosmetic);
+    append_row_start(line->plan, line->entry, out);
+    append_text(out, line->explanation->summary);
+    buffer_printf(out, " | %s |\n", cosmetic ? cosmetic : "");
+}
+
+static bool write_changes(const Report *report, Buffer *out, Error *error)
+{
+    if (!report->options.explains || plan_tally(report->plan, ROOT_ENTRY).lines == 0)
+        return true;
+    buffer_append_text(
+        out, "\n## What ships\n\n| action | path | change | cosmetic |\n|---|---|---|---|\n");
+    return report_flush(report, out, error) &&
+           report_lines(
+               report, (LineFormat){append_change, .only_shipped = true, .explained = true}, error);
+}
+
+bool report_markdown(const Report *report, Error *error)
+{
+    const Plan *plan = report->plan;
+    const Warnings *warnings = report->warnings;
+    Findings findings = {0};
+    const bool ok = findings_advance(&findings, &report->explainer, SIZE_MAX, report->work, error);
+    const uint32_t cosmetic = findings_count_cosmetic(&findings, 0, plan);
+    findings_free(&findings);
+    if (!ok)
+        return false;
+    Buffer out = {0};
+    append_totals(plan, warnings, cosmetic, &out);
+    append_heaviest(plan, &out);
+    append_decided(plan, DECISION_EXCLUDE, "Held back", &out);
+    append_decided(plan, DECISION_FORCE, "Forced", &out);
+    append_decided(plan, DECISION_KEEP, "Player-owned", &out);
+    append_decided(plan, DECISION_INCLUDE, "Included, with a reason", &out);
+    append_remarks("Warnings", warnings->items, warnings->count, &out);
+    append_remarks("Notes", warnings->notes.items, warnings->notes.count, &out);
+    return write_changes(report, &out, error) && report_flush(report, &out, error);
 }

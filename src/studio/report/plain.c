@@ -7,13 +7,15 @@ void report_plain_line(const ReportLine *line, Buffer *out)
         [CHANGE_NONE] = 'M',    [CHANGE_ADD] = 'A',  [CHANGE_DELETE] = 'D',
         [CHANGE_REPLACE] = 'M', [CHANGE_MOVE] = 'R', [CHANGE_MODE] = 'M',
     };
-    if (!plan_ships(line->plan, line->entry))
-        return;
     buffer_printf(out, "%c\t", letters[line->action]);
     if (line->from) {
         text_quote_like_git(out, line->from);
         buffer_append_byte(out, '\t');
     }
     text_quote_like_git(out, line->path);
+    if (line->explanation) {
+        buffer_append_byte(out, '\t');
+        report_append_summary(line, out);
+    }
     buffer_append_byte(out, '\n');
 }

@@ -2,60 +2,45 @@
 
 #include "studio/report/line.h"
 
-#define FLUSH_BYTES KIB(64)
-
-typedef void LineWriter(const ReportLine *line, Buffer *out);
-
-static LineWriter *const line_writers[] = {
-    [REPORT_PLAIN] = report_plain_line,
-    [REPORT_STAT] = report_stat_line,
-    [REPORT_JSON] = report_json_line,
-};
-
-static void append_line(const Plan *plan, EntryId entry, ReportFormat format, Charset charset,
-                        Buffer *out)
+static bool write_stat(const Report *report, Error *error)
 {
-    const Change action = plan_action(plan, entry);
-    const EntryId origin = action == CHANGE_MOVE ? plan_entry(plan, entry)->partner : entry;
-    char *path = plan_path_text(plan, entry);
-    char *from = action == CHANGE_MOVE ? plan_path_text(plan, origin) : NULL;
-    const ReportLine line = {
-        .plan = plan,
-        .entry = entry,
-        .action = action,
-        .decision = plan_entry(plan, entry)->decision,
-        .path = path,
-        .from = from,
-        .node = {plan_node(plan, origin, SIDE_OLD), plan_node(plan, entry, SIDE_NEW)},
-        .charset = charset,
-    };
-    line_writers[format](&line, out);
-    free(from);
-    free(path);
+    if (!report_lines(report, (LineFormat){report_stat_line, .explained = report->options.explains},
+                      error))
+        return false;
+    Buffer end = {0};
+    report_stat_end(report->plan, report->options.charset, &end);
+    return report_flush(report, &end, error);
 }
 
-static bool flush(Buffer *text, Sink sink, Error *error)
+static bool write_format(const Report *report, Error *error)
 {
-    const bool ok = text->size == 0 || sink_write(sink, text->bytes, text->size, error);
-    buffer_free(text);
+    const bool explains = report->options.explains;
+    switch (report->options.format) {
+    case REPORT_STAT:
+        return write_stat(report, error);
+    case REPORT_JSON:
+        return report_lines(report, (LineFormat){report_json_line, .explained = explains}, error);
+    case REPORT_MARKDOWN:
+        return report_markdown(report, error);
+    case REPORT_PATCH:
+        return report_lines(
+            report, (LineFormat){report_patch_line, .only_shipped = true, .explained = true},
+            error);
+    default:
+        return report_lines(
+            report, (LineFormat){report_plain_line, .only_shipped = true, .explained = explains},
+            error);
+    }
+}
+
+bool report_write(const Plan *plan, const Warnings *warnings, ReportOptions options, Sink sink,
+                  Work *work, Error *error)
+{
+    Report report = {
+        .plan = plan, .warnings = warnings, .options = options, .sink = sink, .work = work};
+    const bool reads_files = options.explains || options.format >= REPORT_MARKDOWN;
+    const bool ok = (!reads_files || explainer_open(&report.explainer, plan, error)) &&
+                    write_format(&report, error);
+    explainer_close(&report.explainer);
     return ok;
-}
-
-bool report_write(const Plan *plan, const Warnings *warnings, ReportFormat format, Charset charset,
-                  Sink sink, Error *error)
-{
-    Buffer text = {0};
-    if (format == REPORT_MARKDOWN) {
-        report_markdown(plan, warnings, &text);
-        return flush(&text, sink, error);
-    }
-    for (EntryId entry = plan_next_listed(plan, ROOT_ENTRY); entry != NO_ENTRY;
-         entry = plan_next_listed(plan, entry)) {
-        append_line(plan, entry, format, charset, &text);
-        if (text.size >= FLUSH_BYTES && !flush(&text, sink, error))
-            return false;
-    }
-    if (format == REPORT_STAT)
-        report_stat_end(plan, charset, &text);
-    return flush(&text, sink, error);
 }

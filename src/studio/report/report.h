@@ -6,18 +6,24 @@
 #include "studio/plan/warnings.h"
 
 typedef enum {
-    REPORT_PLAIN,   /* a letter and a path for each line that ships */
-    REPORT_STAT,    /* every line with its sizes, then the totals */
-    REPORT_JSON,    /* an object for every line */
-    REPORT_MARKDOWN /* the sign-off */
+    REPORT_PLAIN,    /* a letter and a path for each line that ships */
+    REPORT_STAT,     /* every line with its sizes, then the totals */
+    REPORT_JSON,     /* an object for every line */
+    REPORT_MARKDOWN, /* the sign-off */
+    REPORT_PATCH     /* a unified diff of each line that ships */
 } ReportFormat;
 
-/*
- * Only REPORT_MARKDOWN shows `warnings`. Only REPORT_STAT depends on `charset`: the others are the
- * same bytes in every locale.
- */
-MUST_CHECK bool report_write(const Plan *plan, const Warnings *warnings, ReportFormat format,
-                             Charset charset, Sink sink, Error *error);
+typedef struct {
+    ReportFormat format;
+    bool explains; /* each line also says what changed inside it */
+    /* These two bear only on what is for people: the rest is the same bytes everywhere. */
+    Charset charset;
+    bool is_on_terminal;
+} ReportOptions;
+
+/* Only the sign-off shows `warnings`. Explaining reads the files, on the threads of `work`. */
+MUST_CHECK bool report_write(const Plan *plan, const Warnings *warnings, ReportOptions options,
+                             Sink sink, Work *work, Error *error);
 
 /* Appends words such as "2 added, 1 moved; 3 held, 1 forced". */
 void report_totals(const Tally *tally, Buffer *out);

@@ -35,12 +35,17 @@ void report_stat_line(const ReportLine *line, Buffer *out)
     buffer_printf(out, "%-7s %8s %8s  ", change_name(line->action),
                   size_column(line, SIDE_OLD).text, size_column(line, SIDE_NEW).text);
     if (line->from) {
-        text_display(out, line->from, strlen(line->from), line->charset);
+        text_display(out, line->from, strlen(line->from), line->options.charset);
         buffer_append_text(out, " -> ");
     }
-    text_display(out, line->path, strlen(line->path), line->charset);
+    text_display(out, line->path, strlen(line->path), line->options.charset);
     const bool is_folder = plan_entry(line->plan, line->entry)->kind == NODE_FOLDER;
-    buffer_printf(out, "%s%s\n", is_folder ? "/" : "", remark(line));
+    buffer_printf(out, "%s%s", is_folder ? "/" : "", remark(line));
+    if (line->explanation) {
+        buffer_append_text(out, "  | ");
+        report_append_summary(line, out);
+    }
+    buffer_append_byte(out, '\n');
 }
 
 void report_totals(const Tally *tally, Buffer *out)

@@ -1,0 +1,34 @@
+#include "studio/explain/viewers.h"
+
+/*
+ * Each row names a `const Viewer` that a file beneath studio/view defines. They are asked in this
+ * order, so those that go by a signature come before those that go by a name.
+ */
+/* clang-format off */
+#define VIEWERS(ROW)             \
+    /* Engines' own data */      \
+                                 \
+    /* Code */                   \
+                                 \
+    /* Managed code */           \
+                                 \
+    /* Pictures and sound */     \
+    ROW(picture_viewer)          \
+                                 \
+    /* Text with a structure */
+
+/* clang-format on */
+
+#define DECLARE(viewer) extern const Viewer viewer;
+#define LIST(viewer) &(viewer),
+
+VIEWERS(DECLARE)
+static const Viewer *const viewers[] = {VIEWERS(LIST)};
+
+const Viewer *viewers_find(const Subject *subject)
+{
+    for (size_t i = 0; i < COUNT_OF(viewers); i++)
+        if (viewers[i]->recognise(subject))
+            return viewers[i];
+    return NULL;
+}
