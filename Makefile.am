@@ -47,6 +47,7 @@ include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/inspect/local.am
 include src/studio/view/local.am
+include src/studio/view/code/local.am
 include src/studio/view/media/local.am
 include src/studio/explain/local.am
 include src/studio/show/local.am
