@@ -32,7 +32,7 @@ class ManualTest(ProgramTest):
 
     @needs("mandoc")
     def test_the_pages_are_clean(self) -> None:
-        pages = sorted(path.name for path in (SOURCE / "man").glob("*.[135]"))
+        pages = sorted(path.name for path in (SOURCE / "man").glob("*.[1357]"))
         result = subprocess.run(["mandoc", "-Tlint", *pages], cwd=SOURCE / "man", text=True,
                                 capture_output=True, check=False)
         # These two tell of the machine's clock and its other manuals, not of the pages.
@@ -61,7 +61,7 @@ class ManualTest(ProgramTest):
         everywhere = self.flags_of("recover") & self.flags_of("diff")
         self.assertEqual(described_flags(page(MAIN)), self.flags_of(*others))
         self.assertEqual(described_flags(page(BUNDLES)) | everywhere, self.flags_of(*bundles))
-        for path in (SOURCE / "man").glob("*.[135]"):
+        for path in (SOURCE / "man").glob("*.[1357]"):
             # One is git's, and the other is no option of a command.
             mentioned = flags_in(path.read_text()) - {"--no-symlinks", "--complete"}
             self.assertLessEqual(mentioned, self.flags_of(*self.helps), path.name)

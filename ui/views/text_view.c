@@ -173,7 +173,7 @@ size_t text_view_measure(TextView *view, Area area)
     if (view->is_laid_out && shape.unified == was.unified && shape.folded == was.folded &&
         shape.room == was.room)
         return view->layout.lines.count;
-    const TextSpot top = view->list.top > 0 ? top_spot(view) : nowhere;
+    const TextSpot top = view->list.top > 0 || was.folded ? top_spot(view) : nowhere;
     text_layout_make(&view->layout, view->explanation->lines, &view->passages, shape, area.canvas);
     view->is_laid_out = true;
     view->list.top = top.row == NO_LINE ? 0 : find_spot(view, top);

@@ -129,6 +129,8 @@ static bool choose_lines(Explanation *explanation, Work *work, Error *error)
     const bool has_view = explanation->lines || explanation_has_picture(explanation);
     if (change->kind != CONTENT_TEXT || (has_view && viewer && viewer->style != LINES_REFORMATTED))
         return true;
+    if (!text_is_utf8(&change->texts[SIDE_OLD]) || !text_is_utf8(&change->texts[SIDE_NEW]))
+        remark(explanation, "The text is not UTF-8. --encoding says what it is, such as GBK.");
     if (!text_diff_compare(&change->texts[SIDE_OLD], &change->texts[SIDE_NEW],
                            &explanation->own_lines, work, error))
         return false;

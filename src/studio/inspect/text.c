@@ -1,6 +1,7 @@
 #include "studio/inspect/text.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 #include "core/base/arithmetic.h"
 #include "studio/formats/encoding.h"
@@ -153,6 +154,12 @@ void text_free(Text *text)
     buffer_free(&text->bytes);
     array_free(&text->starts);
     *text = (Text){0};
+}
+
+bool text_is_utf8(const Text *text)
+{
+    return utf8proc_decompose((const uint8_t *)buffer_text(&text->bytes),
+                              (utf8proc_ssize_t)text->bytes.size, NULL, 0, 0) >= 0;
 }
 
 TextLine text_line(const Text *text, uint32_t line)

@@ -57,6 +57,8 @@ static inline uint32_t text_line_count(const Text *text)
     return (uint32_t)text->starts.count;
 }
 
+bool text_is_utf8(const Text *text);
+
 /* Counted from 0. */
 TextLine text_line(const Text *text, uint32_t line);
 /* Whether the two are equal but for their ends. */

@@ -74,9 +74,12 @@ static void find_changed_ends(TextDiff *diff)
     diff->only_line_ends = diff->hunks.count > 0;
 }
 
-static Source *with_plain_ends(const Text *text)
+/* A mark that both have stays on the first line, as git sees it. */
+static Source *with_plain_ends(const Text *text, const Text *other)
 {
     Buffer plain = {0};
+    if (text->encoding == ENCODING_UTF8_BOM && other->encoding == ENCODING_UTF8_BOM)
+        buffer_append_text(&plain, text_encoding_mark(text->encoding));
     for (uint32_t i = 0; i < text_line_count(text); i++) {
         const TextLine line = text_line(text, i);
         buffer_append(&plain, line.bytes, line.size);
@@ -97,7 +100,7 @@ static bool find_hunks(TextDiff *diff, Work *work, Error *error)
         array_push(&diff->hunks, (Hunk){.count = {text_line_count(old), text_line_count(new)}});
         return true;
     }
-    Source *plain[SIDE_COUNT] = {with_plain_ends(old), with_plain_ends(new)};
+    Source *plain[SIDE_COUNT] = {with_plain_ends(old, new), with_plain_ends(new, old)};
     const bool ok = gnu_diff_run(plain, &diff->hunks, work, error);
     source_release(plain[SIDE_OLD]);
     source_release(plain[SIDE_NEW]);

@@ -81,14 +81,10 @@ static bool is_for_git(const FilePatch *patch)
             (text->encoding == ENCODING_UTF8_BOM && text_line_count(text) == 0))
             return false;
     }
-    /* A mark belongs to the first line, wherever that line has gone. */
-    const TextRow *top = explanation->lines->rows.items;
-    const bool keeps_mark = old->encoding == ENCODING_UNMARKED || !has_both || !top->changed ||
-                            (top->line[SIDE_OLD] == 0 && top->line[SIDE_NEW] == 0);
     const bool ends_changed_throughout =
         explanation->cosmetic == COSMETIC_LINE_ENDS || explanation->lines->changed_ends > 0;
-    return (!has_both || old->encoding == new->encoding) && keeps_mark &&
-           !ends_changed_throughout && can_print_as_is(patch);
+    return (!has_both || old->encoding == new->encoding) && !ends_changed_throughout &&
+           can_print_as_is(patch);
 }
 
 static void append_path(const FilePatch *patch, Side side, const char *path)
@@ -254,6 +250,10 @@ void report_patch_line(const ReportLine *line, Buffer *out)
     if (has_passages(&patch))
         passages_find(explanation, &patch.passages);
     patch.is_for_git = is_for_git(&patch);
+    if (patch.is_for_git && explanation->remark && !keeps_content(line)) {
+        append_heading(&patch, "view");
+        append_remark(&patch, "note:", explanation->remark);
+    }
     append_heading(&patch, patch.is_for_git ? "diff --git" : "view");
     if (patch.is_for_git) {
         append_git_facts(&patch);
