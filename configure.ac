@@ -55,6 +55,10 @@ SHIPDIFF_STUDIO_NEED([JANSSON], [jansson], [libjansson-dev])
 SHIPDIFF_STUDIO_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
 SHIPDIFF_STUDIO_NEED([ARCHIVE], [libarchive], [libarchive-dev])
 SHIPDIFF_STUDIO_NEED([STB], [stb], [libstb-dev])
+SHIPDIFF_STUDIO_NEED([WEBP], [libwebpdemux], [libwebp-dev])
+SHIPDIFF_STUDIO_NEED([SNDFILE], [sndfile], [libsndfile1-dev])
+SHIPDIFF_STUDIO_NEED([EBUR128], [libebur128], [libebur128-dev])
+AS_IF([test "$enable_studio" != no], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lm"])
 SHIPDIFF_STUDIO_NEED([UNARR], [libunarr], [libunarr-dev])
 dnl Debian's bzip2 has no pkg-config module.
 AS_IF([test "$enable_studio" != no],

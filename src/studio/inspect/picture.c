@@ -1,22 +1,31 @@
 #include "studio/inspect/picture.h"
 
+#include <inttypes.h>
 #include <stb_image.h>
 #include <string.h>
+#include <webp/demux.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "studio/inspect/child.h"
 
 enum {
-    BMP_RESERVED_AT = 6
+    BMP_RESERVED_AT = 6,
+    RIFF_KIND_AT = 8
 };
 
 /* Shared with the decoder. Pages that it does not touch cost nothing. */
 typedef struct Decoded {
     int width, height;
-    int sixteen_bits;
-    Pixel pixels[PICTURE_LIMIT_PIXELS];
+    int sixteen_bits, animated;
+    Pixel pixels[PICTURE_LIMIT_PIXELS], fine[PICTURE_LIMIT_PIXELS];
 } Decoded;
+
+typedef struct {
+    const Buffer *files;
+    Picture *pictures;
+    size_t count;
+} Batch;
 
 /* "BM" starts many a text, so the header's reserved field must be zero too. */
 static bool is_bmp(const uint8_t head[PICTURE_PEEK_BYTES])
@@ -24,24 +33,69 @@ static bool is_bmp(const uint8_t head[PICTURE_PEEK_BYTES])
     return memcmp(head, "BM", 2) == 0 && memcmp(head + BMP_RESERVED_AT, (char[4]){0}, 4) == 0;
 }
 
+static bool is_webp(const uint8_t head[PICTURE_PEEK_BYTES])
+{
+    return memcmp(head, "RIFF", 4) == 0 && memcmp(head + RIFF_KIND_AT, "WEBP", 4) == 0;
+}
+
 bool picture_recognise(const uint8_t head[PICTURE_PEEK_BYTES], const char *name)
 {
     static const char *const marks[] = {"\x89PNG", "\xff\xd8\xff", "GIF87a", "GIF89a"};
-    bool found = text_ends_with(name, ".tga") || is_bmp(head);
+    bool found = text_ends_with(name, ".tga") || is_bmp(head) || is_webp(head);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         found |= memcmp(head, marks[i], strlen(marks[i])) == 0;
     return found;
 }
 
-static bool is_too_large(int width, int height)
+static bool is_too_large(int64_t width, int64_t height)
 {
-    return (int64_t)width * height > PICTURE_LIMIT_PIXELS;
+    return width > PICTURE_LIMIT_PIXELS || height > PICTURE_LIMIT_PIXELS ||
+           width * height > PICTURE_LIMIT_PIXELS;
 }
 
-static bool decode_confined(const void *context, void *shared)
+static bool check_size(int64_t width, int64_t height, Error *error)
 {
-    const Buffer *file = context;
-    Decoded *out = shared;
+    return !is_too_large(width, height) ||
+           error_format(error, "%" PRId64 "x%" PRId64 " is past the limit of %d pixels", width,
+                        height, PICTURE_LIMIT_PIXELS);
+}
+
+static size_t count_bytes(const Decoded *out)
+{
+    return (size_t)out->width * (size_t)out->height * sizeof(Pixel);
+}
+
+/* The decoder of animations also takes a still picture. */
+static bool decode_webp(const Buffer *file, Decoded *out)
+{
+    WebPBitstreamFeatures features;
+    if (WebPGetFeatures(file->bytes, file->size, &features) != VP8_STATUS_OK)
+        return false;
+    out->width = features.width;
+    out->height = features.height;
+    out->animated = features.has_animation;
+    if (is_too_large(out->width, out->height))
+        return false;
+    WebPAnimDecoder *decoder = WebPAnimDecoderNew(&(WebPData){file->bytes, file->size}, NULL);
+    uint8_t *pixels = NULL;
+    int time = 0;
+    if (!decoder || !WebPAnimDecoderGetNext(decoder, &pixels, &time))
+        return false;
+    memcpy(out->pixels, pixels, count_bytes(out));
+    return true;
+}
+
+static void split_sixteen_bits(const uint16_t *channels, Decoded *out)
+{
+    uint8_t *upper = (uint8_t *)out->pixels, *fine = (uint8_t *)out->fine;
+    for (size_t i = 0, count = count_bytes(out); i < count; i++) {
+        upper[i] = (uint8_t)(channels[i] >> 8);
+        fine[i] = (uint8_t)(channels[i] ^ upper[i]);
+    }
+}
+
+static bool decode_with_stb(const Buffer *file, Decoded *out)
+{
     const int size = (int)file->size;
     if (!stbi_info_from_memory(file->bytes, size, &out->width, &out->height, NULL))
         return false;
@@ -50,52 +104,110 @@ static bool decode_confined(const void *context, void *shared)
     if (is_too_large(out->width, out->height))
         return false;
     out->sixteen_bits = stbi_is_16_bit_from_memory(file->bytes, size);
+    out->animated = strncmp(buffer_text(file), "GIF8", 4) == 0;
     /* Xcode stores a build's PNGs as premultiplied BGRA. */
     stbi_convert_iphone_png_to_rgb(true);
     stbi_set_unpremultiply_on_load(true);
     int channels = 0;
-    const stbi_uc *pixels = stbi_load_from_memory(file->bytes, size, &out->width, &out->height,
-                                                  &channels, STBI_rgb_alpha);
+    const void *pixels = NULL;
+    if (out->sixteen_bits)
+        pixels = stbi_load_16_from_memory(file->bytes, size, &out->width, &out->height, &channels,
+                                          STBI_rgb_alpha);
+    else
+        pixels = stbi_load_from_memory(file->bytes, size, &out->width, &out->height, &channels,
+                                       STBI_rgb_alpha);
     if (!pixels || is_too_large(out->width, out->height))
         return false;
-    memcpy(out->pixels, pixels, (size_t)out->width * (size_t)out->height * sizeof(Pixel));
+    if (out->sixteen_bits)
+        split_sixteen_bits(pixels, out);
+    else
+        memcpy(out->pixels, pixels, count_bytes(out));
     return true;
 }
 
-static bool decode(const Buffer *file, Picture *picture, Work *work, Error *error)
+/* What the decoders allocate ends with the process. */
+static bool decode_confined(const void *context, void *shared)
+{
+    (void)shared;
+    const Batch *batch = context;
+    bool ok = true;
+    for (size_t i = 0; ok && i < batch->count; i++) {
+        const Buffer *file = &batch->files[i];
+        Decoded *out = batch->pictures[i].memory;
+        ok = file->size >= PICTURE_PEEK_BYTES && is_webp(file->bytes) ? decode_webp(file, out)
+                                                                      : decode_with_stb(file, out);
+    }
+    return ok;
+}
+
+static bool make_room(Picture *picture, Error *error)
 {
     void *shared = NULL;
     if (!child_share(sizeof(Decoded), &shared, error))
         return false;
-    Decoded *out = picture->memory = shared;
-    const bool ok = child_run_decoder(decode_confined, file, out, work, error);
-    if (is_too_large(out->width, out->height))
-        return error_format(error, "%dx%d is past the limit of %d pixels", out->width, out->height,
-                            PICTURE_LIMIT_PIXELS);
-    if (!ok)
-        return false;
+    picture->memory = shared;
+    return true;
+}
+
+static bool take_decoded(Picture *picture, Error *error)
+{
+    Decoded *out = picture->memory;
     if (out->width <= 0 || out->height <= 0)
         return error_format(error, "it is damaged, or of a kind that cannot be decoded");
     *picture = (Picture){
         .width = (uint32_t)out->width,
         .height = (uint32_t)out->height,
         .pixels = out->pixels,
+        .fine = out->sixteen_bits ? out->fine : NULL,
         .memory = out,
-        .first_frame = strncmp(buffer_text(file), "GIF8", 4) == 0,
+        .first_frame = out->animated,
         .rounded = out->sixteen_bits,
     };
     return true;
 }
 
-bool picture_decode(Source *source, Picture *picture, Work *work, Error *error)
+bool picture_decode_all(const Buffer files[], Picture pictures[], size_t count, Work *work,
+                        Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!make_room(&pictures[i], error))
+            return false;
+    bool ok =
+        child_run_decoder(decode_confined, &(Batch){files, pictures, count}, NULL, work, error);
+    for (size_t i = 0; i < count; i++) {
+        Picture *picture = &pictures[i];
+        ok = check_size(picture->memory->width, picture->memory->height, error) && ok &&
+             take_decoded(picture, error);
+    }
+    return ok;
+}
+
+bool picture_read(Source *source, Buffer *file, Work *work, Error *error)
 {
     if (source->size > MIB(PICTURE_LIMIT_MIB))
         return error_format(error, "it is past the limit of %d MiB", PICTURE_LIMIT_MIB);
+    return source_copy(source, sink_to_buffer(file), work, error);
+}
+
+bool picture_decode(Source *source, Picture *picture, Work *work, Error *error)
+{
     Buffer file = {0};
-    const bool ok = source_copy(source, sink_to_buffer(&file), work, error) &&
-                    decode(&file, picture, work, error);
+    const bool ok = picture_read(source, &file, work, error) &&
+                    picture_decode_all(&file, picture, 1, work, error);
     buffer_free(&file);
     return ok;
+}
+
+bool picture_make(uint32_t width, uint32_t height, Picture *picture, Pixel **pixels, Error *error)
+{
+    if (width == 0 || height == 0)
+        return error_format(error, "it has no pixels");
+    if (!check_size(width, height, error) || !make_room(picture, error))
+        return false;
+    picture->width = width;
+    picture->height = height;
+    picture->pixels = *pixels = picture->memory->pixels;
+    return true;
 }
 
 void picture_free(Picture *picture)

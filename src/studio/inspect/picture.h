@@ -7,7 +7,7 @@
 enum {
     PICTURE_LIMIT_PIXELS = 4096 * 4096,
     PICTURE_LIMIT_MIB = 80,
-    PICTURE_PEEK_BYTES = 10
+    PICTURE_PEEK_BYTES = 12
 };
 
 typedef struct {
@@ -18,15 +18,24 @@ typedef struct {
 typedef struct {
     uint32_t width, height;
     const Pixel *pixels; /* row by row, from the top */
+    /* How the lower 8 bits of 16 differ from the upper, pixel by pixel; NULL if not known. */
+    const Pixel *fine;
     struct Decoded *memory;
     bool first_frame; /* the file may hold more */
     bool rounded;     /* the file has 16 bits for each channel */
 } Picture;
 
-/* PNG, JPEG, GIF and BMP go by their first bytes. TGA has no mark, and goes by its name. */
+/* PNG, JPEG, GIF, WebP and BMP go by their first bytes. TGA has no mark, and goes by its name. */
 bool picture_recognise(const uint8_t head[PICTURE_PEEK_BYTES], const char *name);
 /* Of an animation, the first frame. Damage, or a picture past a limit, is an ERROR_FORMAT. */
 MUST_CHECK bool picture_decode(Source *source, Picture *picture, Work *work, Error *error);
+/* The same in two steps. Several files cost only one process. */
+MUST_CHECK bool picture_read(Source *source, Buffer *file, Work *work, Error *error);
+MUST_CHECK bool picture_decode_all(const Buffer files[], Picture pictures[], size_t count,
+                                   Work *work, Error *error);
+/* A transparent picture, for the caller or its child to fill. It checks the size. */
+MUST_CHECK bool picture_make(uint32_t width, uint32_t height, Picture *picture, Pixel **pixels,
+                             Error *error);
 void picture_free(Picture *picture);
 
 #endif
