@@ -77,6 +77,25 @@ class InspectTest(ScreenTest):
         self.press("[")
         self.see(">180000 41 41 00")
 
+    def test_hex_is_aligned_searched_and_gone_to(self) -> None:
+        noise = b"".join(hashlib.sha256(b"%d" % i).digest() for i in range(64))
+        rest = noise[256:1024] + "größe".encode("utf-16-le") + noise[1024:] + b"\xde\xad\xbe\xef"
+        self.inspect({"a": noise[:256] + rest + b"1"}, {"a": noise[:256] + b"inserted" + rest + b"2"})
+        self.see("differs at 0x100", "│0100 69 6e 73 65 72 74 65 64 inserted")
+        row = noise[256:264].hex(" ")
+        self.see(f"0100 {row}", f"│0108 {row}")
+        self.press("]")
+        self.see("differs at 0x816")
+        for keys, typed, shown in (
+                (":", "0x20", "at 0x20 of"), ("/", "größe", "found at 0x408"),
+                ("/", "de ad beef", "found at 0x812"), ("n", "", "no later match"),
+                ("/", "inserted", "no later match"), ("N", "", "found at 0x100"),
+                (":", "1000", "at 0x3e8 of"), (":", "x", "An offset is a number")):
+            self.press(keys)
+            if typed:
+                self.enter(typed)
+            self.see(shown)
+
     def test_text_past_the_limit_shows_as_hex(self) -> None:
         self.inspect({"a": b"a\n"}, {"a": b"b" * (16 << 20) + b"\n"})
         self.see("Too large to compare line by line", "62 62 62")

@@ -56,6 +56,9 @@ static void ranges_are_found_both_ways(void **state)
         bytes[starts[i]] = bytes[starts[i] + BYTE_DIFF_GAP] = 1;
     diff.sides[SIDE_NEW] = source_from_copy(bytes, SIZE + 100, "new");
     for (int sequential = 0; sequential < 2; sequential++) {
+        const ByteDiff fresh = {.sides = {diff.sides[SIDE_OLD], diff.sides[SIDE_NEW]}};
+        byte_diff_free(&diff);
+        diff = fresh;
         diff.sides[SIDE_NEW]->sequential = sequential;
         for (size_t i = 0; i < COUNT_OF(starts); i++) {
             assert_int_equal(find(&diff, i > 0 ? starts[i - 1] + 1 : 0, true), starts[i]);
@@ -66,6 +69,7 @@ static void ranges_are_found_both_ways(void **state)
     }
     source_release(diff.sides[SIDE_OLD]);
     source_release(diff.sides[SIDE_NEW]);
+    byte_diff_free(&diff);
     free(bytes);
 }
 

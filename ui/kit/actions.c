@@ -65,7 +65,7 @@ static const Binding bindings[] = {
     {"Look", INSPECT, {'t'}, ACTION_LAYOUT, "layout", "other layout of text or pictures"},
     {"Look", INSPECT, {'x'}, ACTION_HEX, "hex", "the bytes, in hex"},
     {"Look", INSPECT, {'i'}, ACTION_DETAILS, "details", "sizes, hashes, cost and rule"},
-    {"Look", INSPECT, {'/'}, ACTION_FIND, NULL, "find in the text"},
+    {"Look", INSPECT, {'/'}, ACTION_FIND, NULL, "find in the text, or the bytes"},
     {"Look", INSPECT, {'n'}, ACTION_FIND_NEXT, NULL, "next match"},
     {"Look", INSPECT, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
     {"Look", INSPECT, {':'}, ACTION_GO_TO, NULL, "go to a line, or an offset"},

@@ -5,57 +5,66 @@
 /* Read on both sides of the screen, since going back starts a compressed member over. */
 #define MARGIN_BYTES KIB(128)
 
-static void window_free(HexWindow *window)
-{
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        buffer_free(&window->bytes[side]);
-    *window = (HexWindow){0};
-}
-
 static bool run(void *context, Work *work, Error *error)
 {
     Hex *hex = context;
-    HexWindow *window = &hex->loading;
-    if (hex->running != HEX_SEARCH_NONE)
-        return byte_diff_find(&hex->diff, hex->from, hex->running != HEX_SEARCH_PREVIOUS,
-                              &hex->found, work, error);
-    return byte_diff_read(&hex->diff, window->start, (size_t)(window->end - window->start),
-                          window->bytes, work, error);
+    ByteDiff *diff = &hex->diff;
+    switch (hex->running) {
+    case HEX_SEARCH_NONE:
+        return byte_diff_read(diff, &hex->loading, work, error);
+    case HEX_SEARCH_OFFSET:
+        return byte_diff_locate(diff, hex->leading, hex->from, &hex->found, work, error);
+    case HEX_SEARCH_NEXT_MATCH:
+    case HEX_SEARCH_PREVIOUS_MATCH:
+        return byte_search(diff, &hex->query, hex->from, hex->running == HEX_SEARCH_NEXT_MATCH,
+                           &hex->found, work, error);
+    default:
+        return byte_diff_find(diff, hex->from, hex->running != HEX_SEARCH_PREVIOUS, &hex->found,
+                              work, error);
+    }
 }
 
 static void end_search(Hex *hex)
 {
     static const char *const misses[] = {[HEX_SEARCH_FIRST] = "the same bytes",
                                          [HEX_SEARCH_NEXT] = "no later difference",
-                                         [HEX_SEARCH_PREVIOUS] = "no earlier difference"};
+                                         [HEX_SEARCH_PREVIOUS] = "no earlier difference",
+                                         [HEX_SEARCH_NEXT_MATCH] = "no later match",
+                                         [HEX_SEARCH_PREVIOUS_MATCH] = "no earlier match",
+                                         [HEX_SEARCH_OFFSET] = NULL};
     hex->search = HEX_SEARCH_NONE;
     hex->landed = hex->found != NO_OFFSET;
     if (hex->landed)
-        hex->mark = hex->found;
+        hex->mark = (HexMark){hex->found, byte_diff_offset(&hex->diff, hex->leading, hex->found),
+                              hex->running};
     else
         hex->remark = misses[hex->running];
+    if (!hex->window.is_aligned)
+        byte_window_free(&hex->window);
 }
 
 /* After a cancel, the next hex_get starts again. */
 static void done(void *context, const Error *error)
 {
     Hex *hex = context;
+    hex->size = byte_diff_size(&hex->diff);
     if (error) {
         if (error->kind != ERROR_CANCELLED)
             hex->failure = string_copy(error->message);
     } else if (hex->running != HEX_SEARCH_NONE) {
         end_search(hex);
     } else {
-        window_free(&hex->window);
+        byte_window_free(&hex->window);
         hex->window = hex->loading;
-        hex->loading = (HexWindow){0};
+        hex->loading = (ByteWindow){0};
     }
 }
 
 void hex_init(Hex *hex, Jobs *jobs, Source *const sides[SIDE_COUNT])
 {
     *hex = (Hex){.jobs = jobs,
-                 .mark = NO_OFFSET,
+                 .leading = sides[SIDE_NEW] ? SIDE_NEW : SIDE_OLD,
+                 .mark.position = NO_OFFSET,
                  .diff.sides = {sides[SIDE_OLD], sides[SIDE_NEW]},
                  .job = {.run = run, .done = done, .context = hex}};
     hex->size = byte_diff_size(&hex->diff);
@@ -66,13 +75,15 @@ void hex_init(Hex *hex, Jobs *jobs, Source *const sides[SIDE_COUNT])
 void hex_free(Hex *hex)
 {
     jobs_drop(hex->jobs, &hex->job);
-    window_free(&hex->window);
-    window_free(&hex->loading);
+    byte_window_free(&hex->window);
+    byte_window_free(&hex->loading);
+    byte_diff_free(&hex->diff);
+    byte_query_free(&hex->query);
     free(hex->failure);
     *hex = (Hex){0};
 }
 
-static bool covers(const HexWindow *window, uint64_t start, uint64_t size)
+static bool covers(const ByteWindow *window, uint64_t start, uint64_t size)
 {
     return window->start <= start && start + size <= window->end;
 }
@@ -99,4 +110,10 @@ void hex_search(Hex *hex, HexSearch search, uint64_t from)
     hex->search = search;
     hex->from = from;
     hex->remark = NULL;
+}
+
+void hex_set_query(Hex *hex, const char *typed)
+{
+    hex_search(hex, HEX_SEARCH_NONE, 0);
+    byte_query_parse(&hex->query, typed);
 }

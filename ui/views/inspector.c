@@ -237,10 +237,13 @@ static void step(BrowserState *browser, bool forwards)
 static void find_again(Inspector *inspector, bool forwards)
 {
     Screen *screen = inspector->browser->screen;
-    if (!inspector->shows_lines)
-        screen_say(screen, STYLE_PLAIN, "Only text can be searched.");
+    if (!inspector->shows_lines && inspector->shown != SHOWN_HEX)
+        screen_say(screen, STYLE_PLAIN, "Only text and bytes can be searched.");
     else if (!inspector->query)
         screen_say(screen, STYLE_PLAIN, "Press / and type what to find.");
+    else if (inspector->shown == SHOWN_HEX)
+        hex_view_find(&inspector->hex, &inspector->browser->preview.hex, inspector->query,
+                      forwards);
     else if (!text_view_find(ready_text(inspector), forwards))
         screen_say(screen, STYLE_WARNING, "No line holds %s", inspector->query);
 }
@@ -265,6 +268,19 @@ static void go_to(void *context, const char *text)
         screen_say(inspector->browser->screen, STYLE_WARNING, "A line is a number, such as 120.");
     else if (inspector->shows_lines)
         text_view_go_to(inspector->text, line);
+}
+
+static void go_to_offset(void *context, const char *text)
+{
+    BrowserState *browser = ((Inspector *)context)->browser;
+    text += strspn(text, " ");
+    char *end = NULL;
+    const uint64_t offset = strtoull(text, &end, text_starts_with(text, "0x") ? 16 : 10);
+    if (!isdigit((uint8_t)*text) || end[strspn(end, " ")] != '\0')
+        screen_say(browser->screen, STYLE_WARNING,
+                   "An offset is a number, such as 4096 or 0x1000.");
+    else if (((Inspector *)context)->shown == SHOWN_HEX)
+        hex_view_go_to(&browser->preview.hex, offset);
 }
 
 /* After all the panels together come the lines alone, if there are any. */
@@ -307,10 +323,15 @@ static void act(void *state, KeyAction action)
         diff_tool_run(browser);
         break;
     case ACTION_FIND:
-        prompt_open(browser->screen, "Find in text:", "", find, inspector);
+        prompt_open(browser->screen,
+                    inspector->shown == SHOWN_HEX ? "Find hex digits or text:" : "Find in text:",
+                    "", find, inspector);
         break;
     case ACTION_GO_TO:
-        prompt_open(browser->screen, "Go to line:", "", go_to, inspector);
+        if (inspector->shown == SHOWN_HEX)
+            prompt_open(browser->screen, "Go to offset:", "", go_to_offset, inspector);
+        else
+            prompt_open(browser->screen, "Go to line:", "", go_to, inspector);
         break;
     case ACTION_FIND_NEXT:
     case ACTION_FIND_PREVIOUS:

@@ -139,6 +139,13 @@ static bool choose_lines(Explanation *explanation, Work *work, Error *error)
     return true;
 }
 
+static bool sketch_bytes(Explanation *explanation, Work *work, Error *error)
+{
+    return !explanation->differs || !explanation_needs_bytes(explanation) ||
+           explanation->cosmetic != COSMETIC_NONE ||
+           byte_sketch_make(explanation->change.sides, &explanation->bytes, work, error);
+}
+
 static bool explain_content(const Explainer *explainer, EntryId entry, Explanation *explanation,
                             Work *work, Error *error)
 {
@@ -150,7 +157,9 @@ static bool explain_content(const Explainer *explainer, EntryId entry, Explanati
     explanation->differs =
         !change->missing && plan_entry(explainer->plan, entry)->change == CHANGE_REPLACE;
     return view(explanation, work, error) && choose_lines(explanation, work, error) &&
-           cosmetic_prove_open(explainer->plan, entry, change, &explanation->cosmetic, work, error);
+           cosmetic_prove_open(explainer->plan, entry, change, &explanation->cosmetic, work,
+                               error) &&
+           sketch_bytes(explanation, work, error);
 }
 
 /* Damaged content leaves nothing to show, and does not stop a report. */
@@ -182,6 +191,7 @@ bool explanation_make(const Explainer *explainer, EntryId entry, Explanation *ex
 void explanation_free(Explanation *explanation)
 {
     text_diff_free(&explanation->own_lines);
+    byte_sketch_free(&explanation->bytes);
     view_diff_free(&explanation->view);
     change_close(&explanation->change);
     free(explanation->summary);

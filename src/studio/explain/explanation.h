@@ -3,6 +3,7 @@
 #define SHIPDIFF_STUDIO_EXPLAIN_EXPLANATION_H
 
 #include "studio/explain/change.h"
+#include "studio/inspect/byte_sketch.h"
 
 /* Starts zeroed, and stays in place. */
 typedef struct {
@@ -12,7 +13,8 @@ typedef struct {
     TextDiff own_lines;   /* of a file that is text */
     /* What to show: the view's lines or the file's own. With neither these nor a picture, bytes. */
     const TextDiff *lines;
-    bool differs; /* it has two sides, and their contents are not the same */
+    ByteSketch bytes; /* where it differs, and only the bytes can show how */
+    bool differs;     /* it has two sides, and their contents are not the same */
     Cosmetic cosmetic;
     char *summary; /* one line, as raw bytes */
     char *remark;  /* why there is less to show than one would expect, or NULL */

@@ -90,11 +90,14 @@ static void summarise_view(const Explanation *explanation, Buffer *out)
         count_lines(explanation->lines, out);
 }
 
-static void summarise_bytes(const OpenChange *change, Buffer *out)
+static void summarise_bytes(const Explanation *explanation, Buffer *out)
 {
+    const OpenChange *change = &explanation->change;
     const Source *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
     if (!old || !new)
         buffer_append_text(out, text_size((old ? old : new)->size).text);
+    else if (explanation->bytes.is_counted && explanation->bytes.places > 0)
+        byte_sketch_summarise(&explanation->bytes, out);
     else if (old->size == new->size)
         buffer_append_text(out, "bytes differ");
     else
@@ -111,7 +114,7 @@ static void summarise_content(const Explanation *explanation, Buffer *out)
     if (out->size == 0 && (own || explanation->own_lines.rows.count > 0))
         summarise_own_lines(explanation, out);
     if (out->size == 0)
-        summarise_bytes(&explanation->change, out);
+        summarise_bytes(explanation, out);
     if (explanation->own_lines.changed_ends > 0 && !explanation->own_lines.only_line_ends)
         name_changed_ends(&explanation->own_lines, out);
     name_recoding(&explanation->change, out);

@@ -1,20 +1,92 @@
+/* Looking things up in an alignment. byte_align.c makes it. */
 #include "studio/inspect/byte_diff.h"
-
-#include <string.h>
 
 #include "core/base/arithmetic.h"
 
-#define CHUNK_BYTES KIB(64)
 #define STRIDE_BYTES MIB(1)
+/* A look further past what is aligned does not wait for all that lies between. */
+#define NEAR_BYTES MIB(256)
 
-static uint64_t side_size(const ByteDiff *diff, Side side)
+void byte_diff_free(ByteDiff *diff)
 {
-    return diff->sides[side] ? diff->sides[side]->size : 0;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        buffer_free(&diff->readers[side].ahead);
+    array_free(&diff->ranges);
+    *diff = (ByteDiff){0};
+}
+
+void byte_window_free(ByteWindow *window)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        array_free(&window->bytes[side]);
+    *window = (ByteWindow){0};
+}
+
+static uint64_t width_of(const ByteRange *range)
+{
+    return MAX(range->size[SIDE_OLD], range->size[SIDE_NEW]);
+}
+
+/* Past the last range, this gives what is not aligned yet. */
+static ByteRange range_at(const ByteDiff *diff, size_t index)
+{
+    if (index < diff->ranges.count)
+        return diff->ranges.items[index];
+    ByteRange rest = {.position = diff->position};
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        rest.offset[side] = diff->offset[side];
+        rest.size[side] = byte_diff_side_size(diff, side) - diff->offset[side];
+    }
+    rest.split = MIN(rest.size[SIDE_OLD], rest.size[SIDE_NEW]);
+    return rest;
 }
 
 uint64_t byte_diff_size(const ByteDiff *diff)
 {
-    return MAX(side_size(diff, SIDE_OLD), side_size(diff, SIDE_NEW));
+    const ByteRange rest = range_at(diff, diff->ranges.count);
+    return rest.position + width_of(&rest);
+}
+
+bool byte_diff_is_aligned(const ByteDiff *diff)
+{
+    return diff->position == byte_diff_size(diff);
+}
+
+bool byte_diff_starts_place(const ByteDiff *diff, size_t range)
+{
+    const ByteRange *found = &diff->ranges.items[range];
+    return range == 0 ||
+           found->position >= found[-1].position + width_of(&found[-1]) + BYTE_DIFF_GAP;
+}
+
+/* The first range that ends after a position; else their count. */
+static size_t first_ending_after(const ByteDiff *diff, uint64_t position)
+{
+    size_t low = 0, high = diff->ranges.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const ByteRange *range = &diff->ranges.items[middle];
+        if (range->position + width_of(range) <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint64_t offset_by(const ByteRange *range, Side side, uint64_t position)
+{
+    if (position < range->position)
+        return range->offset[side] - (range->position - position);
+    const uint64_t within = MIN(position - range->position, width_of(range));
+    const uint64_t lacking = width_of(range) - range->size[side];
+    return range->offset[side] + within - MIN(within - MIN(within, range->split), lacking);
+}
+
+uint64_t byte_diff_offset(const ByteDiff *diff, Side side, uint64_t position)
+{
+    const ByteRange range = range_at(diff, first_ending_after(diff, position));
+    return offset_by(&range, side, position);
 }
 
 /* A compressed side decodes all that it skips. Going there in strides lets that be cancelled. */
@@ -31,84 +103,94 @@ static bool approach(Source *source, uint64_t *reached, uint64_t offset, Work *w
     return true;
 }
 
-bool byte_diff_read(ByteDiff *diff, uint64_t offset, size_t size, Buffer bytes[SIDE_COUNT],
-                    Work *work, Error *error)
+bool byte_diff_read_side(ByteDiff *diff, Side side, uint64_t offset, size_t size, Buffer *out,
+                         Work *work, Error *error)
 {
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Source *source = diff->sides[side];
-        buffer_truncate(&bytes[side], 0);
-        if (offset >= side_size(diff, side))
-            continue;
-        const size_t part = (size_t)MIN(size, source->size - offset);
-        if (!approach(source, &diff->reached[side], offset, work, error) ||
-            !source_append(source, offset, part, &bytes[side], error))
-            return false;
-        diff->reached[side] = offset + part;
-    }
-    return work_advance(work, 0, size, error);
+    uint64_t *reached = &diff->readers[side].reached;
+    const size_t before = out->size;
+    if (size == 0)
+        return true;
+    if (!work_advance(work, 0, size, error) ||
+        !approach(diff->sides[side], reached, offset, work, error))
+        return false;
+    *reached = offset + size;
+    if (source_append(diff->sides[side], offset, size, out, error))
+        return true;
+    buffer_truncate(out, before);
+    return false;
 }
 
-typedef struct {
-    uint64_t begin, end; /* where a range must start to count */
-    bool wants_first;
-    uint64_t joins_until; /* a differing byte before this belongs to the range before it */
-    uint64_t found;
-} Scan;
-
-static bool is_settled(const Scan *scan)
+static void spread(const ByteDiff *diff, Side side, const Buffer *bytes, ByteWindow *window)
 {
-    return scan->wants_first && scan->found != NO_OFFSET;
-}
-
-static void scan_chunk(Scan *scan, uint64_t offset, const Buffer *old, const Buffer *new)
-{
-    const size_t common = MIN(old->size, new->size), size = MAX(old->size, new->size);
-    if (common == size && memcmp(old->bytes, new->bytes, size) == 0)
-        return;
-    for (size_t i = 0; i < size && !is_settled(scan); i++) {
-        if (i < common && old->bytes[i] == new->bytes[i])
-            continue;
-        if (offset + i >= MAX(scan->begin, scan->joins_until))
-            scan->found = offset + i;
-        scan->joins_until = offset + i + 1 + BYTE_DIFF_GAP;
+    const uint64_t end = MIN(window->end, byte_diff_size(diff));
+    size_t index = first_ending_after(diff, window->start), taken = 0;
+    ByteRange range = range_at(diff, index);
+    window->bytes[side].count = 0;
+    for (uint64_t at = window->start; at < end; at++) {
+        if (at >= range.position + width_of(&range))
+            range = range_at(diff, ++index);
+        int16_t byte = NO_BYTE;
+        if (offset_by(&range, side, at + 1) > window->offset[side] + taken && taken < bytes->size)
+            byte = bytes->bytes[taken++];
+        array_push(&window->bytes[side], byte);
     }
 }
 
-static bool run_scan(ByteDiff *diff, Scan scan, uint64_t *found, Work *work, Error *error)
+bool byte_diff_read(ByteDiff *diff, ByteWindow *window, Work *work, Error *error)
 {
-    Buffer bytes[SIDE_COUNT] = {{0}};
-    bool ok = true;
-    scan.found = NO_OFFSET;
-    for (uint64_t at = scan.begin - MIN(scan.begin, BYTE_DIFF_GAP);
-         ok && at < scan.end && !is_settled(&scan); at += CHUNK_BYTES) {
-        ok = byte_diff_read(diff, at, (size_t)MIN(scan.end - at, CHUNK_BYTES), bytes, work, error);
+    window->is_aligned = window->start <= diff->position + NEAR_BYTES;
+    bool ok = !window->is_aligned || byte_diff_align(diff, window->end, work, error);
+    for (Side side = 0; ok && side < SIDE_COUNT; side++) {
+        Buffer bytes = {0};
+        const uint64_t offset = byte_diff_offset(diff, side, window->start);
+        const size_t size = (size_t)(byte_diff_offset(diff, side, window->end) - offset);
+        window->offset[side] = offset;
+        ok = byte_diff_read_side(diff, side, offset, size, &bytes, work, error);
         if (ok)
-            scan_chunk(&scan, at, &bytes[SIDE_OLD], &bytes[SIDE_NEW]);
+            spread(diff, side, &bytes, window);
+        buffer_free(&bytes);
     }
-    *found = scan.found;
-    buffer_free(&bytes[SIDE_OLD]);
-    buffer_free(&bytes[SIDE_NEW]);
     return ok;
+}
+
+bool byte_diff_locate(ByteDiff *diff, Side side, uint64_t offset, uint64_t *position, Work *work,
+                      Error *error)
+{
+    while (diff->offset[side] <= offset && offset - diff->offset[side] <= NEAR_BYTES &&
+           !byte_diff_is_aligned(diff))
+        if (!byte_diff_align(diff, diff->position + 1, work, error))
+            return false;
+    uint64_t low = 0, high = byte_diff_size(diff);
+    while (low < high) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (byte_diff_offset(diff, side, middle + 1) <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *position = low;
+    return true;
 }
 
 bool byte_diff_find(ByteDiff *diff, uint64_t from, bool forwards, uint64_t *found, Work *work,
                     Error *error)
 {
-    /* No range starts past the first byte that only one side has. */
-    const uint64_t shorter = MIN(side_size(diff, SIDE_OLD), side_size(diff, SIDE_NEW));
-    uint64_t end = MIN(shorter + 1, byte_diff_size(diff));
-    if (forwards)
-        return run_scan(diff, (Scan){.begin = from, .end = end, .wants_first = true}, found, work,
-                        error);
-    /* Each step back would start a compressed side over, so it gets a single pass. */
-    uint64_t stride = STRIDE_BYTES;
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (diff->sides[side] && diff->sides[side]->sequential)
-            stride = end;
     *found = NO_OFFSET;
-    for (end = MIN(end, from); end > 0 && *found == NO_OFFSET; end -= MIN(end, stride))
-        if (!run_scan(diff, (Scan){.begin = end - MIN(end, stride), .end = end}, found, work,
-                      error))
-            return false;
+    if (!byte_diff_align(diff, from, work, error))
+        return false;
+    size_t next = first_ending_after(diff, from);
+    next += next < diff->ranges.count && diff->ranges.items[next].position < from;
+    while (!forwards && next > 0 && *found == NO_OFFSET)
+        if (byte_diff_starts_place(diff, --next))
+            *found = diff->ranges.items[next].position;
+    for (; forwards && *found == NO_OFFSET; next++) {
+        while (next == diff->ranges.count && !byte_diff_is_aligned(diff))
+            if (!byte_diff_align(diff, diff->position + 1, work, error))
+                return false;
+        if (next == diff->ranges.count)
+            break;
+        if (byte_diff_starts_place(diff, next))
+            *found = diff->ranges.items[next].position;
+    }
     return true;
 }

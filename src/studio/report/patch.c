@@ -229,6 +229,23 @@ static void append_passages(const FilePatch *patch)
     array_free(&lines);
 }
 
+static void append_bytes(const FilePatch *patch)
+{
+    const ByteSketch *sketch = &patch->line->explanation->bytes;
+    if (sketch->lines.count == 0)
+        return;
+    append_file_names(patch);
+    buffer_printf(patch->out, "@@ %s\n",
+                  sketch->has_more ? "the first bytes that differ" : "bytes");
+    for (size_t i = 0; i < sketch->lines.count; i++)
+        for (Side side = 0; side < SIDE_COUNT; side++) {
+            const SketchLine *line = &sketch->lines.items[i];
+            if (line->text[side])
+                buffer_printf(patch->out, "%c%08" PRIx64 "  %s\n", side == SIDE_OLD ? '-' : '+',
+                              line->offset[side], line->text[side]);
+        }
+}
+
 /* Of a file that comes or goes, all of a viewer's lines would tell little more than its summary. */
 static bool has_passages(const FilePatch *patch)
 {
@@ -267,5 +284,6 @@ void report_patch_line(const ReportLine *line, Buffer *out)
         append_remark(&patch, "note:", explanation->remark);
     }
     append_passages(&patch);
+    append_bytes(&patch);
     passages_free(&patch.passages);
 }
