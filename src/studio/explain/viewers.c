@@ -15,7 +15,11 @@
     /* Pictures and sound */     \
     ROW(picture_viewer)          \
                                  \
-    /* Text with a structure */
+    /* Text with a structure */  \
+    ROW(javascript_viewer)       \
+    ROW(css_viewer)              \
+    ROW(json_viewer)             \
+    ROW(xml_viewer)
 
 /* clang-format on */
 
