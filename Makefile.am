@@ -50,6 +50,7 @@ include src/studio/view/local.am
 include src/studio/view/code/local.am
 include src/studio/view/media/local.am
 include src/studio/view/text/local.am
+include src/studio/view/engine/local.am
 include src/studio/explain/local.am
 include src/studio/show/local.am
 include src/studio/build/local.am

@@ -20,6 +20,11 @@ enum {
 #define BUILT_IN_M_NAME (0x80000000U | 427)
 
 typedef struct {
+    UnityClass known;
+    uint32_t tree;
+} Type;
+
+typedef struct {
     Source *stream;
     const PackageReading *reading;
     const UnityNode *node;
@@ -27,7 +32,7 @@ typedef struct {
     uint64_t version, data_offset;
     bool big_endian;
     Cursor metadata; /* it starts at a multiple of four in the node */
-    ARRAY(UnityClass) types;
+    ARRAY(Type) types;
 } Reader;
 
 static uint64_t take_from(const Reader *reader, Cursor *cursor, size_t width)
@@ -114,7 +119,7 @@ static void take_flat_tree(Reader *reader, UnityClass *type)
     type->name_first = take_from(reader, &nodes, 4) == BUILT_IN_M_NAME;
 }
 
-static UnityClass take_type(Reader *reader, bool has_tree)
+static Type take_type(Reader *reader, bool has_tree)
 {
     const uint64_t version = reader->version;
     UnityClass type = unity_class((int32_t)take(reader, 4));
@@ -123,18 +128,21 @@ static UnityClass take_type(Reader *reader, bool has_tree)
     const bool is_script = version < 16 ? type.id < 0 : type.id == UNITY_CLASS_MONO_BEHAVIOUR;
     if (version >= 13)
         skip(reader, is_script ? 2 * HASH_BYTES : HASH_BYTES);
+    const uint32_t tree = has_tree ? (uint32_t)reader->objects->trees.count : UNITY_NO_TREE;
+    if (has_tree)
+        array_push(&reader->objects->trees, reader->metadata.at);
     if (has_tree && (version >= 12 || version == 10))
         take_flat_tree(reader, &type);
     else if (has_tree)
         take_nested_tree(reader, &type);
     if (has_tree && version >= 21)
         skip(reader, 4 * take(reader, 4)); /* dependencies */
-    return type;
+    return (Type){type, tree};
 }
 
 static int order_types(const void *left, const void *right)
 {
-    return ORDER_OF(((const UnityClass *)left)->id, ((const UnityClass *)right)->id);
+    return ORDER_OF(((const Type *)left)->known.id, ((const Type *)right)->known.id);
 }
 
 static bool read_types(Reader *reader, Error *error)
@@ -146,7 +154,7 @@ static bool read_types(Reader *reader, Error *error)
     if (count > reader->reading->limits.members)
         return refuse(reader, "has too many types", error);
     for (uint64_t i = 0; i < count && !reader->metadata.overrun; i++) {
-        const UnityClass type = take_type(reader, has_trees);
+        const Type type = take_type(reader, has_trees);
         array_push(&reader->types, type);
     }
     if (reader->version < 16)
@@ -154,20 +162,26 @@ static bool read_types(Reader *reader, Error *error)
     return true;
 }
 
-/* Newer files give a place in the list of types, and older ones the class. */
-static UnityClass take_object_class(Reader *reader)
+static Type find_type(const Reader *reader, int32_t id)
+{
+    const Type common = {unity_class(id), UNITY_NO_TREE};
+    const Type *listed = reader->types.count == 0
+                             ? NULL
+                             : bsearch(&common, reader->types.items, reader->types.count,
+                                       sizeof common, order_types);
+    return listed ? *listed : common;
+}
+
+/* Newer files give a place in the list of types. Older ones give a type's id, then the class. */
+static Type take_object_type(Reader *reader)
 {
     const uint64_t index = take(reader, 4);
     if (reader->version >= 16) {
         reader->metadata.overrun |= index >= reader->types.count;
-        return reader->metadata.overrun ? (UnityClass){0} : reader->types.items[index];
+        return reader->metadata.overrun ? (Type){0} : reader->types.items[index];
     }
-    const UnityClass common = unity_class((int32_t)take(reader, 2));
-    const UnityClass *listed = reader->types.count == 0
-                                   ? NULL
-                                   : bsearch(&common, reader->types.items, reader->types.count,
-                                             sizeof common, order_types);
-    return listed ? *listed : common;
+    return (Type){find_type(reader, (int32_t)take(reader, 2)).known,
+                  find_type(reader, (int32_t)index).tree};
 }
 
 static UnityObject take_object(Reader *reader, bool wide_ids)
@@ -179,10 +193,11 @@ static UnityObject take_object(Reader *reader, bool wide_ids)
     object.path_id = wide_ids ? (int64_t)take(reader, 8) : (int32_t)take(reader, 4);
     object.offset = take(reader, version >= 22 ? 8 : 4);
     object.size = take(reader, 4);
-    const UnityClass type = take_object_class(reader);
-    object.class_id = type.id;
-    object.class_name = type.name;
-    object.name_first = type.name_first;
+    const Type type = take_object_type(reader);
+    object.class_id = type.known.id;
+    object.class_name = type.known.name;
+    object.name_first = type.known.name_first;
+    object.tree = type.tree;
     skip(reader, version < 17 ? 2 : 0);                   /* its script's index */
     skip(reader, version == 15 || version == 16 ? 1 : 0); /* whether it is stripped */
     return object;
@@ -272,10 +287,12 @@ bool unity_objects_read(Source *stream, const PackageReading *reading, const Uni
                         UnityObjects *objects, Work *work, Error *error)
 {
     Reader reader = {.stream = stream, .reading = reading, .node = node, .objects = objects};
-    Buffer metadata = {0};
-    bool ok = read_metadata(&reader, &metadata, error);
-    reader.metadata = (Cursor){.bytes = metadata.bytes, .size = metadata.size};
+    bool ok = read_metadata(&reader, &objects->metadata, error);
+    reader.metadata = (Cursor){.bytes = objects->metadata.bytes, .size = objects->metadata.size};
     ok = ok && read_types(&reader, error) && read_table(&reader, error);
+    objects->version = (uint32_t)reader.version;
+    objects->big_endian = reader.big_endian;
+    objects->table_end = reader.metadata.at;
     array_sort(&objects->list, order_objects);
     uint64_t end = 0;
     for (size_t i = 0; ok && i < objects->list.count; i++) {
@@ -285,7 +302,6 @@ bool unity_objects_read(Source *stream, const PackageReading *reading, const Uni
         ok = ok && read_object(&reader, object, error) && work_advance(work, 0, 0, error);
     }
     array_free(&reader.types);
-    buffer_free(&metadata);
     return ok;
 }
 
@@ -293,6 +309,8 @@ void unity_objects_free(UnityObjects *objects)
 {
     array_free(&objects->list);
     arena_free(&objects->names);
+    buffer_free(&objects->metadata);
+    array_free(&objects->trees);
 }
 
 bool unity_count_assets(Source *file, const PackageReading *reading, size_t *texts, size_t *others,

@@ -11,9 +11,12 @@ enum {
     UNITY_CLASS_ASSET_BUNDLE = 142,
 };
 
+#define UNITY_NO_TREE UINT32_MAX
+
 typedef struct {
     int64_t path_id;
     int32_t class_id;
+    uint32_t tree;          /* index into `trees`, or UNITY_NO_TREE */
     bool name_first;        /* its class starts with m_Name */
     const char *class_name; /* NULL if it is not known */
     const char *name;       /* "" if it has none */
@@ -27,6 +30,12 @@ typedef struct {
     const char *editor;      /* the version of Unity that the file states */
     int32_t build_target;
     Arena names;
+    /* For whoever reads the objects' fields. */
+    uint32_t version; /* of the format */
+    bool big_endian;
+    Buffer metadata;
+    ARRAY(size_t) trees; /* where each type tree starts in `metadata` */
+    size_t table_end;    /* and where the table of objects ends */
 } UnityObjects;
 
 /* Fills the empty `objects` from a serialized node. What is not understood is an ERROR_FORMAT. */

@@ -7,6 +7,11 @@
 /* clang-format off */
 #define VIEWERS(ROW)             \
     /* Engines' own data */      \
+    ROW(unity_object_viewer)     \
+    ROW(unity_stream_viewer)     \
+    ROW(godot_resource_viewer)   \
+    ROW(godot_settings_viewer)   \
+    ROW(godot_texture_viewer)    \
                                  \
     /* Code */                   \
                                  \

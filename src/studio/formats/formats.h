@@ -11,6 +11,9 @@ extern const PackageFormat unity_file_format;
 extern const PackageFormat unity_prefixed_format;
 extern const PackageFormat unreal_format;
 
+/* Opens the Unity bundle in the seekable `file`: all of it, if there is no prefix. */
+MUST_CHECK bool unity_skip_prefix(Source *file, Source **bundle, Error *error);
+
 /* All that this release understands. No patch may depend on it. */
 extern const PackageReading current_reading;
 

@@ -47,7 +47,7 @@ static bool recognise(Source *source, const PackageReading *reading,
     return ok;
 }
 
-static bool open_bundle(Source *file, Source **bundle, Error *error)
+bool unity_skip_prefix(Source *file, Source **bundle, Error *error)
 {
     size_t prefix = 0;
     if (!measure_prefix(file, &prefix, error))
@@ -59,7 +59,7 @@ static bool open_bundle(Source *file, Source **bundle, Error *error)
 static bool read_directory(Package *package, PackageBudget *budget, Work *work, Error *error)
 {
     Source *bundle = NULL;
-    if (!open_bundle(package->source, &bundle, error))
+    if (!unity_skip_prefix(package->source, &bundle, error))
         return false;
     source_release(package->source);
     package->source = bundle;
@@ -70,7 +70,7 @@ static bool unwrap(Source *file, const PackageReading *reading, Source **stream,
 {
     Source *bundle = NULL;
     const bool ok =
-        open_bundle(file, &bundle, error) && unity_format.unwrap(bundle, reading, stream, error);
+        unity_skip_prefix(file, &bundle, error) && unity_format.unwrap(bundle, reading, stream, error);
     source_release(bundle);
     return ok;
 }
