@@ -65,6 +65,11 @@ AS_IF([test "$enable_studio" != no],
   [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lbz2"
    AS_IF([! echo '#include <bzlib.h>' | $CC $CPPFLAGS -E - >/dev/null 2>&1],
      [SHIPDIFF_LACK([bzip2], [libbz2-dev])])])
+dnl Nor has libiberty, which demangles names.
+AS_IF([test "$enable_studio" != no],
+  [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -liberty"
+   AS_IF([! echo '#include <libiberty/demangle.h>' | $CC $CPPFLAGS -E - >/dev/null 2>&1],
+     [SHIPDIFF_LACK([libiberty], [libiberty-dev])])])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 

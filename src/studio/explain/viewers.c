@@ -14,8 +14,16 @@
     ROW(godot_texture_viewer)    \
                                  \
     /* Code */                   \
+    ROW(elf_viewer)              \
+    ROW(macho_viewer)            \
+    ROW(universal_viewer)        \
+    ROW(wasm_viewer)             \
+    ROW(archive_viewer)          \
                                  \
     /* Managed code */           \
+                                 \
+    /* All other PE files */     \
+    ROW(pe_viewer)               \
                                  \
     /* Pictures and sound */     \
     ROW(picture_viewer)          \

@@ -111,6 +111,15 @@ uint64_t span_number(Span span, uint64_t at, size_t width)
     return span.big_endian ? binary_load_be(bytes, width) : binary_load_le(bytes, width);
 }
 
+uint64_t span_decimal(Span field)
+{
+    uint64_t value = 0;
+    field = span_load(field);
+    for (size_t i = 0; i < field.size && field.bytes[i] >= '0' && field.bytes[i] <= '9'; i++)
+        value = 10 * value + (uint64_t)(field.bytes[i] - '0');
+    return value;
+}
+
 const char *span_text(Span span, uint64_t at)
 {
     Span rest = span_from(span, at);

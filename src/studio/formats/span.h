@@ -48,6 +48,8 @@ Span span_table(Span span, uint64_t at, uint64_t count, uint64_t item_bytes);
 Span span_load(Span span);
 
 uint64_t span_number(Span span, uint64_t at, size_t width);
+/* The number that its first digits spell, or 0. */
+uint64_t span_decimal(Span field);
 /* Text that ends in a NUL within the span. */
 NEVER_NULL const char *span_text(Span span, uint64_t at);
 /* Never fails for being too short. */

@@ -26,9 +26,8 @@ void stamps_sort(Stamps *stamps)
     array_sort(stamps, order_stamps);
 }
 
-static void describe_time(Span field, Buffer *out)
+static void describe_time(time_t seconds, Buffer *out)
 {
-    const time_t seconds = (time_t)span_number(field, 0, 4);
     struct tm parts;
     char text[sizeof "1970-01-01 00:00:00 UTC"];
     if (gmtime_r(&seconds, &parts) && strftime(text, sizeof text, "%F %T UTC", &parts) > 0)
@@ -41,10 +40,9 @@ void stamp_describe(const Stamp *stamp, Buffer *out)
     if (!span_spend(field, field.size))
         return;
     if (stamp->form == STAMP_TIME) {
-        describe_time(field, out);
-    } else if (stamp->form == STAMP_TEXT) {
-        for (size_t i = 0; i < field.size && field.bytes[i] > ' '; i++)
-            buffer_append_byte(out, field.bytes[i]);
+        describe_time((time_t)span_number(field, 0, 4), out);
+    } else if (stamp->form == STAMP_DECIMAL_TIME) {
+        describe_time((time_t)span_decimal(field), out);
     } else if (field.size <= MOST_SPELLED_BYTES) {
         for (size_t i = 0; i < field.size; i++)
             buffer_printf(out, "%02x", field.bytes[i]);

@@ -7,9 +7,9 @@
 
 typedef enum {
     STAMP_BYTES,
-    STAMP_TIME,   /* seconds since 1970, unless the linker put a hash there */
-    STAMP_TEXT,   /* it is shown as it is */
-    STAMP_TRAILER /* it ends the file, and may have any size or be absent */
+    STAMP_TIME,         /* seconds since 1970, unless the linker put a hash there */
+    STAMP_DECIMAL_TIME, /* the same, in digits */
+    STAMP_TRAILER       /* it ends the file, and may have any size or be absent */
 } StampForm;
 
 typedef struct {

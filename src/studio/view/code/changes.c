@@ -1,0 +1,109 @@
+#include "studio/view/code/changes.h"
+
+#include <string.h>
+
+enum {
+    /* Where more functions differ at one size, it is mostly in line numbers and offsets. */
+    MOST_EDITED_FUNCTIONS = 20
+};
+
+static ItemState compare_items(const Program *program, const Item *old, const Item *new)
+{
+    if (old->size != new->size ||
+        strcmp(old->value ? old->value : "", new->value ? new->value : "") != 0)
+        return ITEM_ALTERED;
+    if (!old->bytes || !new->bytes)
+        return old->bytes == new->bytes ? ITEM_SAME : ITEM_EDITED;
+    const bool alike = old->kind == ITEM_FUNCTION
+                           ? instructions_alike(&program->parts.items[old->part].processor,
+                                                old->bytes, new->bytes, old->size)
+                           : memcmp(old->bytes, new->bytes, old->size) == 0;
+    return alike ? ITEM_SAME : ITEM_EDITED;
+}
+
+static void note_change(ProgramChanges *changes, Item *old, Item *new, ItemState state)
+{
+    if (state == ITEM_SAME)
+        return;
+    if (old && new &&new->kind == ITEM_SECTION &&new->role >= SECTION_TABLE) {
+        array_push(&changes->tables, new);
+        return;
+    }
+    array_push(&changes->items, (ItemChange){{old, new}});
+    if (old)
+        old->state = (uint8_t)state;
+    if (new)
+        new->state = (uint8_t)state;
+}
+
+static void merge(ProgramChanges *changes, Program *old, Program *new)
+{
+    for (size_t i = 0, j = 0; i < old->items.count || j < new->items.count;) {
+        const int order = i == old->items.count   ? 1
+                          : j == new->items.count ? -1
+                                                  : program_order_items(old, &old->items.items[i],
+                                                                        new, &new->items.items[j]);
+        Item *left = order <= 0 ? &old->items.items[i++] : NULL;
+        Item *right = order >= 0 ? &new->items.items[j++] : NULL;
+        note_change(changes, left, right,
+                    left && right ? compare_items(old, left, right) : ITEM_ALONE);
+    }
+}
+
+static bool is_edited_function(const ItemChange *change)
+{
+    const Item *item = item_change_item(change);
+    return item->kind == ITEM_FUNCTION && item->state == ITEM_EDITED;
+}
+
+static void unlist_many_edits(ProgramChanges *changes)
+{
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < changes->items.count; i++)
+        count += is_edited_function(&changes->items.items[i]);
+    if (count <= MOST_EDITED_FUNCTIONS)
+        return;
+    for (size_t i = 0; i < changes->items.count; i++) {
+        const ItemChange change = changes->items.items[i];
+        if (is_edited_function(&change))
+            change.sides[SIDE_OLD]->state = change.sides[SIDE_NEW]->state = ITEM_SAME;
+        else
+            changes->items.items[kept++] = change;
+    }
+    changes->items.count = kept;
+    changes->unlisted_functions = count;
+}
+
+static bool has_more_than_stamps(const ProgramChanges *changes)
+{
+    for (size_t i = 0; i < changes->items.count; i++)
+        if (item_change_item(&changes->items.items[i])->kind != ITEM_STAMP)
+            return true;
+    return changes->unlisted_functions > 0;
+}
+
+static bool only_names_differ(const ProgramChanges *changes)
+{
+    for (size_t i = 0; i < changes->tables.count; i++)
+        if (changes->tables.items[i]->role != SECTION_NAMES)
+            return false;
+    return true;
+}
+
+void program_changes_find(ProgramChanges *changes, Program *old, Program *new)
+{
+    *changes = (ProgramChanges){.programs = {old, new}};
+    merge(changes, old, new);
+    unlist_many_edits(changes);
+    const bool is_explained = has_more_than_stamps(changes);
+    if (is_explained && only_names_differ(changes))
+        changes->tables.count = 0;
+    changes->other_bytes =
+        !is_explained && changes->tables.count == 0 && !digest_equal(&old->digest, &new->digest);
+}
+
+void program_changes_free(ProgramChanges *changes)
+{
+    array_free(&changes->items);
+    array_free(&changes->tables);
+}

@@ -1,0 +1,133 @@
+#include "studio/view/code/listing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+enum {
+    MOST_LISTED_ALONE = 100,
+    MOST_NAMED_TABLES = 24
+};
+
+static const struct {
+    const char *noun, *place;
+    const char *lead; /* what its line begins with */
+} words[ITEM_KIND_COUNT] = {
+    [ITEM_MEMBER] = {"member", "members", "member "},
+    [ITEM_HEADER] = {"header field", "header", ""},
+    [ITEM_VERSION] = {"version field", "version", ""},
+    [ITEM_LIBRARY] = {"dependency", "needed libraries", "needs "},
+    [ITEM_IMPORT] = {"import", "imports", "import "},
+    [ITEM_EXPORT] = {"export", "exports", "export "},
+    [ITEM_FUNCTION] = {"function", "functions", "function "},
+    [ITEM_STRING] = {"string", "strings", "string "},
+    [ITEM_SECTION] = {"section", "sections", "section "},
+    [ITEM_STAMP] = {"stamp", "stamps", ""},
+};
+
+const char *item_kind_noun(ItemKind kind)
+{
+    return words[kind].noun;
+}
+
+static void describe(const Item *item, bool is_new, Buffer *line)
+{
+    buffer_append_text(line, words[item->kind].lead);
+    buffer_append_text(line, item->kind == ITEM_STRING ? "\"" : "");
+    buffer_append_text(line, item->name);
+    buffer_append_text(line, item->kind == ITEM_STRING ? "\"" : "");
+    if (item->value)
+        buffer_printf(line, *words[item->kind].lead ? " (%s)" : ": %s", item->value);
+    if (item->kind == ITEM_FUNCTION || item->kind == ITEM_SECTION)
+        buffer_printf(line, ": %" PRIu64 " byte%s", item->size, text_plural(item->size));
+    if (is_new && item->state == ITEM_EDITED)
+        buffer_append_text(line, ", changed");
+}
+
+static const char *part_of(const Program *program, const Item *item)
+{
+    return program->parts.items[item->part].name;
+}
+
+static size_t group_size(const Program *program, const Item *first)
+{
+    const Item *item = first, *end = program->items.items + program->items.count;
+    while (item < end && item->kind == first->kind &&
+           strcmp(part_of(program, item), part_of(program, first)) == 0)
+        item++;
+    return (size_t)(item - first);
+}
+
+static void write_groups(const Program *program, bool is_new, size_t most_listed,
+                         Rendering *rendering)
+{
+    Buffer line = {0};
+    for (size_t at = 0, count = 0; at < program->items.count; at += count) {
+        const Item *group = &program->items.items[at];
+        const char *part = part_of(program, group), *place = words[group->kind].place;
+        count = group_size(program, group);
+        rendering_set_place(rendering, "%s%s%s", part, *part ? ": " : "", place);
+        if (count > most_listed)
+            rendering_printf(rendering, "%zu %s", count, place);
+        for (size_t i = 0; i < count && count <= most_listed; i++) {
+            buffer_truncate(&line, 0);
+            /* Lines of two parts must not be taken for each other. */
+            if (*part)
+                buffer_printf(&line, "%s: ", part);
+            describe(&group[i], is_new, &line);
+            rendering_add_line(rendering, line.bytes, line.size);
+        }
+    }
+    buffer_free(&line);
+}
+
+void listing_write_alone(const Program *program, Rendering *rendering)
+{
+    write_groups(program, false, MOST_LISTED_ALONE, rendering);
+}
+
+static bool is_named(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* The members of an archive have tables of the same names. */
+static void write_tables(const ProgramChanges *changes, Rendering *rendering)
+{
+    const char *named[MOST_NAMED_TABLES];
+    size_t count = 0;
+    Buffer line = {0};
+    for (size_t i = 0; i < changes->tables.count; i++) {
+        const char *name = changes->tables.items[i]->name;
+        if (is_named(named, count, name))
+            continue;
+        buffer_printf(&line, "%s%s", count > 0 ? ", " : "",
+                      count < MOST_NAMED_TABLES ? name : "...");
+        if (count == MOST_NAMED_TABLES)
+            break;
+        named[count++] = name;
+    }
+    if (count > 0)
+        rendering_printf(rendering, "changed tables: %s", buffer_text(&line));
+    buffer_free(&line);
+}
+
+void listing_write_compared(const ProgramChanges *changes, Side side, Rendering *rendering)
+{
+    write_groups(changes->programs[side], side == SIDE_NEW, SIZE_MAX, rendering);
+    if (side == SIDE_OLD)
+        return;
+    rendering_set_place(rendering, "the rest");
+    if (changes->unlisted_functions > 0)
+        rendering_printf(rendering,
+                         "%zu functions keep their size, but differ in code or constants",
+                         changes->unlisted_functions);
+    write_tables(changes, rendering);
+    if (changes->other_bytes)
+        rendering_printf(rendering,
+                         "other bytes changed: in headers, padding or the order of strings");
+}

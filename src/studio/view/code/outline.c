@@ -1,0 +1,196 @@
+#include "studio/view/code/outline.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/arithmetic.h"
+#include "core/base/text.h"
+#include "studio/view/code/listing.h"
+#include "studio/view/code/versions.h"
+
+enum {
+    MOST_NAMED = 3,
+    MOST_NAMES_BYTES = 56,
+    FULL_LINE_BYTES = 100 /* no clause begins after this */
+};
+
+typedef enum {
+    VERB_CHANGED,
+    VERB_ADDED,
+    VERB_REMOVED,
+    VERB_COUNT
+} Verb;
+
+typedef struct {
+    size_t count;
+    const char *names[MOST_NAMED];
+} NameCount;
+
+typedef struct {
+    NameCount counts[ITEM_KIND_COUNT][VERB_COUNT];
+    bool differs[SECTION_DATA + 1];
+    int64_t growth[SECTION_DATA + 1];
+} Survey;
+
+static bool begin_clause(Buffer *out)
+{
+    if (out->size >= FULL_LINE_BYTES) {
+        buffer_append_text(out, text_ends_with(buffer_text(out), ", ...") ? "" : ", ...");
+        return false;
+    }
+    buffer_append_text(out, out->size > 0 ? ", " : "");
+    return true;
+}
+
+static void append_count(Buffer *out, size_t count, ItemKind kind)
+{
+    if (kind == ITEM_LIBRARY && count != 1)
+        buffer_printf(out, "%zu dependencies", count);
+    else
+        buffer_printf(out, "%zu %s%s", count, item_kind_noun(kind), text_plural(count));
+}
+
+void outline_program(const Program *program, Buffer *out)
+{
+    static const ItemKind counted[] = {ITEM_MEMBER, ITEM_LIBRARY, ITEM_EXPORT};
+    size_t counts[ITEM_KIND_COUNT] = {0};
+    bool has_version = false;
+    for (size_t i = 0; i < program->items.count; i++) {
+        const Item *item = &program->items.items[i];
+        counts[item->kind]++;
+        if (item->kind == ITEM_HEADER && item->part == 0 &&
+            (strcmp(item->name, "format") == 0 || strcmp(item->name, "processor") == 0))
+            buffer_printf(out, "%s%s", out->size > 0 ? " for " : "", item->value);
+        if (item->kind == ITEM_VERSION && !has_version && text_ends_with(item->name, "version")) {
+            buffer_printf(out, ", version %s", item->value);
+            has_version = true;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(counted); i++)
+        if (counts[counted[i]] > 0 && begin_clause(out))
+            append_count(out, counts[counted[i]], counted[i]);
+}
+
+static void survey_change(Survey *survey, const ItemChange *change)
+{
+    const Item *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
+    const Item *item = item_change_item(change);
+    NameCount *found = &survey->counts[item->kind][!old   ? VERB_ADDED
+                                                   : !new ? VERB_REMOVED
+                                                          : VERB_CHANGED];
+    /* A universal file has each change once for each processor. */
+    for (size_t i = 0; i < MIN(found->count, MOST_NAMED); i++)
+        if (item->kind != ITEM_SECTION && strcmp(found->names[i], item->name) == 0)
+            return;
+    if (found->count < MOST_NAMED)
+        found->names[found->count] = item->name;
+    found->count++;
+    if (item->kind == ITEM_SECTION && item->role <= SECTION_DATA && item->bytes) {
+        survey->differs[item->role] = true;
+        survey->growth[item->role] +=
+            (int64_t)(new ? new->size : 0) - (int64_t)(old ? old->size : 0);
+    }
+}
+
+/* Without parameters, and only if all of them fit. */
+static void append_names(const NameCount *found, Buffer *out)
+{
+    Buffer names = {0};
+    for (size_t i = 0; found->count <= MOST_NAMED && i < found->count; i++) {
+        const size_t size = strcspn(found->names[i] + (found->names[i][0] == '('), "(");
+        buffer_append_text(&names, i > 0 ? ", " : "");
+        buffer_append(&names, found->names[i], size + (found->names[i][0] == '('));
+    }
+    if (names.size > 0 && names.size <= MOST_NAMES_BYTES)
+        buffer_printf(out, " (%s)", buffer_text(&names));
+    buffer_free(&names);
+}
+
+static void tell_kind(const Survey *survey, ItemKind kind, Buffer *out)
+{
+    static const char *const verbs[VERB_COUNT] = {"changed", "added", "removed"};
+    bool has_noun = false;
+    for (Verb verb = 0; verb < VERB_COUNT; verb++) {
+        const NameCount *found = &survey->counts[kind][verb];
+        if (found->count == 0 || !begin_clause(out))
+            continue;
+        if (has_noun)
+            buffer_printf(out, "%zu", found->count);
+        else
+            append_count(out, found->count, kind);
+        buffer_printf(out, " %s", verbs[verb]);
+        append_names(found, out);
+        has_noun = true;
+    }
+}
+
+/* An edited string is one removed and one added. */
+static void tell_strings(const Survey *survey, Buffer *out)
+{
+    const size_t added = survey->counts[ITEM_STRING][VERB_ADDED].count;
+    const size_t removed = survey->counts[ITEM_STRING][VERB_REMOVED].count;
+    if (added + removed == 0 || !begin_clause(out))
+        return;
+    append_count(out, MAX(added, removed), ITEM_STRING);
+    buffer_append_text(out, removed == 0 ? " added" : added == 0 ? " removed" : " changed");
+}
+
+static void tell_role(const Survey *survey, SectionRole role, const char *noun, Buffer *out)
+{
+    const int64_t growth = survey->growth[role];
+    if (!survey->differs[role] || !begin_clause(out))
+        return;
+    if (growth == 0)
+        buffer_printf(out, "%s changed", noun);
+    else
+        buffer_printf(out, "%s %s by %s", noun, growth > 0 ? "grew" : "shrank",
+                      text_size((uint64_t)imaxabs(growth)).text);
+}
+
+static bool has_any(const Survey *survey, ItemKind kind)
+{
+    const NameCount *counts = survey->counts[kind];
+    return counts[VERB_CHANGED].count + counts[VERB_ADDED].count + counts[VERB_REMOVED].count > 0;
+}
+
+static void tell_version(const ProgramChanges *changes, const Survey *survey, Buffer *out)
+{
+    Buffer version = {0};
+    versions_find_stated(changes, &version);
+    if (version.size > 0) {
+        buffer_printf(out, "version %s", buffer_text(&version));
+    } else {
+        versions_find_in_strings(changes, &version);
+        if (version.size > 0)
+            buffer_append_text(out, buffer_text(&version));
+        tell_kind(survey, ITEM_VERSION, out);
+    }
+    buffer_free(&version);
+}
+
+void outline_changes(const ProgramChanges *changes, Buffer *out)
+{
+    static const ItemKind order[] = {ITEM_MEMBER, ITEM_LIBRARY, ITEM_FUNCTION, ITEM_IMPORT,
+                                     ITEM_EXPORT};
+    Survey survey = {0};
+    for (size_t i = 0; i < changes->items.count; i++)
+        survey_change(&survey, &changes->items.items[i]);
+    tell_version(changes, &survey, out);
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        tell_kind(&survey, order[i], out);
+    if (!has_any(&survey, ITEM_FUNCTION) || !changes->programs[SIDE_NEW]->has_symbols)
+        tell_role(&survey, SECTION_CODE, "code", out);
+    tell_strings(&survey, out);
+    tell_kind(&survey, ITEM_HEADER, out);
+    if (!survey.differs[SECTION_CODE] && !has_any(&survey, ITEM_STRING) &&
+        !has_any(&survey, ITEM_VERSION))
+        tell_role(&survey, SECTION_DATA, "data", out);
+    if (out->size == 0)
+        tell_kind(&survey, ITEM_SECTION, out);
+    if (out->size == 0 && changes->tables.count > 0)
+        buffer_append_text(out, "tables of symbols, addresses or debug data changed");
+    if (changes->other_bytes)
+        buffer_append_text(out, "headers, padding or the order of strings changed");
+    if (out->size == 0)
+        tell_kind(&survey, ITEM_STAMP, out);
+}
