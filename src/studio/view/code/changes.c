@@ -74,6 +74,18 @@ static void unlist_many_edits(ProgramChanges *changes)
     changes->unlisted_functions = count;
 }
 
+static void fold_repeated_ids(const Renumberings *all)
+{
+    for (size_t at = 0, run = 0; at < all->count; at += run) {
+        run = renumberings_run(all, at);
+        if (!renumberings_are_folded(&all->items[at], run))
+            continue;
+        for (size_t i = 1; i < run; i++)
+            for (Side side = 0; side < SIDE_COUNT; side++)
+                all->items[at + i].sides[side].string->state = ITEM_FOLDED;
+    }
+}
+
 static bool has_more_than_stamps(const ProgramChanges *changes)
 {
     for (size_t i = 0; i < changes->items.count; i++)
@@ -95,6 +107,8 @@ void program_changes_find(ProgramChanges *changes, Program *old, Program *new)
     *changes = (ProgramChanges){.programs = {old, new}};
     merge(changes, old, new);
     unlist_many_edits(changes);
+    changes->renumberings = renumberings_find(changes->programs);
+    fold_repeated_ids(&changes->renumberings);
     const bool is_explained = has_more_than_stamps(changes);
     if (is_explained && only_names_differ(changes))
         changes->tables.count = 0;
@@ -106,4 +120,5 @@ void program_changes_free(ProgramChanges *changes)
 {
     array_free(&changes->items);
     array_free(&changes->tables);
+    array_free(&changes->renumberings);
 }

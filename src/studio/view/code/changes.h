@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_VIEW_CODE_CHANGES_H
 #define SHIPDIFF_STUDIO_VIEW_CODE_CHANGES_H
 
-#include "studio/view/code/program.h"
+#include "studio/view/code/numbers.h"
 
 typedef struct {
     Item *sides[SIDE_COUNT]; /* NULL on a side that lacks it */
@@ -13,8 +13,9 @@ typedef struct {
     Program *programs[SIDE_COUNT]; /* borrowed */
     ARRAY(ItemChange) items;       /* in the order of the listing */
     ARRAY(const Item *) tables;    /* the new side's, of those that differ */
-    size_t unlisted_functions;     /* edited, but too many to name */
-    bool other_bytes;              /* nothing else explains why the two differ */
+    Renumberings renumberings;
+    size_t unlisted_functions; /* edited, but too many to name */
+    bool other_bytes;          /* nothing else explains why the two differ */
 } ProgramChanges;
 
 /* Sets the state of each item that is to be shown as changed. */

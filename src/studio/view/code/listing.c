@@ -7,7 +7,7 @@
 
 enum {
     MOST_LISTED_ALONE = 100,
-    MOST_NAMED_TABLES = 24
+    MOST_NAMED_TABLES = 5
 };
 
 static const struct {
@@ -39,7 +39,7 @@ static void describe(const Item *item, bool is_new, Buffer *line)
     buffer_append_text(line, item->kind == ITEM_STRING ? "\"" : "");
     if (item->value)
         buffer_printf(line, *words[item->kind].lead ? " (%s)" : ": %s", item->value);
-    if (item->kind == ITEM_FUNCTION || item->kind == ITEM_SECTION)
+    if (item->kind == ITEM_FUNCTION || (item->kind == ITEM_SECTION && item->role < SECTION_TABLE))
         buffer_printf(line, ": %" PRIu64 " byte%s", item->size, text_plural(item->size));
     if (is_new && item->state == ITEM_EDITED)
         buffer_append_text(line, ", changed");
@@ -71,6 +71,8 @@ static void write_groups(const Program *program, bool is_new, size_t most_listed
         if (count > most_listed)
             rendering_printf(rendering, "%zu %s", count, place);
         for (size_t i = 0; i < count && count <= most_listed; i++) {
+            if (group[i].state == ITEM_FOLDED)
+                continue;
             buffer_truncate(&line, 0);
             /* Lines of two parts must not be taken for each other. */
             if (*part)
@@ -116,18 +118,34 @@ static void write_tables(const ProgramChanges *changes, Rendering *rendering)
     buffer_free(&line);
 }
 
+static void write_folded(const Renumberings *all, Rendering *rendering)
+{
+    Buffer edit = {0};
+    for (size_t at = 0, run = 0; at < all->count; at += run) {
+        run = renumberings_run(all, at);
+        if (!renumberings_are_folded(&all->items[at], run))
+            continue;
+        buffer_truncate(&edit, 0);
+        renumbering_describe(&all->items[at], &edit);
+        rendering_printf(rendering, "%s in %zu more strings", buffer_text(&edit), run - 1);
+    }
+    buffer_free(&edit);
+}
+
 void listing_write_compared(const ProgramChanges *changes, Side side, Rendering *rendering)
 {
     write_groups(changes->programs[side], side == SIDE_NEW, SIZE_MAX, rendering);
     if (side == SIDE_OLD)
         return;
     rendering_set_place(rendering, "the rest");
+    write_folded(&changes->renumberings, rendering);
     if (changes->unlisted_functions > 0)
         rendering_printf(rendering,
                          "%zu functions keep their size, but differ in code or constants",
                          changes->unlisted_functions);
     write_tables(changes, rendering);
     if (changes->other_bytes)
-        rendering_printf(rendering,
-                         "other bytes changed: in headers, padding or the order of strings");
+        rendering_printf(
+            rendering,
+            "other bytes changed: in headers, addresses, padding or the order of strings");
 }

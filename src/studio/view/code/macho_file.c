@@ -51,6 +51,13 @@ enum {
     SYMBOL_PLACE = 0x0e,
     SYMBOL_EXTERNAL = 0x01,
 
+    SIGNATURE_COUNT = 8,
+    SIGNATURE_SLOTS = 12,
+    SLOT_BYTES = 8,
+    /* Entitlements and launch constraints. */
+    SLOT_FIRST_GRANT = 5,
+    SLOT_LAST_GRANT = 11,
+
     SLICES_START = 8,
     SLICE_OFFSET = 8,
     SLICE_BYTES_32 = 20,
@@ -197,6 +204,40 @@ static const char *text_of(Span command)
     return span_text(command, span_number(command, COMMAND_BODY, 4));
 }
 
+static Span signature_of(Span file, Span command)
+{
+    Span signature = span_part(file, span_number(command, COMMAND_BODY, 4),
+                               span_number(command, COMMAND_BODY + 4, 4));
+    signature.big_endian = true;
+    return span_starts_with(signature, "\xfa\xde\x0c\xc0", 4) ? signature : span_part(file, 0, 0);
+}
+
+static uint64_t count_slots(Span signature)
+{
+    return signature.size > 0 ? span_number(signature, SIGNATURE_COUNT, 4) : 0;
+}
+
+/* Gives the blob in a slot of the signature, if it says what the program may do; else nothing. */
+static Span grant_at(Span signature, uint64_t index)
+{
+    const Span slot = span_part(signature, SIGNATURE_SLOTS + index * SLOT_BYTES, SLOT_BYTES);
+    const uint64_t type = span_number(slot, 0, 4);
+    if (type < SLOT_FIRST_GRANT || type > SLOT_LAST_GRANT)
+        return span_part(signature, 0, 0);
+    const Span blob = span_from(signature, span_number(slot, 4, 4));
+    return span_part(blob, 0, span_number(blob, 4, 4));
+}
+
+static void read_grants(Program *program, Span signature)
+{
+    const uint64_t count = count_slots(signature);
+    for (uint64_t i = 0; i < count && span_ok(signature); i++) {
+        const Span grant = grant_at(signature, i);
+        if (grant.size > 0)
+            program_add_section(program, "(entitlements)", grant, SECTION_DATA);
+    }
+}
+
 static void read_command(Reader *reader, uint64_t kind, Span command)
 {
     Program *program = reader->program;
@@ -217,6 +258,9 @@ static void read_command(Reader *reader, uint64_t kind, Span command)
     case COMMAND_OWN_NAME:
         program_add(program, ITEM_HEADER, "install name", text_of(command));
         add_version(program, ITEM_VERSION, "library version", command, LIBRARY_VERSION);
+        break;
+    case COMMAND_SIGNATURE:
+        read_grants(program, signature_of(reader->file, command));
         break;
     case COMMAND_RPATH:
         program_add(program, ITEM_HEADER, "rpath", text_of(command));
@@ -247,18 +291,29 @@ static void read_macho(Program *program, Span file)
     array_free(&reader.sections);
 }
 
+static void find_signature(Span signature, Stamps *stamps)
+{
+    const uint64_t count = count_slots(signature);
+    uint64_t at = 0;
+    for (uint64_t i = 0; i < count && span_ok(signature); i++) {
+        const Span grant = grant_at(signature, i);
+        if (grant.size == 0)
+            continue;
+        const uint64_t start = grant.offset - signature.offset;
+        stamps_add(stamps, NULL, span_part(signature, at, start - at), STAMP_BYTES);
+        at = start + grant.size;
+    }
+    stamps_add(stamps, "signature", span_from(signature, at), STAMP_BYTES);
+}
+
 static void find_stamps(Span file, Stamps *stamps)
 {
     uint64_t kind = 0;
     for (Span rest = commands_of(file), command; take_command(&rest, &command, &kind);) {
         if (kind == COMMAND_UUID)
             stamps_add(stamps, "UUID", span_part(command, COMMAND_BODY, UUID_BYTES), STAMP_BYTES);
-        if (kind != COMMAND_SIGNATURE)
-            continue;
-        const Span signature = span_part(file, span_number(command, COMMAND_BODY, 4),
-                                         span_number(command, COMMAND_BODY + 4, 4));
-        if (span_starts_with(signature, "\xfa\xde\x0c\xc0", 4))
-            stamps_add(stamps, "signature", signature, STAMP_BYTES);
+        if (kind == COMMAND_SIGNATURE)
+            find_signature(signature_of(file, command), stamps);
     }
 }
 

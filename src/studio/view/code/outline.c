@@ -6,7 +6,6 @@
 #include "core/base/arithmetic.h"
 #include "core/base/text.h"
 #include "studio/view/code/listing.h"
-#include "studio/view/code/versions.h"
 
 enum {
     MOST_NAMED = 3,
@@ -27,7 +26,7 @@ typedef struct {
 } NameCount;
 
 typedef struct {
-    NameCount counts[ITEM_KIND_COUNT][VERB_COUNT];
+    NameCount by_kind[ITEM_KIND_COUNT][VERB_COUNT];
     bool differs[SECTION_DATA + 1];
     int64_t growth[SECTION_DATA + 1];
 } Survey;
@@ -75,9 +74,9 @@ static void survey_change(Survey *survey, const ItemChange *change)
 {
     const Item *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
     const Item *item = item_change_item(change);
-    NameCount *found = &survey->counts[item->kind][!old   ? VERB_ADDED
-                                                   : !new ? VERB_REMOVED
-                                                          : VERB_CHANGED];
+    NameCount *found = &survey->by_kind[item->kind][!old   ? VERB_ADDED
+                                                    : !new ? VERB_REMOVED
+                                                           : VERB_CHANGED];
     /* A universal file has each change once for each processor. */
     for (size_t i = 0; i < MIN(found->count, MOST_NAMED); i++)
         if (item->kind != ITEM_SECTION && strcmp(found->names[i], item->name) == 0)
@@ -111,7 +110,7 @@ static void tell_kind(const Survey *survey, ItemKind kind, Buffer *out)
     static const char *const verbs[VERB_COUNT] = {"changed", "added", "removed"};
     bool has_noun = false;
     for (Verb verb = 0; verb < VERB_COUNT; verb++) {
-        const NameCount *found = &survey->counts[kind][verb];
+        const NameCount *found = &survey->by_kind[kind][verb];
         if (found->count == 0 || !begin_clause(out))
             continue;
         if (has_noun)
@@ -127,8 +126,8 @@ static void tell_kind(const Survey *survey, ItemKind kind, Buffer *out)
 /* An edited string is one removed and one added. */
 static void tell_strings(const Survey *survey, Buffer *out)
 {
-    const size_t added = survey->counts[ITEM_STRING][VERB_ADDED].count;
-    const size_t removed = survey->counts[ITEM_STRING][VERB_REMOVED].count;
+    const size_t added = survey->by_kind[ITEM_STRING][VERB_ADDED].count;
+    const size_t removed = survey->by_kind[ITEM_STRING][VERB_REMOVED].count;
     if (added + removed == 0 || !begin_clause(out))
         return;
     append_count(out, MAX(added, removed), ITEM_STRING);
@@ -149,23 +148,36 @@ static void tell_role(const Survey *survey, SectionRole role, const char *noun, 
 
 static bool has_any(const Survey *survey, ItemKind kind)
 {
-    const NameCount *counts = survey->counts[kind];
+    const NameCount *counts = survey->by_kind[kind];
     return counts[VERB_CHANGED].count + counts[VERB_ADDED].count + counts[VERB_REMOVED].count > 0;
 }
 
-static void tell_version(const ProgramChanges *changes, const Survey *survey, Buffer *out)
+static bool tell_stated_version(const ProgramChanges *changes, Buffer *out)
 {
-    Buffer version = {0};
-    versions_find_stated(changes, &version);
-    if (version.size > 0) {
-        buffer_printf(out, "version %s", buffer_text(&version));
-    } else {
-        versions_find_in_strings(changes, &version);
-        if (version.size > 0)
-            buffer_append_text(out, buffer_text(&version));
-        tell_kind(survey, ITEM_VERSION, out);
+    for (size_t i = 0; i < changes->items.count; i++) {
+        const Item *old = changes->items.items[i].sides[SIDE_OLD];
+        const Item *new = changes->items.items[i].sides[SIDE_NEW];
+        if (old && new &&new->kind == ITEM_VERSION && text_ends_with(new->name, "version")) {
+            buffer_printf(out, "version %s became %s", old->value, new->value);
+            return true;
+        }
     }
-    buffer_free(&version);
+    return false;
+}
+
+/* The one that the most strings have. */
+static void tell_version_in_strings(const Renumberings *all, Buffer *out)
+{
+    const Renumbering *best = NULL;
+    for (size_t at = 0, run = 0, longest = 0; at < all->count; at += run) {
+        run = renumberings_run(all, at);
+        if (run > longest && renumbering_is_version(&all->items[at])) {
+            longest = run;
+            best = &all->items[at];
+        }
+    }
+    if (best)
+        renumbering_describe(best, out);
 }
 
 void outline_changes(const ProgramChanges *changes, Buffer *out)
@@ -175,7 +187,10 @@ void outline_changes(const ProgramChanges *changes, Buffer *out)
     Survey survey = {0};
     for (size_t i = 0; i < changes->items.count; i++)
         survey_change(&survey, &changes->items.items[i]);
-    tell_version(changes, &survey, out);
+    if (!tell_stated_version(changes, out)) {
+        tell_version_in_strings(&changes->renumberings, out);
+        tell_kind(&survey, ITEM_VERSION, out);
+    }
     for (size_t i = 0; i < COUNT_OF(order); i++)
         tell_kind(&survey, order[i], out);
     if (!has_any(&survey, ITEM_FUNCTION) || !changes->programs[SIDE_NEW]->has_symbols)
@@ -190,7 +205,7 @@ void outline_changes(const ProgramChanges *changes, Buffer *out)
     if (out->size == 0 && changes->tables.count > 0)
         buffer_append_text(out, "tables of symbols, addresses or debug data changed");
     if (changes->other_bytes)
-        buffer_append_text(out, "headers, padding or the order of strings changed");
+        buffer_append_text(out, "headers, addresses, padding or the order of strings changed");
     if (out->size == 0)
         tell_kind(&survey, ITEM_STAMP, out);
 }

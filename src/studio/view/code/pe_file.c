@@ -36,6 +36,13 @@ enum {
     UNWIND_ENTRY_BYTES = 12,
     MACHINE_X86_64 = 0x8664,
 
+    PAGE_BLOCK_SIZE = 4,
+    PAGE_ENTRIES = 8,
+    RELOCATION_TYPE_SHIFT = 12,
+    RELOCATION_OFFSET_MASK = 0xfff,
+    RELOCATION_32 = 3,
+    RELOCATION_64 = 10,
+
     SYMBOL_VALUE = 8,
     SYMBOL_SECTION = 12,
     SYMBOL_TYPE = 14,
@@ -220,6 +227,29 @@ static void read_exports(const Reader *reader)
         program_add_header(reader->program, "exports without a name", "%" PRIu64, all - named);
 }
 
+static void read_page_relocations(const Reader *reader, Span block)
+{
+    const Span page = pe_at(&reader->pe, span_number(block, 0, 4));
+    for (uint64_t at = PAGE_ENTRIES; at + 2 <= block.size && span_ok(block); at += 2) {
+        const uint64_t entry = span_number(block, at, 2), type = entry >> RELOCATION_TYPE_SHIFT;
+        const uint64_t offset = entry & RELOCATION_OFFSET_MASK;
+        const size_t width = type == RELOCATION_64 ? 8 : 4;
+        if ((type == RELOCATION_32 || type == RELOCATION_64) && offset + width <= page.size)
+            program_add_address(reader->program, span_part(page, offset, width));
+    }
+}
+
+static void read_relocations(const Reader *reader)
+{
+    for (Span rest = pe_directory(&reader->pe, PE_RELOCATIONS); rest.size >= PAGE_ENTRIES;) {
+        const uint64_t size = span_number(rest, PAGE_BLOCK_SIZE, 4);
+        if (size < PAGE_ENTRIES || size > rest.size)
+            return;
+        read_page_relocations(reader, span_part(rest, 0, size));
+        rest = span_from(rest, size);
+    }
+}
+
 static void read_headers(Program *program, const Pe *pe)
 {
     const Span optional = pe->optional;
@@ -264,6 +294,7 @@ static void read_pe(Program *program, Span file)
     read_symbols(&reader);
     read_imports(&reader);
     read_exports(&reader);
+    read_relocations(&reader);
     const Span signature = pe_directory(&reader.pe, PE_CERTIFICATES);
     const uint64_t start = read_sections(&reader);
     const uint64_t end = signature.size > 0 && signature.offset + signature.size == file.size

@@ -82,7 +82,13 @@ void program_add_function_starts(Program *program, FunctionStarts *starts)
 void program_search_range(Program *program, Span range)
 {
     if (range.size > 0 && span_spend(range, range.size))
-        array_push(&program->text_ranges, (TextRange){range.offset, range.size, program->part});
+        array_push(&program->text_ranges, (PartRange){range.offset, range.size, program->part});
+}
+
+void program_add_address(Program *program, Span field)
+{
+    if (span_spend(field, sizeof(PartRange)))
+        array_push(&program->addresses, (PartRange){field.offset, field.size, program->part});
 }
 
 void program_add_section(Program *program, const char *name, Span content, SectionRole role)
@@ -163,6 +169,16 @@ static void take_stamps(Program *program, const ProgramFormat *format)
     array_free(&stamps);
 }
 
+/* They differ whenever anything moves, and their low bytes would join the string before them. */
+static void take_addresses(Program *program)
+{
+    for (size_t i = 0; i < program->addresses.count; i++) {
+        const PartRange *field = &program->addresses.items[i];
+        memset(program->content.bytes + field->offset, 0, field->size);
+    }
+    array_free(&program->addresses);
+}
+
 static void add_string(void *context, const char *text, bool is_wide)
 {
     program_add(context, ITEM_STRING, text, is_wide ? "UTF-16" : NULL);
@@ -171,7 +187,7 @@ static void add_string(void *context, const char *text, bool is_wide)
 static void take_strings(Program *program)
 {
     for (size_t i = 0; i < program->text_ranges.count; i++) {
-        const TextRange *range = &program->text_ranges.items[i];
+        const PartRange *range = &program->text_ranges.items[i];
         program->part = range->part;
         if (span_spend(program->file, range->size))
             strings_take(program->content.bytes + range->offset, range->size, add_string, program);
@@ -247,6 +263,7 @@ bool program_read(const ProgramFormat *format, Source *source, Program *program,
     array_push(&program->parts, (Part){.name = ""});
     format->read(program, program->file);
     take_stamps(program, format);
+    take_addresses(program);
     take_strings(program);
     image_close(&image);
     program->file = (Span){0};

@@ -37,7 +37,8 @@ typedef enum {
     ITEM_SAME,
     ITEM_ALONE,
     ITEM_ALTERED, /* in its value or size */
-    ITEM_EDITED   /* in its bytes alone */
+    ITEM_EDITED,  /* in its bytes alone */
+    ITEM_FOLDED   /* a string that is only counted, since one that is listed has the same edit */
 } ItemState;
 
 /* A file, a member of an archive, or one processor's share of a universal file. */
@@ -55,19 +56,19 @@ typedef struct {
     uint8_t kind, role, state;
 } Item;
 
-/* A range that is searched for strings. */
 typedef struct {
     uint64_t offset, size;
     uint32_t part;
-} TextRange;
+} PartRange;
 
 typedef struct {
-    /* Stamps and listed strings are zeroed here, so that sections differ only in the rest. */
+    /* Stamps, addresses and strings are zeroed here, so that sections differ only in the rest. */
     Buffer content;
     Digest digest; /* of all but the stamps */
     ARRAY(Item) items;
     ARRAY(Part) parts;
-    ARRAY(TextRange) text_ranges;
+    ARRAY(PartRange) text_ranges; /* they are searched for strings */
+    ARRAY(PartRange) addresses;   /* fields that the loader fills in */
     Arena names;
     bool has_symbols; /* it names its inner functions too */
     /* While it is being read: */
@@ -118,6 +119,7 @@ void program_add_section(Program *program, const char *name, Span content, Secti
 void program_add_unsearched_section(Program *program, const char *name, Span content);
 void program_add_zeroed_section(Program *program, const char *name, uint64_t size);
 void program_search_range(Program *program, Span range);
+void program_add_address(Program *program, Span field);
 /* `names` end with a zeroed one, which stands for all others. */
 const ProcessorName *processor_find(const ProcessorName *names, uint64_t code);
 void program_set_processor(Program *program, const ProcessorName *names, uint64_t code,
