@@ -152,7 +152,8 @@ static bool write_child(Writer *writer, const UnityValue *parent, const UnityVal
         return write_value(writer, key + 1);
     }
     if (parent->element) {
-        buffer_printf(&sheet->path, "[%zu]", index);
+        if (!is_reference(child)) /* its line tells which it is */
+            buffer_printf(&sheet->path, "[%zu]", index);
         buffer_append_text(&sheet->line, "- ");
         /* As in m_Component, whose items each hold one reference. */
         return write_value(writer,

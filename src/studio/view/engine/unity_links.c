@@ -27,13 +27,11 @@ static bool read_index(UnityAsset index, UnityLinks *links, Work *work, Error *e
 {
     UnityValues values = {0};
     links->name = arena_copy(&links->names, index.object->name);
-    if (index.object->tree == UNITY_NO_TREE)
-        return true;
     const bool ok = unity_values_read(index, &values, work, error);
     if (ok)
         note_fields(&values, links);
     unity_values_free(&values);
-    return ok;
+    return ok || error->kind == ERROR_FORMAT;
 }
 
 /* The others, such as "unity default resources", are the player's own. */

@@ -12,7 +12,7 @@ typedef struct {
     const char *name;          /* "" if the bundle does not say */
     UnityNames files;          /* its own SerializedFiles: "CAB-..." or "BuildPlayer-..." */
     UnityNames needed_files;   /* those of other bundles that it refers to, each once */
-    UnityNames needed_bundles; /* its m_Dependencies; empty without type trees */
+    UnityNames needed_bundles; /* its m_Dependencies; empty if they cannot be read */
     Arena names;
 } UnityLinks;
 

@@ -95,7 +95,8 @@ static FieldKind kind_of_leaf(const UnityField *field)
                                                "SInt16", "SInt32", "SInt64"};
     if (field->size != 1 && field->size != 2 && field->size != 4 && field->size != 8)
         return FIELD_RECORD;
-    if (field->size >= 4 && (strcmp(field->type, "float") == 0 || strcmp(field->type, "double") == 0))
+    if (field->size >= 4 &&
+        (strcmp(field->type, "float") == 0 || strcmp(field->type, "double") == 0))
         return FIELD_REAL;
     for (size_t i = 0; i < COUNT_OF(signed_types); i++)
         if (strcmp(field->type, signed_types[i]) == 0)
@@ -104,25 +105,28 @@ static FieldKind kind_of_leaf(const UnityField *field)
 }
 
 /* From the last field back, so that each finds its children done. */
-static bool link_fields(UnityType *type)
+void unity_type_link(UnityType *type)
 {
     for (size_t i = type->count; i-- > 0;) {
         UnityField *field = &type->items[i];
         field->span = 1;
         while (i + field->span < type->count && field[field->span].level > field->level)
             field->span += field[field->span].span;
-        if (field->kind == FIELD_ARRAY && (field->span < 3 || field[1].span != 1))
-            return false;
+        if (field->kind == FIELD_ARRAY && (field->span < 3 || field[1].span != 1)) {
+            array_free(type);
+            return;
+        }
         if (field->span == 1)
             field->kind = kind_of_leaf(field);
     }
-    return true;
 }
 
 void unity_type_take(Scanner *metadata, uint32_t version, UnityType *type)
 {
     const bool ok = version >= 12 || version == 10 ? take_flat(metadata, version, type)
                                                    : take_nested(metadata, 0, type);
-    if (!ok || !link_fields(type))
+    if (ok)
+        unity_type_link(type);
+    else
         array_free(type);
 }

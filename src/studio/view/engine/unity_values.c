@@ -137,12 +137,10 @@ static bool decode(Decoder *decoder, const UnityField *field, unsigned depth)
                   error_format(decoder->error, "it ends within its field %.200s", field->name));
 }
 
-bool unity_values_read(UnityAsset asset, UnityValues *values, Work *work, Error *error)
+static bool read_as(UnityAsset asset, const UnityType *type, UnityValues *values, Work *work,
+                    Error *error)
 {
     const UnityObject *object = asset.object;
-    if (object->tree == UNITY_NO_TREE)
-        return error_format(error, "it was built without type trees");
-    const UnityType *type = &asset.file->types.items[object->tree];
     if (type->count == 0)
         return error_format(error, "its type tree is damaged");
     if (object->size > MIB(SUBJECT_LIMIT_MIB))
@@ -159,8 +157,19 @@ bool unity_values_read(UnityAsset asset, UnityValues *values, Work *work, Error 
     return left == 0 || error_format(error, "its type tree leaves %zu bytes unexplained", left);
 }
 
+bool unity_values_read(UnityAsset asset, UnityValues *values, Work *work, Error *error)
+{
+    const UnityObject *object = asset.object;
+    if (object->tree != UNITY_NO_TREE)
+        return read_as(asset, &asset.file->types.items[object->tree], values, work, error);
+    unity_type_assume(object->class_id, asset.file->objects.version, &values->assumed);
+    return read_as(asset, &values->assumed, values, work, error) ||
+           (error->kind == ERROR_FORMAT && error_format(error, "it was built without type trees"));
+}
+
 void unity_values_free(UnityValues *values)
 {
+    array_free(&values->assumed);
     buffer_free(&values->bytes);
     array_free(&values->list);
 }

@@ -20,9 +20,10 @@ typedef struct {
     Buffer bytes;
     bool big_endian;
     ARRAY(UnityValue) list; /* the object itself is first */
+    UnityType assumed;      /* what `list` refers to, if the file has no type trees */
 } UnityValues;
 
-/* It is an ERROR_FORMAT if the object has no type tree, or does not fill it exactly. */
+/* It is an ERROR_FORMAT if the object's type is not known, or it does not fill that exactly. */
 MUST_CHECK bool unity_values_read(UnityAsset asset, UnityValues *values, Work *work, Error *error);
 void unity_values_free(UnityValues *values);
 
