@@ -48,6 +48,7 @@ include src/studio/plan/local.am
 include src/studio/inspect/local.am
 include src/studio/view/local.am
 include src/studio/view/code/local.am
+include src/studio/view/managed/local.am
 include src/studio/view/media/local.am
 include src/studio/view/text/local.am
 include src/studio/view/engine/local.am

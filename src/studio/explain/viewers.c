@@ -21,6 +21,8 @@
     ROW(archive_viewer)          \
                                  \
     /* Managed code */           \
+    ROW(assembly_viewer)         \
+    ROW(class_viewer)            \
                                  \
     /* All other PE files */     \
     ROW(pe_viewer)               \

@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    MOST_NAMED_PLACES = 3
+    MOST_NAMED_PLACES = 3,
+    ENOUGH_NAMED_BYTES = 60
 };
 
 bool subject_read(const Subject *subject, Buffer *out, Work *work, Error *error)
@@ -56,7 +57,8 @@ void view_diff_name_places(const ViewDiff *diff, Buffer *out)
     Places places = changed_places(diff);
     const char *named[MOST_NAMED_PLACES];
     size_t count = 0;
-    for (size_t i = 0; i < places.count && count < MOST_NAMED_PLACES; i++) {
+    for (size_t i = 0;
+         i < places.count && count < MOST_NAMED_PLACES && out->size < ENOUGH_NAMED_BYTES; i++) {
         if (is_among(named, count, places.items[i]))
             continue;
         buffer_printf(out, "%s%s", count > 0 ? ", " : "", places.items[i]);
