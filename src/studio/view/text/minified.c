@@ -135,7 +135,9 @@ static void print(Printer *printer, const Lexeme *lexeme)
     const size_t size = lexeme->stretch.size;
     const bool is_short = is_short_name(printer, lexeme);
     if (is_short)
-        renaming_note(outline->rendering, outline->line.size - size, size);
+        renaming_note(
+            outline->rendering, outline->line.size - size, size,
+            lexer_word_is_among(&printer->lexer, &printer->previous, " var let const function "));
     printer->width += is_short ? 1 : size;
     if (leaves_block)
         buffer_truncate(&outline->path, printer->path_sizes.items[--printer->path_sizes.count]);

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/text.h"
+#include "studio/view/text/reordering.h"
 
 enum {
     /* Fewer renamed lines drown nothing, and are shown. */
@@ -13,18 +15,21 @@ enum {
 };
 
 typedef struct {
-    uint32_t line, column, size;
+    uint32_t line, column;
+    uint8_t size;
+    bool is_declared;
 } ShortName;
 
 typedef struct {
-    ARRAY(ShortName) uses; /* in order */
-    uint32_t ignored_lines;
+    ARRAY(ShortName) uses;                 /* in order */
+    uint32_t ignored_lines, ignored_moves; /* on the new side */
 } ShortNames;
 
 /* A use of a name, in two lines that are equal but for such names. */
 typedef struct {
     uint32_t spelling[SIDE_COUNT];
     uint32_t old_line;
+    bool is_declared;
 } Use;
 
 typedef ARRAY(Use) Uses;
@@ -36,15 +41,15 @@ static void free_names(void *extra)
     free(names);
 }
 
-void renaming_note(Rendering *rendering, size_t column, size_t size)
+void renaming_note(Rendering *rendering, size_t column, size_t size, bool is_declared)
 {
     if (!rendering->extra) {
         rendering->extra = memory_zeroed(1, sizeof(ShortNames));
         rendering->free_extra = free_names;
     }
     ShortNames *names = rendering->extra;
-    array_push(&names->uses,
-               (ShortName){text_line_count(&rendering->text), (uint32_t)column, (uint32_t)size});
+    array_push(&names->uses, (ShortName){text_line_count(&rendering->text), (uint32_t)column,
+                                         (uint8_t)size, is_declared});
 }
 
 static void mask_names(const Rendering *rendering, Text *masked)
@@ -83,6 +88,7 @@ static uint32_t next_spelling(const Rendering *rendering, uint32_t line, size_t 
 static void pair_lines(const Rendering sides[SIDE_COUNT], const TextDiff *masked, uint32_t *twins,
                        Uses *uses)
 {
+    const ShortNames *old_names = sides[SIDE_OLD].extra;
     size_t next[SIDE_COUNT] = {0};
     for (size_t i = 0; i < masked->rows.count; i++) {
         const TextRow *row = &masked->rows.items[i];
@@ -95,6 +101,7 @@ static void pair_lines(const Rendering sides[SIDE_COUNT], const TextDiff *masked
                 use.spelling[side] = next_spelling(&sides[side], row->line[side], &next[side]);
             if (use.spelling[SIDE_OLD] == 0 || use.spelling[SIDE_NEW] == 0)
                 break;
+            use.is_declared = old_names->uses.items[next[SIDE_OLD] - 1].is_declared;
             array_push(uses, use);
             if (use.spelling[SIDE_OLD] != use.spelling[SIDE_NEW])
                 twins[old] = new;
@@ -110,7 +117,7 @@ static int order_uses(const void *left, const void *right)
 
 static bool renamed_alike(const Use *left, const Use *right)
 {
-    return memcmp(left->spelling, right->spelling, sizeof left->spelling) == 0;
+    return right && left->spelling[SIDE_NEW] == right->spelling[SIDE_NEW];
 }
 
 static void drop_lone_renamings(Uses *uses, uint32_t *twins)
@@ -118,23 +125,65 @@ static void drop_lone_renamings(Uses *uses, uint32_t *twins)
     array_sort(uses, order_uses);
     for (size_t i = 0; i < uses->count; i++) {
         const Use *use = &uses->items[i];
-        if (use->spelling[SIDE_OLD] != use->spelling[SIDE_NEW] &&
-            !(i > 0 && renamed_alike(use, use - 1)) &&
-            !(i + 1 < uses->count && renamed_alike(use, use + 1)))
+        const Use *before = i > 0 && order_uses(use, use - 1) == 0 ? use - 1 : NULL;
+        const Use *after = i + 1 < uses->count && order_uses(use, use + 1) == 0 ? use + 1 : NULL;
+        const bool is_unused = use->is_declared && !before && !after;
+        if (use->spelling[SIDE_OLD] != use->spelling[SIDE_NEW] && !is_unused &&
+            !renamed_alike(use, before) && !renamed_alike(use, after))
             twins[use->old_line] = NO_LINE;
     }
+}
+
+static void append_line(Text *text, TextLine line)
+{
+    array_push(&text->starts, (uint32_t)text->bytes.size);
+    buffer_append(&text->bytes, line.bytes, line.size);
+    buffer_append_byte(&text->bytes, '\n');
+}
+
+static int order_names(const void *left, const void *right)
+{
+    return ORDER_OF(((const ShortName *)left)->line, ((const ShortName *)right)->line);
+}
+
+static void rearrange(Rendering *rendering, const uint32_t *order)
+{
+    ShortNames *names = rendering->extra;
+    const uint32_t count = text_line_count(&rendering->text);
+    uint32_t *positions = memory_zeroed(count, sizeof *positions);
+    Text arranged = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        append_line(&arranged, text_line(&rendering->text, order[i]));
+        positions[order[i]] = i;
+    }
+    for (size_t i = 0; i < names->uses.count; i++)
+        names->uses.items[i].line = positions[names->uses.items[i].line];
+    array_sort(&names->uses, order_names);
+    text_free(&rendering->text);
+    rendering->text = arranged;
+    free(positions);
+}
+
+/* Keeps `old`, which is the old side with its names masked, in step. */
+static void ignore_moves(Rendering sides[SIDE_COUNT], Text *old, const Text *new)
+{
+    ShortNames *names = sides[SIDE_NEW].extra;
+    uint32_t *order = memory_zeroed(text_line_count(old), sizeof *order);
+    names->ignored_moves = reordering_find(old, new, order);
+    if (names->ignored_moves > 0) {
+        rearrange(&sides[SIDE_OLD], order);
+        text_free(old);
+        mask_names(&sides[SIDE_OLD], old);
+    }
+    free(order);
 }
 
 static void respell(Rendering *old, const Text *new, const uint32_t *twins)
 {
     Text respelled = {0};
-    for (uint32_t i = 0; i < text_line_count(&old->text); i++) {
-        const TextLine line =
-            twins[i] == NO_LINE ? text_line(&old->text, i) : text_line(new, twins[i]);
-        array_push(&respelled.starts, (uint32_t)respelled.bytes.size);
-        buffer_append(&respelled.bytes, line.bytes, line.size);
-        buffer_append_byte(&respelled.bytes, '\n');
-    }
+    for (uint32_t i = 0; i < text_line_count(&old->text); i++)
+        append_line(&respelled,
+                    twins[i] == NO_LINE ? text_line(&old->text, i) : text_line(new, twins[i]));
     text_free(&old->text);
     old->text = respelled;
 }
@@ -152,11 +201,20 @@ static void ignore_renamed_lines(Rendering sides[SIDE_COUNT], const TextDiff *ma
     if (count >= FEWEST_IGNORED_LINES) {
         respell(old, &new->text, twins);
         ((ShortNames *)new->extra)->ignored_lines = count;
-        rendering_printf(new, "(Not shown: %" PRIu32 " lines that only rename short variables.)",
-                         count);
     }
     array_free(&uses);
     free(twins);
+}
+
+static void say_what_is_ignored(Rendering *new)
+{
+    const ShortNames *names = new->extra;
+    if (names->ignored_lines > 0)
+        rendering_printf(new, "(Not shown: %" PRIu32 " lines that only rename short variables.)",
+                         names->ignored_lines);
+    if (names->ignored_moves > 0)
+        rendering_printf(new, "(Not shown: %" PRIu32 " moves of long runs of lines.)",
+                         names->ignored_moves);
 }
 
 bool renaming_relate(Rendering sides[SIDE_COUNT], Work *work, Error *error)
@@ -167,9 +225,11 @@ bool renaming_relate(Rendering sides[SIDE_COUNT], Work *work, Error *error)
     TextDiff masked = {0};
     mask_names(&sides[SIDE_OLD], &old);
     mask_names(&sides[SIDE_NEW], &new);
+    ignore_moves(sides, &old, &new);
     const bool ok = text_diff_compare(&old, &new, &masked, work, error);
     if (ok)
         ignore_renamed_lines(sides, &masked);
+    say_what_is_ignored(&sides[SIDE_NEW]);
     text_diff_free(&masked);
     text_free(&old);
     text_free(&new);
@@ -179,13 +239,19 @@ bool renaming_relate(Rendering sides[SIDE_COUNT], Work *work, Error *error)
 void renaming_summarise(const ViewDiff *diff, Buffer *out)
 {
     const ShortNames *names = diff->sides[SIDE_NEW].extra;
-    if (!names || names->ignored_lines == 0)
+    const uint32_t remarks =
+        names ? (uint32_t)(names->ignored_lines > 0) + (names->ignored_moves > 0) : 0;
+    if (remarks == 0)
         return;
-    /* The line that says so is not one of the file's. */
-    const uint32_t added = diff->lines.changed_lines[SIDE_NEW] - 1;
+    const uint32_t added =
+        diff->lines.changed_lines[SIDE_NEW] - MIN(remarks, diff->lines.changed_lines[SIDE_NEW]);
     const uint32_t removed = diff->lines.changed_lines[SIDE_OLD];
     if (added > 0 || removed > 0)
         buffer_printf(out, "+%" PRIu32 " -%" PRIu32 " line%s; ", added, removed,
                       text_plural((uint64_t)added + removed));
-    buffer_printf(out, "short names renamed in %" PRIu32 " lines", names->ignored_lines);
+    if (names->ignored_lines > 0)
+        buffer_printf(out, "short names renamed in %" PRIu32 " lines", names->ignored_lines);
+    if (names->ignored_moves > 0)
+        buffer_printf(out, "%s%" PRIu32 " blocks moved", names->ignored_lines > 0 ? ", " : "",
+                      names->ignored_moves);
 }
