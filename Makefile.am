@@ -45,6 +45,7 @@ include src/studio/encode/local.am
 include src/studio/formats/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
+include src/studio/pair/local.am
 include src/studio/inspect/local.am
 include src/studio/view/local.am
 include src/studio/view/code/local.am

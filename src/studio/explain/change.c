@@ -21,7 +21,10 @@ void explainer_close(Explainer *explainer)
 
 EntryId change_end(const Plan *plan, EntryId entry, Side side)
 {
-    return plan_node(plan, entry, side) ? entry : plan_entry(plan, entry)->partner;
+    if (plan_node(plan, entry, side))
+        return entry;
+    const EntryId partner = plan_entry(plan, entry)->partner;
+    return partner != NO_ENTRY ? partner : plan_counterpart(plan, entry).entry;
 }
 
 /* The two ends of a move have the same content, so either lends its bytes to the other. */

@@ -155,7 +155,7 @@ static bool explain_content(const Explainer *explainer, EntryId entry, Explanati
     if (change->missing)
         remark(explanation, change->missing);
     explanation->differs =
-        !change->missing && plan_entry(explainer->plan, entry)->change == CHANGE_REPLACE;
+        !change->missing && plan_shown_change(explainer->plan, entry) == CHANGE_REPLACE;
     return view(explanation, work, error) && choose_lines(explanation, work, error) &&
            cosmetic_prove_open(explainer->plan, entry, change, &explanation->cosmetic, work,
                                error) &&
@@ -175,6 +175,9 @@ static bool give_up(Explanation *explanation, const Error *error)
 bool explanation_make(const Explainer *explainer, EntryId entry, Explanation *explanation,
                       Work *work, Error *error)
 {
+    /* Both ends of a pair are explained alike. */
+    if (plan_counterpart(explainer->plan, entry).entry != NO_ENTRY)
+        entry = change_end(explainer->plan, entry, SIDE_NEW);
     const Entry *found = plan_entry(explainer->plan, entry);
     bool ok = found->kind == NODE_FOLDER || found->child_count > 0
                   ? cosmetic_prove(explainer, entry, &explanation->cosmetic, work, error)

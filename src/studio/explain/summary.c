@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/text.h"
 #include "studio/explain/cosmetic.h"
+#include "studio/pair/pairs.h"
 
 static void count_lines(const TextDiff *diff, Buffer *out)
 {
@@ -134,6 +135,18 @@ static void count_members(const Plan *plan, EntryId top, uint32_t counts[CHANGE_
     }
 }
 
+static void count_paired_members(const Plan *plan, EntryId added, uint32_t counts[CHANGE_COUNT])
+{
+    EntryList members = {0};
+    pair_list_members(plan, added, false, &members);
+    for (size_t i = 0; i < members.count; i++) {
+        const Change change = plan_shown_change(plan, members.items[i]);
+        if (plan_entry(plan, members.items[i])->kind != NODE_FOLDER)
+            counts[change == CHANGE_NONE ? CHANGE_MOVE : change]++;
+    }
+    array_free(&members);
+}
+
 static void summarise_package(const Plan *plan, EntryId entry, Buffer *out)
 {
     static const Change order[] = {CHANGE_REPLACE, CHANGE_ADD, CHANGE_DELETE, CHANGE_MOVE,
@@ -144,7 +157,10 @@ static void summarise_package(const Plan *plan, EntryId entry, Buffer *out)
     };
     const char *noun = plan_entry(plan, entry)->opened.bundle ? "object" : "member";
     uint32_t counts[CHANGE_COUNT] = {0};
-    count_members(plan, entry, counts);
+    if (plan_counterpart(plan, entry).is_open)
+        count_paired_members(plan, entry, counts);
+    else
+        count_members(plan, entry, counts);
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         const uint32_t count = counts[order[i]];
         if (count > 0 && out->size == 0)
@@ -163,9 +179,9 @@ static void summarise_sameness(const Plan *plan, EntryId entry, Buffer *out)
     const Entry *found = plan_entry(plan, entry);
     if (found->kind == NODE_FOLDER)
         buffer_append_text(out, found->child_count > 0 ? "a folder" : "an empty folder");
-    else if (found->partner != NO_ENTRY || found->change == CHANGE_NONE)
+    else if (found->partner != NO_ENTRY || plan_shown_change(plan, entry) == CHANGE_NONE)
         buffer_append_text(out, "the same content");
-    else if (found->change == CHANGE_MODE)
+    else if (plan_shown_change(plan, entry) == CHANGE_MODE)
         buffer_printf(out, "%s executable",
                       plan_node(plan, entry, SIDE_NEW)->executable ? "now" : "no longer");
 }
@@ -174,12 +190,13 @@ bool summary_write(const Plan *plan, EntryId entry, const Explanation *explanati
                    Work *work, Error *error)
 {
     const OpenChange *change = &explanation->change;
+    const Counterpart other = plan_counterpart(plan, entry);
     summarise_sameness(plan, entry, out);
     if (out->size > 0)
         return true;
     if (explanation->cosmetic == COSMETIC_REPACKED)
         buffer_append_text(out, cosmetic_describe(COSMETIC_REPACKED));
-    else if (plan_entry(plan, entry)->child_count > 0)
+    else if (plan_entry(plan, entry)->child_count > 0 && (other.entry == NO_ENTRY || other.is_open))
         summarise_package(plan, entry, out);
     else if (change->missing || (!change->sides[SIDE_OLD] && !change->sides[SIDE_NEW]))
         buffer_append_text(out, "cannot be compared");

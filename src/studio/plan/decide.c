@@ -182,3 +182,21 @@ bool plan_open_package(Plan *plan, EntryId entry, Work *work, Error *error)
     return plan_entry(plan, entry)->package != PACKAGE_OPEN ||
            plan_decide(plan, plan->rules, work, error);
 }
+
+bool plan_open_packages(Plan *plan, const EntryList *entries, Work *work, Error *error)
+{
+    const size_t known = plan->entries.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < entries->count; i++) {
+        const EntryId id = entries->items[i];
+        if (plan_entry(plan, id)->package == PACKAGE_OPEN ||
+            plan_entry(plan, id)->package == PACKAGE_NO || members_open(plan, id, work, error))
+            continue;
+        ok = error->kind != ERROR_CANCELLED;
+        plan_edit(plan, id)->package = ok ? PACKAGE_NO : PACKAGE_UNKNOWN;
+    }
+    Error later;
+    return (plan->entries.count == known ||
+            plan_decide(plan, plan->rules, work, ok ? error : &later)) &&
+           ok;
+}

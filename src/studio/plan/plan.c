@@ -13,6 +13,7 @@ void plan_free(Plan *plan)
     array_free(&plan->entries);
     array_free(&plan->tallies);
     array_free(&plan->twins);
+    array_free(&plan->counterparts);
     array_free(&plan->decided_by);
     free(plan->rule_matched);
     tree_free(plan->tree[SIDE_OLD]);
@@ -26,6 +27,26 @@ const Node *plan_node(const Plan *plan, EntryId entry, Side side)
 {
     const NodeId node = plan_entry(plan, entry)->node[side];
     return node == NO_NODE ? NULL : tree_node(plan->tree[side], node);
+}
+
+void plan_set_counterpart(Plan *plan, EntryId entry, Counterpart other)
+{
+    while (plan->counterparts.count < plan->entries.count)
+        array_push(&plan->counterparts, (Counterpart){.entry = NO_ENTRY});
+    Counterpart *counterparts = plan->counterparts.items;
+    if (counterparts[entry].entry != NO_ENTRY)
+        counterparts[counterparts[entry].entry] = (Counterpart){.entry = NO_ENTRY};
+    counterparts[entry] = other;
+    if (other.entry == NO_ENTRY)
+        return;
+    counterparts[other.entry] = other;
+    counterparts[other.entry].entry = entry;
+}
+
+Change plan_shown_change(const Plan *plan, EntryId entry)
+{
+    const Counterpart other = plan_counterpart(plan, entry);
+    return other.entry != NO_ENTRY ? other.change : plan_entry(plan, entry)->change;
 }
 
 bool plan_knows_size(const Plan *plan, Side side, const Node *node)
@@ -55,6 +76,17 @@ char *plan_path_text(const Plan *plan, EntryId entry)
 {
     Buffer path = {0};
     plan_path(plan, entry, &path);
+    return buffer_take_text(&path);
+}
+
+char *plan_inner_path_text(const Plan *plan, EntryId entry)
+{
+    const Side side = newest_side(plan, entry);
+    const EntryId container = plan_container(plan, entry);
+    Buffer path = {0};
+    tree_path(plan->tree[side],
+              container == NO_ENTRY ? ROOT_NODE : plan_entry(plan, container)->node[side],
+              plan_entry(plan, entry)->node[side], &path);
     return buffer_take_text(&path);
 }
 

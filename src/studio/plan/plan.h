@@ -127,16 +127,25 @@ typedef struct {
     uint32_t group; /* the place of its first twin */
 } Twin;
 
+/* What a view sets a delete or an add against: see studio/pair/pairs.h. Nothing else reads it. */
+typedef struct {
+    EntryId entry;  /* or NO_ENTRY */
+    uint8_t change; /* Change, from the delete to the add: a replace, a mode or none */
+    bool by_path;   /* they are members at one path, in the two ends of a pair of packages */
+    bool is_open;   /* they are packages, whose members have been given their counterparts */
+} Counterpart;
+
 typedef struct {
     Tree *tree[SIDE_COUNT];
     ARRAY(Entry) entries;
     ARRAY(Tally) tallies;
-    ARRAY(EntryNote) notes; /* why a package is taken as a plain file, or ships whole */
-    ARRAY(Twin) twins;      /* by group, and within one by file name */
-    const Rules *rules;     /* borrowed from plan_decide */
-    bool *rule_matched;     /* for each rule, whether it matches any entry */
-    RuleList decided_by;    /* a copy of the rules' list, for plan_revise */
-    bool revisable;         /* deciding by it succeeded */
+    ARRAY(EntryNote) notes;          /* why a package is taken as a plain file, or ships whole */
+    ARRAY(Twin) twins;               /* by group, and within one by file name */
+    ARRAY(Counterpart) counterparts; /* by entry, as far as any has one */
+    const Rules *rules;              /* borrowed from plan_decide */
+    bool *rule_matched;              /* for each rule, whether it matches any entry */
+    RuleList decided_by;             /* a copy of the rules' list, for plan_revise */
+    bool revisable;                  /* deciding by it succeeded */
     /* No patch will be written: what is uncovered is not forced, and no line. Decide after it. */
     bool only_checks;
 
@@ -180,6 +189,8 @@ MUST_CHECK bool plan_find_stale(Plan *plan, Rules *rules, Work *work, Error *err
  * or PACKAGE_NO, and its members are decided. No other entry changes.
  */
 MUST_CHECK bool plan_open_package(Plan *plan, EntryId entry, Work *work, Error *error);
+/* The same for many, at the cost of deciding once. One that cannot be read is a plain file. */
+MUST_CHECK bool plan_open_packages(Plan *plan, const EntryList *entries, Work *work, Error *error);
 
 /* Adds a line for each decision that cannot be honoured. With any, no patch can be written. */
 void plan_find_conflicts(const Plan *plan, Notes *conflicts);
@@ -192,6 +203,17 @@ static inline const Entry *plan_entry(const Plan *plan, EntryId entry)
     return &plan->entries.items[entry];
 }
 
+static inline Counterpart plan_counterpart(const Plan *plan, EntryId entry)
+{
+    return entry < plan->counterparts.count ? plan->counterparts.items[entry]
+                                            : (Counterpart){.entry = NO_ENTRY};
+}
+
+/* Sets it for both ends. With NO_ENTRY, it parts the entry from the counterpart that it has. */
+void plan_set_counterpart(Plan *plan, EntryId entry, Counterpart other);
+/* How the entry differs from its counterpart or, without one, from its other side. */
+Change plan_shown_change(const Plan *plan, EntryId entry);
+
 /* NULL on a side that lacks the entry. */
 const Node *plan_node(const Plan *plan, EntryId entry, Side side);
 /* False for a node of that side whose size a list does not tell. It must not be shown as 0. */
@@ -200,6 +222,8 @@ const char *plan_name(const Plan *plan, EntryId entry);
 void plan_path(const Plan *plan, EntryId entry, Buffer *out);
 /* The caller frees it. */
 NEVER_NULL char *plan_path_text(const Plan *plan, EntryId entry);
+/* The same, but a member's starts inside its container. */
+NEVER_NULL char *plan_inner_path_text(const Plan *plan, EntryId entry);
 
 /*
  * Whether plan_open_content has anything to open. A snapshot has no bytes, but the other side

@@ -36,9 +36,11 @@ static void set_paths(json_t *object, const ReportLine *line)
     char *package = container == NO_ENTRY ? NULL : plan_path_text(line->plan, container);
     const bool encoded = text_needs_encoding(line->path) ||
                          (line->from && text_needs_encoding(line->from)) ||
+                         (line->pair && text_needs_encoding(line->pair)) ||
                          (package && text_needs_encoding(package));
     set_path(object, "path", line->path, encoded);
     set_path(object, "from", line->from, encoded);
+    set_path(object, "pair", line->pair, encoded);
     set_path(object, "package", package, encoded);
     if (encoded)
         json_object_set_new(object, "encoded", json_true());

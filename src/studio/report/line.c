@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "studio/pair/pairs.h"
+
 #define FLUSH_BYTES KIB(64)
 
 enum {
@@ -21,10 +23,14 @@ static void append_line(const Batch *batch, EntryId entry, const Explanation *ex
                         Buffer *out)
 {
     const Plan *plan = batch->report->plan;
-    const Change action = plan_action(plan, entry);
-    const EntryId origin = action == CHANGE_MOVE ? plan_entry(plan, entry)->partner : entry;
+    const EntryId other = plan_counterpart(plan, entry).entry;
+    const bool is_joined = other != NO_ENTRY && batch->format.joins_pairs;
+    const Change action = is_joined ? CHANGE_REPLACE : plan_action(plan, entry);
+    const EntryId origin =
+        is_joined || action == CHANGE_MOVE ? change_end(plan, entry, SIDE_OLD) : entry;
     char *path = plan_path_text(plan, entry);
-    char *from = action == CHANGE_MOVE ? plan_path_text(plan, origin) : NULL;
+    char *from = origin != entry ? plan_path_text(plan, origin) : NULL;
+    char *pair = other != NO_ENTRY && !is_joined ? plan_path_text(plan, other) : NULL;
     const ReportLine line = {
         .plan = plan,
         .entry = entry,
@@ -32,11 +38,13 @@ static void append_line(const Batch *batch, EntryId entry, const Explanation *ex
         .decision = plan_entry(plan, entry)->decision,
         .path = path,
         .from = from,
+        .pair = pair,
         .node = {plan_node(plan, origin, SIDE_OLD), plan_node(plan, entry, SIDE_NEW)},
         .explanation = explanation,
         .options = batch->report->options,
     };
     batch->format.write(&line, out);
+    free(pair);
     free(from);
     free(path);
 }
@@ -61,6 +69,11 @@ void report_append_summary(const ReportLine *line, Buffer *out)
     text_display(out, summary, strlen(summary), line->options.charset);
     if (line->explanation->cosmetic != COSMETIC_NONE)
         buffer_append_text(out, " (cosmetic)");
+    if (!line->pair)
+        return;
+    buffer_append_text(out, line->node[SIDE_NEW] ? " (was " : " (now ");
+    text_display(out, line->pair, strlen(line->pair), line->options.charset);
+    buffer_append_byte(out, ')');
 }
 
 bool report_flush(const Report *report, Buffer *text, Error *error)
@@ -81,21 +94,65 @@ static bool write_batch(Batch *batch, Error *error)
     return ok;
 }
 
+static bool add_to_batch(Batch *batch, EntryId entry, Error *error)
+{
+    const Plan *plan = batch->report->plan;
+    const Counterpart other = plan_counterpart(plan, entry);
+    const bool is_joined = other.entry != NO_ENTRY && batch->format.joins_pairs;
+    if (is_joined && plan_entry(plan, entry)->change == CHANGE_DELETE)
+        return true;
+    EntryList entries = {0};
+    array_push(&entries, entry);
+    if (is_joined && other.is_open)
+        pair_list_members(plan, entry, true, &entries);
+    bool ok = true;
+    for (size_t i = 0; ok && i < entries.count; i++) {
+        batch->entries[batch->count++] = entries.items[i];
+        ok = batch->count < BATCH_LINES || write_batch(batch, error);
+    }
+    array_free(&entries);
+    return ok;
+}
+
+static bool ships_whole(const Plan *plan, EntryId entry)
+{
+    return plan_ships(plan, entry) && !plan_entry(plan, entry)->decided.curated;
+}
+
+static bool find_pairs(Plan *plan, LineFormat format, Work *work, Error *error)
+{
+    bool ok = pairs_find(plan, work, error);
+    EntryList adds = {0};
+    for (EntryId entry = ROOT_ENTRY; entry < plan->counterparts.count; entry++) {
+        const EntryId other = plan_counterpart(plan, entry).entry;
+        if (other == NO_ENTRY || plan_entry(plan, entry)->change != CHANGE_ADD)
+            continue;
+        if (!format.joins_pairs || (ships_whole(plan, entry) && ships_whole(plan, other)))
+            array_push(&adds, entry);
+        else
+            plan_set_counterpart(plan, entry, (Counterpart){.entry = NO_ENTRY});
+    }
+    ok = ok && pairs_open(plan, &adds, work, error);
+    array_free(&adds);
+    return ok;
+}
+
 bool report_lines(const Report *report, LineFormat format, Error *error)
 {
     const Plan *plan = report->plan;
     Batch batch = {.report = report, .format = format};
     Buffer text = {0};
-    bool ok = true;
+    bool ok = !format.explained || find_pairs(report->plan, format, report->work, error);
     for (EntryId entry = ROOT_ENTRY; ok && (entry = plan_next_listed(plan, entry)) != NO_ENTRY;) {
         if (format.only_shipped && !plan_ships(plan, entry))
             continue;
         if (format.explained)
-            batch.entries[batch.count++] = entry;
+            ok = add_to_batch(&batch, entry, error);
         else
             append_line(&batch, entry, NULL, &text);
-        ok = (batch.count < BATCH_LINES || write_batch(&batch, error)) &&
-             (text.size < FLUSH_BYTES || report_flush(report, &text, error));
+        ok = ok && (text.size < FLUSH_BYTES || report_flush(report, &text, error));
     }
-    return ok && write_batch(&batch, error) && report_flush(report, &text, error);
+    ok = ok && write_batch(&batch, error) && report_flush(report, &text, error);
+    array_free(&report->plan->counterparts);
+    return ok;
 }

@@ -7,7 +7,7 @@
 
 /* One report that is being written. */
 typedef struct {
-    const Plan *plan;
+    Plan *plan; /* explained lines find its pairs; nothing is decided */
     const Warnings *warnings;
     ReportOptions options;
     Explainer explainer; /* zeroed unless the report reads the files */
@@ -21,8 +21,9 @@ typedef struct {
     Change action;
     Decision decision;
     const char *path;
-    const char *from;               /* NULL unless it is a move */
-    const Node *node[SIDE_COUNT];   /* a move has both */
+    const char *from;               /* NULL unless it is a move, or a pair that is joined */
+    const char *pair;               /* the other end of a pair that is not joined, or NULL */
+    const Node *node[SIDE_COUNT];   /* with `from`, it has both */
     const Explanation *explanation; /* NULL unless the lines are explained */
     ReportOptions options;
 } ReportLine;
@@ -34,6 +35,11 @@ typedef struct {
     LineWriter *write;
     bool only_shipped;
     bool explained;
+    /*
+     * With `explained`: a pair that ships whole is one line, a replace with `from`. The members in
+     * which it differs follow, as lines. The ends of any other pair are a plain delete and add.
+     */
+    bool joins_pairs;
 } LineFormat;
 
 /* Writes the lines in path order. */
@@ -41,7 +47,7 @@ MUST_CHECK bool report_lines(const Report *report, LineFormat format, Error *err
 /* Writes `text`, and frees it. */
 MUST_CHECK bool report_flush(const Report *report, Buffer *text, Error *error);
 
-/* The summary of an explained line, made safe to print, and whether it is cosmetic. */
+/* The summary of an explained line, made safe to print, and whether it is cosmetic or paired. */
 void report_append_summary(const ReportLine *line, Buffer *out);
 
 /* NULL on a side that has no size: a missing entry, a folder, or one that is unknown. */

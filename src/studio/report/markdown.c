@@ -159,6 +159,11 @@ static void append_change(const ReportLine *line, Buffer *out)
     const char *cosmetic = cosmetic_name(line->explanation->cosmetic);
     append_row_start(line->plan, line->entry, out);
     append_text(out, line->explanation->summary);
+    if (line->pair) {
+        buffer_append_text(out, line->node[SIDE_NEW] ? " (was " : " (now ");
+        append_text(out, line->pair);
+        buffer_append_byte(out, ')');
+    }
     buffer_printf(out, " | %s |\n", cosmetic ? cosmetic : "");
 }
 

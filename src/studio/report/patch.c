@@ -57,8 +57,8 @@ static bool can_print_as_is(const FilePatch *patch)
 static bool keeps_content(const ReportLine *line)
 {
     const Entry *entry = plan_entry(line->plan, line->entry);
-    return entry->partner != NO_ENTRY || entry->change == CHANGE_NONE ||
-           entry->change == CHANGE_MODE;
+    const Change change = plan_shown_change(line->plan, line->entry);
+    return entry->partner != NO_ENTRY || change == CHANGE_NONE || change == CHANGE_MODE;
 }
 
 static bool is_for_git(const FilePatch *patch)

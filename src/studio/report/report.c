@@ -23,9 +23,10 @@ static bool write_format(const Report *report, Error *error)
     case REPORT_MARKDOWN:
         return report_markdown(report, error);
     case REPORT_PATCH:
-        return report_lines(
-            report, (LineFormat){report_patch_line, .only_shipped = true, .explained = true},
-            error);
+        return report_lines(report,
+                            (LineFormat){report_patch_line, .only_shipped = true, .explained = true,
+                                         .joins_pairs = true},
+                            error);
     default:
         return report_lines(
             report, (LineFormat){report_plain_line, .only_shipped = true, .explained = explains},
@@ -33,7 +34,7 @@ static bool write_format(const Report *report, Error *error)
     }
 }
 
-bool report_write(const Plan *plan, const Warnings *warnings, ReportOptions options, Sink sink,
+bool report_write(Plan *plan, const Warnings *warnings, ReportOptions options, Sink sink,
                   Work *work, Error *error)
 {
     Report report = {

@@ -21,9 +21,10 @@ typedef struct {
     bool is_on_terminal;
 } ReportOptions;
 
-/* Only the sign-off shows `warnings`. Explaining reads the files, on the threads of `work`. */
-MUST_CHECK bool report_write(const Plan *plan, const Warnings *warnings, ReportOptions options,
-                             Sink sink, Work *work, Error *error);
+/* Only the sign-off shows `warnings`. Explaining reads the files, on the threads of `work`, and
+ * opens the deleted ends of pairs. */
+MUST_CHECK bool report_write(Plan *plan, const Warnings *warnings, ReportOptions options, Sink sink,
+                             Work *work, Error *error);
 
 /* Appends words such as "2 added, 1 moved; 3 held, 1 forced". */
 void report_totals(const Tally *tally, Buffer *out);
