@@ -19,6 +19,18 @@ static bool has_both(const PictureDiff *diff)
     return diff->sides[SIDE_OLD].width > 0 && diff->sides[SIDE_NEW].width > 0;
 }
 
+static bool is_chart(const PictureDiff *diff)
+{
+    return diff->caption[0] != '\0';
+}
+
+/* An odd count of rows gives a chart's axis one of its own. */
+static Extent stretch(Area area)
+{
+    return (Extent){(uint32_t)MAX(area.width - 1, 1),
+                    2 * (uint32_t)(area.height - 1 + area.height % 2)};
+}
+
 /* A cell is two pixels high. Enlarging is by a whole factor, which keeps pixel art even. */
 static Extent fit(Extent frame, Area area)
 {
@@ -38,8 +50,11 @@ static Colour over_grey(Pixel pixel, int grey)
                     (uint8_t)(pixel.blue + through)};
 }
 
-static Colour colour_of(Sample sample, Panel panel, uint32_t x, uint32_t y)
+static Colour colour_of(const PictureDiff *diff, Panel panel, Extent size, uint32_t x, uint32_t y)
 {
+    const Sample sample = picture_diff_sample(diff, size, x, y);
+    if (panel != PANEL_DIFFERENCE && is_chart(diff))
+        return over_grey(sample.average[panel], 0);
     if (panel != PANEL_DIFFERENCE) {
         const bool light = (x / CHECKER_PIXELS + y / CHECKER_PIXELS) % 2;
         return over_grey(sample.average[panel], light ? CHECKER_LIGHT : CHECKER_DARK);
@@ -71,8 +86,8 @@ static void draw_cell(const PictureDiff *diff, Panel panel, Extent size, uint32_
         return;
     }
     const uint32_t upper = 2 * row, lower = MIN(upper + 1, size.height - 1);
-    paint_halves(pen, colour_of(picture_diff_sample(diff, size, x, upper), panel, x, upper),
-                 colour_of(picture_diff_sample(diff, size, x, lower), panel, x, lower));
+    paint_halves(pen, colour_of(diff, panel, size, x, upper),
+                 colour_of(diff, panel, size, x, lower));
 }
 
 static void draw_panel(const PictureDiff *diff, Panel panel, Area area)
@@ -81,12 +96,14 @@ static void draw_panel(const PictureDiff *diff, Panel panel, Area area)
     area_take_left(&area, 1);
     Pen title = area_pen(area_take_top(&area, 1), 0);
     pen_text(&title, STYLE_BOLD, titles[panel]);
-    if (panel != PANEL_DIFFERENCE)
+    if (is_chart(diff))
+        pen_printf(&title, STYLE_PLAIN, " %s", diff->caption);
+    else if (panel != PANEL_DIFFERENCE)
         pen_printf(&title, STYLE_PLAIN, " %ux%u", diff->sides[panel].width,
                    diff->sides[panel].height);
     if (area.width == 0 || area.height == 0)
         return;
-    const Extent size = fit(diff->frame, area);
+    const Extent size = is_chart(diff) ? stretch(area) : fit(diff->frame, area);
     for (uint32_t row = 0; 2 * row < size.height; row++) {
         Pen pen = area_pen(area, (int)row);
         for (uint32_t x = 0; x < size.width; x++)
@@ -104,8 +121,8 @@ void picture_view_draw(const PictureDiff *diff, Panel panel, Area area)
     }
     /* A wide strip, such as a sheet of frames, comes out larger with the three stacked. */
     const int width = (area.width - 1) / PANEL_ALL, height = area.height / PANEL_ALL;
-    const bool stacked =
-        (int64_t)diff->frame.width * 2 * (height - 1) > (int64_t)diff->frame.height * width;
+    const bool stacked = is_chart(diff) || (int64_t)diff->frame.width * 2 * (height - 1) >
+                                               (int64_t)diff->frame.height * width;
     for (panel = 0; panel < PANEL_ALL; panel++)
         draw_panel(diff, panel,
                    stacked ? area_take_top(&area, height) : area_take_left(&area, width));
@@ -119,8 +136,5 @@ void picture_view_summarise(const PictureDiff *diff, Buffer *out)
         buffer_append_text(out, "the same pixels");
     else
         buffer_printf(out, "%" PRIu64 " of %" PRIu64 " pixels changed", diff->changed, diff->total);
-    if (diff->first_frame)
-        buffer_append_text(out, " in the first frame");
-    if (diff->rounded)
-        buffer_append_text(out, " at 8 of 16 bits");
+    picture_diff_qualify(diff, out);
 }

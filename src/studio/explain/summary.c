@@ -1,6 +1,7 @@
 #include "studio/explain/summary.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/text.h"
@@ -70,13 +71,22 @@ static void count_pixels(const PictureDiff *diff, Buffer *out)
         buffer_append_text(out, cosmetic_describe(COSMETIC_PIXELS));
     else
         buffer_printf(out, "%s%" PRIu64 "%% of pixels", percent == 0 ? "<" : "", MAX(percent, 1));
-    if (diff->first_frame)
-        buffer_append_text(out, " in the first frame");
-    if (diff->rounded)
-        buffer_append_text(out, " at 8 of 16 bits");
+    picture_diff_qualify(diff, out);
     if (old.width != new.width || old.height != new.height)
         buffer_printf(out, "; %" PRIu32 "x%" PRIu32 " became %" PRIu32 "x%" PRIu32, old.width,
                       old.height, new.width, new.height);
+}
+
+/* Equal pixels were not proved cosmetic, so it must say more than that they are equal. */
+static void summarise_picture(const ViewDiff *view, Buffer *out)
+{
+    const PictureDiff *picture = &view->picture;
+    count_pixels(picture, out);
+    if (picture->sides[SIDE_OLD].width == 0 || picture->sides[SIDE_NEW].width == 0)
+        return;
+    view_diff_name_other_places(view, out);
+    if (picture->changed == 0 && !strchr(buffer_text(out), ';'))
+        buffer_append_text(out, "; other bytes differ");
 }
 
 /* Appends nothing if the view shows no difference. */
@@ -86,7 +96,7 @@ static void summarise_view(const Explanation *explanation, Buffer *out)
     if (explanation->viewer->summarise)
         explanation->viewer->summarise(view, out);
     if (out->size == 0 && explanation_has_picture(explanation))
-        count_pixels(&view->picture, out);
+        summarise_picture(view, out);
     if (out->size == 0 && view->lines.hunks.count > 0)
         count_lines(explanation->lines, out);
 }

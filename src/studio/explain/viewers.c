@@ -28,6 +28,8 @@
     ROW(pe_viewer)               \
                                  \
     /* Pictures and sound */     \
+    ROW(texture_viewer)          \
+    ROW(sound_viewer)            \
     ROW(picture_viewer)          \
                                  \
     /* Text with a structure */  \

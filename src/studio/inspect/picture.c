@@ -210,6 +210,18 @@ bool picture_make(uint32_t width, uint32_t height, Picture *picture, Pixel **pix
     return true;
 }
 
+bool picture_fine_bits_differ(const Picture *old, const Picture *new)
+{
+    if ((!old->fine && !new->fine) || old->width != new->width || old->height != new->height)
+        return false;
+    static const Pixel none;
+    for (size_t i = 0; i < (size_t)old->width * old->height; i++)
+        if (memcmp(old->fine ? &old->fine[i] : &none, new->fine ? &new->fine[i] : &none,
+                   sizeof none) != 0)
+            return true;
+    return false;
+}
+
 void picture_free(Picture *picture)
 {
     child_unshare(picture->memory, sizeof *picture->memory);

@@ -80,6 +80,8 @@ bool picture_diff_compare(const Picture *old, const Picture *new, PictureDiff *d
         diff->sides[side] = (Extent){pictures[side].width, pictures[side].height};
         diff->first_frame |= pictures[side].first_frame;
         diff->rounded |= pictures[side].rounded;
+        if (pictures[side].caption[0])
+            memcpy(diff->caption, pictures[side].caption, sizeof diff->caption);
         diff->frame.width = MAX(diff->frame.width, pictures[side].width);
         diff->frame.height = MAX(diff->frame.height, pictures[side].height);
     }
@@ -97,6 +99,11 @@ bool picture_diff_compare(const Picture *old, const Picture *new, PictureDiff *d
         if (!work_advance(work, 0, 0, error))
             return false;
     }
+    if (diff->changed == 0 && diff->total > 0) {
+        diff->hidden_colours_differ =
+            memcmp(old->pixels, new->pixels, diff->total * sizeof(Pixel)) != 0;
+        diff->fine_bits_differ = picture_fine_bits_differ(old, new);
+    }
     return true;
 }
 
@@ -113,6 +120,18 @@ Sample picture_diff_sample(const PictureDiff *diff, Extent size, uint32_t x, uin
                 sum_add(&sums[side], sample->average[side], UINT8_MAX);
         }
     return (Sample){{sum_average(sums[SIDE_OLD]), sum_average(sums[SIDE_NEW])}, changed};
+}
+
+void picture_diff_qualify(const PictureDiff *diff, Buffer *out)
+{
+    if (diff->first_frame)
+        buffer_append_text(out, " in the first frame");
+    if (diff->rounded)
+        buffer_append_text(out, " at 8 of 16 bits");
+    if (diff->fine_bits_differ)
+        buffer_append_text(out, "; the lower bits differ");
+    if (diff->hidden_colours_differ)
+        buffer_append_text(out, "; colours under transparent pixels differ");
 }
 
 void picture_diff_free(PictureDiff *diff)

@@ -23,6 +23,9 @@ typedef struct {
     uint64_t changed, total;
     bool first_frame; /* later frames, if there are any, were not compared */
     bool rounded;     /* nor were the lower 8 bits of 16 */
+    /* What differs although no pixel counts as changed. */
+    bool hidden_colours_differ, fine_bits_differ;
+    char caption[PICTURE_CAPTION_BYTES]; /* not empty if they are charts: see Picture */
     Extent reduced;
     Sample *samples;
 } PictureDiff;
@@ -32,6 +35,8 @@ MUST_CHECK bool picture_diff_compare(const Picture *old, const Picture *new, Pic
                                      Work *work, Error *error);
 /* The pixel at `x` and `y` of the frame, scaled up or down to `size`. */
 Sample picture_diff_sample(const PictureDiff *diff, Extent size, uint32_t x, uint32_t y);
+/* Appends what a count of changed pixels leaves out, such as " in the first frame". */
+void picture_diff_qualify(const PictureDiff *diff, Buffer *out);
 void picture_diff_free(PictureDiff *diff);
 
 #endif

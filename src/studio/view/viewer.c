@@ -70,6 +70,15 @@ void view_diff_name_places(const ViewDiff *diff, Buffer *out)
     array_free(&places);
 }
 
+void view_diff_name_other_places(const ViewDiff *diff, Buffer *out)
+{
+    Buffer places = {0};
+    view_diff_name_places(diff, &places);
+    if (places.size > 0)
+        buffer_printf(out, "; changed: %s", buffer_text(&places));
+    buffer_free(&places);
+}
+
 void view_diff_free(ViewDiff *diff)
 {
     text_diff_free(&diff->lines);

@@ -84,6 +84,8 @@ typedef struct {
 MUST_CHECK bool subject_read(const Subject *subject, Buffer *out, Work *work, Error *error);
 /* Appends the first few places in which lines changed: "m_Sprite, m_Color.a and 3 more". */
 void view_diff_name_places(const ViewDiff *diff, Buffer *out);
+/* The same after "; changed: ", if there are any. */
+void view_diff_name_other_places(const ViewDiff *diff, Buffer *out);
 void view_diff_free(ViewDiff *diff);
 
 /* The word of the JSON report, or NULL for COSMETIC_NONE. */
