@@ -7,18 +7,14 @@ enum {
     MOST_EDITED_FUNCTIONS = 20
 };
 
-static ItemState compare_items(const Program *program, const Item *old, const Item *new)
+static ItemState compare_items(const Item *old, const Item *new)
 {
     if (old->size != new->size ||
         strcmp(old->value ? old->value : "", new->value ? new->value : "") != 0)
         return ITEM_ALTERED;
     if (!old->bytes || !new->bytes)
         return old->bytes == new->bytes ? ITEM_SAME : ITEM_EDITED;
-    const bool alike = old->kind == ITEM_FUNCTION
-                           ? instructions_alike(&program->parts.items[old->part].processor,
-                                                old->bytes, new->bytes, old->size)
-                           : memcmp(old->bytes, new->bytes, old->size) == 0;
-    return alike ? ITEM_SAME : ITEM_EDITED;
+    return memcmp(old->bytes, new->bytes, old->size) == 0 ? ITEM_SAME : ITEM_EDITED;
 }
 
 static void note_change(ProgramChanges *changes, Item *old, Item *new, ItemState state)
@@ -45,8 +41,7 @@ static void merge(ProgramChanges *changes, Program *old, Program *new)
                                                                         new, &new->items.items[j]);
         Item *left = order <= 0 ? &old->items.items[i++] : NULL;
         Item *right = order >= 0 ? &new->items.items[j++] : NULL;
-        note_change(changes, left, right,
-                    left && right ? compare_items(old, left, right) : ITEM_ALONE);
+        note_change(changes, left, right, left && right ? compare_items(left, right) : ITEM_ALONE);
     }
 }
 
@@ -56,22 +51,52 @@ static bool is_edited_function(const ItemChange *change)
     return item->kind == ITEM_FUNCTION && item->state == ITEM_EDITED;
 }
 
-static void unlist_many_edits(ProgramChanges *changes)
+static bool may_have_moved(const ProgramChanges *changes)
 {
-    size_t count = 0, kept = 0;
-    for (size_t i = 0; i < changes->items.count; i++)
-        count += is_edited_function(&changes->items.items[i]);
-    if (count <= MOST_EDITED_FUNCTIONS)
-        return;
+    for (size_t i = 0; i < changes->items.count; i++) {
+        const Item *item = item_change_item(&changes->items.items[i]);
+        if ((item->kind == ITEM_FUNCTION || item->kind == ITEM_SECTION) &&
+            item->state != ITEM_EDITED)
+            return true;
+    }
+    return changes->tables.count > 0;
+}
+
+static bool only_follows_moves(const ProgramChanges *changes, const ItemChange *change)
+{
+    const Item *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
+    const Part *part = &changes->programs[SIDE_OLD]->parts.items[old->part];
+    return old->bytes &&
+           new->bytes &&instructions_alike(&part->processor, old->bytes, new->bytes, old->size);
+}
+
+/* Drops them all, or those that only refer to what has moved. Gives the number that are left. */
+static size_t drop_edited_functions(ProgramChanges *changes, bool drops_all)
+{
+    const bool has_moved = may_have_moved(changes);
+    size_t kept = 0, left = 0;
     for (size_t i = 0; i < changes->items.count; i++) {
         const ItemChange change = changes->items.items[i];
-        if (is_edited_function(&change))
+        const bool is_edited = is_edited_function(&change);
+        if (is_edited && (drops_all || (has_moved && only_follows_moves(changes, &change)))) {
             change.sides[SIDE_OLD]->state = change.sides[SIDE_NEW]->state = ITEM_SAME;
-        else
+        } else {
             changes->items.items[kept++] = change;
+            left += is_edited;
+        }
     }
     changes->items.count = kept;
-    changes->unlisted_functions = count;
+    return left;
+}
+
+static void count_edited_bytes(const ItemChange *change)
+{
+    const Item *old = change->sides[SIDE_OLD];
+    Item *new = change->sides[SIDE_NEW];
+    if (!old || !new || new->state != ITEM_EDITED || !old->bytes || !new->bytes)
+        return;
+    for (size_t i = 0; i < new->size; i++)
+        new->edited_bytes += old->bytes[i] != new->bytes[i];
 }
 
 static void fold_repeated_ids(const Renumberings *all)
@@ -106,7 +131,13 @@ void program_changes_find(ProgramChanges *changes, Program *old, Program *new)
 {
     *changes = (ProgramChanges){.programs = {old, new}};
     merge(changes, old, new);
-    unlist_many_edits(changes);
+    const size_t edited = drop_edited_functions(changes, false);
+    if (edited > MOST_EDITED_FUNCTIONS) {
+        drop_edited_functions(changes, true);
+        changes->unlisted_functions = edited;
+    }
+    for (size_t i = 0; i < changes->items.count; i++)
+        count_edited_bytes(&changes->items.items[i]);
     changes->renumberings = renumberings_find(changes->programs);
     fold_repeated_ids(&changes->renumberings);
     const bool is_explained = has_more_than_stamps(changes);

@@ -31,7 +31,7 @@ const char *item_kind_noun(ItemKind kind)
     return words[kind].noun;
 }
 
-static void describe(const Item *item, bool is_new, Buffer *line)
+static void describe(const Item *item, Buffer *line)
 {
     buffer_append_text(line, words[item->kind].lead);
     buffer_append_text(line, item->kind == ITEM_STRING ? "\"" : "");
@@ -41,8 +41,8 @@ static void describe(const Item *item, bool is_new, Buffer *line)
         buffer_printf(line, *words[item->kind].lead ? " (%s)" : ": %s", item->value);
     if (item->kind == ITEM_FUNCTION || (item->kind == ITEM_SECTION && item->role < SECTION_TABLE))
         buffer_printf(line, ": %" PRIu64 " byte%s", item->size, text_plural(item->size));
-    if (is_new && item->state == ITEM_EDITED)
-        buffer_append_text(line, ", changed");
+    if (item->edited_bytes > 0)
+        buffer_printf(line, ", %" PRIu32 " changed", item->edited_bytes);
 }
 
 static const char *part_of(const Program *program, const Item *item)
@@ -59,34 +59,72 @@ static size_t group_size(const Program *program, const Item *first)
     return (size_t)(item - first);
 }
 
-static void write_groups(const Program *program, bool is_new, size_t most_listed,
-                         Rendering *rendering)
+static void write_group(const Program *program, const Item *group, size_t count,
+                        Rendering *rendering)
 {
+    const char *part = part_of(program, group);
     Buffer line = {0};
-    for (size_t at = 0, count = 0; at < program->items.count; at += count) {
-        const Item *group = &program->items.items[at];
-        const char *part = part_of(program, group), *place = words[group->kind].place;
-        count = group_size(program, group);
-        rendering_set_place(rendering, "%s%s%s", part, *part ? ": " : "", place);
-        if (count > most_listed)
-            rendering_printf(rendering, "%zu %s", count, place);
-        for (size_t i = 0; i < count && count <= most_listed; i++) {
-            if (group[i].state == ITEM_FOLDED)
-                continue;
-            buffer_truncate(&line, 0);
-            /* Lines of two parts must not be taken for each other. */
-            if (*part)
-                buffer_printf(&line, "%s: ", part);
-            describe(&group[i], is_new, &line);
-            rendering_add_line(rendering, line.bytes, line.size);
-        }
+    for (size_t i = 0; i < count; i++) {
+        if (group[i].state == ITEM_FOLDED)
+            continue;
+        buffer_truncate(&line, 0);
+        /* Lines of two parts must not be taken for each other. */
+        if (*part)
+            buffer_printf(&line, "%s: ", part);
+        describe(&group[i], &line);
+        rendering_add_line(rendering, line.bytes, line.size);
     }
     buffer_free(&line);
 }
 
+static void set_place(const Program *program, const Item *item, Rendering *rendering)
+{
+    const char *part = part_of(program, item);
+    rendering_set_place(rendering, "%s%s%s", part, *part ? ": " : "", words[item->kind].place);
+}
+
 void listing_write_alone(const Program *program, Rendering *rendering)
 {
-    write_groups(program, false, MOST_LISTED_ALONE, rendering);
+    for (size_t at = 0, count = 0; at < program->items.count; at += count) {
+        const Item *group = &program->items.items[at];
+        count = group_size(program, group);
+        set_place(program, group, rendering);
+        if (count > MOST_LISTED_ALONE)
+            rendering_printf(rendering, "%zu %s", count, words[group->kind].place);
+        else
+            write_group(program, group, count, rendering);
+    }
+}
+
+/* Both sides get a heading for each group of either, so that no run of changes spans two groups. */
+static void write_groups(const ProgramChanges *changes, Side side, Rendering *rendering)
+{
+    Program *const *programs = changes->programs;
+    const Item *next[SIDE_COUNT];
+    size_t left[SIDE_COUNT];
+    for (Side each = 0; each < SIDE_COUNT; each++) {
+        next[each] = programs[each]->items.items;
+        left[each] = programs[each]->items.count;
+    }
+    while (left[SIDE_OLD] + left[SIDE_NEW] > 0) {
+        const int order = left[SIDE_OLD] == 0 ? 1
+                          : left[SIDE_NEW] == 0
+                              ? -1
+                              : program_order_groups(programs[SIDE_OLD], next[SIDE_OLD],
+                                                     programs[SIDE_NEW], next[SIDE_NEW]);
+        const Side first = order <= 0 ? SIDE_OLD : SIDE_NEW;
+        set_place(programs[first], next[first], rendering);
+        rendering_printf(rendering, "[%s]", words[next[first]->kind].place);
+        for (Side each = first; each <= (order < 0 ? SIDE_OLD : SIDE_NEW); each++) {
+            const size_t count = group_size(programs[each], next[each]);
+            if (each == side)
+                write_group(programs[each], next[each], count, rendering);
+            next[each] += count;
+            left[each] -= count;
+        }
+    }
+    rendering_set_place(rendering, "the rest");
+    rendering_printf(rendering, "[the rest]");
 }
 
 static bool is_named(const char *const *names, size_t count, const char *name)
@@ -134,10 +172,9 @@ static void write_folded(const Renumberings *all, Rendering *rendering)
 
 void listing_write_compared(const ProgramChanges *changes, Side side, Rendering *rendering)
 {
-    write_groups(changes->programs[side], side == SIDE_NEW, SIZE_MAX, rendering);
+    write_groups(changes, side, rendering);
     if (side == SIDE_OLD)
         return;
-    rendering_set_place(rendering, "the rest");
     write_folded(&changes->renumberings, rendering);
     if (changes->unlisted_functions > 0)
         rendering_printf(rendering,

@@ -7,6 +7,8 @@
 #include "core/base/text.h"
 #include "studio/view/code/listing.h"
 
+#define CUT_MARK ", ..."
+
 enum {
     MOST_NAMED = 3,
     MOST_NAMES_BYTES = 56,
@@ -20,21 +22,19 @@ typedef enum {
     VERB_COUNT
 } Verb;
 
-typedef struct {
-    size_t count;
-    const char *names[MOST_NAMED];
-} NameCount;
+typedef ARRAY(const char *) Names;
 
 typedef struct {
-    NameCount by_kind[ITEM_KIND_COUNT][VERB_COUNT];
+    Names by_kind[ITEM_KIND_COUNT][VERB_COUNT];
     bool differs[SECTION_DATA + 1];
     int64_t growth[SECTION_DATA + 1];
+    bool gives_names;
 } Survey;
 
 static bool begin_clause(Buffer *out)
 {
     if (out->size >= FULL_LINE_BYTES) {
-        buffer_append_text(out, text_ends_with(buffer_text(out), ", ...") ? "" : ", ...");
+        buffer_append_text(out, text_ends_with(buffer_text(out), CUT_MARK) ? "" : CUT_MARK);
         return false;
     }
     buffer_append_text(out, out->size > 0 ? ", " : "");
@@ -74,16 +74,10 @@ static void survey_change(Survey *survey, const ItemChange *change)
 {
     const Item *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
     const Item *item = item_change_item(change);
-    NameCount *found = &survey->by_kind[item->kind][!old   ? VERB_ADDED
-                                                    : !new ? VERB_REMOVED
-                                                           : VERB_CHANGED];
-    /* A universal file has each change once for each processor. */
-    for (size_t i = 0; i < MIN(found->count, MOST_NAMED); i++)
-        if (item->kind != ITEM_SECTION && strcmp(found->names[i], item->name) == 0)
-            return;
-    if (found->count < MOST_NAMED)
-        found->names[found->count] = item->name;
-    found->count++;
+    Names *found = &survey->by_kind[item->kind][!old   ? VERB_ADDED
+                                                : !new ? VERB_REMOVED
+                                                       : VERB_CHANGED];
+    array_push(found, item->name);
     if (item->kind == ITEM_SECTION && item->role <= SECTION_DATA && item->bytes) {
         survey->differs[item->role] = true;
         survey->growth[item->role] +=
@@ -91,14 +85,30 @@ static void survey_change(Survey *survey, const ItemChange *change)
     }
 }
 
+static int order_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A universal file has each change once for each processor. */
+static void drop_repeats(Names *names)
+{
+    size_t kept = 0;
+    array_sort(names, order_names);
+    for (size_t i = 0; i < names->count; i++)
+        if (kept == 0 || strcmp(names->items[kept - 1], names->items[i]) != 0)
+            names->items[kept++] = names->items[i];
+    names->count = kept;
+}
+
 /* Without parameters, and only if all of them fit. */
-static void append_names(const NameCount *found, Buffer *out)
+static void append_names(const Names *found, Buffer *out)
 {
     Buffer names = {0};
     for (size_t i = 0; found->count <= MOST_NAMED && i < found->count; i++) {
-        const size_t size = strcspn(found->names[i] + (found->names[i][0] == '('), "(");
+        const size_t size = strcspn(found->items[i] + (found->items[i][0] == '('), "(");
         buffer_append_text(&names, i > 0 ? ", " : "");
-        buffer_append(&names, found->names[i], size + (found->names[i][0] == '('));
+        buffer_append(&names, found->items[i], size + (found->items[i][0] == '('));
     }
     if (names.size > 0 && names.size <= MOST_NAMES_BYTES)
         buffer_printf(out, " (%s)", buffer_text(&names));
@@ -110,7 +120,7 @@ static void tell_kind(const Survey *survey, ItemKind kind, Buffer *out)
     static const char *const verbs[VERB_COUNT] = {"changed", "added", "removed"};
     bool has_noun = false;
     for (Verb verb = 0; verb < VERB_COUNT; verb++) {
-        const NameCount *found = &survey->by_kind[kind][verb];
+        const Names *found = &survey->by_kind[kind][verb];
         if (found->count == 0 || !begin_clause(out))
             continue;
         if (has_noun)
@@ -118,7 +128,8 @@ static void tell_kind(const Survey *survey, ItemKind kind, Buffer *out)
         else
             append_count(out, found->count, kind);
         buffer_printf(out, " %s", verbs[verb]);
-        append_names(found, out);
+        if (survey->gives_names)
+            append_names(found, out);
         has_noun = true;
     }
 }
@@ -148,7 +159,7 @@ static void tell_role(const Survey *survey, SectionRole role, const char *noun, 
 
 static bool has_any(const Survey *survey, ItemKind kind)
 {
-    const NameCount *counts = survey->by_kind[kind];
+    const Names *counts = survey->by_kind[kind];
     return counts[VERB_CHANGED].count + counts[VERB_ADDED].count + counts[VERB_REMOVED].count > 0;
 }
 
@@ -180,32 +191,49 @@ static void tell_version_in_strings(const Renumberings *all, Buffer *out)
         renumbering_describe(best, out);
 }
 
-void outline_changes(const ProgramChanges *changes, Buffer *out)
+static void tell_all(const ProgramChanges *changes, const Survey *survey, Buffer *out)
 {
     static const ItemKind order[] = {ITEM_MEMBER, ITEM_LIBRARY, ITEM_FUNCTION, ITEM_IMPORT,
                                      ITEM_EXPORT};
-    Survey survey = {0};
-    for (size_t i = 0; i < changes->items.count; i++)
-        survey_change(&survey, &changes->items.items[i]);
     if (!tell_stated_version(changes, out)) {
         tell_version_in_strings(&changes->renumberings, out);
-        tell_kind(&survey, ITEM_VERSION, out);
+        tell_kind(survey, ITEM_VERSION, out);
     }
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        tell_kind(&survey, order[i], out);
-    if (!has_any(&survey, ITEM_FUNCTION) || !changes->programs[SIDE_NEW]->has_symbols)
-        tell_role(&survey, SECTION_CODE, "code", out);
-    tell_strings(&survey, out);
-    tell_kind(&survey, ITEM_HEADER, out);
-    if (!survey.differs[SECTION_CODE] && !has_any(&survey, ITEM_STRING) &&
-        !has_any(&survey, ITEM_VERSION))
-        tell_role(&survey, SECTION_DATA, "data", out);
+        tell_kind(survey, order[i], out);
+    if (!has_any(survey, ITEM_FUNCTION) || !changes->programs[SIDE_NEW]->has_symbols)
+        tell_role(survey, SECTION_CODE, "code", out);
+    tell_strings(survey, out);
+    tell_kind(survey, ITEM_HEADER, out);
+    if (!survey->differs[SECTION_CODE] && !has_any(survey, ITEM_STRING) &&
+        !has_any(survey, ITEM_VERSION))
+        tell_role(survey, SECTION_DATA, "data", out);
     if (out->size == 0)
-        tell_kind(&survey, ITEM_SECTION, out);
+        tell_kind(survey, ITEM_SECTION, out);
     if (out->size == 0 && changes->tables.count > 0)
         buffer_append_text(out, "tables of symbols, addresses or debug data changed");
     if (changes->other_bytes)
         buffer_append_text(out, "headers, addresses, padding or the order of strings changed");
     if (out->size == 0)
-        tell_kind(&survey, ITEM_STAMP, out);
+        tell_kind(survey, ITEM_STAMP, out);
+}
+
+void outline_changes(const ProgramChanges *changes, Buffer *out)
+{
+    Survey survey = {.gives_names = true};
+    for (size_t i = 0; i < changes->items.count; i++)
+        survey_change(&survey, &changes->items.items[i]);
+    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        for (Verb verb = 0; verb < VERB_COUNT; verb++)
+            drop_repeats(&survey.by_kind[kind][verb]);
+    tell_all(changes, &survey, out);
+    /* Where not all fits, the counts matter more than the names. */
+    if (text_ends_with(buffer_text(out), CUT_MARK)) {
+        survey.gives_names = false;
+        buffer_truncate(out, 0);
+        tell_all(changes, &survey, out);
+    }
+    for (ItemKind kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        for (Verb verb = 0; verb < VERB_COUNT; verb++)
+            array_free(&survey.by_kind[kind][verb]);
 }

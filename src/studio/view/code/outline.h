@@ -4,6 +4,8 @@
 
 #include "studio/view/code/changes.h"
 
+/* `out` starts empty. */
+
 void outline_program(const Program *program, Buffer *out);
 /* Appends nothing if they do not differ. */
 void outline_changes(const ProgramChanges *changes, Buffer *out);

@@ -131,6 +131,13 @@ static const char *symbol_name(const Reader *reader, Span symbol)
     return arena_copy_bytes(&reader->program->names, name, strnlen(name, PE_SECTION_NAME_BYTES));
 }
 
+/* Microsoft's compiler gives each string a symbol, which would show its change twice. */
+static void add_external(const Reader *reader, const char *name, bool is_defined)
+{
+    if (!text_starts_with(name, "??_C@"))
+        program_add(reader->program, is_defined ? ITEM_EXPORT : ITEM_IMPORT, name, NULL);
+}
+
 static void read_symbols(const Reader *reader)
 {
     const Pe *pe = &reader->pe;
@@ -141,8 +148,7 @@ static void read_symbols(const Reader *reader)
         const uint64_t value = span_number(symbol, SYMBOL_VALUE, 4);
         at += span_number(symbol, SYMBOL_EXTRAS, 1) * SYMBOL_BYTES;
         if (pe->optional.size == 0 && span_number(symbol, SYMBOL_CLASS, 1) == CLASS_EXTERNAL)
-            program_add(reader->program, number == 0 && value == 0 ? ITEM_IMPORT : ITEM_EXPORT,
-                        symbol_name(reader, symbol), NULL);
+            add_external(reader, symbol_name(reader, symbol), number != 0 || value != 0);
         if (span_number(symbol, SYMBOL_TYPE, 2) != TYPE_FUNCTION || number - 1 >= pe->section_count)
             continue;
         const PeSection section = pe_section(pe, number - 1);

@@ -207,13 +207,18 @@ static bool demangle_items(Program *program, Work *work, Error *error)
     return ok;
 }
 
+int program_order_groups(const Program *left_program, const Item *left,
+                         const Program *right_program, const Item *right)
+{
+    const int order = strcmp(left_program->parts.items[left->part].name,
+                             right_program->parts.items[right->part].name);
+    return order != 0 ? order : ORDER_OF(left->kind, right->kind);
+}
+
 int program_order_items(const Program *left_program, const Item *left, const Program *right_program,
                         const Item *right)
 {
-    int order = strcmp(left_program->parts.items[left->part].name,
-                       right_program->parts.items[right->part].name);
-    if (order == 0)
-        order = ORDER_OF(left->kind, right->kind);
+    int order = program_order_groups(left_program, left, right_program, right);
     if (order == 0)
         order = strcmp(left->name, right->name);
     /* There the value only tells two of one name apart. */

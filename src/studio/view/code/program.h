@@ -53,6 +53,7 @@ typedef struct {
     const uint8_t *bytes; /* of a function or section; NULL if the file holds none */
     uint64_t size;
     uint32_t part;
+    uint32_t edited_bytes; /* on the new side, if it is ITEM_EDITED */
     uint8_t kind, role, state;
 } Item;
 
@@ -128,7 +129,10 @@ void program_set_processor(Program *program, const ProcessorName *names, uint64_
 void program_read_part(Program *program, const char *name, const ProgramFormat *format,
                        Span content);
 
-/* By part, kind and name. */
+/* By part and kind. */
+int program_order_groups(const Program *left_program, const Item *left,
+                         const Program *right_program, const Item *right);
+/* By those, and then by name. */
 int program_order_items(const Program *left_program, const Item *left, const Program *right_program,
                         const Item *right);
 

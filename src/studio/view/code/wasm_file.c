@@ -30,7 +30,12 @@ enum {
     OPCODE_CONSTANT_32 = 0x41,
     OPCODE_CONSTANT_64 = 0x42,
     NAMES_OF_FUNCTIONS = 1,
-    LINKING_NEEDS = 2
+    LINKING_NEEDS = 2,
+    LINKING_SYMBOLS = 8,
+    SYMBOL_DATA = 1,
+    SYMBOL_SECTION = 3,
+    SYMBOL_UNDEFINED = 0x10,
+    SYMBOL_NAMED = 0x40
 };
 
 typedef struct {
@@ -42,7 +47,7 @@ typedef struct {
     Program *program;
     uint64_t imported_functions;
     ARRAY(Function) functions;
-    Span exports, names; /* read last, as they refer to the functions */
+    Span exports, names, linking; /* read last, as they refer to the functions */
 } Reader;
 
 /* Each `take` moves `rest` past what it reads. */
@@ -149,6 +154,35 @@ static void read_names(Reader *reader, Span section)
     }
 }
 
+static void take_symbol(Reader *reader, Span *rest)
+{
+    const uint64_t kind = take_byte(rest), flags = take_number(rest);
+    const bool is_defined = !(flags & SYMBOL_UNDEFINED);
+    if (kind == SYMBOL_DATA) {
+        take_sized(rest);
+        for (int i = 0; is_defined && i < 3; i++) /* its segment, offset and size */
+            take_number(rest);
+        return;
+    }
+    const uint64_t index = take_number(rest);
+    if (kind == SYMBOL_SECTION || !(is_defined || (flags & SYMBOL_NAMED)))
+        return;
+    const char *name = take_name(reader, rest);
+    if (kind == KIND_FUNCTION)
+        name_function(reader, index, name);
+}
+
+/* Only an object file has them. */
+static void read_symbols(Reader *reader, Span section)
+{
+    Span rest = section;
+    for (uint64_t left = find_list(section, LINKING_SYMBOLS, &rest); left > 0 && span_ok(rest);
+         left--) {
+        take_symbol(reader, &rest);
+        reader->program->has_symbols = true;
+    }
+}
+
 static void read_needs(const Reader *reader, Span section)
 {
     Span rest = section;
@@ -199,6 +233,8 @@ static void read_custom(Reader *reader, Span content)
     }
     if (strcmp(name, "dylink.0") == 0)
         read_needs(reader, content);
+    else if (strcmp(name, "linking") == 0)
+        reader->linking = span_from(content, 1); /* after its version */
     program_add_section(reader->program, name, content, is_table ? SECTION_TABLE : SECTION_DATA);
 }
 
@@ -232,8 +268,10 @@ static bool is_wasm(Span file)
 
 static void read_wasm(Program *program, Span file)
 {
-    Reader reader = {
-        .program = program, .exports = span_part(file, 0, 0), .names = span_part(file, 0, 0)};
+    Reader reader = {.program = program,
+                     .exports = span_part(file, 0, 0),
+                     .names = span_part(file, 0, 0),
+                     .linking = span_part(file, 0, 0)};
     program_add_header(program, "format", "WebAssembly module");
     for (Span rest = span_from(file, HEADER_BYTES); rest.size > 0 && span_ok(rest);) {
         const uint64_t id = take_byte(&rest);
@@ -243,6 +281,7 @@ static void read_wasm(Program *program, Span file)
             read_section(&reader, id, take_sized(&rest));
     }
     read_exports(&reader, reader.exports);
+    read_symbols(&reader, reader.linking);
     read_names(&reader, reader.names);
     for (size_t i = 0; i < reader.functions.count; i++)
         if (reader.functions.items[i].name)
