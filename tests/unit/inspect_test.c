@@ -3,10 +3,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include <cmocka.h>
 
 #include "studio/inspect/byte_diff.h"
+#include "studio/inspect/child.h"
 #include "studio/inspect/picture_diff.h"
 #include "studio/inspect/word_diff.h"
 
@@ -105,12 +107,30 @@ static void one_changed_pixel_survives_scaling(void **state)
     source_release(sides[SIDE_NEW]);
 }
 
+static bool map_memory(const void *size, void *shared)
+{
+    (void)shared;
+    return mmap(NULL, *(const size_t *)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                -1, 0) != MAP_FAILED;
+}
+
+static void a_decoders_memory_is_capped(void **state)
+{
+    (void)state;
+    const size_t within = MIB(CHILD_MEMORY_MIB / 2), past = MIB(CHILD_MEMORY_MIB + 64);
+    Error error;
+    assert_true(child_run_decoder(map_memory, &within, NULL, NULL, &error));
+    assert_false(child_run_decoder(map_memory, &past, NULL, NULL, &error));
+    assert_int_equal(error.kind, ERROR_FORMAT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_words_are_marked),
         cmocka_unit_test(ranges_are_found_both_ways),
         cmocka_unit_test(one_changed_pixel_survives_scaling),
+        cmocka_unit_test(a_decoders_memory_is_capped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -182,6 +182,25 @@ void child_unshare(void *shared, size_t size)
         munmap(shared, size);
 }
 
+/* The cap is on top of what the parent held, which for a sanitizer's shadow is terabytes. */
+static void cap_memory(void)
+{
+    enum {
+        DATA_PAGES_FIELD = 5
+    };
+    char fields[128] = "";
+    int descriptor = open("/proc/self/statm", O_RDONLY);
+    const bool known = descriptor >= 0 && read(descriptor, fields, sizeof fields - 1) > 0;
+    close_if_open(&descriptor);
+    char *next = fields;
+    rlim_t pages = 0;
+    for (int i = 0; i <= DATA_PAGES_FIELD; i++)
+        pages = strtoull(next, &next, 10);
+    const rlim_t most = pages * (rlim_t)sysconf(_SC_PAGESIZE) + MIB(CHILD_MEMORY_MIB);
+    if (known)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){most, most});
+}
+
 /* A crash here must not run the parent's handlers, reach its files or leave a core. */
 static void confine(void)
 {
@@ -190,6 +209,7 @@ static void confine(void)
     closefrom(0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){CHILD_CPU_SECONDS, CHILD_CPU_SECONDS});
+    cap_memory();
 }
 
 bool child_run_decoder(ChildDecoder *decode, const void *context, void *shared, Work *work,

@@ -7,6 +7,7 @@
 enum {
     CHILD_MOST_INPUTS = 2,
     CHILD_OUTPUT_MIB = 256,
+    CHILD_MEMORY_MIB = 1024,
     CHILD_CPU_SECONDS = 20
 };
 
@@ -34,8 +35,8 @@ MUST_CHECK bool child_share(size_t size, void **shared, Error *error);
 void child_unshare(void *shared, size_t size);
 
 /*
- * A decoder that fails, crashes or passes CHILD_CPU_SECONDS is an ERROR_FORMAT. Whatever it left in
- * `shared` is input, to be checked.
+ * A decoder that fails, crashes, or passes CHILD_CPU_SECONDS or CHILD_MEMORY_MIB is an
+ * ERROR_FORMAT. Whatever it left in `shared` is input, to be checked.
  */
 MUST_CHECK bool child_run_decoder(ChildDecoder *decode, const void *context, void *shared,
                                   Work *work, Error *error);
