@@ -1,6 +1,8 @@
 """Small pictures, textures and sounds, written from their specifications."""
+import ctypes
 import math
 import struct
+import tempfile
 import zlib
 from typing import Sequence
 
@@ -115,3 +117,15 @@ def tone(seconds: float, level: float = 0.25, hertz: int = 1000) -> bytes:
 def wav(samples: bytes, rate: int = RATE, extra: bytes = b"") -> bytes:
     form = riff_chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, rate, 2 * rate, 2, 16))
     return riff_chunk(b"RIFF", b"WAVE" + form + extra + riff_chunk(b"data", samples))
+
+
+def encoded(samples: bytes, sndfile_format: int) -> bytes:
+    """Written by libsndfile, under its number for a container and a coding."""
+    library, writing = ctypes.CDLL("libsndfile.so.1"), 0x20
+    library.sf_open.restype = ctypes.c_void_p
+    info = ctypes.create_string_buffer(struct.pack("q5i4x", 0, RATE, 1, sndfile_format, 0, 0))
+    with tempfile.NamedTemporaryFile() as file:
+        sound = ctypes.c_void_p(library.sf_open(file.name.encode(), writing, info))
+        library.sf_write_short(sound, samples, ctypes.c_int64(len(samples) // 2))
+        library.sf_close(sound)
+        return file.read()

@@ -4,8 +4,8 @@ import random
 import struct
 from typing import Any, Callable
 
-from cli.media import (RATE, apng, bmp, dds, gif, jpeg, ktx, ktx2, png, png_chunk, riff_chunk, tga,
-                       tone, wav, webp)
+from cli.media import (RATE, apng, bmp, dds, encoded, gif, jpeg, ktx, ktx2, png, png_chunk,
+                       riff_chunk, tga, tone, wav, webp)
 from support import ProgramTest
 
 Pairs = dict[str, tuple[bytes, bytes]]
@@ -26,8 +26,8 @@ class MediaTest(ProgramTest):
         found = self.explain("summary", {str(i): pair for i, pair in enumerate(cases.values())})
         self.assertEqual([found[str(i)] for i in range(len(cases))], list(cases))
 
-    def patch(self, old: bytes, new: bytes) -> str:
-        self.write({"file": (old, new)})
+    def patch(self, old: bytes, new: bytes, name: str = "file") -> str:
+        self.write({name: (old, new)})
         return self.shipdiff("diff", "old", "new", "--patch", status=1).stdout
 
 
@@ -60,6 +60,8 @@ class PictureTest(MediaTest):
             f"{same}; changed: chunk npTc": with_chunk(b"npTc", b"nine"),
             f"{same}; changed: EXIF orientation": (jpeg(), jpeg(orientation=6)),
             f"{same}; changed: bytes after the end": (png(b"rgba"), png(b"rgba") + b"save"),
+            f"{same}; changed: KTXswizzle, bytes after the end":
+                (ktx2(37, bytes(64)), ktx2(37, bytes(64), KTXswizzle="bgra") + b"save"),
             f"{same}; changed: damage": (png(b"rgba"), png(b"rgba")[:-1] + b"x"),
             f"{same}; other bytes differ": (png(b"rgba"), webp(b"rgba")),
             f"{same}; colours under transparent pixels differ": (webp(b"abc\0"), webp(b"xyz\0")),
@@ -170,6 +172,18 @@ class SoundTest(MediaTest):
             "6 dB quieter": (wav(tone(0.1, 0.5)), wav(tone(0.1))),
             "8000 Hz became 16000": (wav(bytes(2 * RATE)), wav(bytes(4 * RATE), 2 * RATE)),
             "the same samples; changed: loop": (old, wav(tone(2), extra=loop))})
+
+    def test_each_container_is_read(self) -> None:
+        formats = {"AIFF, Signed 16 bit PCM": 0x20002, "FLAC, Signed 16 bit PCM": 0x170002,
+                   "OGG, Vorbis": 0x200060, "OGG, Opus": 0x200064,
+                   "MPEG-1/2, MPEG Layer III": 0x230082}
+        pairs = {f"{number}.mp3": (encoded(tone(1), number), encoded(tone(1, 0.5), number))
+                 for number in formats.values()}
+        for path, summary in self.explain("summary", pairs).items():
+            self.assertRegex(summary, r"^(5\.[5-9]|6|6\.[1-5]) dB louder$", path)
+        for name, number in formats.items():
+            self.assertIn(f"+format: {name}\n", self.patch(wav(tone(1)), pairs[f"{number}.mp3"][0],
+                                                           "file.mp3"))
 
     def test_one_sample_is_found_in_an_hour(self) -> None:
         half = bytes(2 * 100 * 1800)

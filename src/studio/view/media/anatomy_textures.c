@@ -284,9 +284,10 @@ static void unzstd_image(Anatomy *anatomy)
     buffer_truncate(&anatomy->image, failed ? 0 : out.pos);
 }
 
+/* Leaves the cursor after the level that lies last. */
 static bool add_ktx2_levels(Cursor *file, uint32_t count, uint32_t compression, Anatomy *anatomy)
 {
-    uint64_t total = 0;
+    uint64_t total = 0, end = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t offset = cursor_le(file, sizeof offset), size = cursor_le(file, sizeof size);
         const uint64_t full_size = cursor_le(file, sizeof full_size);
@@ -294,6 +295,7 @@ static bool add_ktx2_levels(Cursor *file, uint32_t count, uint32_t compression, 
         total += level.size;
         if (level.overrun || total > file->size)
             return false;
+        end = MAX(end, offset + size);
         if (i > 0)
             buffer_append(&anatomy->later, level.bytes, size);
         else
@@ -304,7 +306,8 @@ static bool add_ktx2_levels(Cursor *file, uint32_t count, uint32_t compression, 
         binary_append_varint(&anatomy->coded, size);
         binary_append_varint(&anatomy->coded, full_size);
     }
-    return true;
+    file->at = end;
+    return !file->overrun;
 }
 
 bool anatomy_ktx2(Cursor file, Anatomy *anatomy)
@@ -328,7 +331,6 @@ bool anatomy_ktx2(Cursor file, Anatomy *anatomy)
     if (description.size > 0)
         anatomy_keep(anatomy, "colour description", description.bytes, description.size);
     buffer_append(&anatomy->coded, tables.bytes, tables.size);
-    file.at = file.size;
     finish(anatomy, words, KTX2_DESCRIPTION, &file);
     return true;
 }
