@@ -1,6 +1,10 @@
-/* Every package format. What opens can be read, listed, composed, and rebuilt byte for byte. */
+/*
+ * Every package format. What opens can be read, listed, composed, and rebuilt byte for byte. The
+ * proof of being repacked reads its frame, and that of a gzip file.
+ */
 #include "core/package/layout.h"
 #include "studio/encode/layout_write.h"
+#include "studio/explain/repacked.h"
 #include "studio/formats/formats.h"
 #include "studio/tree/graft.h"
 #include "tests/fuzz/fuzz.h"
@@ -49,6 +53,24 @@ static void try_composing(const Package *package)
     free(picks);
 }
 
+static void try_proving(Source *file, const PackageReading *reading)
+{
+    Error error;
+    bool proved = false;
+    REQUIRE(repacked_prove_package((Source *[]){file, file}, reading, &proved, NULL, &error) ||
+            (!proved && error.kind == ERROR_FORMAT));
+}
+
+static void try_proving_gzip(const uint8_t *bytes, size_t size)
+{
+    Error error;
+    bool proved = false;
+    Source *file = source_from_copy(bytes, size, "gzip");
+    REQUIRE(repacked_prove_gzip((Source *[]){file, file}, &proved, NULL, &error) ||
+            (!proved && error.kind == ERROR_FORMAT));
+    source_release(file);
+}
+
 static void try_reading(const uint8_t *bytes, size_t size, const PackageReading *reading)
 {
     Error error;
@@ -63,6 +85,7 @@ static void try_reading(const uint8_t *bytes, size_t size, const PackageReading 
             try_composing(package);
         }
         tree_free(tree);
+        try_proving(source, reading);
     }
     package_free(package);
     source_release(source);
@@ -72,5 +95,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     try_reading(bytes, size, &format_1_reading);
     try_reading(bytes, size, &current_reading);
+    try_proving_gzip(bytes, size);
     return 0;
 }

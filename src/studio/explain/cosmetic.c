@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "studio/explain/repacked.h"
+
 static bool changes_mode(const Node *old, const Node *new)
 {
     return !old->mode_unknown && !new->mode_unknown && old->executable != new->executable;
@@ -51,6 +53,19 @@ static bool viewer_can_prove(const OpenChange *change)
     return true;
 }
 
+static bool prove_repacked(const Plan *plan, EntryId entry, const OpenChange *change,
+                           Cosmetic *cosmetic, Work *work, Error *error)
+{
+    bool proved = false;
+    const bool ok = plan_entry(plan, entry)->opened.repacked
+                        ? repacked_prove_package(change->sides, plan->tree[SIDE_NEW]->reading,
+                                                 &proved, work, error)
+                        : repacked_prove_gzip(change->sides, &proved, work, error);
+    if (proved)
+        *cosmetic = COSMETIC_REPACKED;
+    return ok || error->kind == ERROR_FORMAT;
+}
+
 bool cosmetic_prove_open(const Plan *plan, EntryId entry, OpenChange *change, Cosmetic *cosmetic,
                          Work *work, Error *error)
 {
@@ -59,6 +74,8 @@ bool cosmetic_prove_open(const Plan *plan, EntryId entry, OpenChange *change, Co
         return true;
     if (change->kind == CONTENT_TEXT)
         *cosmetic = prove_of_texts(&change->texts[SIDE_OLD], &change->texts[SIDE_NEW]);
+    else if (!prove_repacked(plan, entry, change, cosmetic, work, error))
+        return false;
     if (*cosmetic != COSMETIC_NONE || !viewer_can_prove(change) ||
         (change_ready_subjects(change, work, error) &&
          change->viewer->prove_cosmetic(change->subjects, cosmetic, work, error)))
