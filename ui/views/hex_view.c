@@ -7,9 +7,7 @@
 #include "core/base/binary.h"
 
 enum {
-    MOST_ROW_BYTES = 32,
-    USUAL_ROW_BYTES = 8,
-    COLUMNS_PER_BYTE = 3, /* two digits and the character */
+    COLUMNS_PER_BYTE = 4, /* two digits, a blank and the character */
     LEAST_DIGITS = 4,
     CONTEXT_ROWS = 2
 };
@@ -43,13 +41,12 @@ static Style byte_style(const Hex *hex, Side side, size_t at)
 
 static void draw_bytes(const HexView *view, const Hex *hex, Side side, size_t first, Pen pen)
 {
-    const int row = (int)view->row_bytes;
     Pen characters = pen;
-    pen_skip(&characters, row * (COLUMNS_PER_BYTE - 1) + row / view->group_bytes + 1);
+    pen_skip(&characters, (int)view->row_bytes * (COLUMNS_PER_BYTE - 1) + 1);
     for (size_t at = first; at < MIN(first + view->row_bytes, hex->window.bytes[side].count);
          at++) {
         const int byte = hex->window.bytes[side].items[at];
-        pen_skip(&pen, (int)(at - first) % view->group_bytes == 0);
+        pen_skip(&pen, 1);
         if (byte == NO_BYTE) {
             pen_skip(&pen, 2);
             pen_skip(&characters, 1);
@@ -82,17 +79,16 @@ static void draw_row(const HexView *view, const Hex *hex, size_t first,
     }
 }
 
-/* Where long offsets leave too little room, bytes go in pairs before rows get short. */
 static HexView fit_rows(const Hex *hex, Area area)
 {
-    const int room = area.width / 2 - offset_digits(hex) - 2;
-    int row = MOST_ROW_BYTES, group = 1;
-    for (; row > 1 && row * (COLUMNS_PER_BYTE + 1) > room; row /= 2)
-        if (row == USUAL_ROW_BYTES && row * COLUMNS_PER_BYTE + row / 2 <= room) {
-            group = 2;
-            break;
-        }
-    return (HexView){(uint64_t)row, (uint64_t)row * (uint64_t)area.height, group};
+    /* Six is what long offsets leave of 80 columns. */
+    static const int rows[] = {32, 16, 8, 6, 4, 2, 1};
+    const int fitting = (area.width / 2 - offset_digits(hex) - 2) / COLUMNS_PER_BYTE;
+    size_t chosen = 0;
+    while (chosen + 1 < COUNT_OF(rows) && rows[chosen] > fitting)
+        chosen++;
+    const uint64_t row = (uint64_t)rows[chosen];
+    return (HexView){.row_bytes = row, .page_bytes = row * (uint64_t)area.height};
 }
 
 /* Fits `top` to the rows. */

@@ -8,7 +8,6 @@
 /* As last drawn. */
 typedef struct {
     uint64_t row_bytes, page_bytes;
-    int group_bytes; /* between two blanks */
 } HexView;
 
 void hex_view_draw(HexView *view, Hex *hex, Area area);
