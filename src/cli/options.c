@@ -106,6 +106,8 @@ const Option studio_options[] = {
      "write the sign-off: totals, decisions and warnings"},
     {"--patch", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_PATCH,
      "print a unified diff of every change, members too"},
+    {"--html", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_HTML,
+     "write the sign-off as a page: diffs and pictures"},
     {"--explain", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_switch, FIELD(explains),
      "say in a line what changed inside each file"},
 

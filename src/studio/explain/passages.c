@@ -69,6 +69,12 @@ void passages_free(Passages *passages)
     array_free(passages);
 }
 
+bool passage_shares_heading(const Passages *passages, const Passage *passage)
+{
+    return passage->is_bare && passage > passages->items &&
+           strcmp(passage[-1].places, passage->places) == 0;
+}
+
 void passage_unify(const TextDiff *diff, uint32_t first, uint32_t end, UnifiedLines *lines)
 {
     const TextRow *rows = diff->rows.items;

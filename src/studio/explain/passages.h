@@ -15,6 +15,8 @@ typedef ARRAY(Passage) Passages;
 /* For an explanation that has `lines`. */
 void passages_find(const Explanation *explanation, Passages *passages);
 void passages_free(Passages *passages);
+/* Whether one of them goes under the heading of the one before. */
+bool passage_shares_heading(const Passages *passages, const Passage *passage);
 
 /* One side of a row. An unchanged row has only one of these. */
 typedef struct {

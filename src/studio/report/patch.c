@@ -2,11 +2,12 @@
  * A unified diff. Text is in git's own form, which `git apply` takes. Any other view starts with
  * "view" and has no "@@ -" line, so that git passes over it.
  */
+#include "studio/report/patch.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "studio/explain/passages.h"
-#include "studio/report/line.h"
 
 typedef struct {
     const ReportLine *line;
@@ -54,7 +55,7 @@ static bool can_print_as_is(const FilePatch *patch)
     return true;
 }
 
-static bool keeps_content(const ReportLine *line)
+bool report_keeps_content(const ReportLine *line)
 {
     const Entry *entry = plan_entry(line->plan, line->entry);
     const Change change = plan_shown_change(line->plan, line->entry);
@@ -68,7 +69,7 @@ static bool is_for_git(const FilePatch *patch)
     const Entry *entry = plan_entry(line->plan, line->entry);
     if (entry->compared.member || entry->kind == NODE_FOLDER || entry->change == CHANGE_NONE)
         return false;
-    if (keeps_content(line))
+    if (report_keeps_content(line))
         return true;
     if (!explanation_shows_own_lines(explanation) || explanation->change.missing)
         return false;
@@ -197,8 +198,7 @@ static void append_passage_heading(const FilePatch *patch, const Passage *passag
 {
     const Explanation *explanation = patch->line->explanation;
     const bool is_numbered = explanation_shows_own_lines(explanation);
-    if (passage->is_bare && passage > patch->passages.items &&
-        strcmp(passage[-1].places, passage->places) == 0)
+    if (passage_shares_heading(&patch->passages, passage))
         return;
     buffer_append_text(patch->out, "@@");
     for (Side side = 0; is_numbered && side < SIDE_COUNT; side++) {
@@ -247,13 +247,18 @@ static void append_bytes(const FilePatch *patch)
 }
 
 /* Of a file that comes or goes, all of a viewer's lines would tell little more than its summary. */
-static bool has_passages(const FilePatch *patch)
+bool report_has_passages(const ReportLine *line)
 {
-    const Explanation *explanation = patch->line->explanation;
-    return explanation->lines && !keeps_content(patch->line) && !explanation->change.missing &&
+    const Explanation *explanation = line->explanation;
+    return explanation->lines && !report_keeps_content(line) && !explanation->change.missing &&
            explanation->cosmetic != COSMETIC_LINE_ENDS &&
            (explanation_shows_own_lines(explanation) ||
-            (patch->paths[SIDE_OLD] && patch->paths[SIDE_NEW]));
+            (line->node[SIDE_OLD] && line->node[SIDE_NEW]));
+}
+
+LineFormat report_view_format(LineWriter *write)
+{
+    return (LineFormat){write, .only_shipped = true, .explained = true, .joins_pairs = true};
 }
 
 void report_patch_line(const ReportLine *line, Buffer *out)
@@ -264,10 +269,10 @@ void report_patch_line(const ReportLine *line, Buffer *out)
         .line = line,
         .paths = {line->node[SIDE_OLD] ? old_path : NULL, line->node[SIDE_NEW] ? line->path : NULL},
         .out = out};
-    if (has_passages(&patch))
+    if (report_has_passages(line))
         passages_find(explanation, &patch.passages);
     patch.is_for_git = is_for_git(&patch);
-    if (patch.is_for_git && explanation->remark && !keeps_content(line)) {
+    if (patch.is_for_git && explanation->remark && !report_keeps_content(line)) {
         append_heading(&patch, "view");
         append_remark(&patch, "note:", explanation->remark);
     }

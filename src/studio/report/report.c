@@ -1,6 +1,7 @@
 #include "studio/report/report.h"
 
-#include "studio/report/line.h"
+#include "studio/report/html.h"
+#include "studio/report/patch.h"
 
 static bool write_stat(const Report *report, Error *error)
 {
@@ -23,10 +24,9 @@ static bool write_format(const Report *report, Error *error)
     case REPORT_MARKDOWN:
         return report_markdown(report, error);
     case REPORT_PATCH:
-        return report_lines(report,
-                            (LineFormat){report_patch_line, .only_shipped = true, .explained = true,
-                                         .joins_pairs = true},
-                            error);
+        return report_lines(report, report_view_format(report_patch_line), error);
+    case REPORT_HTML:
+        return report_html(report, error);
     default:
         return report_lines(
             report, (LineFormat){report_plain_line, .only_shipped = true, .explained = explains},

@@ -10,7 +10,8 @@ typedef enum {
     REPORT_STAT,     /* every line with its sizes, then the totals */
     REPORT_JSON,     /* an object for every line */
     REPORT_MARKDOWN, /* the sign-off */
-    REPORT_PATCH     /* a unified diff of each line that ships */
+    REPORT_PATCH,    /* a unified diff of each line that ships */
+    REPORT_HTML      /* the sign-off as a page, with a view of each line that ships */
 } ReportFormat;
 
 typedef struct {
