@@ -27,6 +27,14 @@ EntryId change_end(const Plan *plan, EntryId entry, Side side)
     return partner != NO_ENTRY ? partner : plan_counterpart(plan, entry).entry;
 }
 
+/* Only Unity's members lie in a decoded stream. A plan does not mark those of a whole side. */
+bool change_is_object(const Plan *plan, EntryId entry, Side side)
+{
+    const Node *node = plan_node(plan, entry, side);
+    return node && node->kind == NODE_FILE && node->origin == ORIGIN_PACKAGE &&
+           plan->tree[side]->stored.items[node->stored].wrapped;
+}
+
 /* The two ends of a move have the same content, so either lends its bytes to the other. */
 static bool find_bytes(const Plan *plan, EntryId *entry, Side *side)
 {
@@ -89,7 +97,7 @@ static bool read_side(const Explainer *explainer, EntryId entry, Side side, Open
                          .text = kind == CONTENT_TEXT ? &change->texts[side] : NULL,
                          .tree = plan->tree[side],
                          .node = plan_entry(plan, entry)->node[side],
-                         .is_object = plan_entry(plan, entry)->compared.object,
+                         .is_object = change_is_object(plan, entry, side),
                          .cache = explainer->cache};
     return source_read(content, 0, subject->head, (size_t)MIN(content->size, SUBJECT_HEAD_BYTES),
                        error);

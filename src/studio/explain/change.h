@@ -19,6 +19,8 @@ void explainer_close(Explainer *explainer);
 
 /* The entry whose content shows on a side: for a move or a pair, each end. Else NO_ENTRY. */
 EntryId change_end(const Plan *plan, EntryId entry, Side side);
+/* Whether that side of the entry lies in a Unity bundle or file, which may be the side itself. */
+bool change_is_object(const Plan *plan, EntryId entry, Side side);
 /* That content. It stays NULL if there is none; a side that has only a hash is an error. */
 MUST_CHECK bool change_open_side(const Plan *plan, EntryId entry, Side side, Source **content,
                                  Error *error);

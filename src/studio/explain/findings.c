@@ -15,9 +15,11 @@ typedef struct {
 static bool needs_label(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
-    return found->compared.object && found->kind == NODE_FILE && found->change != CHANGE_NONE &&
-           plan_entry(plan, plan_container(plan, entry))->opened.both_open &&
-           plan_name(plan, entry)[0] == '#';
+    if (found->change == CHANGE_NONE || plan_name(plan, entry)[0] != '#' ||
+        !(change_is_object(plan, entry, SIDE_OLD) || change_is_object(plan, entry, SIDE_NEW)))
+        return false;
+    return !found->compared.object ||
+           plan_entry(plan, plan_container(plan, entry))->opened.both_open;
 }
 
 static bool find_label(const Explainer *explainer, Finding *finding, Work *work, Error *error)

@@ -12,6 +12,9 @@
     ROW(godot_resource_viewer)   \
     ROW(godot_settings_viewer)   \
     ROW(godot_texture_viewer)    \
+    ROW(godot_script_viewer)     \
+    ROW(godot_import_viewer)     \
+    ROW(godot_uids_viewer)       \
                                  \
     /* Code */                   \
     ROW(elf_viewer)              \

@@ -50,3 +50,11 @@ bool godot_decompress(Buffer *file, Work *work, Error *error)
     *file = content;
     return ok;
 }
+
+bool godot_decompress_whole(Cursor packed, uint64_t size, Buffer *content, Error *error)
+{
+    if (size > MIB(MOST_BLOCK_MIB))
+        return error_format(error, "it is past the limit of %d MiB", MOST_BLOCK_MIB);
+    return decode_block(MODE_ZSTD, packed, buffer_extend(content, (size_t)size), (size_t)size) ||
+           error_format(error, "its compressed data cannot be decoded");
+}

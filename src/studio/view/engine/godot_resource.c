@@ -55,8 +55,9 @@ static bool goes_on(const Resource *resource)
 static void write_uid(Resource *resource)
 {
     const uint64_t uid = take(resource, 8);
+    rendering_set_place(resource->sheet.rendering, "%s", "");
     if (resource->flags & FLAG_UIDS && uid != UINT64_MAX)
-        rendering_printf(resource->sheet.rendering, "  uid = %" PRIu64, uid);
+        rendering_printf(resource->sheet.rendering, "  uid = %s", godot_uid(uid).text);
 }
 
 static bool read_header(Resource *resource)
@@ -69,13 +70,11 @@ static bool read_header(Resource *resource)
     reader->format = (uint32_t)take(resource, 4);
     if (reader->format > NEWEST_FORMAT)
         return error_format(reader->error, "it is in the unknown format %" PRIu32, reader->format);
-    rendering_set_place(rendering, "Godot version");
     rendering_printf(rendering, "%s, saved by Godot %" PRIu64 ".%" PRIu64 " in format %" PRIu32,
                      godot_take_string(reader), major, minor, reader->format);
     take(resource, 8); /* where old versions kept import settings */
     resource->flags = take(resource, 4);
     reader->wide_reals = resource->flags & FLAG_WIDE_REALS;
-    rendering_set_place(rendering, "uid");
     write_uid(resource);
     rendering_set_place(rendering, "script_class");
     if (resource->flags & FLAG_SCRIPT_CLASS)
@@ -95,9 +94,9 @@ static const char *spell_reference(GodotReader *reader, const char *kind, const 
 static void read_externals(Resource *resource)
 {
     GodotReader *reader = &resource->reader;
-    rendering_set_place(resource->sheet.rendering, "dependencies");
     for (uint64_t left = take(resource, 4); left > 0 && goes_on(resource); left--) {
         const char *type = godot_take_string(reader), *path = godot_take_string(reader);
+        rendering_set_place(resource->sheet.rendering, "dependencies");
         rendering_printf(resource->sheet.rendering, "[ext_resource %s: %s]", path, type);
         if (resource->flags & FLAG_UIDS)
             write_uid(resource);
@@ -149,12 +148,13 @@ static bool write_section(Resource *resource, const Section *section, bool is_ma
     const char *type = godot_take_string(reader);
     buffer_truncate(&sheet->path, 0);
     if (is_main) {
-        buffer_printf(&sheet->line, "[resource: %s]", type);
+        rendering_set_place(sheet->rendering, "type");
+        rendering_printf(sheet->rendering, "[resource: %s]", type);
     } else {
         buffer_printf(&sheet->path, "%.*s", PLACE_MOST_BYTES, section->id);
         buffer_printf(&sheet->line, "[sub_resource %s: %s]", section->id, type);
+        sheet_flush(sheet);
     }
-    sheet_flush(sheet);
     bool ok = true;
     for (uint64_t left = take(resource, 4); ok && left > 0 && goes_on(resource); left--)
         ok = write_property(resource, strcmp(type, "PackedScene") == 0);
@@ -181,7 +181,20 @@ static bool render(const Subject *subject, Rendering *rendering, Work *work, Err
     return ok;
 }
 
-const Viewer godot_resource_viewer = {.name = "Godot resource",
-                                      .recognise = recognise,
-                                      .render = render,
-                                      .summarise = sheet_summarise};
+/* The version and the uids have no place: a new engine changes them in every file. */
+static void summarise(const ViewDiff *diff, Buffer *out)
+{
+    sheet_summarise(diff, out);
+    const uint32_t old = diff->lines.changed_lines[SIDE_OLD],
+                   new = diff->lines.changed_lines[SIDE_NEW];
+    if (out->size > 0 || diff->lines.hunks.count == 0 || diff->sides[SIDE_OLD].sites.count == 0 ||
+        diff->sides[SIDE_NEW].sites.count == 0)
+        return;
+    if (!diff->lines.rows.items[0].changed)
+        buffer_append_text(out, "uids");
+    else
+        buffer_append_text(out, old + new > 2 ? "Godot version, uids" : "Godot version");
+}
+
+const Viewer godot_resource_viewer = {
+    .name = "Godot resource", .recognise = recognise, .render = render, .summarise = summarise};

@@ -257,6 +257,20 @@ void godot_reader_free(GodotReader *reader)
     arena_free(&reader->texts);
 }
 
+GodotUid godot_uid(uint64_t uid)
+{
+    static const char digits[] = "abcdefghijklmnopqrstuvwxy012345678";
+    const uint64_t base = sizeof digits - 1;
+    GodotUid spelled = {"uid://"};
+    size_t last = strlen(spelled.text);
+    for (uint64_t rest = uid; rest >= base; rest /= base)
+        last++;
+    do
+        spelled.text[last--] = digits[uid % base];
+    while ((uid /= base) > 0);
+    return spelled;
+}
+
 static void write_children(Sheet *sheet, const GodotValue *parent)
 {
     const GodotValue *child = parent + 1;
@@ -266,7 +280,8 @@ static void write_children(Sheet *sheet, const GodotValue *parent)
             godot_write_property(sheet, child->text, child + 1);
             child++;
         } else {
-            buffer_printf(&sheet->path, "[%zu]", i);
+            if (child->span > 1) /* a single line tells which it is */
+                buffer_printf(&sheet->path, "[%zu]", i);
             buffer_append_text(&sheet->line, "- ");
             godot_write_value(sheet, child);
             buffer_truncate(&sheet->path, path_size);

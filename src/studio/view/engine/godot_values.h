@@ -54,6 +54,13 @@ MUST_CHECK bool godot_take_value(GodotReader *reader);
 MUST_CHECK bool godot_reader_check(const GodotReader *reader);
 void godot_reader_free(GodotReader *reader);
 
+typedef struct {
+    char text[24];
+} GodotUid;
+
+/* As the editor spells it: "uid://bjjywmvba0sve". */
+GodotUid godot_uid(uint64_t uid);
+
 /* Writes "name = value", beneath the sheet's path. */
 void godot_write_property(Sheet *sheet, const char *name, const GodotValue *value);
 /* Leaves "name = " out. */

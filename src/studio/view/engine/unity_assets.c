@@ -229,24 +229,11 @@ UnityAsset unity_asset_follow(UnityAsset from, int64_t file_id, int64_t path_id)
 
 const UnityType *unity_file_managed_type(const UnityFile *file, const ManagedType *named)
 {
-    const ManagedType *found =
-        file->managed.count == 0
-            ? NULL
-            : bsearch(named, file->managed.items, file->managed.count, sizeof *named, order_managed);
+    const ManagedType *found = file->managed.count == 0
+                                   ? NULL
+                                   : bsearch(named, file->managed.items, file->managed.count,
+                                             sizeof *named, order_managed);
     return found && found->type.count > 0 ? &found->type : NULL;
-}
-
-bool unity_holds(const Subject *subject)
-{
-    const PackageFormat *format = NULL;
-    Source *package = NULL;
-    Error error;
-    const bool ok = subject->is_object &&
-                    tree_open_content(subject->tree, tree_container(subject->tree, subject->node),
-                                      &package, &error) &&
-                    package_recognise(package, &current_reading, &format, &error);
-    source_release(package);
-    return ok && is_unity(format);
 }
 
 static void destroy_assets(void *assets)

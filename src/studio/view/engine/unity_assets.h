@@ -48,8 +48,6 @@ UnityAsset unity_asset_follow(UnityAsset from, int64_t file_id, int64_t path_id)
 /* NULL if the file has no such type. */
 const UnityType *unity_file_managed_type(const UnityFile *file, const ManagedType *named);
 
-/* Whether the subject lies in one of Unity's packages, not another engine's. */
-bool unity_holds(const Subject *subject);
 /* Finds what the subject is. Give `asset->assets` to view_cache_return, even after a failure. */
 MUST_CHECK bool unity_asset_borrow(const Subject *subject, UnityAsset *asset, Work *work,
                                    Error *error);

@@ -36,12 +36,17 @@ static void append_number(Buffer *out, const UnityField *field, Scanner *scanner
         buffer_printf(out, "%" PRIu64, bits);
 }
 
+static bool is_string(const UnityValue *value)
+{
+    return strcmp(value->field->type, "string") == 0;
+}
+
 static void append_numbers(Writer *writer, const UnityValue *array)
 {
     Sheet *sheet = &writer->sheet;
     Scanner scanner = unity_value_scan(writer->values, array);
     const size_t count = array->size / (size_t)array->element->size;
-    if (strcmp(array->field->type, "string") == 0) {
+    if (is_string(array)) {
         buffer_append_byte(&sheet->line, '"');
         sheet_append(sheet, scanner.cursor.bytes, array->size);
         buffer_append_byte(&sheet->line, '"');
@@ -131,7 +136,7 @@ static const UnityValue *key_of(const UnityValue *entry)
     const UnityValue *second = first + first->span, *end = entry + entry->span;
     const bool is_pair = second < end && second + second->span == end;
     return is_pair && key->element && key->span == 1 && key->size <= PLACE_MOST_BYTES &&
-                   strcmp(key->field->type, "string") == 0
+                   is_string(key)
                ? key
                : NULL;
 }
@@ -152,7 +157,7 @@ static bool write_child(Writer *writer, const UnityValue *parent, const UnityVal
         return write_value(writer, key + 1);
     }
     if (parent->element) {
-        if (!is_reference(child)) /* its line tells which it is */
+        if (!is_reference(child) && !is_string(child)) /* their lines tell which they are */
             buffer_printf(&sheet->path, "[%zu]", index);
         buffer_append_text(&sheet->line, "- ");
         /* As in m_Component, whose items each hold one reference. */

@@ -25,7 +25,7 @@ static bool recognise(const Subject *subject)
         return false;
     const NodeId parent = tree_node(subject->tree, subject->node)->parent;
     return parent != tree_container(subject->tree, subject->node) &&
-           strcmp(tree_name(subject->tree, parent), "TextAsset") != 0 && unity_holds(subject);
+           strcmp(tree_name(subject->tree, parent), "TextAsset") != 0;
 }
 
 static bool borrow_object(const Subject *subject, UnityAsset *asset, Work *work, Error *error)

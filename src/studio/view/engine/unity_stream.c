@@ -37,8 +37,7 @@ static bool recognise(const Subject *subject)
 {
     return subject->is_object && text_ends_with(subject->name, ".resS") &&
            tree_node(subject->tree, subject->node)->parent ==
-               tree_container(subject->tree, subject->node) &&
-           unity_holds(subject);
+               tree_container(subject->tree, subject->node);
 }
 
 static bool add_part(UnityAsset user, UnityData data, Parts *parts, Work *work, Error *error)
