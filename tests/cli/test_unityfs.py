@@ -58,8 +58,11 @@ def compress(data: bytes, codec: int) -> bytes:
 
 def bundle(objects: list[tuple[int, bytes]], codec: int = LZ4, raw: bytes = b"",
            stem: bytes = b"CAB-0123") -> bytes:
-    """Its blocks are so small that objects straddle them."""
-    file = serialize(objects)
+    return wrap(serialize(objects), codec, raw, stem)
+
+
+def wrap(file: bytes, codec: int = LZ4, raw: bytes = b"", stem: bytes = b"CAB-0123") -> bytes:
+    """A bundle whose blocks are so small that objects straddle them."""
     plain = file + raw
     parts = [plain[at:at + 50] for at in range(0, len(plain), 50)]
     blocks = [compress(part, codec) for part in parts]

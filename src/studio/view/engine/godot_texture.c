@@ -2,11 +2,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/arithmetic.h"
 #include "studio/view/engine/scalars.h"
-#include "studio/view/media/texture.h"
+#include "studio/view/media/anatomy.h"
 
 enum {
     SIGNATURE_BYTES = 4,
+    MOST_LEVELS = 17, /* a side has 16 bits */
     /* In Godot 3, bits above the format tell how it is stored. */
     OLD_FORMAT_BITS = 20,
     OLD_IN_FILE = 3,
@@ -105,17 +107,36 @@ static Header take_old_header(Cursor *file, Rendering *rendering)
     return header;
 }
 
-/* The first mipmap is a whole picture file, perhaps after four letters that name its kind. */
-static bool decode_file(Cursor *file, Picture *picture, Work *work, Error *error)
+static Header take_either_header(const Subject *subject, Cursor *file, Rendering *rendering)
+{
+    cursor_bytes(file, SIGNATURE_BYTES);
+    return is_old(subject) ? take_old_header(file, rendering) : take_header(file, rendering);
+}
+
+/* Each level is a whole picture file, perhaps after four letters that name its kind. */
+static Cursor take_level(Cursor *file)
 {
     const size_t size = cursor_le(file, 4);
     const uint8_t *bytes = cursor_bytes(file, size);
-    if (!bytes || size <= SIGNATURE_BYTES)
-        return error_format(error, "it is cut short");
+    file->overrun |= size <= SIGNATURE_BYTES;
+    if (file->overrun)
+        return (Cursor){0};
     const bool is_named =
-        memcmp(bytes, "PNG ", SIGNATURE_BYTES) == 0 || memcmp(bytes, "WEBP", SIGNATURE_BYTES) == 0;
-    const size_t start = is_named ? SIGNATURE_BYTES : 0;
-    Source *source = source_from_copy(bytes + start, size - start, "texture");
+        bytes_start_with(bytes, size, "PNG ") || bytes_start_with(bytes, size, "WEBP");
+    return (Cursor){.bytes = bytes, .size = size, .at = is_named ? SIGNATURE_BYTES : 0};
+}
+
+static Source *open_level(Cursor level)
+{
+    return source_from_copy(level.bytes + level.at, level.size - level.at, "texture");
+}
+
+static bool decode_file(Cursor *file, Picture *picture, Work *work, Error *error)
+{
+    const Cursor level = take_level(file);
+    if (file->overrun)
+        return error_format(error, "it is cut short");
+    Source *source = open_level(level);
     const bool ok = picture_decode(source, picture, work, error);
     source_release(source);
     return ok;
@@ -135,8 +156,18 @@ static bool draw(Header header, Cursor *file, Rendering *rendering, Work *work, 
     if (header.texture.format == TEXTURE_UNKNOWN)
         return error_format(error, "image format %" PRIu64 " is not supported", header.format);
     rendering_printf(rendering, "format = %s", texture_format_name(header.texture.format));
-    return texture_decode(header.texture, file->bytes + file->at, file->size - file->at,
-                          &rendering->picture, work, error);
+    const size_t size = (size_t)MIN(texture_size(header.texture), file->size - file->at);
+    return texture_decode(header.texture, cursor_bytes(file, size), size, &rendering->picture, work,
+                          error);
+}
+
+static void write_later_levels(const Cursor *file, Rendering *rendering)
+{
+    Buffer text = {0};
+    scalar_append_bytes(&text, file->bytes + file->at, file->size - file->at);
+    rendering_set_place(rendering, "smaller levels");
+    rendering_printf(rendering, "smaller levels = %s", buffer_text(&text));
+    buffer_free(&text);
 }
 
 static bool render(const Subject *subject, Rendering *rendering, Work *work, Error *error)
@@ -144,11 +175,64 @@ static bool render(const Subject *subject, Rendering *rendering, Work *work, Err
     Buffer bytes = {0};
     bool ok = subject_read(subject, &bytes, work, error);
     Cursor file = {.bytes = bytes.bytes, .size = bytes.size};
-    cursor_bytes(&file, SIGNATURE_BYTES);
-    const Header header =
-        is_old(subject) ? take_old_header(&file, rendering) : take_header(&file, rendering);
-    ok = ok && draw(header, &file, rendering, work, error);
+    ok = ok && draw(take_either_header(subject, &file, rendering), &file, rendering, work, error);
+    if (ok && file.at < file.size)
+        write_later_levels(&file, rendering);
     buffer_free(&bytes);
+    return ok;
+}
+
+/* Whether the headers are the same bytes, and say that picture files follow. */
+static bool skip_equal_headers(const Subject sides[SIDE_COUNT], Cursor files[SIDE_COUNT])
+{
+    Rendering unused = {0};
+    const Cursor *old = &files[SIDE_OLD], *new = &files[SIDE_NEW];
+    const Header header = take_either_header(&sides[SIDE_OLD], &files[SIDE_OLD], &unused);
+    rendering_free(&unused);
+    cursor_bytes(&files[SIDE_NEW], old->at);
+    return !old->overrun && !new->overrun &&memcmp(old->bytes, new->bytes, old->at) == 0 &&
+           (header.storage == STORAGE_PNG || header.storage == STORAGE_WEBP);
+}
+
+static bool prove_level(Cursor files[SIDE_COUNT], Cosmetic *cosmetic, Work *work, Error *error)
+{
+    const Cursor old = take_level(&files[SIDE_OLD]), new = take_level(&files[SIDE_NEW]);
+    *cosmetic = COSMETIC_NONE;
+    if (!old.bytes || !new.bytes || old.at != new.at || memcmp(old.bytes, new.bytes, old.at) != 0)
+        return true;
+    const Subject levels[SIDE_COUNT] = {{.content = open_level(old)}, {.content = open_level(new)}};
+    const bool ok = anatomy_prove(anatomy_picture, levels, cosmetic, work, error);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        source_release(levels[side].content);
+    return ok;
+}
+
+static bool prove_levels(Cursor files[SIDE_COUNT], Cosmetic *cosmetic, Work *work, Error *error)
+{
+    const Cursor *old = &files[SIDE_OLD], *new = &files[SIDE_NEW];
+    Cosmetic so_far = COSMETIC_PIXELS;
+    for (size_t i = 0; i < MOST_LEVELS && so_far != COSMETIC_NONE && old->at < old->size; i++)
+        if (!prove_level(files, &so_far, work, error))
+            return false;
+    if (old->at == old->size && new->at == new->size)
+        *cosmetic = so_far;
+    return true;
+}
+
+static bool prove_cosmetic(const Subject sides[SIDE_COUNT], Cosmetic *cosmetic, Work *work,
+                           Error *error)
+{
+    Buffer bytes[SIDE_COUNT] = {{0}};
+    Cursor files[SIDE_COUNT] = {{0}};
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++) {
+        ok = subject_read(&sides[side], &bytes[side], work, error);
+        files[side] = (Cursor){.bytes = bytes[side].bytes, .size = bytes[side].size};
+    }
+    if (ok && skip_equal_headers(sides, files))
+        ok = prove_levels(files, cosmetic, work, error);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        buffer_free(&bytes[side]);
     return ok;
 }
 
@@ -162,4 +246,5 @@ const Viewer godot_texture_viewer = {.name = "Godot texture",
                                      .style = LINES_LISTING,
                                      .recognise = recognise,
                                      .render = render,
-                                     .summarise = summarise};
+                                     .summarise = summarise,
+                                     .prove_cosmetic = prove_cosmetic};

@@ -1,6 +1,6 @@
-/* The few classes whose fields have been the same since Unity 2017.4, for builds without trees. */
+/* For builds without type trees: the few classes whose fields have seldom changed. */
 #include "core/package/unity_objects.h"
-#include "studio/view/engine/unity_types.h"
+#include "studio/view/engine/unity_texture.h"
 
 enum {
     OLDEST_VERSION = 17,
@@ -35,6 +35,37 @@ enum {
     VECTOR3("m_LocalScale"), \
     LIST(1, "vector", "m_Children"), POINTER(3, "data"), \
     POINTER(1, "m_Father")
+#define BYTES(name) LIST(1, "vector", name), FIELD(3, "UInt8", "data", 1)
+/* Up to four booleans, which differ from release to release. */
+#define FLAGS(name) FIELD(1, "UInt32", name, 4)
+#define TEXTURE_NAME RECORD(0, "Texture2D", "Base"), STRING(1, "m_Name")
+#define TEXTURE_FALLBACK INT(1, "m_ForcedFallbackFormat"), FLAGS("fallback flags")
+#define TEXTURE_SIZE INT(1, "m_Width"), INT(1, "m_Height"), INT(1, "m_CompleteImageSize")
+#define TEXTURE_FORMAT INT(1, "m_TextureFormat"), INT(1, "m_MipCount"), FLAGS("flags")
+#define TEXTURE_LIMITS STRING(1, "m_MipmapLimitGroupName"), FLAGS("m_StreamingMipmaps")
+#define TEXTURE_SETTINGS \
+    INT(1, "m_StreamingMipmapsPriority"), INT(1, "m_ImageCount"), INT(1, "m_TextureDimension"), \
+    RECORD(1, "GLTextureSettings", "m_TextureSettings"), \
+    INT(2, "m_FilterMode"), INT(2, "m_Aniso"), FLOAT(2, "m_MipBias"), \
+    INT(2, "m_WrapU"), INT(2, "m_WrapV"), INT(2, "m_WrapW"), \
+    INT(1, "m_LightmapFormat"), INT(1, "m_ColorSpace")
+#define TEXTURE_DATA(offset_bytes) \
+    BYTES("image data"), RECORD(1, "StreamingInfo", "m_StreamData"), \
+    FIELD(2, "unsigned", "offset", offset_bytes), FIELD(2, "unsigned", "size", 4), STRING(2, "path")
+
+static const UnityField texture_2018_2[] = {
+    TEXTURE_NAME, TEXTURE_FALLBACK, TEXTURE_SIZE, TEXTURE_FORMAT, TEXTURE_SETTINGS, TEXTURE_DATA(4),
+};
+
+static const UnityField texture_2020_2[] = {
+    TEXTURE_NAME, TEXTURE_FALLBACK, TEXTURE_SIZE, INT(1, "m_MipsStripped"), TEXTURE_FORMAT,
+    TEXTURE_SETTINGS, BYTES("m_PlatformBlob"), TEXTURE_DATA(8),
+};
+
+static const UnityField texture_2022_2[] = {
+    TEXTURE_NAME, TEXTURE_FALLBACK, TEXTURE_SIZE, INT(1, "m_MipsStripped"), TEXTURE_FORMAT,
+    TEXTURE_LIMITS, TEXTURE_SETTINGS, BYTES("m_PlatformBlob"), TEXTURE_DATA(8),
+};
 
 static const UnityField game_object[] = {
     RECORD(0, "GameObject", "Base"),
@@ -75,7 +106,7 @@ static const UnityField asset_bundle[] = {
 };
 /* clang-format on */
 
-void unity_type_assume(int32_t class_id, uint32_t version, UnityType *type)
+bool unity_type_assume(int32_t class_id, uint32_t version, size_t guess, UnityType *type)
 {
     static const struct {
         int32_t id;
@@ -86,9 +117,17 @@ void unity_type_assume(int32_t class_id, uint32_t version, UnityType *type)
         {CLASS_TRANSFORM, transform, COUNT_OF(transform)},
         {CLASS_RECT_TRANSFORM, rect_transform, COUNT_OF(rect_transform)},
         {UNITY_CLASS_ASSET_BUNDLE, asset_bundle, COUNT_OF(asset_bundle)},
+        {UNITY_CLASS_TEXTURE_2D, texture_2022_2, COUNT_OF(texture_2022_2)},
+        {UNITY_CLASS_TEXTURE_2D, texture_2020_2, COUNT_OF(texture_2020_2)},
+        {UNITY_CLASS_TEXTURE_2D, texture_2018_2, COUNT_OF(texture_2018_2)},
     };
-    for (size_t i = 0; version >= OLDEST_VERSION && i < COUNT_OF(known); i++)
-        for (size_t j = 0; known[i].id == class_id && j < known[i].count; j++)
+    for (size_t i = 0; version >= OLDEST_VERSION && i < COUNT_OF(known); i++) {
+        if (known[i].id != class_id || guess-- > 0)
+            continue;
+        for (size_t j = 0; j < known[i].count; j++)
             array_push(type, known[i].fields[j]);
-    unity_type_link(type);
+        unity_type_link(type);
+        return true;
+    }
+    return false;
 }

@@ -47,11 +47,12 @@ static bool add_part(UnityAsset user, UnityData data, Parts *parts, Work *work, 
     if (parts->bytes / MOST_SHARERS > data.node->node.size)
         return error_format(error, "too many objects share its bytes");
     unity_append_name(user, &line);
+    char *name = string_copy(*user.object->name ? user.object->name : buffer_text(&line));
     buffer_append_text(&line, ": ");
     const bool ok = unity_data_describe(&data, &line, work, error);
     data.node = NULL;
     source_retain(data.bytes);
-    array_push(&parts->list, (Part){buffer_take_text(&line), string_copy(user.object->name), data});
+    array_push(&parts->list, (Part){buffer_take_text(&line), name, data});
     return ok;
 }
 

@@ -28,8 +28,8 @@ typedef ARRAY(UnityField) UnityType;
 /* Leaves `type` empty if the tree is damaged. The names point into the scanner's bytes. */
 void unity_type_take(Scanner *metadata, uint32_t version, UnityType *type);
 
-/* The type that a class has in a file without type trees. Leaves it empty if that is not known. */
-void unity_type_assume(int32_t class_id, uint32_t version, UnityType *type);
+/* A type that the class may have in a file without type trees. False once `guess` is past them. */
+bool unity_type_assume(int32_t class_id, uint32_t version, size_t guess, UnityType *type);
 /* Works out spans and kinds from levels and sizes. Empties a type that makes no sense. */
 void unity_type_link(UnityType *type);
 

@@ -143,11 +143,7 @@ static bool read_as(UnityAsset asset, const UnityType *type, UnityValues *values
     const UnityObject *object = asset.object;
     if (type->count == 0)
         return error_format(error, "its type tree is damaged");
-    if (object->size > MIB(SUBJECT_LIMIT_MIB))
-        return error_format(error, "it is past the limit of %d MiB", SUBJECT_LIMIT_MIB);
-    if (!source_append(asset.assets->stream, object->offset, object->size, &values->bytes, error))
-        return false;
-    values->big_endian = asset.file->objects.big_endian;
+    values->list.count = 0;
     Decoder decoder = {.file = asset.file, .values = values, .work = work, .error = error};
     decoder.scanner = unity_value_scan(values, &(UnityValue){.size = (uint32_t)object->size});
     if (!decode(&decoder, type->items, 0))
@@ -160,11 +156,23 @@ static bool read_as(UnityAsset asset, const UnityType *type, UnityValues *values
 bool unity_values_read(UnityAsset asset, UnityValues *values, Work *work, Error *error)
 {
     const UnityObject *object = asset.object;
+    if (object->size > MIB(SUBJECT_LIMIT_MIB))
+        return error_format(error, "it is past the limit of %d MiB", SUBJECT_LIMIT_MIB);
+    if (!source_append(asset.assets->stream, object->offset, object->size, &values->bytes, error))
+        return false;
+    values->big_endian = asset.file->objects.big_endian;
     if (object->tree != UNITY_NO_TREE)
         return read_as(asset, &asset.file->types.items[object->tree], values, work, error);
-    unity_type_assume(object->class_id, asset.file->objects.version, &values->assumed);
-    return read_as(asset, &values->assumed, values, work, error) ||
-           (error->kind == ERROR_FORMAT && error_format(error, "it was built without type trees"));
+    /* A guess is right if the object fills it exactly. */
+    const uint32_t version = asset.file->objects.version;
+    for (size_t i = 0; unity_type_assume(object->class_id, version, i, &values->assumed); i++) {
+        if (read_as(asset, &values->assumed, values, work, error))
+            return true;
+        if (error->kind != ERROR_FORMAT)
+            return false;
+        array_free(&values->assumed);
+    }
+    return error_format(error, "it was built without type trees");
 }
 
 void unity_values_free(UnityValues *values)
