@@ -8,7 +8,12 @@
 enum {
     FLAG_IL_ONLY = 0x01,
     GUID_BYTES = 16,
-    MODULE_VERSION_ID = 2 /* the column */
+    MODULE_VERSION_ID = 2, /* the column */
+
+    NATIVE_SECTION_COUNT = 12,
+    NATIVE_SECTIONS = 16,
+    NATIVE_SECTION_BYTES = 12,
+    NATIVE_COMPILER_NAME = 100
 };
 
 static bool is_precompiled(Span header)
@@ -57,7 +62,7 @@ static void list_stamps(Span file, Members *members)
             continue;
         Buffer value = {0};
         stamp_describe(&stamps.items[i], &value);
-        members_add(members, (Member){.kind = MEMBER_NOTE,
+        members_add(members, (Member){.kind = MEMBER_STAMP,
                                       .place = "(build stamp)",
                                       .name = stamps.items[i].name,
                                       .value = buffer_text(&value)});
@@ -100,11 +105,36 @@ static void list_identity(const Metadata *metadata, Members *members)
     buffer_free(&value);
 }
 
+/* A ReadyToRun file names its compiler, and a newer one may change nothing else. */
+static void list_precompiler(const Metadata *metadata, Members *members)
+{
+    if (!is_precompiled(metadata->header))
+        return;
+    const Span header = metadata_directory(metadata, CLI_NATIVE_HEADER);
+    if (!span_starts_with(header, "RTR", 4))
+        return;
+    const Span table =
+        span_table(header, NATIVE_SECTIONS, span_number(header, NATIVE_SECTION_COUNT, 4),
+                   NATIVE_SECTION_BYTES);
+    for (uint64_t at = 0; at < table.size && span_ok(table); at += NATIVE_SECTION_BYTES) {
+        if (span_number(table, at, 4) != NATIVE_COMPILER_NAME)
+            continue;
+        const Span name = span_part(pe_at(&metadata->pe, span_number(table, at + 4, 4)), 0,
+                                    span_number(table, at + 8, 4));
+        Buffer value = {0};
+        buffer_append(&value, name.bytes, name.size);
+        add_fact(members, MEMBER_NOTE, "precompiler", buffer_text(&value));
+        buffer_free(&value);
+        return;
+    }
+}
+
 static void list(Span file, Members *members)
 {
     Metadata metadata;
     metadata_open(&metadata, file);
     list_identity(&metadata, members);
+    list_precompiler(&metadata, members);
     list_version_resource(&metadata.pe, members);
     list_stamps(file, members);
     assembly_list_members(&metadata, members);

@@ -47,9 +47,13 @@ static const FlagWord member_words[] = {{0x07, 1, "private"},   {0x07, 3, "inter
                                         {0x10, 0x10, "static"}, {0}};
 static const FlagWord field_words[] = {{0x20, 0x20, "readonly"}, {0x8040, 0x8040, "const"}, {0}};
 static const FlagWord method_words[] = {
-    {0x20, 0x20, "final"},      {0x40, 0x40, "virtual"},
-    {0x400, 0x400, "abstract"}, {0x80, 0x80, ""} /* hides by signature, as all of C#'s do */,
-    {0x1800, 0x1800, ""},       {0}};
+    {0x20, 0x20, "final"},
+    {0x40, 0x40, "virtual"},
+    {0x400, 0x400, "abstract"},
+    {0x80, 0x80, ""} /* hides by signature, as all of C#'s do */,
+    {0x1800, 0x1800, ""},
+    {0x100, 0x100, "newslot"},
+    {0}};
 
 static uint32_t number(const Draft *draft, unsigned column)
 {
@@ -131,6 +135,28 @@ static void describe_bytes(Span bytes, Buffer *out)
     text_display(out, (const char *)bytes.bytes, bytes.size, CHARSET_UTF8);
 }
 
+/* Whether all of it is strings, each after a length of one byte. */
+static bool holds_short_strings(Span blob)
+{
+    uint64_t at = 0;
+    while (at < blob.size && blob.bytes[at] > 0 && blob.bytes[at] <= INT8_MAX)
+        at += 1U + blob.bytes[at];
+    return at == blob.size;
+}
+
+static void describe_arguments(Span blob, Buffer *out)
+{
+    if (!holds_short_strings(blob)) {
+        describe_bytes(blob, out);
+        return;
+    }
+    for (uint64_t at = 0; at < blob.size; at += 1U + blob.bytes[at]) {
+        buffer_append_text(out, at > 0 ? ", \"" : "\"");
+        describe_bytes(span_part(blob, at + 1, blob.bytes[at]), out);
+        buffer_append_byte(out, '"');
+    }
+}
+
 static void describe_attribute(Draft *draft)
 {
     const Token constructor = metadata_token(draft->metadata, draft->row, 1);
@@ -144,9 +170,7 @@ static void describe_attribute(Draft *draft)
     blob = span_from(blob, ATTRIBUTE_PROLOG_BYTES);
     if (blob.size >= 2 && span_number(blob, blob.size - 2, 2) == 0)
         blob.size -= 2; /* no named arguments */
-    if (blob.size > 1 && blob.bytes[0] == blob.size - 1)
-        blob = span_from(blob, 1); /* the length of its one string */
-    describe_bytes(blob, &draft->value);
+    describe_arguments(blob, &draft->value);
 }
 
 /* For tables that need no words of their own: every column but the subject's. */

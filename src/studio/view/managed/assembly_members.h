@@ -5,7 +5,7 @@
 #include "studio/view/managed/members.h"
 #include "studio/view/managed/metadata.h"
 
-/* The place of all that lies in no type. It sorts before any type. */
+/* The place of all that lies in no type. */
 #define ASSEMBLY_PLACE "(assembly)"
 
 /* The file must be loaded. */

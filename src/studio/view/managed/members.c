@@ -32,6 +32,7 @@ typedef struct {
     size_t counts[MEMBER_KINDS][FATE_COUNT];
     MemberArray named; /* the types, methods, fields and constants */
     const Member *versions[SIDE_COUNT], *note;
+    bool touches_code;
 } Census;
 
 static const char *const nouns[MEMBER_KINDS] = {
@@ -127,7 +128,9 @@ void members_add(Members *members, Member member)
 
 static int order_identities(const Member *left, const Member *right)
 {
-    int order = strcmp(left->place, right->place);
+    int order = ORDER_OF(left->place[0] == '(', right->place[0] == '(');
+    if (order == 0)
+        order = strcmp(left->place, right->place);
     if (order == 0)
         order = ORDER_OF(left->kind, right->kind);
     if (order == 0)
@@ -222,11 +225,12 @@ static void count_fates(const MemberArray *old, const MemberArray *new, Census *
         census->counts[member->kind][order == 0 ? FATE_CHANGED : moved]++;
         if (member->kind <= MEMBER_CONSTANT)
             array_push(&census->named, *member);
+        census->touches_code |= member->kind <= MEMBER_STRING;
         if (member->kind == MEMBER_VERSION && order == 0 && !census->versions[SIDE_OLD]) {
             census->versions[SIDE_OLD] = &old->items[i];
             census->versions[SIDE_NEW] = member;
         }
-        if (member->kind >= MEMBER_VERSION && !census->note)
+        if ((member->kind == MEMBER_VERSION || member->kind == MEMBER_NOTE) && !census->note)
             census->note = member;
         i += order <= 0;
         k += order >= 0;
@@ -250,30 +254,64 @@ static void describe_counts(const Census *census, const char *const verbs[FATE_C
     }
 }
 
-static void name_few(const MemberArray *named, Buffer *out)
+/* Its name without the types of its parameters, which a parameter's constant has in it. */
+static void name_member(const Member *member, bool with_type, Buffer *out)
 {
-    for (size_t i = 0; named->count <= MOST_NAMED && i < named->count; i++) {
-        const Member *member = &named->items[i];
-        const char *dot = strrchr(member->place, '.');
-        buffer_printf(out, "%s%s", i == 0 ? ": " : ", ", dot ? dot + 1 : member->place);
-        if (member->kind != MEMBER_TYPE)
-            buffer_printf(out, "%s%s", member->name[0] == '.' ? "" : ".", member->name);
-    }
+    const char *dot = strrchr(member->place, '.');
+    if (with_type || member->kind == MEMBER_TYPE)
+        buffer_append_text(out, dot ? dot + 1 : member->place);
+    if (member->kind == MEMBER_TYPE)
+        return;
+    buffer_append_text(out, with_type && member->name[0] != '.' ? "." : "");
+    buffer_append(out, member->name, strcspn(member->name, "("));
 }
 
-static void describe_changes(const Census *census, Buffer *out)
+/* A compiler's own names, as of lambdas, tell a tester least. */
+static int order_interest(const void *left_member, const void *right_member)
+{
+    const Member *left = left_member, *right = right_member;
+    return ORDER_OF(strpbrk(left->name, "<$") || strchr(left->place, '<'),
+                    strpbrk(right->name, "<$") || strchr(right->place, '<'));
+}
+
+static void name_few(MemberArray *named, bool with_types, Buffer *out)
+{
+    Buffer name = {0}, before = {0};
+    size_t next = 0;
+    array_sort(named, order_interest);
+    for (size_t count = 0; next < named->count && count < MOST_NAMED; next++) {
+        name_member(&named->items[next], with_types, &name);
+        if (strcmp(buffer_text(&name), buffer_text(&before)) != 0)
+            buffer_printf(out, "%s%s", count++ == 0 ? ": " : ", ", buffer_text(&name));
+        buffer_free(&before);
+        before = name;
+        name = (Buffer){0};
+    }
+    if (next < named->count)
+        buffer_printf(out, " and %zu more", named->count - next);
+    buffer_free(&before);
+}
+
+static void describe_changes(Census *census, bool has_many_types, Buffer *out)
 {
     static const char *const verbs[FATE_COUNT] = {" changed", " added", " removed"};
     const Member *old = census->versions[SIDE_OLD], *new = census->versions[SIDE_NEW];
+    if (!census->touches_code)
+        buffer_append_text(out, "no method changed");
+    const size_t size = out->size;
     describe_counts(census, verbs, out);
-    name_few(&census->named, out);
-    const bool counted = out->size > 0;
-    if (!counted)
-        buffer_append_text(out, "no listed member changed");
+    name_few(&census->named, has_many_types, out);
     if (old)
         buffer_printf(out, "; %s %s became %s", old->name, old->value, new->value);
-    else if (!counted)
+    else if (out->size == size && census->note)
         buffer_printf(out, "; %s changed", census->note->name);
+    else if (out->size == size)
+        buffer_append_text(out, "; bytes that are not listed differ");
+}
+
+static bool has_many_places(const MemberArray *all)
+{
+    return all->count > 0 && strcmp(all->items[0].place, all->items[all->count - 1].place) != 0;
 }
 
 void members_summarise(const ViewDiff *diff, Buffer *out)
@@ -287,8 +325,8 @@ void members_summarise(const ViewDiff *diff, Buffer *out)
     count_fates(&rest[SIDE_OLD], &rest[SIDE_NEW], &census);
     if (!old || !new)
         describe_counts(&census, no_verbs, out);
-    else if (rest[SIDE_OLD].count + rest[SIDE_NEW].count > 0)
-        describe_changes(&census, out);
+    else
+        describe_changes(&census, has_many_places(&new->all), out);
     array_free(&census.named);
     array_free(&rest[SIDE_OLD]);
     array_free(&rest[SIDE_NEW]);

@@ -20,13 +20,14 @@ typedef enum {
     MEMBER_ATTRIBUTE,
     MEMBER_VERSION, /* of several that changed, the summary gives the first by name */
     MEMBER_NOTE,    /* the summary names one only if nothing else changed */
+    MEMBER_STAMP,   /* the summary names none */
     MEMBER_KINDS
 } MemberKind;
 
 /* The first four fields tell which it is, and `value` what it is like. A text may be NULL. */
 typedef struct {
     MemberKind kind;
-    const char *place; /* the type that it lies in */
+    const char *place; /* the type that it lies in; one in parentheses is listed after the types */
     const char *name, *signature;
     const char *value;
 } Member;

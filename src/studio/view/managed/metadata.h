@@ -1,5 +1,4 @@
-/* The tables and heaps of a .NET assembly (ECMA-335, II.22 to II.25). Failures stay in its image.
- */
+/* The tables and heaps of a .NET assembly (ECMA-335, II.22 on). Failures stay in its image. */
 #ifndef SHIPDIFF_STUDIO_VIEW_MANAGED_METADATA_H
 #define SHIPDIFF_STUDIO_VIEW_MANAGED_METADATA_H
 
@@ -101,8 +100,7 @@ Token metadata_token(const Metadata *metadata, Token token, unsigned column);
 NEVER_NULL const char *metadata_string(const Metadata *metadata, Token token, unsigned column);
 Span metadata_blob(const Metadata *metadata, Token token, unsigned column);
 
-/* A letter for each column: 2 or 4 for a number, S for a string, B a blob, G a GUID; else a token.
- */
+/* A letter for each column: 2 or 4 for a number, S a string, B a blob, G a GUID; else a token. */
 const char *metadata_columns(TableId table);
 /* These take a compressed number, or the type that one codes, off the front of `rest`. */
 uint32_t metadata_take_number(Span *rest);

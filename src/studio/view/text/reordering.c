@@ -50,8 +50,9 @@ static void match_unique_lines(const Texts *texts, uint32_t *matches)
 
 static bool lines_match(const Texts *texts, uint32_t old, uint32_t new)
 {
-    return old < texts->old_count &&
-           new < texts->new_count &&order_lines(old, texts->old_count + new, texts) == 0;
+    if (old >= texts->old_count || new >= texts->new_count)
+        return false;
+    return order_lines(old, texts->old_count + new, texts) == 0;
 }
 
 /* Sets `keys`, by old line, to where its run, or the last before it, begins in the new text. */
