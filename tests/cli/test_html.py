@@ -8,7 +8,7 @@ import struct
 import subprocess
 from typing import Any
 
-from support import TIMEOUT_SECONDS, ProgramTest, needs
+from support import TIMEOUT_SECONDS, ProgramTest, make_zip, needs
 
 HOSTILE = "<img src=x onerror=alert(1)>&amp;<script>"
 
@@ -92,8 +92,10 @@ class HtmlTest(ProgramTest):
 
     def test_a_pair_is_one_change(self) -> None:
         rest = b"".join(b"line %d\n" % i for i in range(100))
-        page = self.page({"lib-1.0.txt": b"v 1\n" + rest}, {"lib-1.1.txt": b"v 2\n" + rest})
-        self.assertEqual(re.findall('class="path">([^<]*)', page), ["lib-1.0.txt → lib-1.1.txt"])
+        page = self.page({"lib-1.0.jar": make_zip({"m": b"v 1\n", "rest": rest})},
+                         {"lib-1.1.jar": make_zip({"m": b"v 2\n", "rest": rest})})
+        self.assertEqual(re.findall('class="path">([^<]*)', page),
+                         ["lib-1.0.jar → lib-1.1.jar", "lib-1.1.jar/m"])
         self.assertIn("v <ins>2</ins>", page)
 
     def test_a_patch_is_shown_too(self) -> None:

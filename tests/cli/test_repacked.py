@@ -99,6 +99,10 @@ class RepackedTest(ProgramTest):
                  for field, value in (("uid", 7), ("gname", "staff"), ("mode", 0o664))}
         pairs["removal"] = make_pack(MEMBERS.items()), make_pack([*MEMBERS.items(), ("x", None)])
         pairs["trailer"] = make_pak(MEMBERS), make_pak(MEMBERS) + b"more"
+        for name, kind, at in (("needed version", "zip", len(b"#!STUB\nPK34")),
+                               ("stated size", "bundle", 36), ("block flag", "bundle", 77)):
+            old, new, _ = KINDS[kind]
+            pairs[name] = old, unity.overwritten(new, at, bytes([new[at] ^ 0x80]))
         whole = gzipped(9, 1)
         pairs["gzip"] = whole, whole + gzip.compress(b"hidden") + whole
         self.assertEqual(self.marks(pairs), dict.fromkeys(pairs))

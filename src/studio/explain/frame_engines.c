@@ -18,10 +18,12 @@ enum {
     PCK_TRAILER_BYTES = 12,
 
     UNITY_HEAD_BYTES = 256,
-    UNITY_SIZES_BYTES = 16,
+    UNITY_DIRECTORY_SIZES_BYTES = 8,
     UNITY_PACKING_FLAGS = 0x2bf, /* the codec, the directory's place, and padding */
     UNITY_HASH_BYTES = 16,
     UNITY_BLOCK_RECORD_BYTES = 10,
+    UNITY_BLOCK_FLAGS_BYTES = 2,      /* they end the record */
+    UNITY_BLOCK_PACKING_FLAGS = 0x7f, /* the codec, and whether it is streamed */
 };
 
 /* Keeps each member's record but for its offset, after which come so many bytes. */
@@ -114,21 +116,35 @@ static bool keep_unity_header(Frame *frame, Error *error)
     cursor_text(&cursor);
     cursor_text(&cursor);
     frame_keep(frame, head, cursor.at);
-    cursor_bytes(&cursor, UNITY_SIZES_BYTES);
+    const uint64_t size = cursor_be(&cursor, LONG_BYTES);
+    cursor_bytes(&cursor, UNITY_DIRECTORY_SIZES_BYTES);
     frame_keep_number(frame, cursor_be(&cursor, WORD_BYTES) & ~(uint64_t)UNITY_PACKING_FLAGS);
     frame_account(frame, 0, cursor.at);
-    return !cursor.overrun || frame_not_understood(error);
+    return (!cursor.overrun && size == frame->file->size) || frame_not_understood(error);
+}
+
+static bool blocks_are_plain(const uint8_t *records, size_t count)
+{
+    Cursor cursor = {.bytes = records, .size = count * UNITY_BLOCK_RECORD_BYTES};
+    for (size_t i = 0; i < count; i++) {
+        cursor_bytes(&cursor, UNITY_BLOCK_RECORD_BYTES - UNITY_BLOCK_FLAGS_BYTES);
+        if (cursor_be(&cursor, UNITY_BLOCK_FLAGS_BYTES) > UNITY_BLOCK_PACKING_FLAGS)
+            return false;
+    }
+    return true;
 }
 
 /* All but the list of blocks. */
 static bool keep_unity_directory(Frame *frame, const UnityArchive *archive, Error *error)
 {
-    const size_t nodes =
-        UNITY_HASH_BYTES + WORD_BYTES + archive->blocks.count * UNITY_BLOCK_RECORD_BYTES;
+    const size_t blocks = UNITY_HASH_BYTES + WORD_BYTES, count = archive->blocks.count;
+    const size_t nodes = blocks + count * UNITY_BLOCK_RECORD_BYTES;
     Buffer directory = {0};
-    const bool ok = unity_block_decode(frame->file, archive->reading, &archive->directory,
-                                       sink_to_buffer(&directory), frame->work, error) &&
-                    (directory.size >= nodes || frame_not_understood(error));
+    const bool ok =
+        unity_block_decode(frame->file, archive->reading, &archive->directory,
+                           sink_to_buffer(&directory), frame->work, error) &&
+        ((directory.size >= nodes && blocks_are_plain(directory.bytes + blocks, count)) ||
+         frame_not_understood(error));
     if (ok) {
         frame_keep(frame, directory.bytes, UNITY_HASH_BYTES);
         frame_keep(frame, directory.bytes + nodes, directory.size - nodes);

@@ -11,6 +11,8 @@ enum {
     EXTRA_UNIX_TIMES = 0x5455,
     EXTRA_ALIGNMENT = 0xd935,
 
+    LATEST_VERSION = 63, /* unzippers skip a member that needs a later one */
+
     WORD_BYTES = 4,
     /* What precedes the directory's size and offset. */
     END_KEPT_BYTES = 12,
@@ -54,6 +56,7 @@ static void keep_header(Frame *frame, const ZipHeader *header)
     const unsigned packing =
         ZIP_FLAGS_LEVEL | ZIP_FLAG_DESCRIPTOR | (reads_alike ? ZIP_FLAG_UTF8 : 0);
     frame_keep_number(frame, header->flags & ~packing);
+    frame_keep_number(frame, MAX(header->needed_version & UINT8_MAX, LATEST_VERSION));
     frame_keep_number(frame, header->made_by >> 8);
     frame_keep_number(frame, header->attributes);
     frame_keep_number(frame, header->internal_attributes);

@@ -95,12 +95,27 @@ static void append_sign_off(const SignOff *sign_off, Buffer *out)
         append_section(&sign_off->sections.items[i], out);
 }
 
+/* Whether a member's two paths differ only as its package, which heads it, was renamed. */
+static bool follows_package(const ReportLine *line)
+{
+    const EntryId package = plan_container(line->plan, line->entry);
+    if (!line->from || package == NO_ENTRY)
+        return false;
+    char *before = plan_path_text(line->plan, change_end(line->plan, package, SIDE_OLD));
+    char *after = plan_path_text(line->plan, package);
+    const bool follows = text_starts_with(line->from, before) &&
+                         strcmp(line->from + strlen(before), line->path + strlen(after)) == 0;
+    free(before);
+    free(after);
+    return follows;
+}
+
 static void append_change_heading(const ReportLine *line, Buffer *out)
 {
     const char *cosmetic = cosmetic_name(line->explanation->cosmetic);
     append_element(out, "span", "action", change_name(line->action));
     buffer_append_text(out, " <bdi class=\"path\">");
-    html_append_ends(out, line->from, line->path);
+    html_append_ends(out, follows_package(line) ? NULL : line->from, line->path);
     buffer_append_text(out, "</bdi> ");
     append_element(out, "bdi", "gist", line->explanation->summary);
     if (cosmetic)
