@@ -20,7 +20,8 @@ class BytesTest(ProgramTest):
         long = random.Random(2).randbytes(5 << 20)
         cases = {
             "12 bytes changed, 4 inserted, in 2 places": edited,
-            "1 byte changed, 4 inserted": NOISE[:99] + b"\1\2\3\4" + NOISE[99:102] + b"?" + NOISE[103:],
+            "1 byte changed, 4 inserted":
+                NOISE[:99] + b"\1\2\3\4" + NOISE[99:102] + b"?" + NOISE[103:],
             "70000 bytes removed": NOISE[:5] + NOISE[70_005:],
             "3 bytes inserted": NOISE + b"end",
             "1 byte changed": NOISE[:-3] + bytes([NOISE[-3] ^ 1]) + NOISE[-2:],

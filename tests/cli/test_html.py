@@ -54,8 +54,8 @@ class HtmlTest(ProgramTest):
         (self.dir / "review").write_text("# not ready\nexclude /held\n")
         options = "--review", "review", "--force", "forced", "--keep", "save"
         page = self.page({"held": b"1", "forced": b"1", "ends": b"a\n", "Case": b"1"},
-                         {"held": b"2", "forced": b"2", "ends": b"a\r\n", "case": b"3", "save": b""},
-                         *options)
+                         {"held": b"2", "forced": b"2", "ends": b"a\r\n", "case": b"3",
+                          "save": b""}, *options)
         markdown = self.shipdiff("diff", "old", "new", "--markdown", *options, status=1).stdout
         self.assertIn("not ready", markdown)
         for piece in re.split(r"(?m)\|[-:|]+$|\||^#+ |^- |\n", markdown.replace("\\", "")):
@@ -68,12 +68,13 @@ class HtmlTest(ProgramTest):
                          {name: b"b\n", "t": b"</table><b>\x1b\xe2\x80\xae\xff\n"}, "-j1")
         self.assertIn(HOSTILE + r"\xe2\x80\xae\x1b\xff", text_of(page))
         self.assertNotRegex(page, "<script|<img|<b>|[\0\x1b\u202e\udcff]")
-        self.assertEqual(page, self.shipdiff("diff", "old", "new", "--html", "-j4", status=1).stdout)
+        again = self.shipdiff("diff", "old", "new", "--html", "-j4", status=1)
+        self.assertEqual(page, again.stdout)
 
     def test_views_are_bounded_and_say_so(self) -> None:
         page = self.page(
-            {"many": b"a\n" * 1000, "long": "é ".encode() * 9000 + b"old\n", "p.tga": tga(1000, 250),
-             "raw": b"\0\1"},
+            {"many": b"a\n" * 1000, "long": "é ".encode() * 9000 + b"old\n", "raw": b"\0\1",
+             "p.tga": tga(1000, 250)},
             {"many": b"b\n" * 1000, "long": "é ".encode() * 9000 + b"new\n", "raw": b"\0\2",
              "p.tga": tga(1000, 250, b"\1\1\1")})
         for words in ("Left out: 600 more changed lines", "bytes left out]", "é <ins>new</ins>",
@@ -89,6 +90,15 @@ class HtmlTest(ProgramTest):
         self.assertEqual(page.count('class="path"'), 360)
         self.assertIn(f"the last {page.count('the page is full')} are left out", page)
         self.assertLess(len(page), 33 << 20)
+
+    def test_a_waveform_is_measured_in_time(self) -> None:
+        def sound(sample: bytes) -> bytes:
+            return struct.pack("<4sI8sIHHIIHH4sI", b"RIFF", 8036, b"WAVEfmt ", 16, 1, 1, 8000, 8000,
+                               1, 8, b"data", 8000) + sample * 4000
+
+        page = self.page({"s.wav": sound(b"\x70\x90")}, {"s.wav": sound(b"\x10\xf0")})
+        self.assertEqual(re.findall("<figcaption>([^<]*)", page),
+                         [f"{panel}: 0 to 1 s" for panel in ("Old", "New", "Difference")])
 
     def test_a_pair_is_one_change(self) -> None:
         rest = b"".join(b"line %d\n" % i for i in range(100))
@@ -120,6 +130,7 @@ class HtmlTest(ProgramTest):
              "--dump-dom", (self.dir / "probe.html").as_uri()],
             env=self.env, capture_output=True, encoding="utf-8", timeout=2 * TIMEOUT_SECONDS,
             check=True)
-        self.assertEqual(json.loads(html.unescape(re.findall("<pre>(.*)</pre>", result.stdout)[0])), {
+        found = html.unescape(re.findall("<pre>(.*)</pre>", result.stdout)[0])
+        self.assertEqual(json.loads(found), {
             "tags": 0, "pictures": ["8x4", "8x6", "8x6"], "tops": 1, "paths": [HOSTILE, "p.tga"],
             "words": ["10", "12"], "shown": [False, True], "ran": False})

@@ -109,7 +109,8 @@ static bool frames_are_equal(const Frame *old, const Frame *new)
     const Buffer *left = &old->kept, *right = &new->kept;
     return old->package->format == new->package->format &&
            old->package->members.count == new->package->members.count &&
-           left->size == right->size &&memcmp(left->bytes, right->bytes, left->size) == 0;
+           left->size == right->size &&memcmp(buffer_text(left), buffer_text(right), left->size) ==
+               0;
 }
 
 static bool compare_members(const Package *old, const Package *new, bool *equal, Work *work,

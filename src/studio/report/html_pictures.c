@@ -86,11 +86,15 @@ static void append_figure(const Scale *scale, Side side, Buffer *out)
                   captions[side], size.width * scale->zoom, size.height * scale->zoom);
     append_png(scale, side, size, out);
     buffer_printf(out, "\"><figcaption>%s", captions[side]);
-    if (side < SIDE_COUNT)
+    if (*diff->caption) {
+        buffer_append_text(out, ": ");
+        html_append_text(out, diff->caption);
+    } else if (side < SIDE_COUNT) {
         buffer_printf(out, " %" PRIu32 "×%" PRIu32 "%s", whole.width, whole.height,
                       size.width < whole.width || size.height < whole.height ? ", reduced" : "");
-    else
+    } else {
         buffer_printf(out, ": %" PRIu64 " of %" PRIu64 " pixels", diff->changed, diff->total);
+    }
     buffer_append_text(out, "</figcaption></figure>\n");
 }
 

@@ -114,13 +114,14 @@ static void append_git_facts(const FilePatch *patch)
 {
     const Node *old = patch->line->node[SIDE_OLD], *new = patch->line->node[SIDE_NEW];
     if (!old || !new) {
-        buffer_printf(patch->out, "%s file mode %s\n", new ? "new" : "deleted",
-                      git_mode(new ? new : old));
+        if (old || new)
+            buffer_printf(patch->out, "%s file mode %s\n", new ? "new" : "deleted",
+                          git_mode(new ? new : old));
         return;
     }
     if (!old->mode_unknown && !new->mode_unknown && old->executable != new->executable)
         buffer_printf(patch->out, "old mode %s\nnew mode %s\n", git_mode(old), git_mode(new));
-    if (strcmp(patch->paths[SIDE_OLD], patch->paths[SIDE_NEW]) == 0)
+    if (!patch->line->from)
         return;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         buffer_printf(patch->out, "rename %s ", side == SIDE_OLD ? "from" : "to");
