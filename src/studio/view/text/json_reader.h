@@ -1,4 +1,4 @@
-/* JSON token by token, checked as it is read. It allows comments, trailing commas and JSON lines. */
+/* JSON token by token, checked as it is read. It allows comments, trailing commas, JSON lines. */
 #ifndef SHIPDIFF_STUDIO_VIEW_TEXT_JSON_READER_H
 #define SHIPDIFF_STUDIO_VIEW_TEXT_JSON_READER_H
 

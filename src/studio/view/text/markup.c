@@ -193,7 +193,8 @@ static void find_meaningful_space(Markup *markup)
     Part *parts = markup->parts.items;
     for (size_t i = 0; i < markup->parts.count; i++)
         if (parts[i].parent != NO_PART &&
-            (parts[i].kind == PART_TEXT || (parts[i].kind == PART_LAYOUT && parts_words(markup, i))))
+            (parts[i].kind == PART_TEXT ||
+             (parts[i].kind == PART_LAYOUT && parts_words(markup, i))))
             parts[parts[i].parent].keeps_space = true;
     for (size_t i = 0; i < markup->parts.count; i++) {
         if (parts[i].parent == NO_PART)
