@@ -141,7 +141,8 @@ class Text(ViewTest):
 
     def test_a_script_is_its_source(self) -> None:
         for version in 100, 101:
-            lines = self.view(script(words(2, 5), version), script(struct.pack("<if", 3, 5), version))
+            lines = self.view(script(words(2, 5), version),
+                              script(struct.pack("<if", 3, 5), version))
             self.assert_shows(lines, "jump", " func jump():", "-    return -5", "+    return -5.0")
 
     def test_imports_and_uids(self) -> None:

@@ -7,6 +7,7 @@ from support import samples
 from test_unityfs import STORED, UnityTest, bundle, overwritten, padded, string, wrap
 
 GAME_OBJECT, TRANSFORM, TEXTURE, BEHAVIOUR, SCRIPT, SPRITE = 1, 4, 28, 114, 115, 213
+HOLLOW = 9999
 RGBA32, CRUNCH = 4, 28
 BUILT_IN_M_NAME = 0x80000000 | 427
 SIZES = {"bool": 1, "char": 1, "UInt8": 1, "int": 4, "float": 4, "SInt64": 8}
@@ -32,6 +33,7 @@ TYPES = {
     BEHAVIOUR: [pointer("m_GameObject"), ("int", "m_Enabled"), pointer("m_Script"), text("m_Name"),
                 pointer("m_Sprite"), ("Vector2f", "m_Size", ("float", "x"), ("float", "y")),
                 vector("costs", ("pair", "data", text("first"), ("int", "second")), "map")],
+    HOLLOW: [vector("items", ("Empty", "data"))],
     SCRIPT: [text("m_Name")],
     SPRITE: [text("m_Name")],
     TEXTURE: [text("m_Name"), ("int", "m_Width"), ("int", "m_Height"), ("int", "m_TextureFormat"),
@@ -154,6 +156,8 @@ class Fields(ViewTest):
         for old, new, cause in [
                 (whole, typed_file(panel(tail=b"more")), "leaves 4 bytes unexplained"),
                 (whole, endless, "ends within its field"),
+                (typed_file([(HOLLOW, b"\1\0\0\0")]), typed_file([(HOLLOW, b"\xff" * 4)]),
+                 "far more fields than bytes"),
                 (bundle([(SPRITE, string(b"a") + b"\0")]), bundle([(SPRITE, string(b"a") + b"\1")]),
                  "built without type trees")]:
             self.pair(old, new)

@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 
 /* By Unity's TextureFormat. The gaps are Crunch, PVRTC and formats of single consoles. */
+/* clang-format off */
 static const TextureFormat formats[] = {
     [1] = TEXTURE_A8, [2] = TEXTURE_ARGB4444, [3] = TEXTURE_RGB24, [4] = TEXTURE_RGBA32,
     [5] = TEXTURE_ARGB32, [7] = TEXTURE_RGB565, [8] = TEXTURE_BGR24, [9] = TEXTURE_R16,
@@ -22,6 +23,7 @@ static const TextureFormat formats[] = {
     [62] = TEXTURE_RG16, [63] = TEXTURE_R8, [72] = TEXTURE_RG32, [73] = TEXTURE_RGB48,
     [74] = TEXTURE_RGBA64,
 };
+/* clang-format on */
 
 static int64_t integer_field(const UnityValues *values, const UnityValue *parent, const char *name)
 {
@@ -48,8 +50,8 @@ UnityData unity_data_find(UnityAsset asset, const UnityValues *values)
     UnityData data = {.format = integer_field(values, root, "m_TextureFormat")};
     if (image && unity_value_child(root, "m_TextureFormat"))
         data.texture = (Texture){
-            .format = (uint64_t)data.format < COUNT_OF(formats) ? formats[data.format]
-                                                                : TEXTURE_UNKNOWN,
+            .format =
+                (uint64_t)data.format < COUNT_OF(formats) ? formats[data.format] : TEXTURE_UNKNOWN,
             .width = (uint32_t)integer_field(values, root, "m_Width"),
             .height = (uint32_t)integer_field(values, root, "m_Height"),
             .bottom_up = true,

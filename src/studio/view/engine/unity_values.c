@@ -3,7 +3,10 @@
 #include <string.h>
 
 enum {
-    MOST_VALUES = 4000000
+    MOST_VALUES = 4000000,
+    /* Empty records take no bytes, so a few bytes could claim any number of them. */
+    MOST_VALUES_PER_BYTE = 16,
+    SPARE_VALUES = 4096
 };
 
 typedef struct {
@@ -120,6 +123,8 @@ static bool decode(Decoder *decoder, const UnityField *field, unsigned depth)
         return error_format(decoder->error, "it nests past the limit of %d", MOST_NESTING);
     if (index == MOST_VALUES)
         return error_format(decoder->error, "it has more than %d fields", MOST_VALUES);
+    if (index > SPARE_VALUES + MOST_VALUES_PER_BYTE * cursor->size)
+        return error_format(decoder->error, "it has far more fields than bytes");
     array_push(&values->list, (UnityValue){.field = field, .at = (uint32_t)cursor->at});
     bool ok = work_advance(decoder->work, 0, 0, decoder->error);
     if (array)
