@@ -13,7 +13,7 @@ def flip(data: bytes, at: int, mask: int = 1) -> bytes:
 
 
 def restamped() -> dict[str, tuple[bytes, bytes]]:
-    """Pairs that differ in every byte of their stamps that varies, and in no other."""
+    """Pairs that differ in their stamps alone."""
     pe, mac, wasm = library("pe", OLD), library("macho", OLD), library("wasm", OLD)
     uuid = mac.index(struct.pack("<2I", 0x1b, 24)) + 8
     macs = [with_entitlements(mac[:uuid] + fill * 16 + mac[uuid + 16:], b"<key>sandbox</key>",
@@ -117,7 +117,8 @@ class ViewTest(CodeTest):
 class StampTest(CodeTest):
     def test_only_stamps(self) -> None:
         old, new = ({name: pair[side] for name, pair in restamped().items()} for side in (0, 1))
-        self.assertEqual({name: row.get("cosmetic") for name, row in self.explain(old, new).items()},
+        rows = self.explain(old, new)
+        self.assertEqual({name: row.get("cosmetic") for name, row in rows.items()},
                          dict.fromkeys(old, "stamp"))
 
     def test_entitlements_are_no_stamp(self) -> None:
@@ -127,7 +128,7 @@ class StampTest(CodeTest):
         self.assertIn("<key>network</key>", self.view(old, new))
 
     def test_one_meaningful_byte_is_never_cosmetic(self) -> None:
-        """Any byte that is neither zero nor within reach of a stamp, beside changed stamps."""
+        """Any byte that is neither zero nor in a stamp, while the stamps differ too."""
         rng = random.Random(14)
         old, new = {}, {}
         for kind, (before, after) in restamped().items():

@@ -66,7 +66,7 @@ static void add_version_names(Reader *reader, Span needs, Span strings, const ch
         free(need);
         while (reader->version_names.count <= index && span_spend(needs, 1))
             array_push(&reader->version_names, NULL);
-        if (span_ok(needs))
+        if (index < reader->version_names.count)
             reader->version_names.items[index] = name;
         next = ELF_FIELD(elf, needs, Vernaux, vna_next);
     }
