@@ -65,16 +65,15 @@ typedef struct {
 typedef struct {
     /* Stamps, addresses and strings are zeroed here, so that sections differ only in the rest. */
     Buffer content;
-    Digest digest; /* of all but the stamps */
     ARRAY(Item) items;
     ARRAY(Part) parts;
     ARRAY(PartRange) text_ranges; /* they are searched for strings */
     ARRAY(PartRange) addresses;   /* fields that the loader fills in */
     Arena names;
+    Span file;        /* while it is being read */
+    uint32_t part;    /* the one that is being read */
     bool has_symbols; /* it names its inner functions too */
-    /* While it is being read: */
-    Span file;
-    uint32_t part;
+    Digest digest;    /* of all but the stamps */
 } Program;
 
 /* Each function leaves failures in the span's image. */
