@@ -212,10 +212,34 @@ static void confine(void)
     cap_memory();
 }
 
+#if defined(__clang__) && __clang_major__ < 18
+#if __has_feature(address_sanitizer)
+#define FORK_LEAVES_ALLOCATOR_LOCKED
+#endif
+#endif
+
+#ifdef FORK_LEAVES_ALLOCATOR_LOCKED
+void asan_lock_allocator(void) __asm__("_ZN6__asan18asan_mz_force_lockEv");
+void asan_unlock_allocator(void) __asm__("_ZN6__asan20asan_mz_force_unlockEv");
+#endif
+
+/* Unlike the C library, an older ASan lets the child inherit a lock that another thread holds. */
+static pid_t fork_with_usable_allocator(void)
+{
+#ifdef FORK_LEAVES_ALLOCATOR_LOCKED
+    asan_lock_allocator();
+    const pid_t child = fork();
+    asan_unlock_allocator();
+    return child;
+#else
+    return fork();
+#endif
+}
+
 bool child_run_decoder(ChildDecoder *decode, const void *context, void *shared, Work *work,
                        Error *error)
 {
-    const pid_t child = fork();
+    const pid_t child = fork_with_usable_allocator();
     if (child < 0)
         return error_system(error, errno, "cannot start a decoder");
     if (child == 0) {
