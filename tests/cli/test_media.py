@@ -75,6 +75,14 @@ class PictureTest(MediaTest):
         self.assertEqual([row for row in self.diff_records("old", "new", "--explain")
                           if "cosmetic" in row], [])
 
+    def test_damage_that_a_decoder_forgives_is_not_cosmetic(self) -> None:
+        def with_swap(file: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
+            return file, file.replace(old, new, 1)
+        pairs = {"no table.jpg": with_swap(jpeg(5), b"\0" + b"\x08" * 64, b"\1" + b"\x08" * 64),
+                 "exif.jpg": with_swap(jpeg(orientation=6), b"MM\0*", b"MM\0+"),
+                 "grey.tga": with_swap(tga(b"bgra"), b"\2", b"\3")}
+        self.assertEqual(self.explain("cosmetic", pairs), dict.fromkeys(pairs))
+
     def test_offsets_are_spelled(self) -> None:
         old, new = (png(b"rgba", png_chunk(b"grAb", struct.pack(">ii", x, 40))) for x in (12, -3))
         self.assertIn("-grAb offsets: 12, 40\n+grAb offsets: -3, 40\n", self.patch(old, new))

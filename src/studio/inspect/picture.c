@@ -21,12 +21,6 @@ typedef struct Decoded {
     Pixel pixels[PICTURE_LIMIT_PIXELS], fine[PICTURE_LIMIT_PIXELS];
 } Decoded;
 
-typedef struct {
-    const Buffer *files;
-    Picture *pictures;
-    size_t count;
-} Batch;
-
 /* "BM" starts many a text, so the header's reserved field must be zero too. */
 static bool is_bmp(const uint8_t head[PICTURE_PEEK_BYTES])
 {
@@ -128,16 +122,9 @@ static bool decode_with_stb(const Buffer *file, Decoded *out)
 /* What the decoders allocate ends with the process. */
 static bool decode_confined(const void *context, void *shared)
 {
-    (void)shared;
-    const Batch *batch = context;
-    bool ok = true;
-    for (size_t i = 0; ok && i < batch->count; i++) {
-        const Buffer *file = &batch->files[i];
-        Decoded *out = batch->pictures[i].memory;
-        ok = file->size >= PICTURE_PEEK_BYTES && is_webp(file->bytes) ? decode_webp(file, out)
-                                                                      : decode_with_stb(file, out);
-    }
-    return ok;
+    const Buffer *file = context;
+    return file->size >= PICTURE_PEEK_BYTES && is_webp(file->bytes) ? decode_webp(file, shared)
+                                                                    : decode_with_stb(file, shared);
 }
 
 static bool make_room(Picture *picture, Error *error)
@@ -166,20 +153,14 @@ static bool take_decoded(Picture *picture, Error *error)
     return true;
 }
 
-bool picture_decode_all(const Buffer files[], Picture pictures[], size_t count, Work *work,
-                        Error *error)
+/* A process decodes one file: stb would fill what a damaged file lacks from the one before. */
+bool picture_decode_bytes(const Buffer *file, Picture *picture, Work *work, Error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!make_room(&pictures[i], error))
-            return false;
-    bool ok =
-        child_run_decoder(decode_confined, &(Batch){files, pictures, count}, NULL, work, error);
-    for (size_t i = 0; i < count; i++) {
-        Picture *picture = &pictures[i];
-        ok = check_size(picture->memory->width, picture->memory->height, error) && ok &&
-             take_decoded(picture, error);
-    }
-    return ok;
+    if (!make_room(picture, error))
+        return false;
+    const bool ok = child_run_decoder(decode_confined, file, picture->memory, work, error);
+    return check_size(picture->memory->width, picture->memory->height, error) && ok &&
+           take_decoded(picture, error);
 }
 
 bool picture_read(Source *source, Buffer *file, Work *work, Error *error)
@@ -193,7 +174,7 @@ bool picture_decode(Source *source, Picture *picture, Work *work, Error *error)
 {
     Buffer file = {0};
     const bool ok = picture_read(source, &file, work, error) &&
-                    picture_decode_all(&file, picture, 1, work, error);
+                    picture_decode_bytes(&file, picture, work, error);
     buffer_free(&file);
     return ok;
 }

@@ -32,10 +32,10 @@ typedef struct {
 bool picture_recognise(const uint8_t head[PICTURE_PEEK_BYTES], const char *name);
 /* Of an animation, the first frame. Damage, or a picture past a limit, is an ERROR_FORMAT. */
 MUST_CHECK bool picture_decode(Source *source, Picture *picture, Work *work, Error *error);
-/* The same in two steps. Several files cost only one process. */
+/* The same in two steps. */
 MUST_CHECK bool picture_read(Source *source, Buffer *file, Work *work, Error *error);
-MUST_CHECK bool picture_decode_all(const Buffer files[], Picture pictures[], size_t count,
-                                   Work *work, Error *error);
+MUST_CHECK bool picture_decode_bytes(const Buffer *file, Picture *picture, Work *work,
+                                     Error *error);
 /* A transparent picture, for the caller or its child to fill. It checks the size. */
 MUST_CHECK bool picture_make(uint32_t width, uint32_t height, Picture *picture, Pixel **pixels,
                              Error *error);

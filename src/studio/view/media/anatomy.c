@@ -68,9 +68,10 @@ void anatomy_keep(Anatomy *anatomy, const char *name, const uint8_t *bytes, size
 void anatomy_keep_chunk(Anatomy *anatomy, const uint8_t type[4], const uint8_t *bytes, size_t size)
 {
     static const char *const names[][2] = {
-        {"iCCP", "colour profile"},   {"ICCP", "colour profile"}, {"cHRM", "primary colours"},
-        {"sRGB", "sRGB intent"},      {"cICP", "colour space"},   {"bKGD", "background colour"},
-        {"sBIT", "significant bits"}, {"oFFs", "position"},       {"ANIM", "background and loops"},
+        {"iCCP", "colour profile"},   {"ICCP", "colour profile"},  {"cHRM", "primary colours"},
+        {"sRGB", "sRGB intent"},      {"cICP", "colour space"},    {"bKGD", "background colour"},
+        {"sBIT", "significant bits"}, {"oFFs", "position"},        {"ANIM", "background and loops"},
+        {"zTXt", "profile in text"},  {"tEXt", "profile in text"},
     };
     char name[] = "chunk ????";
     const char *known = NULL;
@@ -102,12 +103,12 @@ static uint64_t find_in_exif(Cursor *exif, uint64_t table, unsigned tag, size_t 
 void anatomy_keep_exif(Anatomy *anatomy, const uint8_t *bytes, size_t size)
 {
     Cursor exif = {.bytes = bytes, .size = size};
-    const bool big_endian = bytes_start_with(bytes, size, "MM");
-    if (!big_endian && !bytes_start_with(bytes, size, "II")) {
+    const uint8_t *mark = cursor_bytes(&exif, 4);
+    const bool big_endian = mark && memcmp(mark, "MM\0*", 4) == 0;
+    if (!big_endian && (!mark || memcmp(mark, "II*\0", 4) != 0)) {
         anatomy_keep(anatomy, "EXIF", bytes, size);
         return;
     }
-    cursor_bytes(&exif, 4);
     const uint64_t first = big_endian ? cursor_be(&exif, 4) : cursor_le(&exif, 4);
     const uint64_t orientation = find_in_exif(&exif, first, EXIF_ORIENTATION, 2, EXIF_USUAL);
     const uint64_t camera = find_in_exif(&exif, first, EXIF_CAMERA_TABLE, 4, first);
@@ -162,7 +163,9 @@ static bool compare_anatomies(const Buffer files[SIDE_COUNT], const Anatomy anat
     if (*same || !old->decodes_exactly || !new->decodes_exactly)
         return true;
     Picture pictures[SIDE_COUNT] = {{0}};
-    const bool ok = picture_decode_all(files, pictures, SIDE_COUNT, work, error);
+    bool ok = true;
+    for (Side side = 0; ok && side < SIDE_COUNT; side++)
+        ok = picture_decode_bytes(&files[side], &pictures[side], work, error);
     *same = ok && same_pixels(&pictures[SIDE_OLD], &pictures[SIDE_NEW]);
     for (Side side = 0; side < SIDE_COUNT; side++)
         picture_free(&pictures[side]);

@@ -11,6 +11,8 @@ enum {
     BMP_ROW_ALIGNMENT_BITS = 32,
 
     TGA_COLOUR_MAP_BYTES = 5,
+    TGA_TRUE_COLOUR = 2,
+    TGA_GREY = 3,
     TGA_RUN_LENGTHS = 8,
     TGA_IS_RUN = 0x80,
     TGA_FROM_TOP = 0x20,
@@ -86,7 +88,9 @@ bool anatomy_tga(Cursor file, Anatomy *anatomy)
     else
         cursor_bytes(&file, width * height * pixel_bytes);
     buffer_append(&anatomy->coded, file.bytes + start, file.at - start);
-    anatomy->decodes_exactly = !has_map && pixel_bytes != 2;
+    const uint64_t fitting_kind = pixel_bytes == 1 ? TGA_GREY : TGA_TRUE_COLOUR;
+    anatomy->decodes_exactly =
+        !has_map && pixel_bytes != 2 && (kind & ~(unsigned)TGA_RUN_LENGTHS) == fitting_kind;
     if (left != 0 || bottom != 0)
         anatomy_say(anatomy, "position", "%u, %u", left, bottom);
     if (flags != (pixel_bytes == sizeof(Pixel) ? CHAR_BIT : 0))

@@ -27,7 +27,7 @@ static bool render(const Subject *subject, Rendering *rendering, Work *work, Err
     Buffer file = {0};
     Anatomy anatomy = {.lines = rendering};
     const bool ok = picture_read(subject->content, &file, work, error) &&
-                    picture_decode_all(&file, &rendering->picture, 1, work, error);
+                    picture_decode_bytes(&file, &rendering->picture, work, error);
     if (ok && !anatomy_picture((Cursor){.bytes = file.bytes, .size = file.size}, &anatomy))
         anatomy_say(&anatomy, "damage", "it is cut short, or a length or checksum is wrong");
     rendering->picture.first_frame |= anatomy.later.size > 0;
