@@ -58,7 +58,8 @@ static bool spawn(const Launch *launch, pid_t *child, Error *error)
 {
     char paths[CHILD_MOST_INPUTS][32];
     ARRAY(const char *) words = {0};
-    for (const char *const *word = launch->program->words; *word; word++)
+    array_push(&words, launch->program->words[0]);
+    for (const char *const *word = launch->program->words + 1; *word; word++)
         array_push(&words, *word);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
