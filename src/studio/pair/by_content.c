@@ -11,9 +11,10 @@
 enum {
     LEAST_VOTES = 3,
     MARGIN = 2, /* the best has at least so many times the votes of the next */
-    /* Of the features that are not boilerplate, and of all. Names of one shape need fewer. */
+    /* Of the features that are not boilerplate, and of all. Related names need fewer. */
     LEAST_PERCENT = 50,
-    LEAST_PERCENT_OF_ONE_SHAPE = 20,
+    LEAST_PERCENT_IF_RELATED = 20,
+    LEAST_IN_SERIES = 3,
     LARGEST_SIZE_RATIO = 2 /* of files that were not read to their ends */
 };
 
@@ -35,6 +36,12 @@ typedef struct {
 typedef struct {
     size_t shared, all;
 } Overlap;
+
+/* Favourites of each other that have one number, as "map3" and "level3" do. */
+typedef struct {
+    uint64_t renaming; /* a hash of the rest of both names */
+    uint32_t added;
+} Renamed;
 
 static bool takes_part(const Round *round, const Candidate *candidate)
 {
@@ -111,31 +118,74 @@ static void add_overlap(const Round *round, const Candidate *one, const Candidat
     }
 }
 
-static bool are_alike(const Round *round, const Candidate *one, const Candidate *other)
+static bool are_alike(const Round *round, const Candidate *one, const Candidate *other,
+                      bool are_related)
 {
     const uint64_t size = plan_node(round->plan, one->entry, one->side)->size;
     const uint64_t other_size = plan_node(round->plan, other->entry, other->side)->size;
     if (MAX(size, other_size) > SKETCH_READ_BYTES &&
         MAX(size, other_size) / LARGEST_SIZE_RATIO > MIN(size, other_size))
         return false;
-    const bool have_one_shape = one->shape.is_variable && one->shape.loose == other->shape.loose;
-    const size_t least = have_one_shape ? LEAST_PERCENT_OF_ONE_SHAPE : LEAST_PERCENT;
+    const size_t least = are_related ? LEAST_PERCENT_IF_RELATED : LEAST_PERCENT;
     Overlap whole = {0}, own = {0};
     add_overlap(round, one, other, &whole, &own);
     add_overlap(round, other, one, &whole, &own);
     return 100 * whole.shared >= least * whole.all && 100 * own.shared >= least * own.all;
 }
 
-static void match_favourites(const Round *round, uint32_t place)
+/* The delete that an add favours and is favoured by, or NULL. */
+static const Candidate *mutual_favourite(const Round *round, uint32_t added)
+{
+    const Candidate *candidates = round->pairing->candidates.items;
+    const uint32_t other = round->favourites[added];
+    return candidates[added].side == SIDE_NEW && other != NO_CANDIDATE &&
+                   round->favourites[other] == added
+               ? &candidates[other]
+               : NULL;
+}
+
+static void match_if_alike(const Round *round, uint32_t added, bool are_related)
 {
     Candidate *candidates = round->pairing->candidates.items;
-    const uint32_t other = round->favourites[place];
-    if (other == NO_CANDIDATE || other < place || round->favourites[other] != place ||
-        candidates[place].match != NO_CANDIDATE || candidates[other].match != NO_CANDIDATE ||
-        !are_alike(round, &candidates[place], &candidates[other]))
+    const uint32_t other = round->favourites[added];
+    if (candidates[added].match != NO_CANDIDATE || candidates[other].match != NO_CANDIDATE ||
+        !are_alike(round, &candidates[added], &candidates[other], are_related))
         return;
-    candidates[place].match = other;
-    candidates[other].match = place;
+    candidates[added].match = other;
+    candidates[other].match = added;
+}
+
+static void match_favourites(const Round *round, uint32_t place)
+{
+    const NameShape *shape = &round->pairing->candidates.items[place].shape;
+    const Candidate *other = mutual_favourite(round, place);
+    if (other)
+        match_if_alike(round, place, shape->is_variable && shape->loose == other->shape.loose);
+}
+
+static int order_renamed(const void *left, const void *right)
+{
+    return ORDER_OF(((const Renamed *)left)->renaming, ((const Renamed *)right)->renaming);
+}
+
+/* Where content and numbers agree time after time, a whole series was renamed. */
+static void match_series(const Round *round)
+{
+    ARRAY(Renamed) renamed = {0};
+    for (uint32_t i = 0; i < round->pairing->candidates.count; i++) {
+        const NameShape *shape = &round->pairing->candidates.items[i].shape;
+        const Candidate *other = mutual_favourite(round, i);
+        if (other && other->shape.number == shape->number)
+            array_push(&renamed, (Renamed){mix(other->shape.series, shape->series), i});
+    }
+    array_sort(&renamed, order_renamed);
+    for (size_t first = 0, end = 0; first < renamed.count; first = end) {
+        while (end < renamed.count && renamed.items[end].renaming == renamed.items[first].renaming)
+            end++;
+        for (size_t i = first; end - first >= LEAST_IN_SERIES && i < end; i++)
+            match_if_alike(round, renamed.items[i].added, true);
+    }
+    array_free(&renamed);
 }
 
 static bool play(Round round, Work *work, Error *error)
@@ -158,6 +208,8 @@ static bool play(Round round, Work *work, Error *error)
                 steps[step](&round, i);
             ok = work_advance(work, 0, 0, error);
         }
+    if (ok && !round.by_shape)
+        match_series(&round);
     free(round.slots);
     free(round.favourites);
     free(round.votes);

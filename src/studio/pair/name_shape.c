@@ -107,6 +107,14 @@ static uint64_t mix_text(uint64_t state, const char *text, size_t size)
     return state;
 }
 
+static void part_digits(const char *path, NameShape *shape)
+{
+    for (; *path; path++) {
+        uint64_t *hash = isdigit((uint8_t)*path) ? &shape->number : &shape->series;
+        *hash = mix(*hash, (uint8_t)*path);
+    }
+}
+
 NameShape name_shape_of(const char *path)
 {
     const char *leaf = path_leaf(path), *dot = strrchr(leaf, '.');
@@ -125,5 +133,6 @@ NameShape name_shape_of(const char *path)
                           (!dot || dot == leaf || word < dot) &&
                           strspn(word, DIGITS) < measure_word(word);
     }
+    part_digits(path, &shape);
     return shape;
 }
