@@ -1,9 +1,11 @@
 #include "ui/model/decide.h"
 
+#include "ui/model/joins.h"
+
 typedef struct {
     Session *session;
     Wish wish;
-    EntryList targets; /* with the far ends of the moves beneath them */
+    EntryList targets; /* with the far ends of the moves and pairs beneath them */
     bool *is_target;   /* by entry */
 } Deciding;
 
@@ -48,7 +50,7 @@ Wish decide_review_wish(const Plan *plan, EntryId entry)
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
-    const Tally tally = plan_tally(plan, entry);
+    const Tally tally = join_tally(plan, entry);
     if (found->decided.stale || tally.stale > 0 || tally.reviewed < tally.counted)
         return WISH_REVIEW;
     return tally.counted > 0 ? WISH_UNREVIEW : WISH_NONE;
@@ -85,9 +87,10 @@ static void add_far_ends(Deciding *deciding)
     for (size_t i = 0, count = deciding->targets.count; i < count; i++) {
         const EntryId top = deciding->targets.items[i];
         for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
-            const EntryId partner = plan_entry(plan, at)->partner;
-            if (partner != NO_ENTRY && !is_covered(deciding, partner))
-                add_target(deciding, partner);
+            const EntryId other = walk_other_end(plan, at);
+            if (other != NO_ENTRY && join_around(plan, at) == NO_ENTRY &&
+                !is_covered(deciding, other))
+                add_target(deciding, other);
         }
     }
 }
@@ -307,7 +310,8 @@ static size_t count_decided_by(const Plan *plan, const Rule *rule)
         counts = plan_rule(plan, at) == rule && walk_is_decidable(plan, at) &&
                  (plan_entry(plan, at)->opened.bundle || !walk_is_group(plan, at));
         const EntryId line = walk_line_of(plan, at);
-        count += counts && (line == at || plan_rule(plan, line) != rule);
+        count += counts && (line == at || plan_entry(plan, at)->partner == NO_ENTRY ||
+                            plan_rule(plan, line) != rule);
     }
     return count;
 }

@@ -33,7 +33,7 @@ Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish
 
 /*
  * Applies the wish to the targets and all beneath them. Including, excluding and reviewing take
- * along the other end of each move. It begins no undo step.
+ * along the other end of each move and joined pair. It begins no undo step.
  */
 MUST_CHECK bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error);
 /* Gives the targets' decisions a reason, or with "" none. It begins no undo step. */

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/io/path.h"
+#include "ui/model/joins.h"
 #include "ui/model/walk.h"
 
 static bool take_keyword(Filter *filter, const char *word)
@@ -28,6 +29,7 @@ static bool take_keyword(Filter *filter, const char *word)
         {"stale", &filter->states, STATE_STALE},
         {"warned", &filter->states, STATE_WARNED},
         {"cosmetic", &filter->states, STATE_COSMETIC},
+        {"pair", &filter->states, STATE_PAIRED},
     };
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (strcmp(word, keywords[i].word) == 0) {
@@ -86,15 +88,34 @@ static bool allows(unsigned set, unsigned member)
     return set == 0 || (set & 1U << member);
 }
 
+/* The patch has a pair as an add and a delete, so either word finds it. */
+static bool allows_action(const Filter *filter, const Plan *plan, EntryId line)
+{
+    if (join_other_end(plan, line) != NO_ENTRY && !plan_counterpart(plan, line).by_path)
+        return allows(filter->actions, CHANGE_ADD) || allows(filter->actions, CHANGE_DELETE);
+    return allows(filter->actions, walk_action(plan, line));
+}
+
+static unsigned states_of(const Plan *plan, EntryId line)
+{
+    const EntryId other = join_other_end(plan, line);
+    const DecidedFlags own = plan_entry(plan, line)->decided;
+    const DecidedFlags far = other != NO_ENTRY ? plan_entry(plan, other)->decided : own;
+    const bool is_paired =
+        plan_counterpart(plan, line).entry != NO_ENTRY || join_around(plan, line) != NO_ENTRY;
+    return 1U << (own.reviewed && far.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
+           (own.stale || far.stale ? 1U << STATE_STALE : 0) | (is_paired ? 1U << STATE_PAIRED : 0);
+}
+
 bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states)
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
-    const unsigned states = 1U << (found->decided.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
-                            (found->decided.stale ? 1U << STATE_STALE : 0) | found_states;
-    if (!allows(filter->actions, walk_action(plan, entry)) ||
-        !allows(filter->decisions, found->decision) || (filter->states & ~states))
+    const EntryId other = walk_other_end(plan, entry);
+    const unsigned states = states_of(plan, entry) | found_states;
+    if (!allows_action(filter, plan, entry) || !allows(filter->decisions, found->decision) ||
+        (filter->states & ~states))
         return false;
     return filter->texts.count == 0 || path_matches(filter, plan, entry) ||
-           (found->partner != NO_ENTRY && path_matches(filter, plan, found->partner));
+           (other != NO_ENTRY && path_matches(filter, plan, other));
 }

@@ -9,7 +9,8 @@ typedef enum {
     STATE_UNREVIEWED,
     STATE_STALE,
     STATE_WARNED,
-    STATE_COSMETIC
+    STATE_COSMETIC,
+    STATE_PAIRED
 } FilterState;
 
 /* Starts zeroed, which is no filter. The sets have a bit for each value. */
@@ -24,8 +25,8 @@ typedef struct {
 /* Replaces the filter. A word in double quotes is text, whatever it says. */
 void filter_set(Filter *filter, const char *typed);
 void filter_free(Filter *filter);
-/* Both ends of a move give the same answer. `found_states` has the states that the plan does not
- * know. */
+/* Both ends of a move or a joined pair give the same answer. `found_states` has the states that the
+ * plan does not know. */
 bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states);
 
 #endif

@@ -1,5 +1,6 @@
 #include "ui/model/filter_cache.h"
 
+#include "ui/model/joins.h"
 #include "ui/model/walk.h"
 
 enum {
@@ -41,7 +42,10 @@ static bool matches(const FilterCache *cache, EntryId entry)
 {
     const Plan *plan = cache->plan;
     const bool groups = cache->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
-    return entry != ROOT_ENTRY && (cache->takes_unchanged || walk_is_decidable(plan, entry)) &&
+    const bool differs = join_around(plan, entry) != NO_ENTRY
+                             ? walk_action(plan, entry) != CHANGE_NONE
+                             : walk_is_decidable(plan, entry);
+    return entry != ROOT_ENTRY && (cache->takes_unchanged || differs) &&
            (groups || !walk_is_group(plan, entry)) &&
            filter_matches(&cache->filter, plan, entry, found_states(cache, entry));
 }

@@ -1,13 +1,20 @@
 #include "ui/model/hashes.h"
 
+EntryId hashes_end(const Hashes *hashes, EntryId entry, Side side)
+{
+    return plan_node(hashes->plan, entry, side) ? entry
+                                                : plan_counterpart(hashes->plan, entry).entry;
+}
+
 static bool run(void *context, Work *work, Error *error)
 {
     Hashes *hashes = context;
-    const Entry *entry = plan_entry(hashes->plan, hashes->loading);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Digest *digest = &hashes->digests[side];
-        if (entry->node[side] == NO_NODE ||
-            !tree_digest(hashes->plan->tree[side], entry->node[side], digest, work, error))
+        const EntryId end = hashes_end(hashes, hashes->loading, side);
+        if (end == NO_ENTRY ||
+            !tree_digest(hashes->plan->tree[side], plan_entry(hashes->plan, end)->node[side],
+                         digest, work, error))
             *digest = (Digest){0};
     }
     return work_advance(work, 0, 0, error);

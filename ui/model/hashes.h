@@ -16,6 +16,8 @@ typedef struct {
 
 void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs);
 void hashes_free(Hashes *hashes);
+/* The entry that is hashed for a side: itself, its counterpart, or NO_ENTRY. */
+EntryId hashes_end(const Hashes *hashes, EntryId entry, Side side);
 /* Whether `digests` are this entry's. If not, they are started. */
 bool hashes_get(Hashes *hashes, EntryId entry);
 

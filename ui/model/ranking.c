@@ -28,7 +28,7 @@ static void rank_span(Ranking *ranking, const Plan *plan, const EntryList *lines
     ARRAY(Branch) branches = {0};
     for (uint32_t next = first; first < end; first = next) {
         const EntryId top = lines->items[first];
-        while (next < end && walk_is_within(plan, lines->items[next], top))
+        while (next < end && walk_line_is_within(plan, lines->items[next], top))
             next++;
         const uint64_t cost = top < ranking->costs.count ? ranking->costs.items[top] : 0;
         array_push(&branches, (Branch){.cost = cost, .first = first, .end = next});

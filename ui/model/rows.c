@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ui/model/joins.h"
+
 enum {
     MARK_SHOWN = 1 << 0, /* even while unchanged entries are hidden; so are all above it */
     MARK_UNFOLDED = 1 << 1,
@@ -34,22 +36,32 @@ static bool mark_shown(Rows *rows, EntryId entry)
     return fresh;
 }
 
+/* A member that both ends of a pair of packages have is shown once, and only if it differs. */
+static bool shows_by_itself(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    const Counterpart other = plan_counterpart(plan, entry);
+    if (found->decided.listed || !other.by_path)
+        return found->decided.listed || found->change != CHANGE_NONE;
+    return other.change != CHANGE_NONE && !found->compared.look_only;
+}
+
 static void mark_changes(Rows *rows, EntryId first)
 {
     rows->marks.items[ROOT_ENTRY] |= MARK_SHOWN | MARK_UNFOLDED;
-    for (EntryId entry = first; entry < rows->marks.count; entry++) {
-        const Entry *found = plan_entry(rows->plan, entry);
-        if (found->change != CHANGE_NONE || found->decided.listed)
+    for (EntryId entry = first; entry < rows->marks.count; entry++)
+        if (shows_by_itself(rows->plan, entry))
             mark_shown(rows, entry);
-    }
 }
 
 size_t rows_seek(const Rows *rows, const EntryList *list, EntryId entry)
 {
+    int (*const order)(const Plan *, EntryId, EntryId) =
+        list == &rows->lines ? join_order_lines : plan_order;
     size_t low = 0, high = list->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (plan_order(rows->plan, list->items[middle], entry) < 0)
+        if (order(rows->plan, list->items[middle], entry) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -100,6 +112,20 @@ static void splice_tree(Rows *rows, EntryId top)
            &fresh);
 }
 
+static void list_paired_members(const Rows *rows, EntryId line, EntryList *out)
+{
+    if (!plan_counterpart(rows->plan, line).is_open || !has_mark(rows, line, MARK_UNFOLDED) ||
+        join_other_end(rows->plan, line) == NO_ENTRY)
+        return;
+    EntryList members = {0};
+    pair_list_members(rows->plan, line, false, &members);
+    for (size_t i = 0; i < members.count; i++) {
+        array_push(out, members.items[i]);
+        list_paired_members(rows, members.items[i], out);
+    }
+    array_free(&members);
+}
+
 /* True if a line needs a row in the tree that it did not need before. */
 static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visible,
                           bool in_moved_folder, EntryList *out)
@@ -113,8 +139,10 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at);
         if (found->decided.listed)
             more_shown |= mark_shown(rows, at);
-        if (has_row && visible && filter_cache_passes(&rows->filter_cache, at))
+        if (has_row && visible && filter_cache_passes(&rows->filter_cache, at)) {
             array_push(out, at);
+            list_paired_members(rows, at, out);
+        }
         if (has_lines)
             more_shown |=
                 list_siblings(rows, found->first_child, found->child_count,
@@ -159,14 +187,19 @@ static void filter_around(Rows *rows, EntryId top)
         splice_tree(rows, steady);
 }
 
-/* The old end of a move passes a filter as the new end does. */
-static void add_partners(const Plan *plan, EntryId top, EntryList *tops)
+/* The old end of a move passes a filter as the new end does. A pair may have joined or parted. */
+static void add_far_ends(const Rows *rows, EntryId top, EntryList *tops)
 {
-    const Entry *found = plan_entry(plan, top);
-    if (found->partner != NO_ENTRY)
+    const Entry *found = plan_entry(rows->plan, top);
+    const EntryId counterpart = plan_counterpart(rows->plan, top).entry;
+    if (found->partner != NO_ENTRY && rows->filter_cache.filter.typed)
         array_push(tops, found->partner);
+    if (counterpart != NO_ENTRY) {
+        array_push(tops, counterpart);
+        return;
+    }
     for (uint32_t i = 0; i < found->child_count && tops->count <= MOST_SPLICES; i++)
-        add_partners(plan, found->first_child + i, tops);
+        add_far_ends(rows, found->first_child + i, tops);
 }
 
 /* Where rows may differ after a decision. False if it is quicker to list everything. */
@@ -176,8 +209,8 @@ static bool find_places(const Rows *rows, const EntryList *tops, EntryList *plac
         if (tops->items[i] == ROOT_ENTRY)
             return false;
         array_push(places, tops->items[i]);
-        if (rows->filter_cache.filter.typed)
-            add_partners(rows->plan, tops->items[i], places);
+        if (rows->filter_cache.filter.typed || rows->plan->counterparts.count > 0)
+            add_far_ends(rows, tops->items[i], places);
     }
     return places->count <= MOST_SPLICES;
 }
@@ -212,7 +245,9 @@ static void list_afresh(Rows *rows)
 /* True if that may change which lines show. */
 static bool mark_unfolded(Rows *rows, EntryId entry, bool unfolded)
 {
-    const bool hid = has_mark(rows, entry, MARK_LINES_HIDDEN);
+    const bool hid = plan_counterpart(rows->plan, entry).is_open
+                         ? !has_mark(rows, entry, MARK_UNFOLDED)
+                         : has_mark(rows, entry, MARK_LINES_HIDDEN);
     rows->marks.items[entry] &= (uint8_t)~MARKS_OF_FOLDING;
     rows->marks.items[entry] |= unfolded ? MARK_UNFOLDED : MARK_LINES_HIDDEN;
     return hid == unfolded;
@@ -292,6 +327,17 @@ void rows_follow_decision(Rows *rows, const EntryList *tops)
     else if (follow_places(rows, &places))
         splice_tree(rows, ROOT_ENTRY);
     array_free(&places);
+}
+
+void rows_follow_pairs(Rows *rows)
+{
+    const Plan *plan = rows->plan;
+    rows_follow_growth(rows);
+    for (EntryId entry = ROOT_ENTRY; entry < plan->counterparts.count; entry++)
+        if (plan_counterpart(plan, entry).by_path)
+            rows->marks.items[entry] &= (uint8_t)~MARK_SHOWN;
+    mark_changes(rows, ROOT_ENTRY);
+    list_afresh(rows);
 }
 
 void rows_follow_warnings(Rows *rows, const Warnings *warnings)
@@ -384,6 +430,11 @@ void rows_set_unfolded(Rows *rows, EntryId entry, bool unfolded)
 
 void rows_reveal(Rows *rows, EntryId entry)
 {
+    const EntryId anchor = join_anchor(rows->plan, entry);
+    if (anchor != entry && !has_mark(rows, anchor, MARK_UNFOLDED)) {
+        rows_reveal(rows, anchor);
+        rows_set_unfolded(rows, anchor, true);
+    }
     if (entry == ROOT_ENTRY || rows_contain(rows, &rows->tree, entry))
         return;
     mark_shown(rows, entry);

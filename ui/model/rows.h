@@ -29,6 +29,8 @@ void rows_free(Rows *rows);
 /* Call these after plan_revise, with its tops, and after packages were opened. */
 void rows_follow_decision(Rows *rows, const EntryList *tops);
 void rows_follow_growth(Rows *rows);
+/* Call it after pairs were found or opened. */
+void rows_follow_pairs(Rows *rows);
 void rows_follow_warnings(Rows *rows, const Warnings *warnings);
 void rows_follow_findings(Rows *rows, const Finding *findings, size_t count, bool are_last);
 /* What to call an entry whose name tells nothing, or NULL. */

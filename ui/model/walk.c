@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ui/model/joins.h"
+
 int walk_depth(const Plan *plan, EntryId entry)
 {
     int depth = 0;
@@ -15,6 +17,11 @@ bool walk_is_within(const Plan *plan, EntryId entry, EntryId top)
     while (entry > top)
         entry = walk_parent(plan, entry);
     return entry == top;
+}
+
+bool walk_line_is_within(const Plan *plan, EntryId entry, EntryId top)
+{
+    return walk_is_within(plan, entry, top) || walk_is_within(plan, join_anchor(plan, entry), top);
 }
 
 EntryId walk_previous(const Plan *plan, EntryId entry)
@@ -44,12 +51,21 @@ EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool desc
 
 EntryId walk_line_of(const Plan *plan, EntryId entry)
 {
-    const Entry *found = plan_entry(plan, entry);
-    return found->partner != NO_ENTRY && found->change == CHANGE_DELETE ? found->partner : entry;
+    const EntryId other = plan_node(plan, entry, SIDE_NEW) ? NO_ENTRY : walk_other_end(plan, entry);
+    return other != NO_ENTRY ? other : entry;
+}
+
+EntryId walk_other_end(const Plan *plan, EntryId entry)
+{
+    const EntryId partner = plan_entry(plan, entry)->partner;
+    return partner != NO_ENTRY ? partner : join_other_end(plan, entry);
 }
 
 Change walk_action(const Plan *plan, EntryId entry)
 {
+    const Counterpart other = plan_counterpart(plan, entry);
+    if (join_other_end(plan, entry) != NO_ENTRY)
+        return other.change == CHANGE_NONE && !other.by_path ? CHANGE_MOVE : other.change;
     return plan_entry(plan, entry)->partner != NO_ENTRY ? CHANGE_MOVE : plan_action(plan, entry);
 }
 

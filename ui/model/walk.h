@@ -14,14 +14,18 @@ static inline EntryId walk_parent(const Plan *plan, EntryId entry)
 int walk_depth(const Plan *plan, EntryId entry);
 /* Whether `entry` is `top` or lies beneath it. */
 bool walk_is_within(const Plan *plan, EntryId entry, EntryId top);
+/* The same for rows of the plan pane, where a pair's deleted members lie beneath its add. */
+bool walk_line_is_within(const Plan *plan, EntryId entry, EntryId top);
 /* The entry before this one in path order; before the root comes the last of all. */
 EntryId walk_previous(const Plan *plan, EntryId entry);
 /* As plan_next, but NO_ENTRY once the walk leaves `top`. */
 EntryId walk_next_within(const Plan *plan, EntryId entry, EntryId top, bool descend);
 
-/* The line that speaks for an entry: itself, but for the old end of a move. */
+/* The line that speaks for an entry: itself, but for the old end of a move or a joined pair. */
 EntryId walk_line_of(const Plan *plan, EntryId entry);
-/* As plan_action, but a held move is a move too. */
+/* The other end of a move or a joined pair, or NO_ENTRY. */
+EntryId walk_other_end(const Plan *plan, EntryId entry);
+/* As plan_action, but a held move is a move too, and a joined pair is what its ends differ by. */
 Change walk_action(const Plan *plan, EntryId entry);
 /* Whether it stands for lines beneath it: a folder with entries, or a package with listed ones. */
 bool walk_is_group(const Plan *plan, EntryId entry);

@@ -3,6 +3,7 @@
 #include "core/base/arithmetic.h"
 #include "ui/kit/wait.h"
 #include "ui/model/find.h"
+#include "ui/model/joins.h"
 #include "ui/model/walk.h"
 
 /* A reviewed mark renews a stale decision only once it has its fingerprint. */
@@ -39,6 +40,18 @@ static void found(void *context, const Finding *findings, size_t count, bool are
         browser_settle(browser);
 }
 
+static void paired(void *context)
+{
+    BrowserState *browser = context;
+    rows_follow_pairs(&browser->rows);
+    filter_cache_take_warnings(&browser->rows.filter_cache, &browser->warning_search.warnings);
+    if (plan_counterpart(browser->plan, browser->current).entry != NO_ENTRY) {
+        preview_forget(&browser->preview);
+        hashes_free(&browser->preview.hashes);
+    }
+    browser_settle(browser);
+}
+
 static void start_explaining(BrowserState *browser)
 {
     Error error;
@@ -50,6 +63,7 @@ static void start_explaining(BrowserState *browser)
 
 static void stop_explaining(BrowserState *browser)
 {
+    pair_finder_free(&browser->pair_finder);
     preview_free(&browser->preview);
     finding_search_free(&browser->finding_search);
     explainer_close(&browser->explainer);
@@ -75,10 +89,12 @@ void browser_open(BrowserState *browser, Screen *screen, Session *session)
                            .jobs = jobs,
                            .take = found,
                            .context = browser},
+        .pair_finder = {.jobs = jobs, .found = paired, .context = browser},
         .anchor = NO_ENTRY,
         .warning_cursor = NO_ENTRY,
         .focus = PANE_PLAN,
     };
+    pair_finder_start(&browser->pair_finder, browser->plan);
     start_explaining(browser);
     autosave_start(&browser->autosave);
     warning_search_restart(&browser->warning_search);
@@ -146,11 +162,11 @@ void browser_focus(BrowserState *browser, Pane pane)
 }
 
 /* Runs something that opens packages. What it opened before a failure stays open. */
-static bool grow_plan(BrowserState *browser, const char *title, JobRun *run)
+static bool grow_plan(BrowserState *browser, const char *title, JobRun *run, void *context)
 {
     Error error;
     jobs_interrupt(&browser->screen->jobs);
-    const bool ok = wait_in_line(browser->screen, title, run, browser, &error);
+    const bool ok = wait_in_line(browser->screen, title, run, context, &error);
     rows_follow_growth(&browser->rows);
     preview_forget(&browser->preview);
     finding_search_resume(&browser->finding_search);
@@ -165,10 +181,46 @@ static bool open_current(void *context, Work *work, Error *error)
     return plan_open_package(browser->plan, browser->current, work, error);
 }
 
+typedef struct {
+    Plan *plan;
+    EntryList adds;
+} PairOpening;
+
+static bool run_pair_opening(void *context, Work *work, Error *error)
+{
+    PairOpening *opening = context;
+    return pairs_open(opening->plan, &opening->adds, work, error);
+}
+
+/* Frees the list. */
+static void open_pairs(BrowserState *browser, EntryList adds)
+{
+    if (adds.count > 0) {
+        grow_plan(browser, "Looking inside", run_pair_opening, &(PairOpening){browser->plan, adds});
+        rows_follow_pairs(&browser->rows);
+    }
+    array_free(&adds);
+}
+
+void browser_open_pair(BrowserState *browser, EntryId end)
+{
+    EntryList adds = {0};
+    if (pair_is_unopened(browser->plan, end))
+        array_push(&adds, change_end(browser->plan, end, SIDE_NEW));
+    open_pairs(browser, adds);
+}
+
+EntryId browser_subject(const BrowserState *browser, EntryId entry)
+{
+    const EntryId pair = join_around(browser->plan, entry);
+    return pair != NO_ENTRY && browser->focus == PANE_PLAN ? pair : entry;
+}
+
 bool browser_open_current(BrowserState *browser)
 {
+    browser_open_pair(browser, browser->current);
     if (walk_is_unopened(browser->plan, browser->current))
-        grow_plan(browser, "Looking inside", open_current);
+        grow_plan(browser, "Looking inside", open_current, browser);
     return plan_entry(browser->plan, browser->current)->child_count > 0;
 }
 
@@ -229,6 +281,18 @@ static EntryId carry_cursor(const BrowserState *browser, const EntryId *map)
     return entry == NO_ENTRY ? ROOT_ENTRY : map[entry];
 }
 
+/* The adds of the pairs in `plan` that were open before. */
+static EntryList carry_open_pairs(const Plan *before, const Plan *plan, const EntryId *map)
+{
+    EntryList adds = {0};
+    for (EntryId entry = ROOT_ENTRY; entry < before->counterparts.count; entry++)
+        if (plan_counterpart(before, entry).is_open && map[entry] != NO_ENTRY &&
+            plan_entry(plan, map[entry])->change == CHANGE_ADD &&
+            pair_is_unopened(plan, map[entry]))
+            array_push(&adds, map[entry]);
+    return adds;
+}
+
 void browser_adopt(BrowserState *browser, Plan *plan)
 {
     EntryId *map = walk_map(browser->plan, plan);
@@ -237,11 +301,14 @@ void browser_adopt(BrowserState *browser, Plan *plan)
     browser->searched_packages = false;
     warning_search_free(&browser->warning_search);
     stop_explaining(browser);
+    pair_finder_start(&browser->pair_finder, plan);
+    const EntryList were_open = carry_open_pairs(browser->plan, plan, map);
     rows_carry_over(&browser->rows, plan, map);
     session_adopt(browser->session, plan, map);
     free(map);
     browser->warning_search.plan = browser->plan = plan;
     start_explaining(browser);
+    open_pairs(browser, were_open);
     browser_follow_rules(browser);
 }
 
@@ -260,7 +327,8 @@ void browser_find(BrowserState *browser, bool forwards)
     }
     Found match = find_entry(browser->plan, browser->query, browser->current, forwards);
     if (match.wrapped && !browser->searched_packages) {
-        browser->searched_packages = grow_plan(browser, "Searching packages", open_packages);
+        browser->searched_packages =
+            grow_plan(browser, "Searching packages", open_packages, browser);
         match = find_entry(browser->plan, browser->query, browser->current, forwards);
     }
     if (match.entry != NO_ENTRY)

@@ -8,6 +8,7 @@
 #include "ui/model/decide.h"
 #include "ui/model/finding_search.h"
 #include "ui/model/fingerprints.h"
+#include "ui/model/pair_finder.h"
 #include "ui/model/preview.h"
 #include "ui/model/rows.h"
 #include "ui/model/warning_search.h"
@@ -36,6 +37,7 @@ typedef struct {
     WarningSearch warning_search;
     Explainer explainer;
     FindingSearch finding_search;
+    PairFinder pair_finder;
     Preview preview;
     LineViewing previewed, inspected;
     /*
@@ -66,6 +68,10 @@ void browser_select(BrowserState *browser, EntryId entry);
 void browser_focus(BrowserState *browser, Pane pane);
 /* Looks inside the current entry if need be. False if it has nothing in it. */
 bool browser_open_current(BrowserState *browser);
+/* Looks inside both ends of a pair, if they may be packages that are still shut. */
+void browser_open_pair(BrowserState *browser, EntryId end);
+/* What deciding on a row decides: from the plan pane, a member of a joined pair stands for that. */
+EntryId browser_subject(const BrowserState *browser, EntryId entry);
 
 /* Selects the current entry, or if the filter hides it, the row that took its place. */
 void browser_settle(BrowserState *browser);

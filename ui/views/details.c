@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "ui/model/decide.h"
+#include "ui/model/joins.h"
 #include "ui/model/walk.h"
 #include "ui/views/entry.h"
 
@@ -89,7 +90,7 @@ static void draw_path(Area *area, const char *label, const Plan *plan, EntryId e
 
 static void draw_side(Area *area, const Plan *plan, EntryId entry, Side side)
 {
-    const Node *node = plan_node(plan, entry, side);
+    const Node *node = entry != NO_ENTRY ? plan_node(plan, entry, side) : NULL;
     if (!node || node->kind == NODE_FOLDER)
         return;
     Pen pen = start_field(area, side == SIDE_OLD ? "Old" : "New");
@@ -116,7 +117,7 @@ static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
 {
     const bool ready = hashes_get(hashes, entry);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (!plan_node(hashes->plan, entry, side))
+        if (hashes_end(hashes, entry, side) == NO_ENTRY)
             continue;
         const Digest digest = ready ? hashes->digests[side] : (Digest){0};
         char *label = string_format("%s %s", side == SIDE_OLD ? "Old" : "New",
@@ -137,14 +138,18 @@ void details_draw(Hashes *hashes, EntryId entry, Area area)
     const Plan *plan = hashes->plan;
     const Entry *found = plan_entry(plan, entry);
     const Tally tally = plan_tally(plan, entry);
+    const EntryId counterpart = plan_counterpart(plan, entry).entry;
     draw_path(&area, "Path", plan, entry);
     if (found->partner != NO_ENTRY)
         draw_path(&area, found->change == CHANGE_ADD ? "From" : "Moves to", plan, found->partner);
-    draw_side(&area, plan, entry, SIDE_OLD);
-    draw_side(&area, plan, entry, SIDE_NEW);
+    if (counterpart != NO_ENTRY)
+        draw_path(&area, plan_node(plan, entry, SIDE_NEW) ? "Was" : "Becomes", plan, counterpart);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        draw_side(&area, plan, hashes_end(hashes, entry, side), side);
     if (tally.lines > 0) {
-        Pen pen = start_field(&area, found->child_count > 0 ? "Inside" : "Adds");
-        if (found->child_count > 0)
+        const bool sums_up = found->child_count > 0 && join_other_end(plan, entry) == NO_ENTRY;
+        Pen pen = start_field(&area, sums_up ? "Inside" : "Adds");
+        if (sums_up)
             entry_draw_totals(&tally, &pen);
         else
             pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);

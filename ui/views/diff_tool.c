@@ -34,7 +34,9 @@ static bool make_folder(Copies *copies, Error *error)
 static bool copy_side(Copies *copies, Side side, Work *work, Error *error)
 {
     char *folder = string_format("%s/%s", copies->folder, side == SIDE_OLD ? "old" : "new");
-    char *path = string_format("%s/%s", folder, plan_name(copies->plan, copies->entry));
+    const bool is_paired = plan_counterpart(copies->plan, copies->entry).entry != NO_ENTRY;
+    const EntryId named = is_paired ? change_end(copies->plan, copies->entry, side) : copies->entry;
+    char *path = string_format("%s/%s", folder, plan_name(copies->plan, named));
     copies->paths[side] = path;
     Source *source = NULL;
     FileWriter writer;

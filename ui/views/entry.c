@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "ui/model/joins.h"
 #include "ui/model/walk.h"
+#include "ui/views/renaming.h"
 
 enum {
     SIZE_COLUMNS = 9,
@@ -96,7 +98,7 @@ static char *describe_share(const Plan *plan, EntryId folder, Style *style)
 
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
 {
-    const Tally tally = plan_tally(rows->plan, entry);
+    const Tally tally = join_tally(rows->plan, entry);
     if (tally.stale > 0 || plan_entry(rows->plan, entry)->decided.stale)
         pen_text_right(pen, STYLE_WARNING, " stale");
     else if (tally.counted > 0 && tally.reviewed == tally.counted)
@@ -120,7 +122,8 @@ static Style draw_margin(const Plan *plan, EntryId entry, Side side, Pen *pen)
                                         [DECISION_FORCE] = "F",
                                         [DECISION_KEEP] = "P"};
     const Entry *found = plan_entry(plan, entry);
-    const Change change = found->partner != NO_ENTRY ? CHANGE_MOVE : found->change;
+    const Change change =
+        walk_other_end(plan, entry) != NO_ENTRY ? walk_action(plan, entry) : found->change;
     const Decision decision = walk_is_decidable(plan, entry) ? found->decision : DECISION_INCLUDE;
     const bool marked = side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW);
     Style style = decision == DECISION_EXCLUDE ? STYLE_DIM : entry_change_style(change);
@@ -142,7 +145,7 @@ static void indent(const Plan *plan, EntryId entry, Pen *pen)
 
 static void draw_other_end(const Plan *plan, EntryId entry, Side side, Pen pen)
 {
-    const EntryId partner = plan_entry(plan, entry)->partner;
+    const EntryId partner = change_end(plan, entry, side);
     pen_skip(&pen, 2);
     indent(plan, entry, &pen);
     if (partner != NO_ENTRY) {
@@ -173,7 +176,8 @@ void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
 {
     const Plan *plan = rows->plan;
     const Entry *found = plan_entry(plan, entry);
-    if (!plan_node(plan, entry, side)) {
+    const bool is_lent = !plan_node(plan, entry, side);
+    if (is_lent && !plan_counterpart(plan, entry).by_path) {
         draw_other_end(plan, entry, side, pen);
         return;
     }
@@ -188,30 +192,13 @@ void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
     const char *label = rows_label(rows, entry);
     char *name = string_format("%s%s", label ? label : plan_name(plan, entry), suffix);
     if (weighed)
-        draw_weight(plan, entry, side, canvas_measure(pen.canvas, name), &pen);
+        draw_weight(plan, is_lent ? change_end(plan, entry, side) : entry, side,
+                    canvas_measure(pen.canvas, name), &pen);
     if (side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW))
         draw_marks(rows, entry, &pen);
     style.bold = found->kind == NODE_FOLDER;
     pen_text_tail(&pen, style, name);
     free(name);
-}
-
-/* "sound/{vo → voice}/a.ogg" */
-static char *describe_move(const Canvas *canvas, const char *from, const char *to)
-{
-    const int from_size = (int)strlen(from), to_size = (int)strlen(to);
-    int head = 0, tail = 0;
-    for (int i = 0; from[i] && from[i] == to[i]; i++)
-        if (from[i] == '/')
-            head = i + 1;
-    for (int i = 1; i <= MIN(from_size, to_size) - head && from[from_size - i] == to[to_size - i];
-         i++)
-        if (from[from_size - i] == '/')
-            tail = i;
-    const bool braces = head + tail > 0;
-    return string_format("%.*s%s%.*s %s %.*s%s%s", head, from, braces ? "{" : "",
-                         from_size - head - tail, from + head, canvas_glyph(canvas, GLYPH_TO),
-                         to_size - head - tail, to + head, braces ? "}" : "", to + to_size - tail);
 }
 
 static char *path_with(const Plan *plan, EntryId entry, const char *suffix)
@@ -220,6 +207,25 @@ static char *path_with(const Plan *plan, EntryId entry, const char *suffix)
     char *text = string_format("%s%s", path, suffix);
     free(path);
     return text;
+}
+
+static char *describe_pair(const Plan *plan, EntryId entry, bool is_relative, const Canvas *canvas)
+{
+    char *(*const path_of)(const Plan *, EntryId) =
+        is_relative ? plan_inner_path_text : plan_path_text;
+    char *from = path_of(plan, change_end(plan, entry, SIDE_OLD));
+    char *to = path_of(plan, change_end(plan, entry, SIDE_NEW));
+    char *text = renaming_of_pair(canvas, from, to);
+    free(from);
+    free(to);
+    return text;
+}
+
+char *entry_title(const Plan *plan, EntryId entry, const Canvas *canvas)
+{
+    return plan_counterpart(plan, entry).entry != NO_ENTRY
+               ? describe_pair(plan, entry, false, canvas)
+               : plan_path_text(plan, entry);
 }
 
 static char *describe_path(const Plan *plan, EntryId entry, EntryId package, const Canvas *canvas)
@@ -231,7 +237,8 @@ static char *describe_path(const Plan *plan, EntryId entry, EntryId package, con
     const EntryId source = *slash ? walk_moved_from(plan, entry) : found->partner;
     char *path = path_with(plan, entry, slash);
     char *from = source != NO_ENTRY ? path_with(plan, source, slash) : NULL;
-    char *text = from ? describe_move(canvas, from + skip, path + skip) : string_copy(path + skip);
+    char *text =
+        from ? renaming_of_move(canvas, from + skip, path + skip) : string_copy(path + skip);
     free(from);
     free(path);
     free(outer);
@@ -276,9 +283,13 @@ static char *describe_note(const Plan *plan, EntryId entry)
     return note ? string_copy(note) : NULL;
 }
 
-static void draw_note(const Plan *plan, EntryId entry, Pen pen)
+/* A pair's two names need the room more than an empty note does. */
+static void draw_note(const Plan *plan, EntryId entry, bool is_pair, Pen *line)
 {
-    char *note = describe_note(plan, entry);
+    char *note = join_around(plan, entry) == NO_ENTRY ? describe_note(plan, entry) : NULL;
+    if (!note && (is_pair || join_around(plan, entry) != NO_ENTRY))
+        return;
+    Pen pen = pen_take_right(line, MAX(NOTE_WIDTH, pen_room(line) / 5));
     pen_skip(&pen, 2);
     if (note)
         pen_text_head(&pen, STYLE_DIM, note);
@@ -291,9 +302,11 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
     const bool moved_folder = walk_moved_from(plan, entry) != NO_ENTRY;
     const Change action = moved_folder ? CHANGE_MOVE : walk_action(plan, entry);
     const bool held = strcmp(entry_box(plan, entry), "[ ]") == 0;
+    const bool is_pair =
+        join_other_end(plan, entry) != NO_ENTRY && !plan_counterpart(plan, entry).by_path;
     const int width = pen_room(&pen);
     if (width >= WIDTH_FOR_NOTES)
-        draw_note(plan, entry, pen_take_right(&pen, MAX(NOTE_WIDTH, width / 5)));
+        draw_note(plan, entry, is_pair, &pen);
     const uint64_t cost = plan_tally(plan, entry).cost;
     if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
         draw_size(&pen, text_size(cost));
@@ -310,9 +323,12 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
         pen_skip(&pen, 2);
     const bool by_members = action == CHANGE_REPLACE && found->child_count > 0 && !forced;
     pen_printf(&pen, held ? STYLE_DIM : entry_change_style(action), "%-*s", ACTION_WIDTH,
-               by_members ? "package" : change_name(action));
-    char *path = describe_path(plan, entry, package, pen.canvas);
-    if (rows && rows_label(rows, entry))
+               is_pair      ? "pair"
+               : by_members ? "package"
+                            : change_name(action));
+    char *path = is_pair ? describe_pair(plan, entry, rows != NULL, pen.canvas)
+                         : describe_path(plan, entry, package, pen.canvas);
+    if (rows && !is_pair && rows_label(rows, entry))
         path = put_label(path, plan_name(plan, entry), rows_label(rows, entry));
     pen_text_tail(&pen, held ? STYLE_DIM : STYLE_PLAIN, path);
     free(path);

@@ -9,6 +9,7 @@
 #include "ui/views/details.h"
 #include "ui/views/diff_tool.h"
 #include "ui/views/entry.h"
+#include "ui/views/file_steps.h"
 #include "ui/views/hex_view.h"
 #include "ui/views/picture_view.h"
 #include "ui/views/rule_keys.h"
@@ -198,7 +199,7 @@ static void draw(void *state, Area area)
         details_draw(&browser->preview.hashes, browser->current, area);
     }
     draw_titles(inspector, titles);
-    char *path = plan_path_text(browser->plan, browser->current);
+    char *path = entry_title(browser->plan, browser->current, area.canvas);
     pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
     draw_summary(&heading, &summary, MIN(canvas_measure(area.canvas, path), LEAST_PATH_COLUMNS));
     pen_text_tail(&heading, STYLE_BOLD, path);
@@ -209,25 +210,13 @@ static void draw_status(void *state, Pen pen)
 {
     const BrowserState *browser = ((Inspector *)state)->browser;
     pen_skip(&pen, 1);
-    details_draw_verdict(browser->plan, browser->current, pen);
+    details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
 }
 
-static bool is_stop(const BrowserState *browser, EntryId id)
-{
-    const Entry *entry = plan_entry(browser->plan, id);
-    return entry->decided.listed && entry->kind != NODE_FOLDER && entry->child_count == 0 &&
-           filter_cache_passes(&browser->rows.filter_cache, id);
-}
-
-/* In path order, and also beneath a row that is folded. */
 static void step(BrowserState *browser, bool forwards)
 {
-    const Plan *plan = browser->plan;
-    EntryId entry = browser->current;
-    do
-        entry = forwards ? plan_next(plan, entry, true) : walk_previous(plan, entry);
-    while (entry != NO_ENTRY && entry != ROOT_ENTRY && !is_stop(browser, entry));
-    if (entry == NO_ENTRY || entry == ROOT_ENTRY)
+    const EntryId entry = file_steps_next(browser, forwards);
+    if (entry == NO_ENTRY)
         screen_say(browser->screen, STYLE_PLAIN, "The plan has no file %s this.",
                    forwards ? "after" : "before");
     else

@@ -46,14 +46,15 @@ static void go_out(BrowserState *browser)
     if (rows_is_unfolded(&browser->rows, browser->current))
         set_unfolded(browser, false);
     else if (browser->focus == PANE_PLAN && package != NO_ENTRY)
-        browser_select(browser, package);
+        browser_select(browser, walk_line_of(browser->plan, package));
     else if (parent != ROOT_ENTRY)
         browser_select(browser, parent);
 }
 
 static void go_in(BrowserState *browser)
 {
-    if (rows_is_unfolded(&browser->rows, browser->current))
+    const bool was_shut = pair_is_unopened(browser->plan, browser->current);
+    if (!was_shut && rows_is_unfolded(&browser->rows, browser->current))
         move(browser, ACTION_DOWN);
     else if (browser_open_current(browser))
         set_unfolded(browser, true);
@@ -171,7 +172,7 @@ static void draw_status(void *state, Pen pen)
     const BrowserState *browser = state;
     pen_skip(&pen, 1);
     if (browser->current != ROOT_ENTRY && !view_keys_draw_status(browser, pen))
-        details_draw_verdict(browser->plan, browser->current, pen);
+        details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
 }
 
 void panes_open(BrowserState *browser)

@@ -18,8 +18,8 @@ static EntryList collect_rows(const BrowserState *browser)
     EntryId taken = NO_ENTRY;
     for (size_t row = span.first; row < span.end; row++) {
         const EntryId entry = browser_entry_at(browser, row);
-        if ((taken != NO_ENTRY && walk_is_within(browser->plan, entry, taken)) ||
-            (after != NO_ENTRY && walk_is_within(browser->plan, after, entry)))
+        if ((taken != NO_ENTRY && walk_line_is_within(browser->plan, entry, taken)) ||
+            (after != NO_ENTRY && walk_line_is_within(browser->plan, after, entry)))
             continue;
         taken = entry;
         filter_cache_add_targets(&browser->rows.filter_cache, entry, &targets);
@@ -33,7 +33,7 @@ static EntryList collect_targets(const BrowserState *browser)
     EntryList targets = collect_rows(browser);
     size_t kept = 0;
     for (size_t i = 0; i < targets.count; i++) {
-        const EntryId row = targets.items[i];
+        const EntryId row = browser_subject(browser, targets.items[i]);
         const EntryId target = plan_entry(browser->plan, row)->compared.look_only
                                    ? row
                                    : plan_decided_entry(browser->plan, row);
@@ -118,12 +118,12 @@ static void set_reason(void *context, const char *text)
 
 static void ask_reason(BrowserState *browser)
 {
-    if (browser->current == ROOT_ENTRY ||
-        plan_entry(browser->plan, browser->current)->compared.look_only) {
+    const EntryId subject = browser_subject(browser, browser->current);
+    if (subject == ROOT_ENTRY || plan_entry(browser->plan, subject)->compared.look_only) {
         screen_say(browser->screen, STYLE_WARNING, "%s", why_not(browser, NULL));
         return;
     }
-    const Rule *rule = plan_rule(browser->plan, walk_line_of(browser->plan, browser->current));
+    const Rule *rule = plan_rule(browser->plan, walk_line_of(browser->plan, subject));
     char *reason = string_copy(rule && rule->reason ? rule->reason : "");
     for (char *end; (end = strchr(reason, '\n'));)
         *end = ' ';
