@@ -18,6 +18,7 @@ class PairsTest(ScreenTest):
         self.browse(OLD, NEW)
         self.see("[x] pair a-{1.0 → 1.1}.jar", "[x] pair b-{1.0 → 1.1}.txt")
         self.assertNotIn("] delete", self.screen())
+        self.assertRegex(self.screen(), r" b-1\.0\.txt +10 B │ ~ +b-1\.1\.txt +11 B")
         self.press("j", "Space")
         self.see("[ ] pair b-{1.0 → 1.1}.txt")
         self.expect_rules("exclude /b-1.1.txt", "exclude /b-1.0.txt")
@@ -50,6 +51,14 @@ class PairsTest(ScreenTest):
             self.press("J")
             self.see(*texts)
 
+    def test_a_deleted_member_in_a_folder_is_shown_in_the_old_tree(self) -> None:
+        self.browse({"a-1.0.jar": make_zip({"in/same": b"s\n", "in/gone": b"farewell\n"})},
+                    {"a-1.1.jar": make_zip({"in/same": b"s\n"})})
+        self.press("l")
+        self.see("delete in/gone")
+        self.press("j")
+        self.see(">- gone 9 B")
+
     def test_the_filter_word(self) -> None:
         self.browse(OLD, NEW)
         self.see("replace c")
@@ -62,6 +71,7 @@ class PairsTest(ScreenTest):
         self.browse({f"f{n:04}-1.0": b"old %d\n" % n for n in range(600)},
                     {f"f{n:04}-1.1": b"new %d\n" % n for n in range(600)})
         self.see("pair f0000-{1.0 → 1.1}", "pair f0001-{1.0 → 1.1}")
+        self.see(">[x] pair f0000")
         self.press("Enter")
         self.see("- old 0", "+ new 0")
         self.press("q")

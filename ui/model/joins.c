@@ -20,6 +20,13 @@ EntryId join_other_end(const Plan *plan, EntryId entry)
                                                                                       : NO_ENTRY;
 }
 
+bool join_lends_name(const Plan *plan, EntryId entry)
+{
+    const EntryId other = join_other_end(plan, entry);
+    return other != NO_ENTRY && plan_entry(plan, entry)->change == CHANGE_DELETE &&
+           walk_parent(plan, entry) == walk_parent(plan, other);
+}
+
 EntryId join_around(const Plan *plan, EntryId entry)
 {
     EntryId around = NO_ENTRY;

@@ -9,6 +9,8 @@
 
 /* The entry's counterpart if they are joined, else NO_ENTRY. Members go as their packages do. */
 EntryId join_other_end(const Plan *plan, EntryId entry);
+/* Whether it is a joined delete in the folder of its add, whose row in the trees can name both. */
+bool join_lends_name(const Plan *plan, EntryId entry);
 /* The add of the outermost joined pair of packages that holds a member, else NO_ENTRY. */
 EntryId join_around(const Plan *plan, EntryId entry);
 /* For a member of the deleted end of an open pair, that pair's add; else the entry itself. */

@@ -23,7 +23,8 @@ static bool has_mark(const Rows *rows, EntryId entry, unsigned mark)
 
 static bool is_shown(const Rows *rows, EntryId entry)
 {
-    return (rows->filter_cache.takes_unchanged || has_mark(rows, entry, MARK_SHOWN)) &&
+    return (has_mark(rows, entry, MARK_SHOWN) ||
+            (rows->filter_cache.takes_unchanged && !join_lends_name(rows->plan, entry))) &&
            filter_cache_passes(&rows->filter_cache, entry);
 }
 
@@ -41,6 +42,8 @@ static bool shows_by_itself(const Plan *plan, EntryId entry)
 {
     const Entry *found = plan_entry(plan, entry);
     const Counterpart other = plan_counterpart(plan, entry);
+    if (join_lends_name(plan, entry))
+        return false;
     if (found->decided.listed || !other.by_path)
         return found->decided.listed || found->change != CHANGE_NONE;
     return other.change != CHANGE_NONE && !found->compared.look_only;
@@ -137,7 +140,7 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
         const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at);
-        if (found->decided.listed)
+        if (found->decided.listed && !join_lends_name(plan, at))
             more_shown |= mark_shown(rows, at);
         if (has_row && visible && filter_cache_passes(&rows->filter_cache, at)) {
             array_push(out, at);
@@ -334,8 +337,11 @@ void rows_follow_pairs(Rows *rows)
     const Plan *plan = rows->plan;
     rows_follow_growth(rows);
     for (EntryId entry = ROOT_ENTRY; entry < plan->counterparts.count; entry++)
-        if (plan_counterpart(plan, entry).by_path)
+        if (plan_counterpart(plan, entry).by_path || join_lends_name(plan, entry))
             rows->marks.items[entry] &= (uint8_t)~MARK_SHOWN;
+    for (EntryId entry = ROOT_ENTRY + 1; entry < rows->marks.count; entry++)
+        if (has_mark(rows, entry, MARK_SHOWN))
+            mark_shown(rows, walk_parent(plan, entry));
     mark_changes(rows, ROOT_ENTRY);
     list_afresh(rows);
 }

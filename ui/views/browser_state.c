@@ -48,6 +48,8 @@ static void paired(void *context)
     if (plan_counterpart(browser->plan, browser->current).entry != NO_ENTRY) {
         preview_forget(&browser->preview);
         hashes_free(&browser->preview.hashes);
+        if (browser->focus == PANE_PLAN || join_lends_name(browser->plan, browser->current))
+            browser->current = walk_line_of(browser->plan, browser->current);
     }
     browser_settle(browser);
 }

@@ -172,12 +172,23 @@ static void draw_weight(const Plan *plan, EntryId entry, Side side, int name_wid
     free(text);
 }
 
+/* The entry whose name and size a row has on this side, or NO_ENTRY. */
+static EntryId named_in_tree(const Rows *rows, EntryId entry, Side side)
+{
+    if (plan_node(rows->plan, entry, side))
+        return entry;
+    const Counterpart other = plan_counterpart(rows->plan, entry);
+    const bool is_lent = other.entry != NO_ENTRY && join_lends_name(rows->plan, other.entry) &&
+                         !rows_contain(rows, &rows->tree, other.entry);
+    return other.by_path || is_lent ? other.entry : NO_ENTRY;
+}
+
 void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
 {
     const Plan *plan = rows->plan;
     const Entry *found = plan_entry(plan, entry);
-    const bool is_lent = !plan_node(plan, entry, side);
-    if (is_lent && !plan_counterpart(plan, entry).by_path) {
+    const EntryId named = named_in_tree(rows, entry, side);
+    if (named == NO_ENTRY) {
         draw_other_end(plan, entry, side, pen);
         return;
     }
@@ -190,10 +201,9 @@ void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen)
     pen_skip(&pen, 2);
     const char *suffix = found->kind == NODE_FOLDER ? "/" : found->kind == NODE_LINK ? "@" : "";
     const char *label = rows_label(rows, entry);
-    char *name = string_format("%s%s", label ? label : plan_name(plan, entry), suffix);
+    char *name = string_format("%s%s", label ? label : plan_name(plan, named), suffix);
     if (weighed)
-        draw_weight(plan, is_lent ? change_end(plan, entry, side) : entry, side,
-                    canvas_measure(pen.canvas, name), &pen);
+        draw_weight(plan, named, side, canvas_measure(pen.canvas, name), &pen);
     if (side == SIDE_NEW || !plan_node(plan, entry, SIDE_NEW))
         draw_marks(rows, entry, &pen);
     style.bold = found->kind == NODE_FOLDER;
@@ -283,11 +293,11 @@ static char *describe_note(const Plan *plan, EntryId entry)
     return note ? string_copy(note) : NULL;
 }
 
-/* A pair's two names need the room more than an empty note does. */
-static void draw_note(const Plan *plan, EntryId entry, bool is_pair, Pen *line)
+/* In a plan with pairs, their two names need the room more than an empty note does. */
+static void draw_note(const Plan *plan, EntryId entry, Pen *line)
 {
     char *note = join_around(plan, entry) == NO_ENTRY ? describe_note(plan, entry) : NULL;
-    if (!note && (is_pair || join_around(plan, entry) != NO_ENTRY))
+    if (!note && plan->counterparts.count > 0)
         return;
     Pen pen = pen_take_right(line, MAX(NOTE_WIDTH, pen_room(line) / 5));
     pen_skip(&pen, 2);
@@ -306,7 +316,7 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
         join_other_end(plan, entry) != NO_ENTRY && !plan_counterpart(plan, entry).by_path;
     const int width = pen_room(&pen);
     if (width >= WIDTH_FOR_NOTES)
-        draw_note(plan, entry, is_pair, &pen);
+        draw_note(plan, entry, &pen);
     const uint64_t cost = plan_tally(plan, entry).cost;
     if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
         draw_size(&pen, text_size(cost));
