@@ -110,6 +110,11 @@ class AssemblyTest(Viewing):
             "version": "no method changed; assembly version 1.0.0.0 became 1.2.0.0",
         })
 
+    def test_a_name_is_said_once(self) -> None:
+        more = "void Ask(int times = 2) {} void Bid() {} void Cut() {} void Cut(int a) {}"
+        summary = self.field("summary", assembly(), {"a": assembly("/* more */", more)})["a"]
+        self.assertEqual(summary.split(": ")[1], "Player.Ask, Player.Bid, Player.Cut")
+
     def test_a_string_is_shown_under_its_type(self) -> None:
         patch = self.patch("Game.dll", assembly(), assembly("hello ", "größe\\u001b"))
         self.assertIn("@@ Game.Player\n-method Greet() string: public ", patch)

@@ -274,22 +274,37 @@ static int order_interest(const void *left_member, const void *right_member)
                     strpbrk(right->name, "<$") || strchr(right->place, '<'));
 }
 
+static bool is_among(const Buffer *name, const Buffer *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(buffer_text(name), buffer_text(&names[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Overloads share a name, which is said once. */
 static void name_few(MemberArray *named, bool with_types, Buffer *out)
 {
-    Buffer name = {0}, before = {0};
-    size_t next = 0;
+    Buffer said[MOST_NAMED] = {{0}};
+    size_t count = 0, more = 0;
     array_sort(named, order_interest);
-    for (size_t count = 0; next < named->count && count < MOST_NAMED; next++) {
-        name_member(&named->items[next], with_types, &name);
-        if (strcmp(buffer_text(&name), buffer_text(&before)) != 0)
-            buffer_printf(out, "%s%s", count++ == 0 ? ": " : ", ", buffer_text(&name));
-        buffer_free(&before);
-        before = name;
-        name = (Buffer){0};
+    for (size_t i = 0; i < named->count; i++) {
+        Buffer name = {0};
+        name_member(&named->items[i], with_types, &name);
+        const bool is_new = !is_among(&name, said, count);
+        if (is_new && count < MOST_NAMED) {
+            said[count++] = name;
+            continue;
+        }
+        more += is_new;
+        buffer_free(&name);
     }
-    if (next < named->count)
-        buffer_printf(out, " and %zu more", named->count - next);
-    buffer_free(&before);
+    for (size_t i = 0; i < count; i++) {
+        buffer_printf(out, "%s%s", i == 0 ? ": " : ", ", buffer_text(&said[i]));
+        buffer_free(&said[i]);
+    }
+    if (more > 0)
+        buffer_printf(out, " and %zu more", more);
 }
 
 static void describe_changes(Census *census, bool has_many_types, Buffer *out)
