@@ -36,6 +36,13 @@ class ViewsTest(ScreenTest):
         self.press("x")
         self.see("30 0a 65 6e")
 
+    def test_the_path_of_a_change_is_in_sight_below_wrapped_lines(self) -> None:
+        notes = b"".join(b'    "note%d": "%s",\n' % (n, b"word " * 20) for n in range(9))
+        text = b'{\n  "sword": {\n' + notes + b'    "damage": %d\n  }\n}\n'
+        self.browse({"a.json": text % 12}, {"a.json": text % 14})
+        self.press("Enter")
+        self.see("x hex", '@ sword.damage 12 - "damage": 12')
+
     def test_go_to_a_line(self) -> None:
         text = b"".join(b"row%d\n" % number for number in range(1, 200))
         self.browse({"a": b"x" + text}, {"a": text})

@@ -87,6 +87,15 @@ static bool needs_heading(const TextShape *shape, const Passages *passages, size
     return index == 0 || !passage->is_bare || strcmp(passage[-1].places, passage->places) != 0;
 }
 
+/* In a whole file the heading goes here, where wrapped lines above cannot push it out of sight. */
+static uint32_t first_change(const TextDiff *diff, const Passage *passage)
+{
+    uint32_t row = passage->first;
+    while (!diff->rows.items[row].changed)
+        row++;
+    return row;
+}
+
 void text_layout_make(TextLayout *layout, const TextDiff *diff, const Passages *passages,
                       TextShape shape, const Canvas *canvas)
 {
@@ -96,12 +105,12 @@ void text_layout_make(TextLayout *layout, const TextDiff *diff, const Passages *
     uint32_t next = 0;
     for (size_t i = 0; i < passages->count; i++) {
         const Passage *passage = &passages->items[i];
+        const uint32_t first = shape.folded ? passage->first : first_change(diff, passage);
         if (!shape.folded)
-            add_rows(&cutting, next, passage->first);
+            add_rows(&cutting, next, first);
         if (needs_heading(&shape, passages, i))
-            array_push(&layout->lines,
-                       (ScreenLine){.row = passage->first, .heading = (uint32_t)i + 1});
-        add_rows(&cutting, passage->first, passage->end);
+            array_push(&layout->lines, (ScreenLine){.row = first, .heading = (uint32_t)i + 1});
+        add_rows(&cutting, first, passage->end);
         next = passage->end;
     }
     if (!shape.folded)
