@@ -3,6 +3,7 @@ import random
 import struct
 from typing import Any, Sequence
 
+from screen.tmux import ScreenTest
 from support import samples
 from test_unityfs import STORED, UnityTest, bundle, overwritten, padded, string, wrap
 
@@ -129,7 +130,8 @@ class Fields(ViewTest):
             self.assertEqual(self.summaries()["x/MonoBehaviour/#2"],
                              "Start: m_Sprite, m_Size, costs[sword]")
             patch = self.patch()
-            for line in ('-  m_Sprite: Sprite "red"', '+  m_Sprite: Sprite "blue"',
+            for line in ("name: Start (Button)",
+                         '-  m_Sprite: Sprite "red"', '+  m_Sprite: Sprite "blue"',
                          "+  m_Size: {x: 0.1, y: 2}", '+    "sword": -3',
                          '   m_Script: MonoScript "Button"'):
                 self.assertIn(line, patch.splitlines())
@@ -162,6 +164,15 @@ class Fields(ViewTest):
                  "built without type trees")]:
             self.pair(old, new)
             self.assertRegex(self.patch(), rf"(?s)object is not shown: [^\n]*{cause}.*\n\+0000")
+
+
+class Browser(ScreenTest):
+    def test_a_component_has_its_name_in_the_inspector_s_title(self) -> None:
+        self.start(self.tree("old", {"x": wrap(typed_file(panel()))}).name,
+                   self.tree("new", {"x": wrap(typed_file(panel(cost=11)))}).name)
+        self.see("Start (Button)")
+        self.press("G", "Enter")
+        self.see("x hex", "x/MonoBehaviour/Start (Button)")
 
 
 class Textures(ViewTest):

@@ -231,11 +231,20 @@ static char *describe_pair(const Plan *plan, EntryId entry, bool is_relative, co
     return text;
 }
 
-char *entry_title(const Plan *plan, EntryId entry, const Canvas *canvas)
+/* Takes over `path`, and puts the label in place of its last part. */
+static char *put_label(char *path, const char *name, const char *label)
 {
-    return plan_counterpart(plan, entry).entry != NO_ENTRY
-               ? describe_pair(plan, entry, false, canvas)
-               : plan_path_text(plan, entry);
+    char *labelled = string_format("%.*s%s", (int)(strlen(path) - strlen(name)), path, label);
+    free(path);
+    return labelled;
+}
+
+char *entry_title(const Plan *plan, EntryId entry, const char *label, const Canvas *canvas)
+{
+    if (plan_counterpart(plan, entry).entry != NO_ENTRY)
+        return describe_pair(plan, entry, false, canvas);
+    char *path = plan_path_text(plan, entry);
+    return label ? put_label(path, plan_name(plan, entry), label) : path;
 }
 
 static char *describe_path(const Plan *plan, EntryId entry, EntryId package, const Canvas *canvas)
@@ -253,14 +262,6 @@ static char *describe_path(const Plan *plan, EntryId entry, EntryId package, con
     free(path);
     free(outer);
     return text;
-}
-
-/* Takes over `path`, and puts the label in place of its last part. */
-static char *put_label(char *path, const char *name, const char *label)
-{
-    char *labelled = string_format("%.*s%s", (int)(strlen(path) - strlen(name)), path, label);
-    free(path);
-    return labelled;
 }
 
 /* NULL if there is nothing to remark. */

@@ -9,8 +9,9 @@
 void entry_draw_tree_row(const Rows *rows, EntryId entry, Side side, Pen pen);
 /* A line of the plan. Among `rows`, a member stands beneath its package; NULL gives full paths. */
 void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen);
-/* Its path or, for an end of a pair, both paths in one. The caller frees it. */
-NEVER_NULL char *entry_title(const Plan *plan, EntryId entry, const Canvas *canvas);
+/* Its path, ending in `label` if there is one; or both paths of a pair. The caller frees it. */
+NEVER_NULL char *entry_title(const Plan *plan, EntryId entry, const char *label,
+                             const Canvas *canvas);
 
 /* Counts as "+5 -3 ~7", then the held and forced ones, and the size. */
 void entry_draw_totals(const Tally *tally, Pen *pen);

@@ -199,7 +199,8 @@ static void draw(void *state, Area area)
         details_draw(&browser->preview.hashes, browser->current, area);
     }
     draw_titles(inspector, titles);
-    char *path = entry_title(browser->plan, browser->current, area.canvas);
+    char *path = entry_title(browser->plan, browser->current,
+                             rows_label(&browser->rows, browser->current), area.canvas);
     pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
     draw_summary(&heading, &summary, MIN(canvas_measure(area.canvas, path), LEAST_PATH_COLUMNS));
     pen_text_tail(&heading, STYLE_BOLD, path);

@@ -74,6 +74,21 @@ static bool view(Explanation *explanation, Work *work, Error *error)
     return true;
 }
 
+static bool label(Explanation *explanation, Work *work, Error *error)
+{
+    const Subject *subjects = explanation->change.subjects;
+    const Subject *subject = &subjects[subjects[SIDE_NEW].content ? SIDE_NEW : SIDE_OLD];
+    const Viewer *viewer = explanation->viewer;
+    if (!viewer || !viewer->label || !subject->content || subject->name[0] != '#')
+        return true;
+    Buffer text = {0};
+    const bool ok = viewer->label(subject, &text, work, error);
+    if (ok && text.size > 0)
+        explanation->label = buffer_take_text(&text);
+    buffer_free(&text);
+    return ok;
+}
+
 static bool has_long_line(const Text *text)
 {
     for (uint32_t i = 0; i < text_line_count(text); i++)
@@ -156,7 +171,8 @@ static bool explain_content(const Explainer *explainer, EntryId entry, Explanati
         remark(explanation, change->missing);
     explanation->differs =
         !change->missing && plan_shown_change(explainer->plan, entry) == CHANGE_REPLACE;
-    return view(explanation, work, error) && choose_lines(explanation, work, error) &&
+    return view(explanation, work, error) && label(explanation, work, error) &&
+           choose_lines(explanation, work, error) &&
            cosmetic_prove_open(explainer->plan, entry, change, &explanation->cosmetic, work,
                                error) &&
            sketch_bytes(explanation, work, error);
@@ -199,6 +215,7 @@ void explanation_free(Explanation *explanation)
     change_close(&explanation->change);
     free(explanation->summary);
     free(explanation->remark);
+    free(explanation->label);
     *explanation = (Explanation){0};
 }
 

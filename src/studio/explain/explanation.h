@@ -18,6 +18,7 @@ typedef struct {
     Cosmetic cosmetic;
     char *summary; /* one line, as raw bytes */
     char *remark;  /* why there is less to show than one would expect, or NULL */
+    char *label;   /* what to call an object that is named by a number, or NULL */
 } Explanation;
 
 /*

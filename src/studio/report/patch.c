@@ -281,6 +281,7 @@ void report_patch_line(const ReportLine *line, Buffer *out)
     if (patch.is_for_git) {
         append_git_facts(&patch);
     } else {
+        append_remark(&patch, "name:", explanation->label);
         append_remark(&patch,
                       !line->node[SIDE_OLD]   ? "added:"
                       : !line->node[SIDE_NEW] ? "deleted:"
