@@ -131,6 +131,15 @@ class AssemblyTest(Viewing):
             "longer": dll + b"no signature....", "version": assembly("1.0.0.0", "1.2.0.0"),
         }), {"stamped": "stamp", "signed": "stamp", "longer": None, "version": None})
 
+    def test_a_restamped_one_in_a_pair_says_so_and_is_not_cosmetic(self) -> None:
+        dll = assembly()
+        stamped = flipped(dll, *stamp_offsets(dll))
+        old = self.tree("old", {"a-1.0.dll": dll, "b-1.0.zip": make_zip({"B.dll": dll})})
+        new = self.tree("new", {"a-1.1.dll": stamped, "b-1.1.zip": make_zip({"B.dll": stamped})})
+        patch = self.shipdiff("diff", old, new, "--patch", status=1).stdout
+        self.assertEqual(patch.count("summary: only its build stamp differs\n"), 2)
+        self.assertNotIn("cosmetic:", patch)
+
     def test_one_meaningful_byte_is_never_cosmetic(self) -> None:
         dll = assembly()
         stamps = stamp_offsets(dll)

@@ -53,6 +53,16 @@ static bool viewer_can_prove(const OpenChange *change)
     return true;
 }
 
+bool cosmetic_ask_viewer(OpenChange *change, Cosmetic *cosmetic, Work *work, Error *error)
+{
+    if (!viewer_can_prove(change) ||
+        (change_ready_subjects(change, work, error) &&
+         change->viewer->prove_cosmetic(change->subjects, cosmetic, work, error)))
+        return true;
+    *cosmetic = COSMETIC_NONE;
+    return error->kind == ERROR_FORMAT;
+}
+
 static bool prove_repacked(const Plan *plan, EntryId entry, const OpenChange *change,
                            Cosmetic *cosmetic, Work *work, Error *error)
 {
@@ -76,12 +86,7 @@ bool cosmetic_prove_open(const Plan *plan, EntryId entry, OpenChange *change, Co
         *cosmetic = prove_of_texts(&change->texts[SIDE_OLD], &change->texts[SIDE_NEW]);
     else if (!prove_repacked(plan, entry, change, cosmetic, work, error))
         return false;
-    if (*cosmetic != COSMETIC_NONE || !viewer_can_prove(change) ||
-        (change_ready_subjects(change, work, error) &&
-         change->viewer->prove_cosmetic(change->subjects, cosmetic, work, error)))
-        return true;
-    *cosmetic = COSMETIC_NONE;
-    return error->kind == ERROR_FORMAT;
+    return *cosmetic != COSMETIC_NONE || cosmetic_ask_viewer(change, cosmetic, work, error);
 }
 
 bool cosmetic_prove(const Explainer *explainer, EntryId entry, Cosmetic *cosmetic, Work *work,

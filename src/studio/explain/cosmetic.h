@@ -16,4 +16,9 @@ MUST_CHECK bool cosmetic_prove_open(const Plan *plan, EntryId entry, OpenChange 
 /* "only line ends differ", and so on. */
 const char *cosmetic_describe(Cosmetic cosmetic);
 
+/* What the viewer proves of the contents alone, whatever else changed. `*cosmetic` starts as none.
+ */
+MUST_CHECK bool cosmetic_ask_viewer(OpenChange *change, Cosmetic *cosmetic, Work *work,
+                                    Error *error);
+
 #endif

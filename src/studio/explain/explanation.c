@@ -169,12 +169,15 @@ static bool explain_content(const Explainer *explainer, EntryId entry, Explanati
         return false;
     if (change->missing)
         remark(explanation, change->missing);
+    const bool is_paired = plan_counterpart(explainer->plan, entry).entry != NO_ENTRY;
     explanation->differs =
         !change->missing && plan_shown_change(explainer->plan, entry) == CHANGE_REPLACE;
     return view(explanation, work, error) && label(explanation, work, error) &&
            choose_lines(explanation, work, error) &&
            cosmetic_prove_open(explainer->plan, entry, change, &explanation->cosmetic, work,
                                error) &&
+           (!is_paired || !explanation->differs || !explanation->viewer ||
+            cosmetic_ask_viewer(change, &explanation->likeness, work, error)) &&
            sketch_bytes(explanation, work, error);
 }
 

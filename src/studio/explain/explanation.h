@@ -16,9 +16,10 @@ typedef struct {
     ByteSketch bytes; /* where it differs, and only the bytes can show how */
     bool differs;     /* it has two sides, and their contents are not the same */
     Cosmetic cosmetic;
-    char *summary; /* one line, as raw bytes */
-    char *remark;  /* why there is less to show than one would expect, or NULL */
-    char *label;   /* what to call an object that is named by a number, or NULL */
+    Cosmetic likeness; /* of the contents of a pair, which itself is never cosmetic */
+    char *summary;     /* one line, as raw bytes */
+    char *remark;      /* why there is less to show than one would expect, or NULL */
+    char *label;       /* what to call an object that is named by a number, or NULL */
 } Explanation;
 
 /*

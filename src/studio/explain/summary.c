@@ -120,6 +120,8 @@ static void summarise_content(const Explanation *explanation, Buffer *out)
     const bool own = explanation_shows_own_lines(explanation);
     if (explanation->cosmetic > COSMETIC_ENCODING)
         buffer_append_text(out, cosmetic_describe(explanation->cosmetic));
+    else if (explanation->likeness != COSMETIC_NONE)
+        buffer_append_text(out, cosmetic_describe(explanation->likeness));
     else if (explanation->viewer)
         summarise_view(explanation, out);
     if (out->size == 0 && (own || explanation->own_lines.rows.count > 0))
