@@ -1,10 +1,11 @@
 """The shape of the source: includes run one way, and the tarball misses no file."""
 import re
+import subprocess
 import unittest
 from pathlib import Path, PurePath
 from typing import Iterator
 
-from support import SOURCE
+from support import PROGRAM, SOURCE
 
 UI_LAYERS = ["ui/kit", "ui/model", "ui/views", "ui"]
 PARTS = ["core", "player", "cli", "studio"]  # of src/cli, the folders that shipdiff-update links
@@ -83,6 +84,18 @@ class LayersTest(unittest.TestCase):
                  if file.stem not in exceptions and not file.stem.startswith("threads_")
                  for call in re.findall(calls, (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])
+
+    def test_no_name_of_ours_takes_the_place_of_a_librarys(self) -> None:
+        """The linker allows that in silence, and then exports ours for the library to use."""
+        def names(*arguments: str | Path) -> set[str]:
+            listing = subprocess.run(["nm", "--defined-only", "--just-symbols", *arguments],
+                                     capture_output=True, text=True, check=True)
+            return set(re.findall(r"^[a-z]\w+", listing.stdout, re.M))
+
+        ours = names("--extern-only", *PROGRAM.parent.glob("src/**/*.o"),
+                     *PROGRAM.parent.glob("ui/**/*.o"))
+        self.assertIn("plan_compare", ours)
+        self.assertEqual(ours & names("--dynamic", PROGRAM) - {"main"}, set())
 
     def test_one_file_knows_curses(self) -> None:
         users = {str(file) for file, header in includes()

@@ -9,8 +9,8 @@
 
 static const ProgramFormat *format_of(Source *source)
 {
-    static const ProgramFormat *const formats[] = {
-        &elf_format, &pe_format, &macho_format, &universal_format, &wasm_format, &archive_format};
+    static const ProgramFormat *const formats[] = {&elf_format,       &pe_format,   &macho_format,
+                                                   &universal_format, &wasm_format, &ar_format};
     Image image;
     const Span file = image_open(&image, source, NULL);
     const ProgramFormat *found = NULL;

@@ -21,7 +21,7 @@
     ROW(macho_viewer)            \
     ROW(universal_viewer)        \
     ROW(wasm_viewer)             \
-    ROW(archive_viewer)          \
+    ROW(ar_viewer)          \
                                  \
     /* Managed code */           \
     ROW(assembly_viewer)         \

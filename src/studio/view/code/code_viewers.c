@@ -100,4 +100,4 @@ CODE_VIEWER(pe, "PE file");
 CODE_VIEWER(macho, "Mach-O file");
 CODE_VIEWER(universal, "universal Mach-O file");
 CODE_VIEWER(wasm, "WebAssembly module");
-CODE_VIEWER(archive, "static library");
+CODE_VIEWER(ar, "static library");

@@ -350,9 +350,7 @@ static Span slice_at(Span file, uint64_t index, uint64_t *processor)
 
 static const ProgramFormat *format_of_slice(Span slice)
 {
-    return is_macho(slice)                   ? &macho_format
-           : archive_format.recognise(slice) ? &archive_format
-                                             : NULL;
+    return is_macho(slice) ? &macho_format : ar_format.recognise(slice) ? &ar_format : NULL;
 }
 
 static void read_universal(Program *program, Span file)

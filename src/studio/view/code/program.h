@@ -84,7 +84,7 @@ typedef struct {
 } ProgramFormat;
 
 extern const ProgramFormat elf_format, pe_format, coff_format, macho_format, universal_format,
-    wasm_format, archive_format;
+    wasm_format, ar_format;
 
 typedef struct {
     uint64_t code;

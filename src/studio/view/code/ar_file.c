@@ -119,4 +119,4 @@ static void find_stamps(Span file, Stamps *stamps)
     }
 }
 
-const ProgramFormat archive_format = {is_archive, read_archive, find_stamps};
+const ProgramFormat ar_format = {is_archive, read_archive, find_stamps};
