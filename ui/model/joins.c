@@ -69,5 +69,7 @@ Tally join_tally(const Plan *plan, EntryId line)
     tally.counted += far.counted;
     tally.reviewed += far.reviewed;
     tally.stale += far.stale;
+    tally.rejected += far.rejected;
+    tally.unreviewed += far.unreviewed;
     return tally;
 }

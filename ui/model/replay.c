@@ -17,7 +17,7 @@ static void add_rules(const Session *session, Notes *words)
         add_option(words, "review", session->file.path);
     for (size_t i = 0; session->unsaved && i < session->rules.list.count; i++) {
         const Rule *rule = session->rules.list.items[i];
-        if (rule->kind != RULE_REVIEWED)
+        if (!rule_is_mark(rule))
             add_option(words, rule_kind_name(rule->kind), rule->text);
     }
 }

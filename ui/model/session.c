@@ -7,7 +7,7 @@
 static const Rule *last_with_pattern(const RuleList *list, const char *text)
 {
     for (size_t i = list->count; i-- > 0;)
-        if (list->items[i]->kind != RULE_REVIEWED && strcmp(list->items[i]->text, text) == 0)
+        if (!rule_is_mark(list->items[i]) && strcmp(list->items[i]->text, text) == 0)
             return list->items[i];
     return NULL;
 }

@@ -5,7 +5,7 @@
 
 /* What an entry has from those above it. Rules are places in the list plus one, or 0. */
 typedef struct {
-    uint32_t deciding, keep, reviewed;
+    uint32_t deciding, keep, reviewed, rejected;
     Decision package; /* what the rules say of the innermost package around it */
     bool in_forced_package;
 } Cover;
@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     bool held, included; /* any change is */
     bool forced;
-    bool differs; /* any is decided otherwise than the package */
+    bool differs;          /* any is decided otherwise than the package */
+    const Rule *rejection; /* of a change that is not held */
 } Outcome;
 
 static Decision decision_of(const Plan *plan, uint32_t place)
@@ -61,15 +62,48 @@ static bool is_stale(const Plan *plan, uint32_t place)
     return place > 0 && plan->rules->list.items[place - 1]->stale;
 }
 
-/* Marking an entry reviewed as it is now also renews the decision on it. */
-static void apply_marks(const Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
+static const Rule *rule_at(const Plan *plan, uint32_t place)
 {
-    cover->reviewed = MAX(cover->reviewed, match.reviewed);
-    entry->decided.reviewed = cover->reviewed > 0 && !is_stale(plan, cover->reviewed);
-    const bool renewed = entry->decided.reviewed &&
-                         plan->rules->list.items[cover->reviewed - 1]->content.kind != DIGEST_NONE;
+    return place > 0 ? plan->rules->list.items[place - 1] : NULL;
+}
+
+static void cover_marks(const Plan *plan, RuleMatch match, Cover *cover)
+{
+    cover->reviewed = marks_stronger(plan, cover->reviewed, match.reviewed);
+    cover->rejected = marks_stronger(plan, cover->rejected, match.rejected);
+}
+
+/* Only a review of this very path answers a rejection of what it held before. */
+static uint32_t choose_mark(const Plan *plan, RuleMatch match, const Cover *cover)
+{
+    if (cover->rejected == 0)
+        return cover->reviewed;
+    if (!is_stale(plan, cover->rejected))
+        return cover->rejected;
+    const Rule *review = rule_at(plan, match.reviewed);
+    if (review && review->pattern.exact && !review->stale)
+        return match.reviewed;
+    return match.rejected > 0 ? match.rejected : cover->reviewed;
+}
+
+/* Marking an entry reviewed as it is now also renews the decision on it. */
+static void apply_marks(Plan *plan, EntryId id, RuleMatch match, Cover *cover)
+{
+    Entry *entry = plan_edit(plan, id);
+    cover_marks(plan, match, cover);
+    const uint32_t mark = choose_mark(plan, match, cover);
+    marks_set(plan, id, rule_at(plan, mark));
+    const bool renewed =
+        entry->decided.reviewed && rule_at(plan, mark)->content.kind != DIGEST_NONE;
+    const bool is_own = mark == match.reviewed || mark == match.rejected;
     entry->decided.stale =
-        is_stale(plan, match.reviewed) || (!renewed && is_stale(plan, entry->rule));
+        (is_own && is_stale(plan, mark)) || (!renewed && is_stale(plan, entry->rule));
+}
+
+static bool ships_members_unlisted(const Entry *package)
+{
+    return package->opened.bundle || package->decision == DECISION_KEEP ||
+           (!package->opened.both_open && !package->decided.curated);
 }
 
 static void settle_package(Entry *package, Outcome inside)
@@ -101,7 +135,7 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
     apply_rules(plan, entry, matches->items[id], &cover);
     if (plan->finished)
         restore_given(entry, &cover);
-    apply_marks(plan, entry, matches->items[id], &cover);
+    apply_marks(plan, id, matches->items[id], &cover);
     const Decision own = entry->decision;
     const bool is_package = entry->package == PACKAGE_OPEN;
     if (is_package) {
@@ -116,15 +150,21 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
         inside.included |= outcome.included;
         inside.forced |= outcome.forced;
         inside.differs |= outcome.differs;
+        inside.rejection = inside.rejection ? inside.rejection : outcome.rejection;
     }
     if (entry->kind == NODE_FOLDER && entry->child_count > 0 && entry->change == CHANGE_NONE)
         return inside;
     if (is_package)
         settle_package(entry, inside);
+    if (is_package && inside.rejection && ships_members_unlisted(entry))
+        marks_set(plan, id, inside.rejection);
     force_uncovered(plan, entry);
     const bool changed = entry->change != CHANGE_NONE;
     const bool held = entry->decision == DECISION_EXCLUDE || entry->decided.all_held;
+    if (changed && !held && cover.rejected > 0 && !is_stale(plan, cover.rejected))
+        inside.rejection = rule_at(plan, cover.rejected);
     return (Outcome){
+        .rejection = inside.rejection,
         .held = inside.held || (changed && held),
         .included = inside.included || (changed && !held),
         .forced = inside.forced || entry->decision == DECISION_FORCE,
@@ -140,7 +180,7 @@ static Cover cover_within(Plan *plan, const RuleMatches *matches, EntryId folder
     Entry copy = *plan_entry(plan, folder);
     Cover cover = cover_within(plan, matches, copy.parent);
     apply_rules(plan, &copy, matches->items[folder], &cover);
-    apply_marks(plan, &copy, matches->items[folder], &cover);
+    cover_marks(plan, matches->items[folder], &cover);
     return cover;
 }
 

@@ -53,7 +53,9 @@ static void record(const Walk *walk, EntryId id)
     if (kind == RULE_KEEP) {
         match->keep = MAX(match->keep, walk->place);
     } else if (kind == RULE_REVIEWED) {
-        match->reviewed = MAX(match->reviewed, walk->place);
+        match->reviewed = marks_stronger(plan, match->reviewed, walk->place);
+    } else if (kind == RULE_REJECT) {
+        match->rejected = marks_stronger(plan, match->rejected, walk->place);
     } else {
         match->deciding = MAX(match->deciding, walk->place);
         if (walk->pattern->exact)

@@ -14,6 +14,7 @@ void plan_free(Plan *plan)
     array_free(&plan->tallies);
     array_free(&plan->twins);
     array_free(&plan->counterparts);
+    array_free(&plan->marks);
     array_free(&plan->decided_by);
     free(plan->rule_matched);
     tree_free(plan->tree[SIDE_OLD]);

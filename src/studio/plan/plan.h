@@ -43,6 +43,13 @@ typedef enum {
 } Decision;
 
 typedef enum {
+    MARK_NONE,
+    MARK_REVIEWED,
+    MARK_REJECTED,
+    MARK_STALE /* reviewed or rejected, but as another change */
+} Mark;
+
+typedef enum {
     PACKAGE_UNKNOWN, /* nobody has looked yet: see plan_open_package */
     PACKAGE_NO,      /* a plain file, perhaps with a note, or no file */
     PACKAGE_CLOSED,  /* recognised, but not opened yet */
@@ -73,7 +80,7 @@ typedef struct {
     bool composed : 1; /* a package with some changes held and some not */
     bool all_held : 1; /* a package whose target is the old one, even if it is listed or forced */
     bool curated : 1;  /* a package with a member that is decided otherwise than itself */
-    bool reviewed : 1; /* a `reviewed` rule that is not stale covers it */
+    bool reviewed : 1; /* a `reviewed` rule that is not stale covers it, and no rejection */
     bool stale : 1;    /* a decision or mark on it was made on other content, and not renewed */
 } DecidedFlags;
 
@@ -109,6 +116,8 @@ typedef struct {
     uint32_t held, forced, kept;
     uint32_t counted;         /* the lines that the counts above are of */
     uint32_t reviewed, stale; /* of those */
+    uint32_t rejected;        /* of those, the rejected ones that would ship */
+    uint32_t unreviewed;      /* and all that would ship without being reviewed */
     uint32_t lines;           /* all of them */
     uint64_t cost;            /* estimated bytes in the folder form of the patch */
 } Tally;
@@ -142,6 +151,7 @@ typedef struct {
     ARRAY(EntryNote) notes;          /* why a package is taken as a plain file, or ships whole */
     ARRAY(Twin) twins;               /* by group, and within one by file name */
     ARRAY(Counterpart) counterparts; /* by entry, as far as any has one */
+    ARRAY(const Rule *) marks;       /* by entry, as far as any has one: see plan_mark_rule */
     const Rules *rules;              /* borrowed from plan_decide */
     bool *rule_matched;              /* for each rule, whether it matches any entry */
     RuleList decided_by;             /* a copy of the rules' list, for plan_revise */
@@ -275,6 +285,16 @@ bool plan_ships(const Plan *plan, EntryId id);
 Tally plan_tally(const Plan *plan, EntryId id);
 /* The last rule that covers the entry, or NULL. */
 const Rule *plan_rule(const Plan *plan, EntryId entry);
+/*
+ * A rejection outweighs every other mark. A move also has that of its old path, and a package that
+ * is one line has that of a member.
+ */
+Mark plan_mark(const Plan *plan, EntryId entry);
+/* The rule that gives the entry that mark, or NULL. */
+const Rule *plan_mark_rule(const Plan *plan, EntryId entry);
+/* Whether the entry is a line that players would get: one that ships, or a kept file that is new
+ * or changed. These are what a review must cover. */
+bool plan_reaches_players(const Plan *plan, EntryId id);
 /* Why a package is taken as a plain file or ships whole, or NULL. */
 const char *plan_note(const Plan *plan, EntryId entry);
 
@@ -287,5 +307,7 @@ const char *side_name(Side side);
 /* The words of the JSON report: "add", "delete", ...; "include", "exclude", ... */
 const char *change_name(Change change);
 const char *decision_name(Decision decision);
+/* "reviewed", "rejected" or "stale"; NULL for none. */
+const char *mark_name(Mark mark);
 
 #endif

@@ -168,7 +168,7 @@ static bool read_statement(Reader *reader, char *keyword, Error *error)
             return read_rule(reader, kind, value, error);
     return error_format(error,
                         "unknown keyword \"%.80s\"; a rule starts with exclude, include, force, "
-                        "keep or reviewed",
+                        "keep, reviewed or reject",
                         keyword);
 }
 

@@ -4,6 +4,7 @@
 
 #include "studio/plan/rules.h"
 
+/* A new keyword needs no new format: a reader refuses a file with one that it does not know. */
 enum {
     REVIEW_FORMAT = 1
 };

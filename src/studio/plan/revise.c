@@ -83,8 +83,9 @@ static void renumber_rules(const Revision *revision)
             plan_edit(plan, id)->rule = revision->places[plan_entry(plan, id)->rule];
 }
 
-/* A twin far from any changed rule may gain or lose its partner, and is then a top too. */
-static void pair_group(Revision *revision, size_t first, size_t end)
+/* A twin far from any changed rule may gain or lose its partner, and is then a top too.
+ * So is the new path of a move whose old path was decided, for it takes a rejection from there. */
+static void pair_group(Revision *revision, const bool *decided, size_t first, size_t end)
 {
     Plan *plan = revision->plan;
     EntryId *partners = memory_zeroed(end - first, sizeof *partners);
@@ -94,7 +95,9 @@ static void pair_group(Revision *revision, size_t first, size_t end)
     /* Twins share a container, so members that differ are beneath a top already. */
     for (size_t i = first; i < end; i++) {
         const Entry *twin = plan_entry(plan, plan->twins.items[i].entry);
-        if (twin->partner != partners[i - first] && !twin->compared.member)
+        const bool follows = twin->change == CHANGE_ADD && twin->partner != NO_ENTRY &&
+                             decided[twin->partner] && !decided[plan->twins.items[i].entry];
+        if ((follows || twin->partner != partners[i - first]) && !twin->compared.member)
             array_push(&revision->tops, plan->twins.items[i].entry);
     }
     free(partners);
@@ -119,7 +122,7 @@ static void pair_again(Revision *revision)
         if (!decided[twin.entry])
             continue;
         next = moves_group_end(plan, twin.group);
-        pair_group(revision, twin.group, next);
+        pair_group(revision, decided, twin.group, next);
     }
     free(decided);
 }

@@ -11,9 +11,18 @@ typedef enum {
     RULE_EXCLUDE,
     RULE_FORCE,
     RULE_KEEP,
-    RULE_REVIEWED, /* decides nothing */
+    RULE_REVIEWED, /* a mark: it decides nothing */
+    RULE_REJECT,   /* likewise */
     RULE_KIND_COUNT
 } RuleKind;
+
+/* Which sides a mark was made on. Typed marks and those of the first release do not say. */
+typedef enum {
+    SIDES_UNSTATED,
+    SIDES_BOTH,
+    SIDES_NEW_ONLY,
+    SIDES_OLD_ONLY
+} MarkedSides;
 
 /* The strings are in the arena of the Rules that made it; all but `text` may be NULL. */
 typedef struct {
@@ -24,7 +33,10 @@ typedef struct {
     const char *preamble; /* comments and blank lines further above, kept as they were typed */
     const char *fields;   /* key=value fields that this version does not know, kept likewise */
     Digest content;       /* plan_fingerprint when the decision was made, or none */
-    bool stale;           /* its entry has other content by now: see plan_find_stale */
+    Digest old_content;   /* with SIDES_BOTH, the old side's */
+    MarkedSides sides;
+    const char *by, *at; /* who made a mark, and when: 2026-01-31T09:30:00Z */
+    bool stale;          /* its entry has other content by now: see plan_find_stale */
 } Rule;
 
 typedef ARRAY(Rule *) RuleList;
@@ -37,7 +49,12 @@ typedef struct {
     Arena strings;
 } Rules;
 
-/* "include", "exclude", "force", "keep" or "reviewed". */
+static inline bool rule_is_mark(const Rule *rule)
+{
+    return rule->kind == RULE_REVIEWED || rule->kind == RULE_REJECT;
+}
+
+/* Its keyword in the review file. */
 const char *rule_kind_name(RuleKind kind);
 
 /* Appends a rule to the list. NULL if the pattern is malformed. */

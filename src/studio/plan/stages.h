@@ -64,7 +64,7 @@ typedef struct {
     uint32_t deciding; /* include, exclude or force */
     uint32_t exact;    /* of those, one that names this very path */
     uint32_t keep;
-    uint32_t reviewed;
+    uint32_t reviewed, rejected; /* not the last, but as marks_stronger chooses */
 } RuleMatch;
 
 typedef ARRAY(RuleMatch) RuleMatches;
@@ -75,6 +75,11 @@ typedef ARRAY(RuleMatch) RuleMatches;
  */
 MUST_CHECK bool match_rules(Plan *plan, const EntryList *tops, RuleMatches *matches, Work *work,
                             Error *error);
+
+/* Of two marks of one kind, each a place in the list plus one or 0, the one that counts. */
+uint32_t marks_stronger(const Plan *plan, uint32_t left, uint32_t right);
+/* Sets what plan_mark_rule gives, and `reviewed`. The rule may be NULL. */
+void marks_set(Plan *plan, EntryId id, const Rule *rule);
 
 /* Decides an entry that is no member, and all beneath it. */
 void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top);

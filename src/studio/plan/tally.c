@@ -21,6 +21,8 @@ static void tally_add(Tally *sum, const Tally *part)
     sum->counted += part->counted;
     sum->reviewed += part->reviewed;
     sum->stale += part->stale;
+    sum->rejected += part->rejected;
+    sum->unreviewed += part->unreviewed;
     sum->lines += part->lines;
     sum->cost += part->cost;
 }
@@ -66,7 +68,11 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     tally.held = entry->decision == DECISION_EXCLUDE;
     tally.forced = entry->decision == DECISION_FORCE;
     tally.kept = entry->decision == DECISION_KEEP;
-    tally.reviewed = entry->decided.reviewed;
+    const Mark mark = plan_mark(plan, id);
+    const bool arrives = plan_reaches_players(plan, id);
+    tally.reviewed = mark == MARK_REVIEWED;
+    tally.rejected = arrives && mark == MARK_REJECTED && !entry->decided.all_held;
+    tally.unreviewed = arrives && mark != MARK_REVIEWED;
     tally.stale = entry->decided.stale;
     tally.counted = tally.lines = 1;
     tally.cost = cost_whole(plan, id);

@@ -60,7 +60,7 @@ static bool gather_reaches(Search *search)
     for (size_t i = entry->rule; i < plan->rules->list.count; i++) {
         const Rule *rule = plan->rules->list.items[i];
         const Pattern *pattern = &rule->pattern;
-        if (rule->kind == RULE_KEEP || rule->kind == RULE_REVIEWED ||
+        if (rule->kind == RULE_KEEP || rule_is_mark(rule) ||
             (entry->decision == DECISION_KEEP && !pattern->exact))
             continue;
         const bool spells =

@@ -46,8 +46,11 @@ static void warn_of_idle_rules(const Plan *plan, const bool *explained, Warnings
 {
     for (size_t i = 0; i < plan->rules->list.count; i++) {
         const Rule *rule = plan->rules->list.items[i];
-        if (rule->pattern.anchored && rule->kind != RULE_REVIEWED && !plan->rule_matched[i] &&
-            !explained[i])
+        /* Rejected content that has left the build is what the reviewer asked for. */
+        const bool may_idle =
+            rule->kind == RULE_REVIEWED ||
+            (rule->kind == RULE_REJECT && (rule->content.kind != DIGEST_NONE || rule->at));
+        if (rule->pattern.anchored && !may_idle && !plan->rule_matched[i] && !explained[i])
             array_push(warnings,
                        (Warning){NO_ENTRY, string_format("\"%s %s\" matches nothing; paths start "
                                                          "inside the trees, and letter case counts",
@@ -111,7 +114,7 @@ static void warn_of_stale(const Plan *plan, Warnings *warnings)
     if (plan_tally(plan, ROOT_ENTRY).stale == 0)
         return;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
-        const Rule *rule = plan_rule(plan, id);
+        const Rule *rule = plan_rule(plan, id), *mark = plan_mark_rule(plan, id);
         if (!plan_entry(plan, id)->decided.stale)
             continue;
         if (plan_entry(plan, id)->compared.object &&
@@ -122,7 +125,9 @@ static void warn_of_stale(const Plan *plan, Warnings *warnings)
                     string_format("stale: it changed after \"%s\" was decided, which still holds",
                                   rule_kind_name(rule->kind)));
         else
-            warn_at(plan, id, warnings, string_copy("stale: it changed after it was reviewed"));
+            warn_at(plan, id, warnings,
+                    string_format("stale: it changed after it was %s",
+                                  mark && mark->kind == RULE_REJECT ? "rejected" : "reviewed"));
     }
 }
 
