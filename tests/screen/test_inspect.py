@@ -140,12 +140,17 @@ class InspectTest(ScreenTest):
         self.tree("bin", {"diff": Executable(b"#!/bin/sh\necho 1c1\n")})
         for path, cause in (("nowhere", "diff is not installed (install diffutils)"),
                             ("bin", "it must be GNU diff")):
-            self.inspect({"a": b"1\n", "b": b"1\n"}, {"a": b"2\n", "b": b"2\n"},
+            self.inspect({"a": b"1\n2\n", "b": b"1\n"}, {"a": b"2\n1\n", "b": b"2\n"},
                          PATH=str(self.dir / path))
             self.see(cause)
         (self.dir / "new/b").unlink()
         self.press("J")
         self.see("new/b: ", "No such file")
+
+    def test_an_evident_edit_starts_no_program(self) -> None:
+        self.inspect({"a": b"1\nsame\n2\nsame\n"}, {"a": b"one\nsame\nsame\nend\n"},
+                     PATH=str(self.dir / "nowhere"))
+        self.see("+2 -2")
 
     def test_it_closes_when_the_filter_has_no_file_left(self) -> None:
         self.inspect({"a": b"1\n"}, {"a": b"2\n"})

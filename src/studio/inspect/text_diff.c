@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "studio/inspect/evident_diff.h"
 
 static void add_equal_rows(TextDiff *diff, uint32_t next[SIDE_COUNT], uint32_t old_end)
 {
@@ -100,6 +101,8 @@ static bool find_hunks(TextDiff *diff, Work *work, Error *error)
         array_push(&diff->hunks, (Hunk){.count = {text_line_count(old), text_line_count(new)}});
         return true;
     }
+    if (evident_diff_find(diff->text, &diff->hunks))
+        return true;
     Source *plain[SIDE_COUNT] = {with_plain_ends(old, new), with_plain_ends(new, old)};
     const bool ok = gnu_diff_run(plain, &diff->hunks, work, error);
     source_release(plain[SIDE_OLD]);

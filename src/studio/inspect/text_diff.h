@@ -23,7 +23,7 @@ typedef struct {
     uint32_t changed_ends; /* unchanged rows whose two lines end differently */
 } TextDiff;
 
-/* Runs GNU diff, which cancelling `work` stops. */
+/* May run GNU diff, which cancelling `work` stops. */
 MUST_CHECK bool text_diff_compare(const Text *old, const Text *new, TextDiff *diff, Work *work,
                                   Error *error);
 void text_diff_free(TextDiff *diff);
