@@ -30,6 +30,20 @@ static bool check_warnings(const Comparison *comparison, const Request *request,
                        count, text_plural(count));
 }
 
+static bool check_marks(const Comparison *comparison, const Request *request, Error *error)
+{
+    if (comparison_passes_gate(comparison, request))
+        return true;
+    const Tally tally = plan_tally(comparison->plan, ROOT_ENTRY);
+    if (tally.rejected > 0)
+        return error_raise(error, ERROR_MISMATCH,
+                           "%u rejected change%s to hold back or mend; nothing was written",
+                           tally.rejected, text_plural(tally.rejected));
+    return error_raise(error, ERROR_MISMATCH,
+                       "%u unreviewed change%s under --require-review; nothing was written",
+                       tally.unreviewed, text_plural(tally.unreviewed));
+}
+
 static bool print_summary(const Plan *plan, const BuildOptions *options, const BuildReport *report,
                           Error *error)
 {
@@ -72,6 +86,7 @@ ExitStatus command_build(const Request *request)
                                         &request->studio->build, &error) &&
                     signing_prepare(request, &signer, &build, &error) &&
                     comparison_run(&comparison, request, &error) &&
+                    check_marks(&comparison, request, &error) &&
                     check_warnings(&comparison, request, &error) &&
                     write_patch(comparison.plan, request, &build, &error);
     signer_wipe(&signer);

@@ -2,6 +2,7 @@
 
 #include "cli/shared/console.h"
 #include "cli/shared/task.h"
+#include "studio/plan/gate.h"
 #include "studio/plan/review.h"
 
 static void say_plan_notes(const Plan *plan)
@@ -50,6 +51,16 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
     for (size_t i = 0; ok && i < comparison->warnings.count; i++)
         console_say("warning: %s", comparison->warnings.items[i].text);
     return ok;
+}
+
+bool comparison_passes_gate(const Comparison *comparison, const Request *request)
+{
+    Notes objections = {0};
+    gate_find_objections(comparison->plan, request->studio->build.require_review, &objections);
+    console_say_notes(&objections);
+    const bool passes = objections.count == 0;
+    notes_free(&objections);
+    return passes;
 }
 
 void comparison_free(Comparison *comparison)

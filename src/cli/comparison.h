@@ -15,6 +15,8 @@ typedef struct {
 
 /* Shows progress, and afterwards any notes and warnings. */
 MUST_CHECK bool comparison_run(Comparison *comparison, const Request *request, Error *error);
+/* Says what the marks have against shipping it. True if that is nothing. */
+bool comparison_passes_gate(const Comparison *comparison, const Request *request);
 void comparison_free(Comparison *comparison);
 
 #endif

@@ -32,7 +32,8 @@ ExitStatus command_diff(const Request *request)
         warn_of_conflicts(&comparison);
     if (compared && reporting_print(&comparison, request, &error)) {
         status = ships_anything(comparison.plan) ? STATUS_DIFFERENT : STATUS_DONE;
-        if (request->studio->build.strict && comparison.warnings.count > 0)
+        if (!comparison_passes_gate(&comparison, request) ||
+            (request->studio->build.strict && comparison.warnings.count > 0))
             status = STATUS_WARNED;
     } else {
         status = console_fail(&error);

@@ -90,8 +90,10 @@ const Option studio_options[] = {
      "ship whole, whatever the install holds there"},
     {"--keep", NULL, "PATTERN", VALUE_TEXT, OPTIONS_RULES, add_rule, RULE_KEEP,
      "the player's: add if absent, else leave alone"},
-    {"--strict", NULL, NULL, VALUE_NONE, OPTIONS_RULES, set_switch, FIELD(build.strict),
-     "fail on a warning or a stale decision"},
+    {"--strict", NULL, NULL, VALUE_NONE, OPTIONS_RULES | OPTIONS_SHOW, set_switch,
+     FIELD(build.strict), "fail on a warning or a stale decision"},
+    {"--require-review", NULL, NULL, VALUE_NONE, OPTIONS_RULES | OPTIONS_SHOW, set_switch,
+     FIELD(build.require_review), "fail while a change ships unreviewed"},
 
     {"--old", NULL, "OLD", VALUE_PATH, OPTIONS_SHOW, set_text, FIELD(old_path),
      "take the old sizes and bytes from this tree"},

@@ -14,17 +14,17 @@ static bool read_patch(Comparison *shown, const Request *request, Notes *mismatc
         return false;
     Task task;
     task_start(&task, request);
-    const bool ok =
-        patch_to_plan(request->operands.items[0], request->studio->old_path,
-                      request_reading(request), &shown->plan, mismatches, &task.work, error) &&
-        plan_decide(shown->plan, &shown->rules, &task.work, error) &&
-        plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
-        warnings_find(shown->plan, &shown->warnings, &task.work, error);
+    const bool ok = patch_to_plan(request->operands.items[0], request->apply.key_path,
+                                  request->studio->old_path, request_reading(request), &shown->plan,
+                                  mismatches, &task.work, error) &&
+                    plan_decide(shown->plan, &shown->rules, &task.work, error) &&
+                    plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
+                    warnings_find(shown->plan, &shown->warnings, &task.work, error);
     task_finish(&task);
     return ok && work_advance(&task.work, 0, 0, error);
 }
 
-static bool print_patch(const Request *request, Error *error)
+static bool print_patch(const Request *request, ExitStatus *status, Error *error)
 {
     Comparison shown = {0};
     Notes mismatches = {0};
@@ -33,6 +33,9 @@ static bool print_patch(const Request *request, Error *error)
     console_say_notes(&mismatches);
     for (size_t i = 0; ok && i < shown.warnings.count; i++)
         console_say("warning: %s", shown.warnings.items[i].text);
+    if (ok && (!comparison_passes_gate(&shown, request) ||
+               (request->studio->build.strict && shown.warnings.count + mismatches.count > 0)))
+        *status = STATUS_WARNED;
     notes_free(&mismatches);
     comparison_free(&shown);
     return ok;
@@ -42,6 +45,7 @@ static bool browse_patch(const Request *request, Error *error)
 {
     const BrowserOptions options = {
         .patch_path = request->operands.items[0],
+        .key_path = request->apply.key_path,
         .old_path = request->studio->old_path,
         .review_path = request->studio->review_path,
         .reading = request_reading(request),
@@ -58,8 +62,10 @@ static bool browse_patch(const Request *request, Error *error)
 ExitStatus command_show(const Request *request)
 {
     Error error;
-    const bool browses =
-        request->studio->format == REPORT_PLAIN && !request->studio->explains && screen_is_there();
-    const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &error);
-    return ok ? STATUS_DONE : console_fail(&error);
+    ExitStatus status = STATUS_DONE;
+    const bool is_gate = request->studio->build.strict || request->studio->build.require_review;
+    const bool browses = !is_gate && request->studio->format == REPORT_PLAIN &&
+                         !request->studio->explains && screen_is_there();
+    const bool ok = browses ? browse_patch(request, &error) : print_patch(request, &status, &error);
+    return ok ? status : console_fail(&error);
 }

@@ -26,6 +26,9 @@ static void check_round_trip(const Rules *rules)
         const Rule *before = rules->list.items[i], *after = again.list.items[i];
         REQUIRE(before->kind == after->kind && strcmp(before->text, after->text) == 0);
         REQUIRE(digest_equal(&before->content, &after->content));
+        REQUIRE(digest_equal(&before->old_content, &after->old_content));
+        REQUIRE(before->sides == after->sides);
+        REQUIRE(before->by ? after->by && strcmp(before->by, after->by) == 0 : !after->by);
     }
     rules_free(&again);
     buffer_free(&text);

@@ -29,7 +29,7 @@ class DecideTest(ScreenTest):
 
     def fingerprints(self):
         review = self.dir / "review"
-        return review.read_text().count("\t") if review.exists() else 0
+        return review.read_text().count("\tsha256=") if review.exists() else 0
 
     def test_a_range_is_one_undo_step(self):
         self.browse()

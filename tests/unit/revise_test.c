@@ -96,6 +96,8 @@ static void describe(const Plan *plan, Buffer *out)
             buffer_printf(out, " %u", tally.shipped[change]);
         buffer_printf(out, " %u %u %u %u %u %u %u %zu ", tally.held, tally.forced, tally.kept,
                       tally.counted, tally.reviewed, tally.stale, tally.lines, (size_t)tally.cost);
+        buffer_printf(out, "%u %u %p ", tally.rejected, tally.unreviewed,
+                      (const void *)plan_mark_rule(plan, id));
     }
     for (size_t i = 0; i < plan->rules->list.count; i++)
         buffer_printf(out, "%d", plan->rule_matched[i]);

@@ -31,6 +31,7 @@ static const HelpLine marks[] = {
     {"[F]", "forced; F in the trees"},
     {"[P]", "the player's; P in the trees"},
     {"ok", "reviewed"},
+    {"rejected", "must not ship"},
     {"stale", "changed since it was decided"},
     {"(!)", "has a warning"},
     {"41% 2.0 MB", "a folder's part of the patch"},

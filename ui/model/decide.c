@@ -1,6 +1,7 @@
 #include "ui/model/decide.h"
 
 #include "ui/model/joins.h"
+#include "ui/model/marking.h"
 
 typedef struct {
     Session *session;
@@ -46,14 +47,45 @@ Wish decide_keep_wish(const Plan *plan, EntryId entry)
     return found->decision == DECISION_KEEP ? WISH_UNKEEP : WISH_KEEP;
 }
 
+/* A review never overrules a rejection: that must be taken back first. */
+static bool lacks_mark(const Plan *plan, EntryId entry, RuleKind kind)
+{
+    const Mark mark = plan_mark(plan, entry);
+    if (mark == MARK_REJECTED)
+        return false;
+    if (kind == RULE_REJECT)
+        return marking_is_line(plan, entry);
+    return plan_entry(plan, entry)->decided.stale ||
+           (mark != MARK_REVIEWED && marking_is_line(plan, entry));
+}
+
+static bool any_lacks_mark(const Plan *plan, EntryId line, RuleKind kind)
+{
+    const EntryId ends[] = {line, join_other_end(plan, line)};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        for (EntryId at = ends[i]; at != NO_ENTRY; at = walk_next_within(plan, at, ends[i], true))
+            if (lacks_mark(plan, at, kind))
+                return true;
+    return false;
+}
+
+Wish decide_reject_wish(const Plan *plan, EntryId entry)
+{
+    entry = walk_line_of(plan, entry);
+    if (join_tally(plan, entry).counted == 0)
+        return WISH_NONE;
+    return any_lacks_mark(plan, entry, RULE_REJECT) ? WISH_REJECT : WISH_UNREJECT;
+}
+
 Wish decide_review_wish(const Plan *plan, EntryId entry)
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
     const Tally tally = join_tally(plan, entry);
-    if (found->decided.stale || tally.stale > 0 || tally.reviewed < tally.counted)
+    if ((found->decided.stale || tally.stale > 0 || tally.reviewed < tally.counted) &&
+        any_lacks_mark(plan, entry, RULE_REVIEWED))
         return WISH_REVIEW;
-    return tally.counted > 0 ? WISH_UNREVIEW : WISH_NONE;
+    return tally.reviewed > 0 ? WISH_UNREVIEW : WISH_NONE;
 }
 
 Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish_of)
@@ -61,7 +93,8 @@ Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish
     Wish common = WISH_NONE;
     for (size_t i = 0; i < targets->count; i++) {
         const Wish wish = wish_of(plan, targets->items[i]);
-        if (wish == WISH_EXCLUDE || wish == WISH_FORCE || wish == WISH_KEEP || wish == WISH_REVIEW)
+        if (wish == WISH_EXCLUDE || wish == WISH_FORCE || wish == WISH_KEEP ||
+            wish == WISH_REVIEW || wish == WISH_REJECT)
             return wish;
         common = wish == WISH_NONE ? common : wish;
     }
@@ -118,6 +151,12 @@ static Reach reach_of(const Deciding *deciding, const Pattern *pattern)
     return REACH_OUTSIDE;
 }
 
+static bool is_about_marks(Wish wish)
+{
+    return wish == WISH_REVIEW || wish == WISH_UNREVIEW || wish == WISH_REJECT ||
+           wish == WISH_UNREJECT;
+}
+
 /* Whether the new decision takes the place of this rule. Patterns are the operator's, and stay. */
 static bool supersedes(const Deciding *deciding, const Rule *rule)
 {
@@ -125,10 +164,13 @@ static bool supersedes(const Deciding *deciding, const Rule *rule)
     const Wish wish = deciding->wish;
     if (reach == REACH_OUTSIDE)
         return false;
+    /* Even a stale rejection stays, since a later build may bring its content back. */
+    if (rule->kind == RULE_REJECT)
+        return wish == WISH_UNREJECT;
     if (rule->kind == RULE_REVIEWED)
         return wish == WISH_UNREVIEW || rule->stale ||
                (wish == WISH_REVIEW && rule->content.kind == DIGEST_NONE);
-    if (wish == WISH_REVIEW || wish == WISH_UNREVIEW)
+    if (is_about_marks(wish))
         return false;
     if (wish == WISH_UNFORCE || wish == WISH_UNKEEP)
         return rule->kind == (wish == WISH_UNFORCE ? RULE_FORCE : RULE_KEEP);
@@ -212,16 +254,18 @@ static Rule *add_rule(Session *session, RuleKind kind, EntryId entry)
 }
 
 /* Each line gets a rule of its own, so that a rebuild takes the mark only from what changed. */
-static void mark_reviewed(Session *session, EntryId top)
+static void add_marks(const Deciding *deciding, RuleKind kind)
 {
+    Session *session = deciding->session;
     const Plan *plan = session->plan;
-    for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true)) {
-        const Entry *found = plan_entry(plan, at);
-        const bool counts =
-            found->opened.bundle || (!found->compared.object && !walk_is_group(plan, at));
-        if (found->decided.stale || (found->decided.listed && !found->decided.reviewed && counts))
-            add_rule(session, RULE_REVIEWED, at);
+    const size_t first = session->rules.list.count;
+    for (size_t i = 0; i < deciding->targets.count; i++) {
+        const EntryId top = deciding->targets.items[i];
+        for (EntryId at = top; at != NO_ENTRY; at = walk_next_within(plan, at, top, true))
+            if (lacks_mark(plan, at, kind))
+                add_rule(session, kind, at);
     }
+    marking_sign(session, first);
 }
 
 static void add_needed(const Deciding *deciding)
@@ -230,11 +274,9 @@ static void add_needed(const Deciding *deciding)
         [WISH_INCLUDE] = RULE_INCLUDE, [WISH_EXCLUDE] = RULE_EXCLUDE, [WISH_FORCE] = RULE_FORCE,
         [WISH_UNFORCE] = RULE_INCLUDE, [WISH_KEEP] = RULE_KEEP,       [WISH_UNKEEP] = RULE_INCLUDE};
     Session *session = deciding->session;
-    for (size_t i = 0; deciding->wish != WISH_UNREVIEW && i < deciding->targets.count; i++) {
+    for (size_t i = 0; i < deciding->targets.count; i++) {
         const EntryId target = deciding->targets.items[i];
-        if (deciding->wish == WISH_REVIEW)
-            mark_reviewed(session, target);
-        else if (needs_rule(session->plan, target, deciding->wish))
+        if (needs_rule(session->plan, target, deciding->wish))
             add_rule(session, kinds[deciding->wish], target);
     }
 }
@@ -246,25 +288,41 @@ bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error
                          .is_target = memory_zeroed(session->plan->entries.count, sizeof(bool))};
     for (size_t i = 0; i < targets->count; i++)
         add_target(&deciding, targets->items[i]);
-    if (wish == WISH_INCLUDE || wish == WISH_EXCLUDE || wish == WISH_REVIEW ||
-        wish == WISH_UNREVIEW)
+    if (wish == WISH_INCLUDE || wish == WISH_EXCLUDE || is_about_marks(wish))
         add_far_ends(&deciding);
     const bool ok = remove_superseded(&deciding, error);
     const size_t kept = session->rules.list.count;
-    if (ok)
+    if (ok && (wish == WISH_REVIEW || wish == WISH_REJECT))
+        add_marks(&deciding, wish == WISH_REVIEW ? RULE_REVIEWED : RULE_REJECT);
+    else if (ok && !is_about_marks(wish))
         add_needed(&deciding);
     array_free(&deciding.targets);
     free(deciding.is_target);
     return ok && (session->rules.list.count == kept || session_decide(session, error));
 }
 
-/* The place in the list of the rule that decides the entry and names it, or NULL. */
+const Rule *decide_reason_rule(const Plan *plan, EntryId entry)
+{
+    const Rule *mark = plan_mark_rule(plan, entry);
+    return plan_mark(plan, entry) == MARK_REJECTED && plan_reaches_players(plan, entry) &&
+                   plan_find_named(plan, &mark->pattern) == entry
+               ? mark
+               : plan_rule(plan, entry);
+}
+
+/* The place in the list of that rule, if it names the entry, or NULL. */
 static Rule **own_rule(Session *session, EntryId entry)
 {
-    const Rule *rule = plan_rule(session->plan, entry);
-    return rule && plan_find_named(session->plan, &rule->pattern) == entry
-               ? &session->rules.list.items[plan_entry(session->plan, entry)->rule - 1]
-               : NULL;
+    const Rule *rule = decide_reason_rule(session->plan, entry);
+    const RuleList *list = &session->rules.list;
+    if (!rule || plan_find_named(session->plan, &rule->pattern) != entry)
+        return NULL;
+    if (!rule_is_mark(rule))
+        return &list->items[plan_entry(session->plan, entry)->rule - 1];
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == rule)
+            return &list->items[i];
+    return NULL;
 }
 
 /* A new rule on a group would overrule those within it, so there each line takes the reason. */
@@ -281,7 +339,7 @@ static bool give_reason(Session *session, EntryId top, const char *reason, Error
         const bool owned = own_rule(session, at) != NULL;
         descend = !owned && !found->opened.bundle && walk_is_group(plan, at);
         if (owned) {
-            Rule *copy = copy_rule(&session->rules, plan_rule(plan, at), error);
+            Rule *copy = copy_rule(&session->rules, decide_reason_rule(plan, at), error);
             if (!copy)
                 return false;
             copy->reason = reason;

@@ -17,7 +17,9 @@ typedef enum {
     WISH_KEEP,
     WISH_UNKEEP,
     WISH_REVIEW,
-    WISH_UNREVIEW
+    WISH_UNREVIEW,
+    WISH_REJECT,
+    WISH_UNREJECT
 } Wish;
 
 /* What a key means on an entry. */
@@ -28,14 +30,17 @@ Wish decide_toggle_wish(const Plan *plan, EntryId entry);
 Wish decide_force_wish(const Plan *plan, EntryId entry);
 Wish decide_keep_wish(const Plan *plan, EntryId entry);
 Wish decide_review_wish(const Plan *plan, EntryId entry);
+Wish decide_reject_wish(const Plan *plan, EntryId entry);
 /* What the key means on them all: it takes something back only if it would on each. */
 Wish decide_common_wish(const Plan *plan, const EntryList *targets, WishOf *wish_of);
 
 /*
- * Applies the wish to the targets and all beneath them. Including, excluding and reviewing take
+ * Applies the wish to the targets and all beneath them. Including, excluding and marking take
  * along the other end of each move and joined pair. It begins no undo step.
  */
 MUST_CHECK bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error);
+/* The rule whose reason is the entry's: its own rejection while it would ship, else plan_rule. */
+const Rule *decide_reason_rule(const Plan *plan, EntryId entry);
 /* Gives the targets' decisions a reason, or with "" none. It begins no undo step. */
 MUST_CHECK bool decide_reason(Session *session, const EntryList *targets, const char *reason,
                               Error *error);

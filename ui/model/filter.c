@@ -26,6 +26,7 @@ static bool take_keyword(Filter *filter, const char *word)
         {"kept", &filter->decisions, DECISION_KEEP},
         {"reviewed", &filter->states, STATE_REVIEWED},
         {"unreviewed", &filter->states, STATE_UNREVIEWED},
+        {"rejected", &filter->states, STATE_REJECTED},
         {"stale", &filter->states, STATE_STALE},
         {"warned", &filter->states, STATE_WARNED},
         {"cosmetic", &filter->states, STATE_COSMETIC},
@@ -103,7 +104,10 @@ static unsigned states_of(const Plan *plan, EntryId line)
     const DecidedFlags far = other != NO_ENTRY ? plan_entry(plan, other)->decided : own;
     const bool is_paired =
         plan_counterpart(plan, line).entry != NO_ENTRY || join_around(plan, line) != NO_ENTRY;
-    return 1U << (own.reviewed && far.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED) |
+    const bool is_rejected = plan_mark(plan, line) == MARK_REJECTED ||
+                             (other != NO_ENTRY && plan_mark(plan, other) == MARK_REJECTED);
+    const FilterState judged = own.reviewed && far.reviewed ? STATE_REVIEWED : STATE_UNREVIEWED;
+    return 1U << (is_rejected ? STATE_REJECTED : judged) |
            (own.stale || far.stale ? 1U << STATE_STALE : 0) | (is_paired ? 1U << STATE_PAIRED : 0);
 }
 

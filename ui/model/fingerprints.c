@@ -15,9 +15,13 @@ static bool hash_one(void *context, size_t index, unsigned thread, Error *error)
     Fingerprint *fingerprint = &fingerprints->waiting.items[index];
     if (fingerprint->done)
         return true;
-    if (!plan_fingerprint(fingerprints->session->plan, fingerprint->entry, &fingerprint->digest,
-                          hashing->work, error)) {
-        fingerprint->digest = (Digest){0};
+    const Plan *plan = fingerprints->session->plan;
+    MarkedChange *found = &fingerprint->found;
+    if (!(rule_is_mark(fingerprint->rule)
+              ? plan_fingerprint_change(plan, fingerprint->entry, found, hashing->work, error)
+              : plan_fingerprint(plan, fingerprint->entry, &found->content, hashing->work,
+                                 error))) {
+        *found = (MarkedChange){0};
         if (error->kind == ERROR_CANCELLED)
             return false;
         if (!atomic_exchange(&fingerprints->failed, true))
@@ -39,10 +43,13 @@ static void apply_done(Fingerprints *fingerprints)
     size_t kept = 0;
     for (size_t i = 0; i < fingerprints->waiting.count; i++) {
         const Fingerprint fingerprint = fingerprints->waiting.items[i];
-        if (fingerprint.done)
-            fingerprint.rule->content = fingerprint.digest;
-        else
+        if (!fingerprint.done) {
             fingerprints->waiting.items[kept++] = fingerprint;
+            continue;
+        }
+        fingerprint.rule->content = fingerprint.found.content;
+        fingerprint.rule->old_content = fingerprint.found.old_content;
+        fingerprint.rule->sides = fingerprint.found.sides;
     }
     fingerprints->session->unsaved |= kept < fingerprints->waiting.count;
     fingerprints->waiting.count = kept;
@@ -87,7 +94,8 @@ void fingerprints_add_new_rules(Fingerprints *fingerprints, size_t made_before)
         const EntryId entry = plan_find_named(plan, &rule->pattern);
         /* One with a fingerprint is an older rule's copy: its decision was made on older content.
          */
-        if (rule->content.kind != DIGEST_NONE || entry == NO_ENTRY ||
+        if (rule->content.kind != DIGEST_NONE || rule->sides != SIDES_UNSTATED ||
+            (rule_is_mark(rule) && !rule->at) || entry == NO_ENTRY ||
             plan_entry(plan, entry)->kind == NODE_FOLDER)
             continue;
         const Node *node = plan_node(plan, entry, SIDE_NEW);

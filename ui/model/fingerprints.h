@@ -9,7 +9,7 @@ typedef struct {
     Rule *rule;
     EntryId entry;
     uint64_t size;
-    Digest digest;
+    MarkedChange found; /* for a decision, only its `content` */
     bool done;
 } Fingerprint;
 

@@ -53,6 +53,8 @@ void replay_spell(const Session *session, Notes *words)
         add_option(words, "sign", build->signer->path);
     if (build->strict)
         add_option(words, "strict", NULL);
+    if (build->require_review)
+        add_option(words, "require-review", NULL);
     if (build->overwrite || session->written.count > 0)
         add_option(words, "overwrite", NULL);
 }

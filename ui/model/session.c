@@ -62,8 +62,8 @@ static void fill_build_options(Session *session)
 static bool make_plan(Session *session, const BrowserOptions *options, Work *work, Error *error)
 {
     if (session->read_only)
-        return patch_to_plan(options->patch_path, options->old_path, options->reading,
-                             &session->plan, &session->mismatches, work, error);
+        return patch_to_plan(options->patch_path, options->key_path, options->old_path,
+                             options->reading, &session->plan, &session->mismatches, work, error);
     return plan_compare(options->old_path, options->new_path, options->reading, &session->plan,
                         work, error);
 }

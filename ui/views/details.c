@@ -133,6 +133,26 @@ static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
     }
 }
 
+static void draw_review(Area *area, const Plan *plan, EntryId entry)
+{
+    const Rule *mark = plan_mark_rule(plan, entry);
+    if (plan_entry(plan, entry)->decided.stale && !(mark && mark->stale))
+        draw_field(area, "Review", "Stale: the content has changed since it was decided on.");
+    if (!mark)
+        return;
+    Buffer text = {0};
+    buffer_append_text(&text, mark->kind == RULE_REJECT ? "Rejected" : "Reviewed");
+    if (mark->by)
+        buffer_printf(&text, " by %s", mark->by);
+    if (mark->at)
+        buffer_printf(&text, " at %s", mark->at);
+    buffer_append_text(&text, mark->stale ? ". Stale: it has changed since." : ".");
+    if (mark->reason)
+        buffer_printf(&text, " %.*s", (int)strcspn(mark->reason, "\n"), mark->reason);
+    draw_field(area, "Review", buffer_text(&text));
+    buffer_free(&text);
+}
+
 void details_draw(Hashes *hashes, EntryId entry, Area area)
 {
     const Plan *plan = hashes->plan;
@@ -155,10 +175,7 @@ void details_draw(Hashes *hashes, EntryId entry, Area area)
             pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);
     }
     draw_rule(&area, plan_rule(plan, entry));
-    if (found->decided.stale)
-        draw_field(&area, "Review", "Stale: the content has changed since it was decided on.");
-    else if (found->decided.reviewed)
-        draw_field(&area, "Review", "Reviewed.");
+    draw_review(&area, plan, entry);
     if (found->opened.repacked)
         draw_field(&area, "Note", "Repacked: its members are equal, but not its bytes.");
     if (found->opened.indivisible)

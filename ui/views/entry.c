@@ -99,7 +99,9 @@ static char *describe_share(const Plan *plan, EntryId folder, Style *style)
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
 {
     const Tally tally = join_tally(rows->plan, entry);
-    if (tally.stale > 0 || plan_entry(rows->plan, entry)->decided.stale)
+    if (tally.rejected > 0 || plan_mark(rows->plan, entry) == MARK_REJECTED)
+        pen_text_right(pen, tally.rejected > 0 ? STYLE_ERROR : STYLE_DIM, " rejected");
+    else if (tally.stale > 0 || plan_entry(rows->plan, entry)->decided.stale)
         pen_text_right(pen, STYLE_WARNING, " stale");
     else if (tally.counted > 0 && tally.reviewed == tally.counted)
         pen_text_right(pen, STYLE_GOOD, " ok");

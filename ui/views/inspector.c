@@ -302,6 +302,11 @@ static void act(void *state, KeyAction action)
     case ACTION_PREVIOUS_FILE:
         step(browser, action == ACTION_NEXT_FILE);
         break;
+    case ACTION_REVIEW:
+        rule_keys_review_file(browser);
+        if (browser->current == ROOT_ENTRY)
+            screen_pop(browser->screen);
+        break;
     case ACTION_HEX:
         inspector->wants_hex = !inspector->wants_hex || inspector->wants_details;
         inspector->wants_details = false;

@@ -1,3 +1,4 @@
+#include "ui/model/marking.h"
 #include "ui/model/walk.h"
 #include "ui/views/details.h"
 #include "ui/views/entry.h"
@@ -179,6 +180,8 @@ static void draw_progress(const BrowserState *browser, Pen *pen)
     const size_t warnings = browser->warning_search.warnings.count,
                  notes = browser->warning_search.warnings.notes.count;
     Buffer text = {0};
+    if (tally.rejected > 0)
+        buffer_printf(&text, " %u rejected ", tally.rejected);
     if (tally.stale > 0)
         buffer_printf(&text, " %u stale ", tally.stale);
     if (warnings > 0)
@@ -191,8 +194,12 @@ static void draw_progress(const BrowserState *browser, Pen *pen)
     buffer_truncate(&text, 0);
     if (tally.reviewed > 0)
         buffer_printf(&text, " %u/%u reviewed ", tally.reviewed, tally.counted);
-    pen_text_right(pen, tally.reviewed == tally.counted ? STYLE_GOOD : STYLE_PLAIN,
-                   buffer_text(&text));
+    const uint32_t left = marking_left(tally);
+    if (left > 0 && tally.reviewed > 0)
+        buffer_printf(&text, "(%u left) ", left);
+    else if (left > 0 && (tally.rejected > 0 || browser->session->build.require_review))
+        buffer_printf(&text, " %u to review ", left);
+    pen_text_right(pen, tally.unreviewed == 0 ? STYLE_GOOD : STYLE_PLAIN, buffer_text(&text));
     buffer_truncate(&text, 0);
     if (browser->finding_search.cosmetic > 0)
         buffer_printf(&text, " %u cosmetic ", browser->finding_search.cosmetic);

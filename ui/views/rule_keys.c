@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "ui/kit/prompt.h"
+#include "ui/model/joins.h"
+#include "ui/model/marking.h"
 
 /* A row that is unfolded stands for its own rows, so it counts only with all of them. */
 static EntryList collect_rows(const BrowserState *browser)
@@ -66,12 +68,17 @@ static const char *why_not(const BrowserState *browser, WishOf *wish_of)
         return "This goes with its deleted package. Decide on the package.";
     if (wish_of == decide_keep_wish)
         return "A member cannot belong to the player. Press p on its package.";
+    if (wish_of == decide_reject_wish)
+        return "The plan has no line here to reject.";
+    if (wish_of == decide_review_wish &&
+        decide_reject_wish(browser->plan, browser->current) == WISH_UNREJECT)
+        return "This is rejected. X takes that back.";
     if (wish_of == decide_review_wish)
         return "The plan has no line here to mark as reviewed.";
     return "Nothing has changed here. f forces it into the patch.";
 }
 
-static void decide(BrowserState *browser, WishOf *wish_of)
+static Wish decide(BrowserState *browser, WishOf *wish_of)
 {
     EntryList targets = collect_targets(browser);
     const Wish wish = decide_common_wish(browser->plan, &targets, wish_of);
@@ -87,9 +94,62 @@ static void decide(BrowserState *browser, WishOf *wish_of)
                  decide_review_wish(browser->plan, targets.items[0]) == wish)
             screen_say(browser->screen, STYLE_WARNING,
                        "A wider rule in the review file keeps this marked as reviewed.");
+        else if (wish == WISH_UNREJECT &&
+                 decide_reject_wish(browser->plan, targets.items[0]) == wish)
+            screen_say(browser->screen, STYLE_WARNING,
+                       "A wider rule in the review file keeps this rejected.");
+        else if (wish == WISH_REJECT && !browser->session->read_only &&
+                 join_tally(browser->plan, targets.items[0]).rejected > 0)
+            screen_say(browser->screen, STYLE_PLAIN,
+                       "Rejected: no patch while it ships. # says why; Space holds it back.");
         finish(browser, made_before);
     }
     array_free(&targets);
+    return wish;
+}
+
+/* From the cursor on, in the order that the plan pane has when it is sorted by cost. */
+static EntryId next_by_cost(const BrowserState *browser)
+{
+    const Rows *rows = &browser->rows;
+    for (size_t i = 0; i < rows->lines.count; i++) {
+        const EntryId row = rows_line_at(rows, (browser->plan_list.cursor + i) % rows->lines.count);
+        if (marking_left(join_tally(browser->plan, row)) > 0)
+            return row;
+    }
+    return NO_ENTRY;
+}
+
+/* The plan pane keeps the focus: a line that is folded away gives the row that stands for it. */
+static EntryId row_for(const BrowserState *browser, EntryId line)
+{
+    for (EntryId at = line; browser->focus == PANE_PLAN && at != NO_ENTRY;
+         at = walk_parent(browser->plan, at)) {
+        const EntryId row = walk_line_of(browser->plan, at);
+        if (rows_contain(&browser->rows, &browser->rows.lines, row))
+            return row;
+    }
+    return line;
+}
+
+static void review(BrowserState *browser, bool goes_to_file)
+{
+    const EntryId reviewed = browser->current;
+    if (decide(browser, decide_review_wish) != WISH_REVIEW)
+        return;
+    const bool by_cost = !goes_to_file && browser->focus == PANE_PLAN && browser->rows.by_cost;
+    const EntryId next =
+        by_cost ? next_by_cost(browser) : marking_next(&browser->rows.filter_cache, reviewed);
+    if (next != NO_ENTRY)
+        browser_select(browser,
+                       goes_to_file ? walk_line_of(browser->plan, next) : row_for(browser, next));
+    else if (marking_left(plan_tally(browser->plan, ROOT_ENTRY)) == 0 && goes_to_file)
+        screen_say(browser->screen, STYLE_PLAIN, "Nothing is left to review.");
+}
+
+void rule_keys_review_file(BrowserState *browser)
+{
+    review(browser, true);
 }
 
 static char *trimmed(const char *text)
@@ -123,7 +183,7 @@ static void ask_reason(BrowserState *browser)
         screen_say(browser->screen, STYLE_WARNING, "%s", why_not(browser, NULL));
         return;
     }
-    const Rule *rule = plan_rule(browser->plan, walk_line_of(browser->plan, subject));
+    const Rule *rule = decide_reason_rule(browser->plan, walk_line_of(browser->plan, subject));
     char *reason = string_copy(rule && rule->reason ? rule->reason : "");
     for (char *end; (end = strchr(reason, '\n'));)
         *end = ' ';
@@ -219,7 +279,9 @@ bool rule_keys_act(BrowserState *browser, KeyAction action)
     else if (action == ACTION_PLAYER_OWNED)
         decide(browser, decide_keep_wish);
     else if (action == ACTION_REVIEW)
-        decide(browser, decide_review_wish);
+        review(browser, false);
+    else if (action == ACTION_REJECT)
+        decide(browser, decide_reject_wish);
     else if (action == ACTION_REASON)
         ask_reason(browser);
     else if (action == ACTION_INCLUDE_PATTERN)

@@ -6,5 +6,7 @@
 
 /* Any view may pass its actions on to this. False for one that does not change the rules. */
 bool rule_keys_act(BrowserState *browser, KeyAction action);
+/* The key r for the inspector, which goes on to a file, also beneath a row that is folded. */
+void rule_keys_review_file(BrowserState *browser);
 
 #endif

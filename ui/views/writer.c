@@ -1,4 +1,5 @@
 #include "ui/views/writer.h"
+#include "studio/plan/gate.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     BuildOptions options; /* of the write in hand */
     BuildReport report;
     EntryList exceptions; /* see list_exceptions */
+    bool objections;      /* see gate_find_objections */
     Notes remarks;        /* conflicts, or what came of the last write */
     Warnings warnings;
     Notes wrapped;           /* remarks, warnings and notes, as last drawn; they head the list */
@@ -156,6 +158,16 @@ static void set_remarks(Writer *writer, Style style, const char *first, const No
     writer->list.top = 0;
 }
 
+static void list_objections(Writer *writer)
+{
+    Notes objections = {0};
+    gate_find_objections(writer->session->plan, writer->session->build.require_review, &objections);
+    writer->objections = objections.count > 0;
+    if (writer->objections)
+        set_remarks(writer, STYLE_ERROR, "The review stops this patch:", &objections);
+    notes_free(&objections);
+}
+
 static void act(void *state, KeyAction action);
 static void destroy(void *state);
 
@@ -213,6 +225,13 @@ static void confirm(Writer *writer)
 {
     if (writer->conflicts) {
         screen_say(writer->screen, STYLE_ERROR, "Go back and settle the conflicts first.");
+        return;
+    }
+    if (writer->objections) {
+        screen_say(writer->screen, STYLE_ERROR, "%s",
+                   plan_tally(writer->session->plan, ROOT_ENTRY).rejected > 0
+                       ? "Nothing is written while a rejected change would ship. Hold it back."
+                       : "With --require-review, nothing is written until all is reviewed.");
         return;
     }
     if (writer->session->build.strict && writer->warnings.count > 0) {
@@ -340,6 +359,8 @@ void writer_open(Screen *screen, Session *session)
     writer->conflicts = conflicts.count > 0;
     if (writer->conflicts)
         set_remarks(writer, STYLE_ERROR, "These decisions cannot be honoured:", &conflicts);
+    else
+        list_objections(writer);
     notes_free(&conflicts);
     screen_push(screen, &type, writer);
 }

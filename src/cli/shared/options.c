@@ -54,8 +54,8 @@ static bool set_progress(const Option *option, const char *value, Request *reque
 static const Option shared_options[] = {
     {"--dry-run", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
      "check and decode everything, but change nothing"},
-    {"--key", NULL, "PUBLIC_KEY", VALUE_PATH, OPTIONS_APPLY, set_text, FIELD(apply.key_path),
-     "refuse a patch that this minisign key did not sign"},
+    {"--key", NULL, "PUBLIC_KEY", VALUE_PATH, OPTIONS_APPLY | OPTIONS_SHOW, set_text,
+     FIELD(apply.key_path), "refuse a patch that this minisign key did not sign"},
     {"--keep-backup", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
      "keep the old files for `rollback`"},
 

@@ -10,7 +10,7 @@ typedef enum {
     STATUS_DIFFERENT = 1, /* diff: a change ships */
     STATUS_REFUSED = 1,   /* apply, rollback: the install does not match; build --strict */
     STATUS_TROUBLE = 2,
-    STATUS_WARNED = 3 /* diff --strict */
+    STATUS_WARNED = 3 /* diff, show: --strict, --require-review, or a rejection */
 } ExitStatus;
 
 /* Starts zeroed. Names are raw bytes in all but `text`. */

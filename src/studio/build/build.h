@@ -21,7 +21,8 @@ typedef struct {
     PatchForm form;
     bool members; /* use member actions even where the whole package is smaller */
     bool no_recompress;
-    bool strict; /* for the front ends, which then write nothing while there is a warning */
+    bool require_review; /* for the front ends too: see gate_find_objections */
+    bool strict;         /* for the front ends, which then write nothing while there is a warning */
     bool overwrite;
 } BuildOptions;
 

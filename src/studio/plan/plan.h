@@ -302,6 +302,18 @@ const char *plan_note(const Plan *plan, EntryId entry);
 MUST_CHECK bool plan_fingerprint(const Plan *plan, EntryId entry, Digest *digest, Work *work,
                                  Error *error);
 
+/* What a mark on a file or link is made on. A digest is none where its side cannot tell. */
+typedef struct {
+    MarkedSides sides;
+    Digest content; /* as plan_fingerprint */
+    Digest old_content;
+} MarkedChange;
+
+/* `entry` is the first of its name. A file that became a link is one change, from one to the other.
+ */
+MUST_CHECK bool plan_fingerprint_change(const Plan *plan, EntryId entry, MarkedChange *change,
+                                        Work *work, Error *error);
+
 /* "old" or "new". */
 const char *side_name(Side side);
 /* The words of the JSON report: "add", "delete", ...; "include", "exclude", ... */

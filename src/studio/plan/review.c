@@ -6,6 +6,7 @@
 
 #include "core/base/limits.h"
 #include "core/io/file.h"
+#include "studio/plan/mark_fields.h"
 
 #define BLANKS " \t"
 #define UTF8_BOM "\xef\xbb\xbf"
@@ -110,6 +111,8 @@ static bool read_fields(Rules *rules, Rule *rule, char *fields, Error *error)
     char *rest = NULL;
     for (const char *field = strtok_r(fields, BLANKS, &rest); ok && field;
          field = strtok_r(NULL, BLANKS, &rest)) {
+        if (rule_is_mark(rule) && mark_fields_read(rules, rule, field))
+            continue;
         if (strncmp(field, CONTENT_KEY, strlen(CONTENT_KEY)) == 0)
             ok = digest_parse(DIGEST_SHA256, field + strlen(CONTENT_KEY), &rule->content) ||
                  error_format(error, CONTENT_KEY " takes 64 hex digits");
@@ -163,6 +166,9 @@ static bool read_statement(Reader *reader, char *keyword, Error *error)
         detach_comment(reader);
         return read_format(value, error);
     }
+    if (strcmp(keyword, "<<<<<<<") == 0)
+        return error_format(error, "a merge has left a conflict here; of marks, keep both sides' "
+                                   "lines, in any order");
     for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++)
         if (strcasecmp(keyword, rule_kind_name(kind)) == 0)
             return read_rule(reader, kind, value, error);
@@ -261,6 +267,7 @@ static void render_rule(const Rule *rule, Buffer *out)
     render_pattern(rule->text, out);
     if (rule->content.kind == DIGEST_SHA256)
         buffer_printf(out, "\t" CONTENT_KEY "%s", digest_hex(&rule->content).text);
+    mark_fields_render(rule, out);
     if (rule->fields)
         buffer_printf(out, "\t%s", rule->fields);
     buffer_append_byte(out, '\n');

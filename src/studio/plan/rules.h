@@ -33,7 +33,7 @@ typedef struct {
     const char *preamble; /* comments and blank lines further above, kept as they were typed */
     const char *fields;   /* key=value fields that this version does not know, kept likewise */
     Digest content;       /* plan_fingerprint when the decision was made, or none */
-    Digest old_content;   /* with SIDES_BOTH, the old side's */
+    Digest old_content;   /* of a mark: the old side's, or none */
     MarkedSides sides;
     const char *by, *at; /* who made a mark, and when: 2026-01-31T09:30:00Z */
     bool stale;          /* its entry has other content by now: see plan_find_stale */

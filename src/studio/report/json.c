@@ -76,6 +76,16 @@ static int append_json(const char *bytes, size_t size, void *out)
     return 0;
 }
 
+static void set_mark(json_t *object, const ReportLine *line)
+{
+    const Rule *mark = plan_mark_rule(line->plan, line->entry);
+    if (!mark)
+        return;
+    set_prose(object, "review", mark_name(plan_mark(line->plan, line->entry)));
+    set_prose(object, "by", mark->by);
+    set_prose(object, "at", mark->at);
+}
+
 void report_json_line(const ReportLine *line, Buffer *out)
 {
     const Rule *rule = plan_rule(line->plan, line->entry);
@@ -85,6 +95,7 @@ void report_json_line(const ReportLine *line, Buffer *out)
     json_object_set_new(object, "decision", json_string(decision_name(line->decision)));
     set_facts(object, line);
     set_prose(object, "reason", rule ? rule->reason : NULL);
+    set_mark(object, line);
     set_prose(object, "note", plan_note(line->plan, line->entry));
     if (line->explanation) {
         set_prose(object, "summary", line->explanation->summary);

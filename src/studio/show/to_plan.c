@@ -264,16 +264,19 @@ static bool list_script(Listing *listing, const char *path, Error *error)
     return ok;
 }
 
-bool patch_to_plan(const char *path, const char *old_path, const PackageReading *reading,
-                   Plan **plan, Notes *mismatches, Work *work, Error *error)
+bool patch_to_plan(const char *path, const char *key_path, const char *old_path,
+                   const PackageReading *reading, Plan **plan, Notes *mismatches, Work *work,
+                   Error *error)
 {
     Plan *made = memory_zeroed(1, sizeof *made);
     PatchContents *contents = memory_zeroed(1, sizeof *contents);
     made->supply = contents;
     made->free_supply = contents_free;
     Listing listing = {.plan = made, .contents = contents, .mismatches = mismatches, .work = work};
+    PublicKey key;
     const bool ok =
-        patch_open(path, NULL, &contents->patch, work, error) &&
+        (!key_path || public_key_load(key_path, &key, error)) &&
+        patch_open(path, key_path ? &key : NULL, &contents->patch, work, error) &&
         (!old_path || plan_read_tree(old_path, reading, &contents->base, work, error)) &&
         patch_measure(contents->patch, &made->patch_bytes, work, error) &&
         (!old_path || !contents->patch->compact ||
