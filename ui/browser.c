@@ -2,6 +2,7 @@
 
 #include "ui/kit/wait.h"
 #include "ui/model/replay.h"
+#include "ui/views/offer.h"
 #include "ui/views/panes.h"
 #include "ui/views/picker.h"
 
@@ -57,6 +58,8 @@ static void introduce(Screen *screen, const Session *session)
                    session->resumed, text_plural(session->resumed),
                    session->file.is_default ? "the last review of these trees."
                                             : session->file.path);
+    else
+        offer_announce(screen, &session->earlier);
 }
 
 static void review(Screen *screen, Session *session, Notes *notes)

@@ -29,6 +29,7 @@ static const Binding bindings[] = {
     {"Decide", DECIDE, {'-'}, ACTION_EXCLUDE_PATTERN, NULL, "hold back by pattern"},
     {"Decide", PANES, {'u'}, ACTION_UNDO, "undo", "undo"},
     {"Decide", PANES, {KEYS_CONTROL('r')}, ACTION_REDO, NULL, "redo"},
+    {"Decide", DECIDE, {'y'}, ACTION_TAKE_EARLIER, NULL, "take an earlier pair's decisions"},
 
     {"Look", PANES, {KEYS_ENTER}, ACTION_INSPECT, "inspect", "compare a file's two sides"},
     {"Look", PANES, {'/'}, ACTION_FIND, "find", "find a name or path, anywhere"},

@@ -34,24 +34,43 @@ static bool matches(const Plan *plan, EntryId entry, Query *query)
     return leaf - whole >= folders && memcmp(leaf - folders, text, (size_t)folders) == 0;
 }
 
-Found find_entry(const Plan *plan, const char *query, EntryId from, bool forwards)
+static FindRound round_of(const Plan *plan, EntryId entry)
+{
+    const Entry *found = plan_entry(plan, entry);
+    const bool changed = found->change != CHANGE_NONE || found->decided.listed ||
+                         (found->child_count > 0 && plan_tally(plan, entry).lines > 0);
+    return changed ? ROUND_CHANGED : ROUND_UNCHANGED;
+}
+
+/* Gives whether the step went past an end of the whole search. */
+static bool step(const Plan *plan, FindPlace *place, bool forwards)
+{
+    const EntryId left = place->entry;
+    const EntryId next = forwards ? plan_next(plan, left, true) : walk_previous(plan, left);
+    const FindRound round = place->round;
+    place->entry = next == NO_ENTRY ? ROOT_ENTRY : next;
+    if (round == ROUND_NONE || (forwards ? left : place->entry) == place->origin)
+        place->round = round == ROUND_CHANGED ? ROUND_UNCHANGED : ROUND_CHANGED;
+    return place->round != round && round == (forwards ? ROUND_UNCHANGED : ROUND_CHANGED);
+}
+
+Found find_entry(const Plan *plan, const char *query, FindPlace from, bool forwards)
 {
     Query folded = {0};
     text_fold(&folded.text, query);
     if (folded.text.size > 1 && folded.text.bytes[folded.text.size - 1] == '/')
         buffer_truncate(&folded.text, folded.text.size - 1);
     folded.leaf = path_leaf(buffer_text(&folded.text));
-    Found found = {.entry = NO_ENTRY};
-    EntryId at = from;
-    do {
-        at = forwards ? plan_next(plan, at, true) : walk_previous(plan, at);
-        if (at == NO_ENTRY || at == ROOT_ENTRY) {
-            at = ROOT_ENTRY;
-            found.wrapped = true;
-        } else if (matches(plan, at, &folded)) {
-            found.entry = at;
-        }
-    } while (at != from && found.entry == NO_ENTRY);
+    Found found = {.place = from};
+    FindPlace *at = &found.place;
+    bool matched = false;
+    for (size_t left = 2 * plan->entries.count; left > 0 && !matched; left--) {
+        found.wrapped |= step(plan, at, forwards);
+        matched = at->entry != ROOT_ENTRY && round_of(plan, at->entry) == at->round &&
+                  matches(plan, at->entry, &folded);
+    }
+    if (!matched)
+        found = (Found){.place.entry = NO_ENTRY, .wrapped = true};
     buffer_free(&folded.text);
     buffer_free(&folded.path);
     buffer_free(&folded.folded);

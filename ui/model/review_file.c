@@ -13,6 +13,7 @@
 #include "studio/files/replace.h"
 #include "studio/plan/review.h"
 #include "studio/tree/disk.h"
+#include "ui/model/earlier.h"
 
 enum {
     LOCK_TRIES = 1000,
@@ -63,6 +64,10 @@ static bool locate(ReviewFile *file, const BrowserOptions *options, Error *error
                                       : string_copy(options->review_path);
     ok = ok && file->path && check_outside(file, old, "old tree", error) &&
          check_outside(file, new, patch ? "patch" : "new tree", error);
+    if (ok && file->is_default && !patch) {
+        file->old_path = string_copy(old);
+        file->new_path = string_copy(new);
+    }
     free(old);
     free(new);
     return ok;
@@ -171,6 +176,8 @@ bool review_file_save(ReviewFile *file, const Buffer *text, Error *error)
                     lock_folder(file->path, &folder, error) && compare(file, &changed, error) &&
                     (changed ? save_beside(file, text, error)
                              : file_replace_with_bytes(file->path, text->bytes, text->size, error));
+    if (ok && !file->written && file->old_path)
+        earlier_remember(file->old_path, file->new_path);
     if (folder >= 0) {
         /* A child that a job has forked meanwhile shares the lock, so closing is not enough. */
         flock(folder, LOCK_UN);
@@ -186,5 +193,7 @@ bool review_file_save(ReviewFile *file, const Buffer *text, Error *error)
 void review_file_free(ReviewFile *file)
 {
     free(file->path);
+    free(file->old_path);
+    free(file->new_path);
     notes_free(&file->forks);
 }

@@ -7,10 +7,11 @@
 /* Starts zeroed. One thread at a time may use it. */
 typedef struct {
     char *path;
-    bool is_default; /* no --review named it, so its folder is ours to make */
-    Digest content;  /* when it was last read or written here; none if there was no file */
-    bool written;    /* by review_file_save */
-    Notes forks;     /* for each change of `path`, a line that tells the operator why */
+    bool is_default;           /* no --review named it, so its folder is ours to make */
+    char *old_path, *new_path; /* the trees' real paths, if they gave a default `path`; or NULL */
+    Digest content; /* when it was last read or written here; none if there was no file */
+    bool written;   /* by review_file_save */
+    Notes forks;    /* for each change of `path`, a line that tells the operator why */
 } ReviewFile;
 
 /* Finds the file, which must lie outside the trees, and appends its rules. It need not exist. */

@@ -38,6 +38,8 @@ bool session_open(Session *session, const BrowserOptions *options, Error *error)
     if (!review_file_open(&session->file, options, &session->rules, error))
         return false;
     session->resumed = session->rules.list.count;
+    if (session->resumed == 0 && session->file.old_path)
+        earlier_find(session->file.old_path, session->file.new_path, &session->earlier);
     return !options->flag_rules || append_flag_rules(session, &options->flag_rules->list, error);
 }
 
@@ -128,6 +130,7 @@ void session_free(Session *session)
     array_free(&session->revised);
     rules_free(&session->rules);
     review_file_free(&session->file);
+    earlier_free(&session->earlier);
     notes_free(&session->written);
     notes_free(&session->mismatches);
     arena_free(&session->strings);
@@ -165,6 +168,12 @@ static EntryId take_step(Session *session, UndoStack *from, UndoStack *to)
 EntryId session_undo(Session *session)
 {
     return take_step(session, &session->undo, &session->redo);
+}
+
+void session_drop_step(Session *session)
+{
+    session_undo(session);
+    forget_steps(&session->redo);
 }
 
 EntryId session_redo(Session *session)

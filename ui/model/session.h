@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_SESSION_H
 #define SHIPDIFF_UI_MODEL_SESSION_H
 
+#include "ui/model/earlier.h"
 #include "ui/model/review_file.h"
 
 /* The rules as they were, and the entry on which they were then changed. */
@@ -20,12 +21,14 @@ typedef struct {
     UndoStack undo, redo;
     EntryList revised; /* plan_revise's tops, until the rows have followed them */
     ReviewFile file;
-    size_t resumed;     /* rules that the review file held at the start */
-    bool unsaved;       /* the rules differ from the last save that was begun */
-    bool read_only;     /* a patch is shown: only reviewed marks and reasons can change */
-    BuildOptions build; /* with the output and both versions set */
-    Notes written;      /* what the last write had to say */
-    Notes mismatches;   /* of the old tree with a shown patch */
+    size_t resumed;        /* rules that the review file held at the start */
+    EarlierReview earlier; /* on offer, until it is taken */
+    bool declines_shipped; /* the operator wants no shipped tree */
+    bool unsaved;          /* the rules differ from the last save that was begun */
+    bool read_only;        /* a patch is shown: only reviewed marks and reasons can change */
+    BuildOptions build;    /* with the output and both versions set */
+    Notes written;         /* what the last write had to say */
+    Notes mismatches;      /* of the old tree with a shown patch */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;
@@ -44,6 +47,8 @@ void session_free(Session *session);
 
 /* Makes whatever is next done to the rules one undo step. */
 void session_begin_step(Session *session, EntryId entry);
+/* Takes back the step that was last begun, leaving nothing to redo. session_decide must follow. */
+void session_drop_step(Session *session);
 /* Decides the plan by the rules as they are now. */
 MUST_CHECK bool session_decide(Session *session, Error *error);
 /* Each gives the step's entry, or NO_ENTRY if there is no step. session_decide must follow. */

@@ -2,7 +2,6 @@
 
 #include "core/base/arithmetic.h"
 #include "ui/kit/wait.h"
-#include "ui/model/find.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
 
@@ -163,8 +162,7 @@ void browser_focus(BrowserState *browser, Pane pane)
                                              MIN(browser->plan_list.cursor, lines->count - 1)));
 }
 
-/* Runs something that opens packages. What it opened before a failure stays open. */
-static bool grow_plan(BrowserState *browser, const char *title, JobRun *run, void *context)
+bool browser_grow_plan(BrowserState *browser, const char *title, JobRun *run, void *context)
 {
     Error error;
     jobs_interrupt(&browser->screen->jobs);
@@ -198,7 +196,8 @@ static bool run_pair_opening(void *context, Work *work, Error *error)
 static void open_pairs(BrowserState *browser, EntryList adds)
 {
     if (adds.count > 0) {
-        grow_plan(browser, "Looking inside", run_pair_opening, &(PairOpening){browser->plan, adds});
+        browser_grow_plan(browser, "Looking inside", run_pair_opening,
+                          &(PairOpening){browser->plan, adds});
         rows_follow_pairs(&browser->rows);
     }
     array_free(&adds);
@@ -222,7 +221,7 @@ bool browser_open_current(BrowserState *browser)
 {
     browser_open_pair(browser, browser->current);
     if (walk_is_unopened(browser->plan, browser->current))
-        grow_plan(browser, "Looking inside", open_current, browser);
+        browser_grow_plan(browser, "Looking inside", open_current, browser);
     return plan_entry(browser->plan, browser->current)->child_count > 0;
 }
 
@@ -299,7 +298,7 @@ void browser_adopt(BrowserState *browser, Plan *plan)
 {
     EntryId *map = walk_map(browser->plan, plan);
     browser->current = carry_cursor(browser, map);
-    browser->anchor = browser->warning_cursor = NO_ENTRY;
+    browser->anchor = browser->warning_cursor = browser->match.entry = NO_ENTRY;
     browser->searched_packages = false;
     warning_search_free(&browser->warning_search);
     stop_explaining(browser);
@@ -327,14 +326,17 @@ void browser_find(BrowserState *browser, bool forwards)
         screen_say(browser->screen, STYLE_PLAIN, "Press / and type what to find.");
         return;
     }
-    Found match = find_entry(browser->plan, browser->query, browser->current, forwards);
-    if (match.wrapped && !browser->searched_packages) {
+    const FindPlace from =
+        browser->match.entry == browser->current ? browser->match : find_start(browser->current);
+    Found next = find_entry(browser->plan, browser->query, from, forwards);
+    if (next.wrapped && !browser->searched_packages) {
         browser->searched_packages =
-            grow_plan(browser, "Searching packages", open_packages, browser);
-        match = find_entry(browser->plan, browser->query, browser->current, forwards);
+            browser_grow_plan(browser, "Searching packages", open_packages, browser);
+        next = find_entry(browser->plan, browser->query, from, forwards);
     }
-    if (match.entry != NO_ENTRY)
-        browser_select(browser, match.entry);
+    browser->match = next.place;
+    if (next.place.entry != NO_ENTRY)
+        browser_select(browser, next.place.entry);
     else if (browser->searched_packages)
         screen_say(browser->screen, STYLE_WARNING, "No name matches %s", browser->query);
 }

@@ -6,6 +6,7 @@
 #include "ui/kit/screen.h"
 #include "ui/model/autosave.h"
 #include "ui/model/decide.h"
+#include "ui/model/find.h"
 #include "ui/model/finding_search.h"
 #include "ui/model/fingerprints.h"
 #include "ui/model/pair_finder.h"
@@ -50,7 +51,9 @@ typedef struct {
     EntryId warning_cursor; /* `current` after that step, or NO_ENTRY */
     Pane focus;
     List tree_list, plan_list;
+    bool shows_preview;     /* as last drawn */
     char *query;            /* the last one, or NULL */
+    FindPlace match;        /* the last one; the search goes on from it while the cursor is there */
     bool searched_packages; /* find has looked inside the unchanged ones */
 } BrowserState;
 
@@ -66,6 +69,8 @@ void browser_close(BrowserState *browser, Notes *notes);
 /* Brings every pane to the entry. If it is no line of the plan, a tree takes the focus. */
 void browser_select(BrowserState *browser, EntryId entry);
 void browser_focus(BrowserState *browser, Pane pane);
+/* Runs something that may open packages. What it opened before a failure stays open. */
+bool browser_grow_plan(BrowserState *browser, const char *title, JobRun *run, void *context);
 /* Looks inside the current entry if need be. False if it has nothing in it. */
 bool browser_open_current(BrowserState *browser);
 /* Looks inside both ends of a pair, if they may be packages that are still shut. */

@@ -10,7 +10,8 @@
 
 enum {
     LABEL_WIDTH = 12,
-    LEAST_PATH_WIDTH = 24
+    LEAST_PATH_WIDTH = 24,
+    PATH_BESIDE_SUMMARY_PERCENT = 42
 };
 
 typedef struct {
@@ -61,6 +62,27 @@ void details_draw_verdict(const Plan *plan, EntryId entry, Pen pen)
     pen_text(&pen, STYLE_DIM, advises ? verdict.advice : "");
     free(state);
     free(path);
+}
+
+/* The path's room does not depend on the summary, so nothing moves when that arrives. */
+void details_draw_summary(const Plan *plan, EntryId entry, const char *summary, Pen pen)
+{
+    const Verdict verdict = judge(plan, entry);
+    char *path = plan_path_text(plan, entry);
+    Pen head = pen;
+    pen_take_right(&head, pen_room(&pen) * (100 - PATH_BESIDE_SUMMARY_PERCENT) / 100);
+    pen_text_tail(&head, STYLE_PLAIN, path);
+    free(path);
+    pen.x = MIN(head.x, head.right);
+    pen_printf(&pen, STYLE_PLAIN, " %s. ", verdict.state);
+    pen_take_right(&pen, 1);
+    if (!*summary)
+        return;
+    const int width = canvas_measure(pen.canvas, summary);
+    Pen end = pen_take_right(&pen, MIN(width, pen_room(&pen)));
+    pen_text_head(&end, STYLE_BOLD, summary);
+    if (!plan->finished && canvas_measure(pen.canvas, verdict.advice) < pen_room(&pen))
+        pen_text(&pen, STYLE_DIM, verdict.advice);
 }
 
 static Pen start_field(Area *area, const char *label)

@@ -7,6 +7,8 @@
 
 /* One sentence: whether the entry ships, and which key changes that. */
 void details_draw_verdict(const Plan *plan, EntryId entry, Pen pen);
+/* The same, with what changed at the right end. The summary is "" while it is being made. */
+void details_draw_summary(const Plan *plan, EntryId entry, const char *summary, Pen pen);
 /* All that is known of it. */
 void details_draw(Hashes *hashes, EntryId entry, Area area);
 

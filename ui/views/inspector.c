@@ -24,7 +24,8 @@ typedef enum {
 
 enum {
     LINES_ABOVE_PICTURE_PERCENT = 35,
-    LEAST_PATH_COLUMNS = 24
+    LEAST_SUMMARY_COLUMNS = 20,
+    HEIGHT_FOR_SUMMARY_ROW = 12
 };
 
 typedef struct {
@@ -184,11 +185,26 @@ static void draw_titles(const Inspector *inspector, Area area)
     pen_printf(&right, STYLE_BOLD, " New %s ", build->new_version);
 }
 
+/* Whether the summary needs a row of its own, as it has only `room` beside the path. */
+static bool summary_overflows(const Inspector *inspector, Area area, int room)
+{
+    BrowserState *browser = inspector->browser;
+    return area.height >= HEIGHT_FOR_SUMMARY_ROW && !inspector->wants_details &&
+           !obstacle(browser) &&
+           canvas_measure(area.canvas, browser->preview.explanation.summary) + 2 > room;
+}
+
 static void draw(void *state, Area area)
 {
     Inspector *inspector = state;
     BrowserState *browser = inspector->browser;
     Pen heading = area_pen(area_take_top(&area, 1), 0);
+    char *path = entry_title(browser->plan, browser->current,
+                             rows_label(&browser->rows, browser->current), area.canvas);
+    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
+    const int path_width = canvas_measure(area.canvas, path);
+    const bool has_row = summary_overflows(inspector, area, pen_room(&heading) - path_width);
+    Pen row = area_pen(area_take_top(&area, has_row), 0);
     const Area titles = area_take_top(&area, 1);
     Buffer summary = {0};
     inspector->shown = SHOWN_NOTHING;
@@ -199,10 +215,12 @@ static void draw(void *state, Area area)
         details_draw(&browser->preview.hashes, browser->current, area);
     }
     draw_titles(inspector, titles);
-    char *path = entry_title(browser->plan, browser->current,
-                             rows_label(&browser->rows, browser->current), area.canvas);
-    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
-    draw_summary(&heading, &summary, MIN(canvas_measure(area.canvas, path), LEAST_PATH_COLUMNS));
+    if (has_row)
+        draw_summary(&row, &summary, 0);
+    else
+        draw_summary(&heading, &summary,
+                     MIN(path_width,
+                         MAX(pen_room(&heading) - LEAST_SUMMARY_COLUMNS, pen_room(&heading) / 2)));
     pen_text_tail(&heading, STYLE_BOLD, path);
     free(path);
 }

@@ -6,6 +6,7 @@
 #include "ui/views/diff_tool.h"
 #include "ui/views/history.h"
 #include "ui/views/inspector.h"
+#include "ui/views/offer.h"
 #include "ui/views/rule_keys.h"
 #include "ui/views/view_keys.h"
 #include "ui/views/writer.h"
@@ -88,6 +89,7 @@ static void find(void *context, const char *text)
     if (*text) {
         free(browser->query);
         browser->query = string_copy(text);
+        browser->match.entry = NO_ENTRY;
     }
     browser_find(browser, true);
 }
@@ -149,6 +151,9 @@ static void act(void *state, KeyAction action)
     case ACTION_FIND_PREVIOUS:
         browser_find(browser, action == ACTION_FIND_NEXT);
         break;
+    case ACTION_TAKE_EARLIER:
+        offer_take(browser);
+        break;
     case ACTION_WRITE_SCREEN:
         writer_open(browser->screen, browser->session);
         break;
@@ -167,12 +172,30 @@ static void draw(void *state, Area area)
     panes_draw(state, area);
 }
 
+/* "" while it is being made; NULL if there is none, or the preview shows it. */
+static const char *status_summary(BrowserState *browser)
+{
+    const Preview *preview = &browser->preview;
+    const Entry *entry = plan_entry(browser->plan, browser->current);
+    if (browser->shows_preview || entry->kind == NODE_FOLDER || entry->change == CHANGE_NONE)
+        return NULL;
+    if (!preview_get(&browser->preview, browser->current))
+        return "";
+    return preview->failure ? "cannot be compared" : preview->explanation.summary;
+}
+
 static void draw_status(void *state, Pen pen)
 {
-    const BrowserState *browser = state;
+    BrowserState *browser = state;
     pen_skip(&pen, 1);
-    if (browser->current != ROOT_ENTRY && !view_keys_draw_status(browser, pen))
-        details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
+    if (browser->current == ROOT_ENTRY || view_keys_draw_status(browser, pen))
+        return;
+    const EntryId subject = browser_subject(browser, browser->current);
+    const char *summary = status_summary(browser);
+    if (summary)
+        details_draw_summary(browser->plan, subject, summary, pen);
+    else
+        details_draw_verdict(browser->plan, subject, pen);
 }
 
 void panes_open(BrowserState *browser)

@@ -140,6 +140,7 @@ static void draw_beneath(BrowserState *browser, Area area, int tree_width)
 {
     Area preview = take_column(&area, area.width * PREVIEW_WIDTH_PERCENT / 100, GLYPH_TEE_DOWN);
     const Area whole = preview;
+    browser->shows_preview = true;
     draw_titled(&preview, "Preview");
     join_from_above(whole, tree_width, GLYPH_TEE_UP);
     join_from_above(whole, 2 * tree_width + 1, GLYPH_TEE_UP);
@@ -236,6 +237,7 @@ void panes_draw(BrowserState *browser, Area area)
         draw_header(browser, area_pen(area_take_top(&area, 1), 0));
     browser->tree_list.led = browser->focus == PANE_PLAN;
     browser->plan_list.led = !browser->tree_list.led;
+    browser->shows_preview = false;
     if (tiny)
         draw_pane(browser, browser->focus, area);
     else if (area.width >= WIDE_WIDTH)

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+#include "core/io/path.h"
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
 #include "ui/kit/wait.h"
+#include "ui/model/shipped.h"
 #include "ui/views/entry.h"
 
 enum {
@@ -17,6 +19,7 @@ typedef struct {
     Screen *screen;
     Session *session;
     BuildOptions options; /* of the write in hand */
+    char *proposal;       /* a place for the shipped tree, where none was chosen; or NULL */
     BuildReport report;
     EntryList exceptions; /* see list_exceptions */
     bool objections;      /* see gate_find_objections */
@@ -30,6 +33,17 @@ typedef struct {
     const char **edited; /* the option that the prompt is for */
     List list;
 } Writer;
+
+static const char *shipped_path(const Writer *writer)
+{
+    return writer->proposal ? writer->proposal : writer->session->build.shipped;
+}
+
+static void propose(Writer *writer)
+{
+    free(writer->proposal);
+    writer->proposal = shipped_propose(writer->session);
+}
 
 static void draw_row(void *context, size_t row, Pen pen)
 {
@@ -133,7 +147,7 @@ static void draw(void *state, Area area)
     draw_option(writer, &area, "o", "Output", build->output);
     draw_option(writer, &area, "1", "Old version", build->old_version);
     draw_option(writer, &area, "2", "New version", build->new_version);
-    draw_option(writer, &area, "t", "Shipped tree", build->shipped);
+    draw_option(writer, &area, "t", "Shipped tree", shipped_path(writer));
     draw_option(writer, &area, "c", "Form", forms[build->form]);
     if (build->signer)
         draw_option(writer, &area, "", "Signed with", build->signer->path);
@@ -180,6 +194,8 @@ static void show_success(Writer *writer)
                                   text_size(writer->report.patch_bytes).text);
     set_remarks(writer, STYLE_PLAIN, summary, &writer->report.notes);
     free(summary);
+    if (writer->proposal)
+        notes_add(&writer->remarks, "wrote the shipped tree %s", writer->proposal);
     notes_free(&session->written);
     for (size_t i = 0; i < writer->remarks.count; i++)
         notes_add(&session->written, "%s", writer->remarks.items[i]);
@@ -241,6 +257,7 @@ static void confirm(Writer *writer)
     }
     Error error;
     writer->options = writer->session->build;
+    writer->options.shipped = shipped_path(writer);
     if (outputs_usable(writer, &error)) {
         write_patch(writer);
         return;
@@ -263,13 +280,16 @@ static void set_option(void *context, const char *text)
     char *value = home ? string_format("%s%s", home, text + 1) : string_copy(text);
     if (*value || optional)
         *writer->edited = *value ? arena_copy(&session->strings, value) : NULL;
+    session->declines_shipped |= optional && !*value;
     free(value);
+    propose(writer);
 }
 
 static void edit(Writer *writer, const char *label, const char **option)
 {
     writer->edited = option;
-    prompt_open(writer->screen, label, *option ? *option : "", set_option, writer);
+    const char *value = option == &writer->session->build.shipped ? shipped_path(writer) : *option;
+    prompt_open(writer->screen, label, value ? value : "", set_option, writer);
 }
 
 static void act(void *state, KeyAction action)
@@ -295,7 +315,11 @@ static void act(void *state, KeyAction action)
 static void draw_status(void *state, Pen pen)
 {
     const Writer *writer = state;
-    if (plan_tally(writer->session->plan, ROOT_ENTRY).held > 0 && !writer->session->build.shipped)
+    if (writer->proposal)
+        pen_text_head(&pen, STYLE_PLAIN,
+                      " Players get the shipped tree, not the new tree. It is the next old side.");
+    else if (plan_tally(writer->session->plan, ROOT_ENTRY).held > 0 &&
+             !writer->session->build.shipped)
         pen_text_head(
             &pen, STYLE_WARNING,
             " Players get the shipped tree, not the new tree. t writes it for next time.");
@@ -309,6 +333,7 @@ static void destroy(void *state)
     notes_free(&writer->wrapped);
     warnings_free(&writer->warnings);
     array_free(&writer->exceptions);
+    free(writer->proposal);
     free(writer);
 }
 
@@ -346,7 +371,8 @@ void writer_open(Screen *screen, Session *session)
                                   .destroy = destroy};
     const Plan *plan = session->plan;
     Writer *writer = memory_alloc(sizeof *writer);
-    *writer = (Writer){.screen = screen, .session = session, .list.pager = true};
+    *writer = (Writer){
+        .screen = screen, .session = session, .remark_style = STYLE_WARNING, .list.pager = true};
     Error error;
     if (!wait_in_line(screen, "Looking for warnings", find_warnings, writer, &error)) {
         screen_report(screen, &error);
@@ -354,6 +380,11 @@ void writer_open(Screen *screen, Session *session)
         return;
     }
     list_exceptions(writer);
+    propose(writer);
+    if (session->earlier.count > 0)
+        notes_add(&writer->remarks,
+                  "The decisions made for %s are not taken. In the panes, y takes them.",
+                  path_leaf(session->earlier.new_path));
     Notes conflicts = {0};
     plan_find_conflicts(plan, &conflicts);
     writer->conflicts = conflicts.count > 0;
