@@ -58,6 +58,7 @@ include src/studio/show/local.am
 include src/studio/build/local.am
 include src/studio/report/local.am
 include src/studio/releases/local.am
+include src/studio/audit/local.am
 include src/studio/bundles/local.am
 include src/cli/local.am
 include ui/local.am

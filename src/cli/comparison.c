@@ -2,6 +2,7 @@
 
 #include "cli/shared/console.h"
 #include "cli/shared/task.h"
+#include "studio/audit/audit.h"
 #include "studio/plan/gate.h"
 #include "studio/plan/review.h"
 
@@ -40,7 +41,7 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
          ((!has_rules && !checks_list) ||
           (plan_decide(comparison->plan, rules, &task.work, error) &&
            plan_find_stale(comparison->plan, rules, &task.work, error))) &&
-         warnings_find(comparison->plan, &comparison->warnings, &task.work, error);
+         audit_plan(comparison->plan, NULL, &comparison->warnings, &task.work, error);
     task_finish(&task);
     /* A signal that came after the engine's last look must still stop the command. */
     ok = ok && work_advance(&task.work, 0, 0, error);

@@ -3,6 +3,7 @@
 #include "cli/screen.h"
 #include "cli/shared/console.h"
 #include "cli/shared/task.h"
+#include "studio/audit/audit.h"
 #include "studio/plan/review.h"
 #include "studio/show/to_plan.h"
 #include "ui/browser.h"
@@ -19,7 +20,7 @@ static bool read_patch(Comparison *shown, const Request *request, Notes *mismatc
                                   mismatches, &task.work, error) &&
                     plan_decide(shown->plan, &shown->rules, &task.work, error) &&
                     plan_find_stale(shown->plan, &shown->rules, &task.work, error) &&
-                    warnings_find(shown->plan, &shown->warnings, &task.work, error);
+                    audit_plan(shown->plan, NULL, &shown->warnings, &task.work, error);
     task_finish(&task);
     return ok && work_advance(&task.work, 0, 0, error);
 }

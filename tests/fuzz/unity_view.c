@@ -1,7 +1,7 @@
 /* The viewers of Unity's objects and streamed data, on every member of a bundle or file. */
+#include "studio/audit/unity_links.h"
 #include "studio/formats/formats.h"
 #include "studio/tree/graft.h"
-#include "studio/view/engine/unity_links.h"
 #include "studio/view/viewer.h"
 #include "tests/fuzz/fuzz.h"
 

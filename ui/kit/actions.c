@@ -27,6 +27,7 @@ static const Binding bindings[] = {
     {"Decide", PANES, {'v'}, ACTION_RANGE, NULL, "start or drop a range"},
     {"Decide", DECIDE, {'+'}, ACTION_INCLUDE_PATTERN, NULL, "put in by pattern"},
     {"Decide", DECIDE, {'-'}, ACTION_EXCLUDE_PATTERN, NULL, "hold back by pattern"},
+    {"Decide", DECIDE, {'m'}, ACTION_SHIP_MISSING, NULL, "ship what is missing for this"},
     {"Decide", PANES, {'u'}, ACTION_UNDO, "undo", "undo"},
     {"Decide", PANES, {KEYS_CONTROL('r')}, ACTION_REDO, NULL, "redo"},
     {"Decide", DECIDE, {'y'}, ACTION_TAKE_EARLIER, NULL, "take an earlier pair's decisions"},

@@ -3,7 +3,7 @@
 static bool find_warnings(void *context, Work *work, Error *error)
 {
     WarningSearch *search = context;
-    return warnings_find(search->plan, &search->coming, work, error);
+    return audit_plan(search->plan, &search->memo, &search->coming, work, error);
 }
 
 static void searched(void *context, const Error *error)
@@ -32,6 +32,7 @@ void warning_search_restart(WarningSearch *search)
 void warning_search_free(WarningSearch *search)
 {
     jobs_drop(search->jobs, &search->job);
+    audit_memo_free(&search->memo);
     warnings_free(&search->coming);
     warnings_free(&search->warnings);
 }

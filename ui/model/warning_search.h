@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_WARNING_SEARCH_H
 #define SHIPDIFF_UI_MODEL_WARNING_SEARCH_H
 
-#include "studio/plan/warnings.h"
+#include "studio/audit/audit.h"
 #include "ui/kit/job.h"
 
 /* The owner sets the first four fields. */
@@ -14,6 +14,7 @@ typedef struct {
 
     Warnings warnings; /* the last that were found */
     Warnings coming;   /* the job's */
+    AuditMemo memo;    /* likewise */
     Job job;
 } WarningSearch;
 

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "ui/kit/prompt.h"
+#include "ui/kit/wait.h"
 #include "ui/model/joins.h"
 #include "ui/model/marking.h"
+#include "ui/model/mend.h"
 
 /* A row that is unfolded stands for its own rows, so it counts only with all of them. */
 static EntryList collect_rows(const BrowserState *browser)
@@ -152,6 +154,53 @@ void rule_keys_review_file(BrowserState *browser)
     review(browser, true);
 }
 
+static void say_shipped(const BrowserState *browser, EntryId first, size_t count)
+{
+    if (count == 0) {
+        screen_say(browser->screen, STYLE_PLAIN,
+                   "Nothing is missing here. ! goes to the next warning.");
+        return;
+    }
+    char *path = plan_path_text(browser->plan, first);
+    if (count == 1)
+        screen_say(browser->screen, STYLE_PLAIN, "%s now ships. u undoes it.", path);
+    else
+        screen_say(browser->screen, STYLE_PLAIN, "%s and %zu more now ship. u undoes it.", path,
+                   count - 1);
+    free(path);
+}
+
+/* Each round leaves less held back, so they come to an end. */
+static void ship_missing(BrowserState *browser)
+{
+    Error error;
+    Mend mend = {.plan = browser->plan, .top = plan_decided_entry(browser->plan, browser->current)};
+    const size_t made_before = begin(browser);
+    EntryId first = NO_ENTRY;
+    size_t count = 0;
+    bool ok = true;
+    for (uint32_t held = UINT32_MAX; ok && plan_tally(mend.plan, ROOT_ENTRY).held < held;) {
+        held = plan_tally(mend.plan, ROOT_ENTRY).held;
+        ok = wait_in_line(browser->screen, "Looking for what is missing", mend_find_missing, &mend,
+                          &error);
+        if (!ok || mend.missing.count == 0)
+            break;
+        if (count == 0) {
+            session_begin_step(browser->session, browser->current);
+            first = mend.missing.items[0];
+        }
+        count += mend.missing.count;
+        jobs_interrupt(&browser->screen->jobs);
+        ok = decide_entries(browser->session, &mend.missing, WISH_INCLUDE, &error);
+    }
+    if (ok)
+        say_shipped(browser, first, count);
+    else
+        screen_report(browser->screen, &error);
+    finish(browser, made_before);
+    mend_free(&mend);
+}
+
 static char *trimmed(const char *text)
 {
     text += strspn(text, " ");
@@ -282,6 +331,8 @@ bool rule_keys_act(BrowserState *browser, KeyAction action)
         review(browser, false);
     else if (action == ACTION_REJECT)
         decide(browser, decide_reject_wish);
+    else if (action == ACTION_SHIP_MISSING)
+        ship_missing(browser);
     else if (action == ACTION_REASON)
         ask_reason(browser);
     else if (action == ACTION_INCLUDE_PATTERN)

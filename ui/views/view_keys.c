@@ -1,5 +1,7 @@
 #include "ui/views/view_keys.h"
 
+#include <string.h>
+
 #include "ui/kit/prompt.h"
 #include "ui/kit/wait.h"
 
@@ -72,6 +74,15 @@ static size_t next_warning(const BrowserState *browser)
     return 0;
 }
 
+static bool lacks_something(const BrowserState *browser, EntryId entry)
+{
+    const EntryList *lacking = &browser->warning_search.warnings.lacking;
+    for (size_t i = 0; entry != NO_ENTRY && i < lacking->count; i++)
+        if (walk_line_of(browser->plan, lacking->items[i]) == walk_line_of(browser->plan, entry))
+            return true;
+    return false;
+}
+
 static void show_next_warning(BrowserState *browser)
 {
     const Warnings *warnings = &browser->warning_search.warnings;
@@ -88,9 +99,10 @@ static void show_next_warning(BrowserState *browser)
     if (warning->entry != NO_ENTRY)
         browser_select(browser, walk_line_of(browser->plan, warning->entry));
     browser->warning_cursor = browser->current;
-    screen_say(browser->screen, is_note ? STYLE_PLAIN : STYLE_WARNING, "%s %zu of %zu: %s",
+    screen_say(browser->screen, is_note ? STYLE_PLAIN : STYLE_WARNING, "%s %zu of %zu: %s%s",
                is_note ? "Note" : "Warning", place + 1,
-               is_note ? warnings->notes.count : warnings->count, warning->text);
+               is_note ? warnings->notes.count : warnings->count, warning->text,
+               lacks_something(browser, warning->entry) ? ". m ships what is missing." : "");
 }
 
 static bool compare_again(void *context, Work *work, Error *error)
@@ -183,6 +195,13 @@ bool view_keys_draw_status(const BrowserState *browser, Pen pen)
                               ? warning_about(browser, browser->current)
                               : NULL;
     const char *text = warning ? warning : note_about(browser, browser->current);
+    if (warning && lacks_something(browser, browser->current)) {
+        /* The row shows whose warning it is, and the room is better spent on what it needs. */
+        char *path = plan_path_text(browser->plan, browser->current);
+        text += text_starts_with(text, path) ? strspn(text + strlen(path), ": ") + strlen(path) : 0;
+        free(path);
+        pen_text_right(&pen, STYLE_BOLD, "  m ships it ");
+    }
     if (text)
         pen_text_head(&pen, warning ? STYLE_WARNING : STYLE_PLAIN, text);
     return text != NULL;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/io/path.h"
+#include "studio/audit/audit.h"
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
 #include "ui/kit/wait.h"
@@ -107,6 +108,9 @@ static void wrap_notes(Writer *writer, Area area)
         canvas_wrap(area.canvas, text, area.width - 2, wrapped);
         free(text);
     }
+    if (!writer->written && writer->warnings.lacking.count > 0)
+        canvas_wrap(area.canvas, "In the panes, ! goes to a warning and m ships what is missing.",
+                    area.width - 2, wrapped);
     writer->wrapped_warnings = wrapped->count;
     for (size_t i = 0; !writer->written && i < writer->warnings.notes.count; i++)
         canvas_wrap(area.canvas, writer->warnings.notes.items[i].text, area.width - 2, wrapped);
@@ -359,7 +363,7 @@ static void list_exceptions(Writer *writer)
 static bool find_warnings(void *context, Work *work, Error *error)
 {
     Writer *writer = context;
-    return warnings_find(writer->session->plan, &writer->warnings, work, error);
+    return audit_plan(writer->session->plan, NULL, &writer->warnings, work, error);
 }
 
 void writer_open(Screen *screen, Session *session)

@@ -213,6 +213,15 @@ static bool is_held_for_itself(const Plan *plan, EntryId id)
            (!entry->compared.member || plan_entry(plan, plan_container(plan, id))->decided.curated);
 }
 
+/* Only a TextAsset has a file's very bytes. */
+static void add_text_assets(const Plan *plan, EntryId bundle, Items *items)
+{
+    const EntryId end = plan_next(plan, bundle, false);
+    for (EntryId id = bundle; (id = plan_next(plan, id, true)) != end;)
+        if (warn_is_new_object(plan, id, "TextAsset") && plan_node(plan, id, SIDE_NEW)->size > 0)
+            array_push(items, (Item){.size = plan_node(plan, id, SIDE_NEW)->size, .entry = id});
+}
+
 static bool warn_of_leaks(Checker *checker, Error *error)
 {
     const Plan *plan = checker->plan;
@@ -221,6 +230,8 @@ static bool warn_of_leaks(Checker *checker, Error *error)
         const Entry *entry = plan_entry(plan, id);
         if (entry->child_count > 0 && !work_advance(checker->work, 0, 0, error))
             return false;
+        if (entry->opened.bundle && warn_arrives(plan, id))
+            add_text_assets(plan, id, items);
         const bool held = is_held_for_itself(plan, id);
         if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) &&
             !entry->decided.composed && entry->partner == NO_ENTRY &&

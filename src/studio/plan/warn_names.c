@@ -10,7 +10,7 @@ typedef struct {
     EntryId entry;
 } Sibling;
 
-static bool is_junk(const char *name)
+bool warn_is_junk(const char *name)
 {
     static const char *const names[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini", ".DS_Store",
                                         "__MACOSX",  ".git",        ".svn",        ".hg"};
@@ -215,7 +215,7 @@ bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *erro
         }
         if (entry->child_count > 0 && !work_advance(work, 0, 0, error))
             return false;
-        if (is_junk(name) && brings_anything(plan, id)) {
+        if (!entry->compared.object && warn_is_junk(name) && brings_anything(plan, id)) {
             warn_at(plan, id, warnings, string_copy("ships, but is likely junk"));
             id = plan_next(plan, id, false);
             continue;

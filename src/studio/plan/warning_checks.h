@@ -1,4 +1,4 @@
-/* The checks behind warnings_find, for the files of this folder alone. */
+/* The checks behind warnings_find, for this folder and studio/audit alone. */
 #ifndef SHIPDIFF_STUDIO_PLAN_WARNING_CHECKS_H
 #define SHIPDIFF_STUDIO_PLAN_WARNING_CHECKS_H
 
@@ -15,6 +15,11 @@ EntryId warn_next(const Plan *plan, EntryId id);
 
 /* Whether the patch brings this file, link or empty folder as the new tree has it. */
 bool warn_arrives(const Plan *plan, EntryId id);
+
+/* Whether it is an object of this class that a bundle adds or replaces. */
+bool warn_is_new_object(const Plan *plan, EntryId id, const char *class_name);
+
+bool warn_is_junk(const char *name);
 
 /* Junk, and names that other systems cannot hold. */
 MUST_CHECK bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error);

@@ -42,6 +42,14 @@ bool warn_arrives(const Plan *plan, EntryId id)
            !entry->decided.all_held && (entry->decided.listed || entry->change == CHANGE_ADD);
 }
 
+bool warn_is_new_object(const Plan *plan, EntryId id, const char *class_name)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->compared.object && entry->kind == NODE_FILE &&
+           (entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE) &&
+           strcmp(plan_name(plan, entry->parent), class_name) == 0;
+}
+
 static void warn_of_idle_rules(const Plan *plan, const bool *explained, Warnings *warnings)
 {
     for (size_t i = 0; i < plan->rules->list.count; i++) {
@@ -193,5 +201,6 @@ void warnings_free(Warnings *warnings)
     for (size_t i = 0; i < warnings->notes.count; i++)
         free(warnings->notes.items[i].text);
     array_free(&warnings->notes);
+    array_free(&warnings->lacking);
     array_free(warnings);
 }

@@ -14,11 +14,13 @@ typedef struct {
     Warning *items;
     size_t count, capacity;
     ARRAY(Warning) notes; /* worth knowing, but probably not wrong: they fail no --strict */
+    EntryList lacking;    /* those that are warned of for a broken reference */
 } Warnings;
 
 /*
  * Finds them for the plan as it is decided, stale decisions included: first those without an
- * entry, then the others in path order. It may hash files, and only reads the plan.
+ * entry, then the others in path order. It may hash files, and only reads the plan. Front ends call
+ * audit_plan, which finds more.
  */
 MUST_CHECK bool warnings_find(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 void warnings_free(Warnings *warnings);
