@@ -14,7 +14,15 @@ typedef struct {
 static bool run_scan(void *context, Work *work, Error *error)
 {
     const Scan *scan = context;
-    return session_compare(scan->session, scan->options, work, error);
+    const Picker *picker = scan->session->picker;
+    BrowserOptions options = *scan->options;
+    char *since = options.since ? releases_locate(picker ? picker->releases : NULL, options.since,
+                                                  options.new_path)
+                                : NULL;
+    options.since = since;
+    const bool ok = session_compare(scan->session, &options, work, error);
+    free(since);
+    return ok;
 }
 
 static bool scan_trees(Screen *screen, Scan *scan, Error *error)
@@ -144,6 +152,7 @@ bool browser_run_releases(const Releases *releases, const BrowserOptions *option
     Picker picker = picker_start(screen, releases, options->reading);
     while (picker_run(&picker))
         browse_picked(&picker, *options, outcome);
+    picker_free(&picker);
     const bool ok = terminal_check_ending(error);
     screen_close(screen);
     return ok;

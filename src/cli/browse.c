@@ -59,6 +59,7 @@ ExitStatus command_browse(const Request *request)
     Signer signer;
     BrowserOptions options = {
         .review_path = request->studio->review_path,
+        .since = request->studio->since,
         .flag_rules = &flag_rules,
         .build = request->studio->build,
         .reading = request_reading(request),

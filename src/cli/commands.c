@@ -6,12 +6,12 @@ static const Command browse_command = {
     .name = "browse",
     .operands = {"OLD", "NEW"},
     .sole_operand = "RELEASES",
-    .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
+    .option_groups = OPTIONS_RULES | OPTIONS_BUILD | OPTIONS_SINCE,
     .run = command_browse,
     .summary = "Choose what ships, in the terminal",
     .details = "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
                "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
-               "saved at once. The word \"browse\" may be left out before OLD and NEW.\n"
+               "saved at once. The word \"browse\" may be left out.\n"
                "RELEASES is a folder of versions: pick any two, and H shows an entry's history.",
     .example = "game-1.0 game-1.1 --review 1.1.review",
 };
@@ -21,7 +21,7 @@ static const Command *const commands[] = {
     &(const Command){
         .name = "diff",
         .operands = {"OLD", "NEW"},
-        .option_groups = OPTIONS_RULES | OPTIONS_REPORT,
+        .option_groups = OPTIONS_RULES | OPTIONS_REPORT | OPTIONS_SINCE,
         .run = command_diff,
         .summary = "List what changed",
         .details = "Prints A (add), D (delete), M (modify) or R (move), a tab and the path for\n"
@@ -50,6 +50,17 @@ static const Command *const commands[] = {
                    "and # gives a reason. When piped, or with a format, lists the changes as diff\n"
                    "does. With --old, files can be compared with their old versions.",
         .example = "show patch-1.1 --old game-1.0 --review sign-off.review",
+    },
+    &(const Command){
+        .name = "log",
+        .operands = {"RELEASES", "PATH"},
+        .option_groups = OPTIONS_LOG,
+        .run = command_log,
+        .summary = "List the versions in which a file changed",
+        .details = "Prints the version, A, D, M or R, and the path, oldest first. RELEASES is a\n"
+                   "folder of versions. PATH is a file, folder or member inside them, and is\n"
+                   "followed through moves, and where it was renamed and edited.",
+        .example = "log . bin/game.exe",
     },
     &apply_command,
     &recover_command,
@@ -148,6 +159,7 @@ static const Command *const commands[] = {
 const Program program = {
     .name = "shipdiff",
     .introduction = "Usage: shipdiff OLD NEW [OPTIONS]\n"
+                    "       shipdiff RELEASES [OPTIONS]\n"
                     "       shipdiff COMMAND ...\n\n"
                     "Shows what changed between two builds, lets you choose what ships,\n"
                     "writes the patch, and applies it. With no command, it browses.\n",

@@ -9,6 +9,7 @@ ExitStatus command_browse(const Request *request);
 ExitStatus command_diff(const Request *request);
 ExitStatus command_build(const Request *request);
 ExitStatus command_show(const Request *request);
+ExitStatus command_log(const Request *request);
 ExitStatus command_snapshot(const Request *request);
 ExitStatus command_bundles_pack(const Request *request);
 ExitStatus command_bundles_md5(const Request *request);

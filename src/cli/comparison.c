@@ -5,6 +5,7 @@
 #include "studio/audit/audit.h"
 #include "studio/plan/gate.h"
 #include "studio/plan/review.h"
+#include "studio/releases/releases.h"
 
 static void say_plan_notes(const Plan *plan)
 {
@@ -19,6 +20,16 @@ static void say_plan_notes(const Plan *plan)
     for (size_t i = 0; i < unchecked.count; i++)
         console_say("%s", unchecked.items[i]);
     notes_free(&unchecked);
+}
+
+static bool compare_candidate(Comparison *comparison, const char *name, Work *work, Error *error)
+{
+    if (!name)
+        return true;
+    char *path = releases_locate(NULL, name, comparison->plan->tree[SIDE_NEW]->path);
+    const bool ok = since_compare(path, comparison->plan, &comparison->since, work, error);
+    free(path);
+    return ok;
 }
 
 bool comparison_run(Comparison *comparison, const Request *request, Error *error)
@@ -42,6 +53,7 @@ bool comparison_run(Comparison *comparison, const Request *request, Error *error
           (plan_decide(comparison->plan, rules, &task.work, error) &&
            plan_find_stale(comparison->plan, rules, &task.work, error))) &&
          audit_plan(comparison->plan, NULL, &comparison->warnings, &task.work, error);
+    ok = ok && compare_candidate(comparison, request->studio->since, &task.work, error);
     task_finish(&task);
     /* A signal that came after the engine's last look must still stop the command. */
     ok = ok && work_advance(&task.work, 0, 0, error);
@@ -67,6 +79,7 @@ bool comparison_passes_gate(const Comparison *comparison, const Request *request
 void comparison_free(Comparison *comparison)
 {
     warnings_free(&comparison->warnings);
+    since_free(comparison->since);
     plan_free(comparison->plan);
     rules_free(&comparison->rules);
 }

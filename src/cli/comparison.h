@@ -10,6 +10,7 @@ typedef struct {
     Rules rules;
     Plan *plan;
     Warnings warnings;
+    Since *since;     /* NULL without --since */
     bool only_checks; /* set by the caller; as in Plan */
 } Comparison;
 

@@ -20,6 +20,7 @@ typedef struct {
 struct StudioRequest {
     const char *review_path;
     const char *old_path;
+    const char *since;
     ARRAY(FlagRule) flag_rules;
     const char *secret_key_path;
     ARRAY(const char *) platforms;

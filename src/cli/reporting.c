@@ -6,12 +6,18 @@
 #include "cli/shared/task.h"
 #include "core/os/terminal.h"
 
+ReportOptions reporting_options(const Request *request)
+{
+    return (ReportOptions){.format = request->studio->format,
+                           .explains = request->studio->explains,
+                           .charset = os_terminal_charset(),
+                           .is_on_terminal = isatty(STDOUT_FILENO)};
+}
+
 bool reporting_print(const Comparison *comparison, const Request *request, Error *error)
 {
-    const ReportOptions options = {.format = request->studio->format,
-                                   .explains = request->studio->explains,
-                                   .charset = os_terminal_charset(),
-                                   .is_on_terminal = isatty(STDOUT_FILENO)};
+    ReportOptions options = reporting_options(request);
+    options.since = comparison->since;
     /* The report comes out as it is made, so a line of progress would get in its way. */
     Request quiet = *request;
     quiet.quiet = true;

@@ -4,6 +4,7 @@
 
 #include "cli/comparison.h"
 
+ReportOptions reporting_options(const Request *request);
 MUST_CHECK bool reporting_print(const Comparison *comparison, const Request *request, Error *error);
 
 #endif

@@ -42,7 +42,7 @@ class ManualTest(ProgramTest):
         self.assertLessEqual(result.returncode, 2, result.stderr)
 
     def test_every_command_has_help_with_an_example(self) -> None:
-        self.assertEqual(len(self.helps), 15)
+        self.assertEqual(len(self.helps), 16)
         for name, text in self.helps.items():
             with self.subTest(name):
                 self.assertRegex(text, f"\nExample:\n  shipdiff {'' if name == 'browse' else name}")
@@ -78,7 +78,8 @@ class ManualTest(ProgramTest):
     def test_each_group_of_options_goes_to_its_own_commands(self) -> None:
         for option, takers in {
             "--include": "browse, diff, build",
-            "--json": "diff, show",
+            "--json": "diff, show, log",
+            "--since": "browse, diff",
             "--members": "browse, build",
             "--output": "browse, build, snapshot",
             "--dry-run": "apply",

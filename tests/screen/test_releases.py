@@ -42,7 +42,7 @@ class ReleasesTest(ScreenTest):
         self.start("browse", "all")
         self.see("13 of 13", "1.1.zip package", "1.10.snapshot snapshot", "old 1.999", "> new 2")
         rows = self.screen().splitlines()[1:1 + len(names)]
-        self.assertEqual([row.split()[-2].lower() for row in rows],
+        self.assertEqual([row[7:].split()[0].lower() for row in rows],
                          [name.replace("\x1b", "\\x1b").lower() for name in names])
         self.quit()
 

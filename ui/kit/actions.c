@@ -4,7 +4,7 @@ enum {
     PANES = KEYMAP_PANES | KEYMAP_SHOWN,
     DECIDE = KEYMAP_PANES, /* not where a finished patch is shown */
     SHOWN = KEYMAP_SHOWN | KEYMAP_INSPECT_SHOWN,
-    INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN,
+    INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN | KEYMAP_GLANCE,
     WRITE = KEYMAP_WRITE,
     PICKER = KEYMAP_PICKER,
     PLATFORMS = KEYMAP_PLATFORMS,
@@ -42,6 +42,9 @@ static const Binding bindings[] = {
     {"Look", DECIDE, {'R'}, ACTION_RESCAN, NULL, "scan both trees again"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
     {"Look", DECIDE, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
+    {"Look", DECIDE | KEYMAP_INSPECT, {'S'}, ACTION_SINCE, NULL, "since the candidate, or all"},
+    {"Look", DECIDE, {'O'}, ACTION_GONE, NULL, "files only in the candidate"},
+    {"Look", KEYMAP_HISTORY, {KEYS_ENTER}, ACTION_INSPECT, "inspect", "what this version changed"},
 
     {"Pick", PICKER, {KEYS_ENTER}, ACTION_ACCEPT, "compare", "compare old with new"},
     {"Pick", PICKER, {'o', '1'}, ACTION_PICK_OLD, "old", "take this version as old"},
@@ -64,7 +67,7 @@ static const Binding bindings[] = {
     {"Decide", KEYMAP_INSPECT, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed, and go on"},
     {"Decide", KEYMAP_INSPECT, {'X'}, ACTION_REJECT, NULL, "reject: this must not ship"},
     {"Decide", KEYMAP_INSPECT, {'#'}, ACTION_REASON, NULL, "give a reason"},
-    {"Decide", INSPECT, {'u'}, ACTION_UNDO, NULL, "undo"},
+    {"Decide", INSPECT & ~KEYMAP_GLANCE, {'u'}, ACTION_UNDO, NULL, "undo"},
     {"Look", INSPECT, {'J', KEYS_TAB}, ACTION_NEXT_FILE, "next file", "the plan's next file"},
     {"Look", INSPECT, {'K', KEYS_BACK_TAB}, ACTION_PREVIOUS_FILE, NULL, "its previous file"},
     {"Look", INSPECT, {'t'}, ACTION_LAYOUT, "layout", "other layout of text or pictures"},

@@ -59,6 +59,8 @@ typedef enum {
     ACTION_EDIT_SHIPPED,
     ACTION_NEXT_FORM,
     ACTION_HISTORY,
+    ACTION_SINCE,
+    ACTION_GONE,
     ACTION_PICK_OLD,
     ACTION_PICK_NEW,
     ACTION_PICK_STEP,
@@ -94,6 +96,7 @@ typedef enum {
     /* The panes add one of these, for where q leads. */
     KEYMAP_QUITS = 1 << 14,
     KEYMAP_RETURNS = 1 << 15,
+    KEYMAP_GLANCE = 1 << 16, /* the inspector, on other versions */
 } Keymap;
 
 enum {

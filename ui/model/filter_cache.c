@@ -37,10 +37,27 @@ static unsigned found_states(const FilterCache *cache, EntryId entry)
            (is_cosmetic ? 1U << STATE_COSMETIC : 0);
 }
 
+bool filter_cache_is_undone(const FilterCache *cache, EntryId entry)
+{
+    return cache->since && since_is_undone(cache->since, cache->plan, entry);
+}
+
+/* A move or a pair is one line, which differs if either end does. */
+static bool differs_from_candidate(const FilterCache *cache, EntryId entry)
+{
+    const EntryId other = walk_other_end(cache->plan, entry);
+    return !since_differs_beneath(cache->since, entry) &&
+           (since_differs(cache->since, entry) ||
+            (other != NO_ENTRY && since_differs(cache->since, other)));
+}
+
 /* A group shows for what is in it, unless it is itself what is stale or warned of. */
 static bool matches(const FilterCache *cache, EntryId entry)
 {
     const Plan *plan = cache->plan;
+    if (cache->since)
+        return differs_from_candidate(cache, entry) &&
+               filter_matches(&cache->filter, plan, entry, found_states(cache, entry));
     const bool groups = cache->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
     const bool differs = join_around(plan, entry) != NO_ENTRY
                              ? walk_action(plan, entry) != CHANGE_NONE
@@ -72,7 +89,7 @@ static void run_beneath(FilterCache *cache, EntryId top)
 
 void filter_cache_run(FilterCache *cache)
 {
-    if (cache->filter.typed)
+    if (filter_cache_is_on(cache))
         run_beneath(cache, ROOT_ENTRY);
 }
 
@@ -95,14 +112,14 @@ void filter_cache_admit(FilterCache *cache, EntryId entry)
 
 bool filter_cache_passes(const FilterCache *cache, EntryId entry)
 {
-    return !cache->filter.typed || has_mark(cache, entry, MARK_PASSES);
+    return !filter_cache_is_on(cache) || has_mark(cache, entry, MARK_PASSES);
 }
 
 void filter_cache_add_targets(const FilterCache *cache, EntryId top, EntryList *targets)
 {
     const Entry *found = plan_entry(cache->plan, top);
     const size_t before = targets->count;
-    const bool whole = !cache->filter.typed ||
+    const bool whole = !filter_cache_is_on(cache) ||
                        (has_mark(cache, top, MARK_MATCHES) && !walk_is_group(cache->plan, top));
     for (uint32_t i = 0; !whole && i < found->child_count; i++)
         if (filter_cache_passes(cache, found->first_child + i))

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_FILTER_CACHE_H
 #define SHIPDIFF_UI_MODEL_FILTER_CACHE_H
 
+#include "studio/explain/since.h"
 #include "studio/plan/warnings.h"
 #include "ui/model/filter.h"
 
@@ -9,9 +10,18 @@
 typedef struct {
     const Plan *plan;
     Filter filter;
+    const Since *since;   /* if set, only what differs from the candidate can match */
     bool takes_unchanged; /* else only what can be decided on can match */
     ARRAY(uint8_t) marks; /* by entry */
 } FilterCache;
+
+static inline bool filter_cache_is_on(const FilterCache *cache)
+{
+    return cache->filter.typed || cache->since;
+}
+
+/* Whether the entry shows only because NEW took back what the candidate had. */
+bool filter_cache_is_undone(const FilterCache *cache, EntryId entry);
 
 /* Call it first, and after packages were opened. New entries do not pass until they are run. */
 void filter_cache_follow_growth(FilterCache *cache);

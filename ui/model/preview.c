@@ -1,8 +1,22 @@
 #include "ui/model/preview.h"
 
+static EntryId candidate_entry(const Preview *preview, EntryId entry)
+{
+    return preview->since ? since_entry(preview->since, preview->explainer->plan, entry) : NO_ENTRY;
+}
+
+bool preview_shows_candidate(const Preview *preview, EntryId entry)
+{
+    return candidate_entry(preview, entry) != NO_ENTRY;
+}
+
 static bool compare(void *context, Work *work, Error *error)
 {
     Preview *preview = context;
+    const EntryId entry = candidate_entry(preview, preview->loading);
+    if (entry != NO_ENTRY)
+        return explanation_make(&preview->since->explainer, entry, &preview->explanation, work,
+                                error);
     return explanation_make(preview->explainer, preview->loading, &preview->explanation, work,
                             error);
 }

@@ -3,11 +3,13 @@
 #define SHIPDIFF_UI_MODEL_PREVIEW_H
 
 #include "studio/explain/explanation.h"
+#include "studio/explain/since.h"
 #include "ui/model/hashes.h"
 #include "ui/model/hex.h"
 
 typedef struct {
     const Explainer *explainer;
+    const Since *since; /* while it is set, what differs from the candidate is set against that */
     Jobs *jobs;
     EntryId loading;
     Hashes hashes; /* which are asked for on their own */
@@ -23,6 +25,8 @@ void preview_init(Preview *preview, const Explainer *explainer, Jobs *jobs);
 void preview_free(Preview *preview);
 /* Whether the explanation of this entry is ready. If not, it is started. */
 bool preview_get(Preview *preview, EntryId entry);
+/* Whether the entry's explanation has the candidate as its old side. */
+bool preview_shows_candidate(const Preview *preview, EntryId entry);
 /* Drops what it has, as the entry's other side may be another by now. */
 void preview_forget(Preview *preview);
 /* Stops searching and hashing. */

@@ -53,7 +53,8 @@ static void mark_changes(Rows *rows, EntryId first)
 {
     rows->marks.items[ROOT_ENTRY] |= MARK_SHOWN | MARK_UNFOLDED;
     for (EntryId entry = first; entry < rows->marks.count; entry++)
-        if (shows_by_itself(rows->plan, entry))
+        if (shows_by_itself(rows->plan, entry) ||
+            filter_cache_is_undone(&rows->filter_cache, entry))
             mark_shown(rows, entry);
 }
 
@@ -134,19 +135,21 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
                           bool in_moved_folder, EntryList *out)
 {
     const Plan *plan = rows->plan;
+    const Since *since = rows->filter_cache.since;
     bool more_shown = false;
     for (EntryId at = first; at < first + count; at++) {
         const Entry *found = plan_entry(plan, at);
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
-        const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at);
+        const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at) ||
+                             filter_cache_is_undone(&rows->filter_cache, at);
         if (found->decided.listed && !join_lends_name(plan, at))
             more_shown |= mark_shown(rows, at);
         if (has_row && visible && filter_cache_passes(&rows->filter_cache, at)) {
             array_push(out, at);
             list_paired_members(rows, at, out);
         }
-        if (has_lines)
+        if (has_lines || (since && since_differs_beneath(since, at)))
             more_shown |=
                 list_siblings(rows, found->first_child, found->child_count,
                               visible && !(has_row && has_mark(rows, at, MARK_LINES_HIDDEN)),
@@ -170,7 +173,8 @@ static bool list_lines(Rows *rows)
 static EntryId outermost_line(const Rows *rows, EntryId top)
 {
     for (EntryId at = top; at != ROOT_ENTRY; at = walk_parent(rows->plan, at))
-        if (plan_entry(rows->plan, at)->decided.listed || !plan_node(rows->plan, at, SIDE_OLD))
+        if (plan_entry(rows->plan, at)->decided.listed || !plan_node(rows->plan, at, SIDE_OLD) ||
+            filter_cache_is_undone(&rows->filter_cache, at))
             top = at;
     return top;
 }
@@ -195,7 +199,7 @@ static void add_far_ends(const Rows *rows, EntryId top, EntryList *tops)
 {
     const Entry *found = plan_entry(rows->plan, top);
     const EntryId counterpart = plan_counterpart(rows->plan, top).entry;
-    if (found->partner != NO_ENTRY && rows->filter_cache.filter.typed)
+    if (found->partner != NO_ENTRY && filter_cache_is_on(&rows->filter_cache))
         array_push(tops, found->partner);
     if (counterpart != NO_ENTRY) {
         array_push(tops, counterpart);
@@ -212,7 +216,7 @@ static bool find_places(const Rows *rows, const EntryList *tops, EntryList *plac
         if (tops->items[i] == ROOT_ENTRY)
             return false;
         array_push(places, tops->items[i]);
-        if (rows->filter_cache.filter.typed || rows->plan->counterparts.count > 0)
+        if (filter_cache_is_on(&rows->filter_cache) || rows->plan->counterparts.count > 0)
             add_far_ends(rows, tops->items[i], places);
     }
     return places->count <= MOST_SPLICES;
@@ -227,7 +231,7 @@ static bool follow_places(Rows *rows, const EntryList *places)
         ranked.count = rows->lines.count;
         memcpy(ranked.items, rows->lines.items, ranked.count * sizeof *ranked.items);
     }
-    for (size_t i = 0; rows->filter_cache.filter.typed && i < places->count; i++)
+    for (size_t i = 0; filter_cache_is_on(&rows->filter_cache) && i < places->count; i++)
         filter_around(rows, outermost_line(rows, places->items[i]));
     bool more_shown = false;
     for (size_t i = 0; i < places->count; i++)
@@ -383,6 +387,15 @@ void rows_set_filter(Rows *rows, const char *typed)
 {
     filter_set(&rows->filter_cache.filter, typed);
     list_afresh(rows);
+}
+
+void rows_narrow(Rows *rows, const Since *since)
+{
+    rows->filter_cache.since = since;
+    for (EntryId entry = ROOT_ENTRY; since && entry < rows->marks.count; entry++)
+        if (since_differs_beneath(since, entry) && !has_mark(rows, entry, MARKS_OF_FOLDING))
+            rows->marks.items[entry] |= MARK_UNFOLDED;
+    rows_show_unchanged(rows, false);
 }
 
 void rows_sort_by_cost(Rows *rows, bool by_cost)

@@ -37,6 +37,8 @@ void rows_follow_findings(Rows *rows, const Finding *findings, size_t count, boo
 const char *rows_label(const Rows *rows, EntryId entry);
 
 void rows_set_filter(Rows *rows, const char *typed);
+/* Shows only what differs from the candidate; with NULL, every change. */
+void rows_narrow(Rows *rows, const Since *since);
 
 void rows_sort_by_cost(Rows *rows, bool by_cost);
 /* Between the plan pane's rows and entries. One with no row gives that of the next line. */

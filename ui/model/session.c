@@ -70,6 +70,14 @@ static bool make_plan(Session *session, const BrowserOptions *options, Work *wor
                         work, error);
 }
 
+static bool compare_candidate(const char *path, Plan *plan, Since **since, Work *work, Error *error)
+{
+    since_free(*since);
+    *since = NULL;
+    return !path ||
+           (since_compare(path, plan, since, work, error) && since_mark(*since, plan, work, error));
+}
+
 bool session_compare(Session *session, const BrowserOptions *options, Work *work, Error *error)
 {
     if (!make_plan(session, options, work, error) ||
@@ -77,7 +85,7 @@ bool session_compare(Session *session, const BrowserOptions *options, Work *work
         !plan_find_stale(session->plan, &session->rules, work, error))
         return false;
     fill_build_options(session);
-    return true;
+    return compare_candidate(options->since, session->plan, &session->since, work, error);
 }
 
 bool session_compare_again(Session *session, Plan **plan, Work *work, Error *error)
@@ -89,7 +97,9 @@ bool session_compare_again(Session *session, Plan **plan, Work *work, Error *err
     if (plan_compare(trees[SIDE_OLD]->path, trees[SIDE_NEW]->path, trees[SIDE_NEW]->reading, plan,
                      work, error) &&
         plan_decide(*plan, &every, work, error) && plan_find_stale(*plan, &every, work, error) &&
-        plan_decide(*plan, &session->rules, work, error))
+        plan_decide(*plan, &session->rules, work, error) &&
+        compare_candidate(session->since ? session->since->plan->tree[SIDE_OLD]->path : NULL, *plan,
+                          &session->next_since, work, error))
         return true;
     plan_free(*plan);
     *plan = NULL;
@@ -112,6 +122,9 @@ void session_adopt(Session *session, Plan *plan, const EntryId *map)
     move_steps(&session->redo, session->plan, map);
     plan_free(session->plan);
     session->plan = plan;
+    since_free(session->since);
+    session->since = session->next_since;
+    session->next_since = NULL;
     session->revised.count = 0;
 }
 
@@ -124,6 +137,8 @@ static void forget_steps(UndoStack *steps)
 
 void session_free(Session *session)
 {
+    since_free(session->since);
+    since_free(session->next_since);
     plan_free(session->plan);
     forget_steps(&session->undo);
     forget_steps(&session->redo);

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_UI_MODEL_SESSION_H
 #define SHIPDIFF_UI_MODEL_SESSION_H
 
+#include "studio/explain/since.h"
 #include "ui/model/earlier.h"
 #include "ui/model/review_file.h"
 
@@ -29,6 +30,9 @@ typedef struct {
     BuildOptions build;    /* with the output and both versions set */
     Notes written;         /* what the last write had to say */
     Notes mismatches;      /* of the old tree with a shown patch */
+    Since *since;          /* or NULL */
+    Since *next_since;     /* from session_compare_again until session_adopt */
+    bool is_glance;        /* see ui/views/glance.h; it has no rules and no review file */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;

@@ -95,11 +95,17 @@ void browser_open(BrowserState *browser, Screen *screen, Session *session)
         .warning_cursor = NO_ENTRY,
         .focus = PANE_PLAN,
     };
-    pair_finder_start(&browser->pair_finder, browser->plan);
+    if (!session->is_glance)
+        pair_finder_start(&browser->pair_finder, browser->plan);
     start_explaining(browser);
     autosave_start(&browser->autosave);
-    warning_search_restart(&browser->warning_search);
+    if (!session->is_glance)
+        warning_search_restart(&browser->warning_search);
     rows_build(&browser->rows, browser->plan);
+    if (session->since) {
+        browser_narrow(browser, true);
+        return;
+    }
     if (browser->rows.lines.count > 0) {
         browser_select(browser, browser->rows.lines.items[0]);
         return;
@@ -124,8 +130,10 @@ static void finish_fingerprints(BrowserState *browser, Notes *notes)
 
 void browser_close(BrowserState *browser, Notes *notes)
 {
-    finish_fingerprints(browser, notes);
-    autosave_finish(&browser->autosave, notes);
+    if (!browser->session->is_glance) {
+        finish_fingerprints(browser, notes);
+        autosave_finish(&browser->autosave, notes);
+    }
     warning_search_free(&browser->warning_search);
     fingerprints_free(&browser->fingerprints);
     stop_explaining(browser);
@@ -296,6 +304,7 @@ static EntryList carry_open_pairs(const Plan *before, const Plan *plan, const En
 
 void browser_adopt(BrowserState *browser, Plan *plan)
 {
+    const bool was_narrowed = browser->preview.since != NULL;
     EntryId *map = walk_map(browser->plan, plan);
     browser->current = carry_cursor(browser, map);
     browser->anchor = browser->warning_cursor = browser->match.entry = NO_ENTRY;
@@ -310,7 +319,18 @@ void browser_adopt(BrowserState *browser, Plan *plan)
     browser->warning_search.plan = browser->plan = plan;
     start_explaining(browser);
     open_pairs(browser, were_open);
+    if (was_narrowed)
+        browser_narrow(browser, true);
     browser_follow_rules(browser);
+}
+
+void browser_narrow(BrowserState *browser, bool narrowed)
+{
+    preview_forget(&browser->preview);
+    browser->preview.since = narrowed ? browser->session->since : NULL;
+    rows_narrow(&browser->rows, browser->preview.since);
+    browser->anchor = NO_ENTRY;
+    browser_settle(browser);
 }
 
 static bool open_packages(void *context, Work *work, Error *error)

@@ -89,6 +89,9 @@ void browser_follow_rules(BrowserState *browser);
 /* Takes a new plan of the same trees in place of the old, keeping the cursor and the view. */
 void browser_adopt(BrowserState *browser, Plan *plan);
 
+/* Turns the view of the session's candidate on or off. */
+void browser_narrow(BrowserState *browser, bool narrowed);
+
 void browser_find(BrowserState *browser, bool forwards);
 
 #endif

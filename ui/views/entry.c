@@ -329,7 +329,8 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
         draw_marks(rows, entry, &pen);
 
     const bool forced = found->decision == DECISION_FORCE;
-    pen_text(&pen, forced ? STYLE_FORCED : STYLE_PLAIN, entry_box(plan, entry));
+    const bool undone = rows && filter_cache_is_undone(&rows->filter_cache, entry);
+    pen_text(&pen, forced ? STYLE_FORCED : STYLE_PLAIN, undone ? "   " : entry_box(plan, entry));
     pen_skip(&pen, 1);
     const EntryId package = rows ? plan_container(plan, entry) : NO_ENTRY;
     for (EntryId outer = package; outer != NO_ENTRY; outer = plan_container(plan, outer))
@@ -337,6 +338,7 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
     const bool by_members = action == CHANGE_REPLACE && found->child_count > 0 && !forced;
     pen_printf(&pen, held ? STYLE_DIM : entry_change_style(action), "%-*s", ACTION_WIDTH,
                is_pair      ? "pair"
+               : undone     ? "undone"
                : by_members ? "package"
                             : change_name(action));
     char *path = is_pair ? describe_pair(plan, entry, rows != NULL, pen.canvas)

@@ -10,9 +10,11 @@
 #include "ui/views/diff_tool.h"
 #include "ui/views/entry.h"
 #include "ui/views/file_steps.h"
+#include "ui/views/glance.h"
 #include "ui/views/hex_view.h"
 #include "ui/views/picture_view.h"
 #include "ui/views/rule_keys.h"
+#include "ui/views/since_keys.h"
 #include "ui/views/text_view.h"
 
 typedef enum {
@@ -163,7 +165,11 @@ void inspector_draw_preview(BrowserState *browser, Area area, Pen title)
 
 static void draw_titles(const Inspector *inspector, Area area)
 {
-    const BuildOptions *build = &inspector->browser->session->build;
+    const BrowserState *browser = inspector->browser;
+    const BuildOptions *build = &browser->session->build;
+    const bool is_since = preview_shows_candidate(&browser->preview, browser->current);
+    const char *old_title = is_since ? "Candidate" : "Old";
+    const char *old_version = is_since ? since_label(browser->preview.since) : build->old_version;
     area_fill(area, STYLE_DIM, GLYPH_ACROSS);
     if (inspector->shown != SHOWN_TEXT && inspector->shown != SHOWN_HEX)
         return;
@@ -172,12 +178,12 @@ static void draw_titles(const Inspector *inspector, Area area)
     pen_skip(&left, 1);
     if (is_text && inspector->text->layout.shape.unified) {
         list_draw_position(&inspector->text->list, &left);
-        pen_printf(&left, STYLE_BOLD, " - Old %s  + New %s ", build->old_version,
+        pen_printf(&left, STYLE_BOLD, " - %s %s  + New %s ", old_title, old_version,
                    build->new_version);
         return;
     }
     Pen right = pen_take_right(&left, (area.width + 1) / 2);
-    pen_printf(&left, STYLE_BOLD, " Old %s ", build->old_version);
+    pen_printf(&left, STYLE_BOLD, " %s %s ", old_title, old_version);
     pen_glyph(&right, STYLE_DIM, is_text ? GLYPH_TEE_DOWN : GLYPH_ACROSS);
     pen_skip(&right, 1);
     if (is_text)
@@ -201,7 +207,10 @@ static void draw(void *state, Area area)
     Pen heading = area_pen(area_take_top(&area, 1), 0);
     char *path = entry_title(browser->plan, browser->current,
                              rows_label(&browser->rows, browser->current), area.canvas);
-    pen_printf(&heading, STYLE_PLAIN, " %s ", entry_box(browser->plan, browser->current));
+    pen_skip(&heading, 1);
+    if (!browser->session->is_glance &&
+        !filter_cache_is_undone(&browser->rows.filter_cache, browser->current))
+        pen_printf(&heading, STYLE_PLAIN, "%s ", entry_box(browser->plan, browser->current));
     const int path_width = canvas_measure(area.canvas, path);
     const bool has_row = summary_overflows(inspector, area, pen_room(&heading) - path_width);
     Pen row = area_pen(area_take_top(&area, has_row), 0);
@@ -229,7 +238,11 @@ static void draw_status(void *state, Pen pen)
 {
     const BrowserState *browser = ((Inspector *)state)->browser;
     pen_skip(&pen, 1);
-    details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
+    if (browser->session->is_glance)
+        pen_text(&pen, STYLE_DIM,
+                 "These are not the versions under review: nothing is decided here.");
+    else
+        details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
 }
 
 static void step(BrowserState *browser, bool forwards)
@@ -351,7 +364,7 @@ static void act(void *state, KeyAction action)
         find_again(inspector, action == ACTION_FIND_NEXT);
         break;
     default:
-        if (!rule_keys_act(browser, action))
+        if (!rule_keys_act(browser, action) && !since_keys_act(browser, action))
             act_on_content(inspector, action);
         else if (browser->current == ROOT_ENTRY) /* the filter's last file was decided away */
             screen_pop(browser->screen);
@@ -363,6 +376,8 @@ static void destroy(void *state)
 {
     Inspector *inspector = state;
     preview_rest(&inspector->browser->preview);
+    if (inspector->browser->session->is_glance)
+        glance_close(inspector->browser);
     free(inspector->query);
     free(inspector);
 }
@@ -379,10 +394,19 @@ void inspector_open(BrowserState *browser)
                                    .draw_status = draw_status,
                                    .act = act,
                                    .destroy = destroy};
+    static const ViewType glance = {.keymap = KEYMAP_GLANCE,
+                                    .draw = draw,
+                                    .draw_status = draw_status,
+                                    .act = act,
+                                    .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
     *inspector = inspector_make(browser, &browser->inspected);
     browser->inspected.serial = 0;
     browser->inspected.view.other_layout = false;
     browser->anchor = NO_ENTRY; /* its keys decide on the one file that shows */
-    screen_push(browser->screen, browser->session->read_only ? &shown : &type, inspector);
+    screen_push(browser->screen,
+                browser->session->is_glance   ? &glance
+                : browser->session->read_only ? &shown
+                                              : &type,
+                inspector);
 }

@@ -8,6 +8,7 @@
 #include "ui/views/inspector.h"
 #include "ui/views/offer.h"
 #include "ui/views/rule_keys.h"
+#include "ui/views/since_keys.h"
 #include "ui/views/view_keys.h"
 #include "ui/views/writer.h"
 
@@ -158,7 +159,8 @@ static void act(void *state, KeyAction action)
         writer_open(browser->screen, browser->session);
         break;
     default:
-        if (rule_keys_act(browser, action) || view_keys_act(browser, action))
+        if (rule_keys_act(browser, action) || view_keys_act(browser, action) ||
+            since_keys_act(browser, action))
             break;
         if (browser->current != ROOT_ENTRY)
             act_on_entry(browser, action);
@@ -177,7 +179,8 @@ static const char *status_summary(BrowserState *browser)
 {
     const Preview *preview = &browser->preview;
     const Entry *entry = plan_entry(browser->plan, browser->current);
-    if (browser->shows_preview || entry->kind == NODE_FOLDER || entry->change == CHANGE_NONE)
+    if (browser->shows_preview || entry->kind == NODE_FOLDER ||
+        (entry->change == CHANGE_NONE && !preview_shows_candidate(preview, browser->current)))
         return NULL;
     if (!preview_get(&browser->preview, browser->current))
         return "";

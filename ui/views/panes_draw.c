@@ -4,6 +4,7 @@
 #include "ui/views/entry.h"
 #include "ui/views/inspector.h"
 #include "ui/views/panes.h"
+#include "ui/views/since_keys.h"
 
 enum {
     WIDE_WIDTH = 132,
@@ -102,6 +103,7 @@ static void draw_pane(BrowserState *browser, Pane pane, Area area)
         pen_text(&pen, STYLE_PLAIN,
                  browser->rows.filter_cache.filter.typed
                      ? " No line matches. & and Enter show them all."
+                 : browser->preview.since  ? " Nothing in the plan differs from the candidate."
                  : browser->plan->finished ? " The patch changes nothing."
                                            : " The two trees are the same.");
     }
@@ -235,6 +237,8 @@ void panes_draw(BrowserState *browser, Area area)
     const bool tiny = area.width < TINY_WIDTH || area.height < TINY_HEIGHT;
     if (area.height >= HEIGHT_FOR_HEADER)
         draw_header(browser, area_pen(area_take_top(&area, 1), 0));
+    if (area.height >= HEIGHT_FOR_HEADER)
+        since_draw_banner(browser, &area);
     browser->tree_list.led = browser->focus == PANE_PLAN;
     browser->plan_list.led = !browser->tree_list.led;
     browser->shows_preview = false;

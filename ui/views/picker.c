@@ -1,6 +1,13 @@
 #include "ui/views/picker.h"
 
+#include <inttypes.h>
+
 #include "core/base/arithmetic.h"
+
+enum {
+    KIND_WIDTH = 8,
+    COLUMNS_BESIDE_NAME = 53
+};
 
 typedef struct {
     const Picker *picker;
@@ -14,7 +21,37 @@ Picker picker_start(Screen *screen, const Releases *releases, const PackageReadi
                     .releases = releases,
                     .reading = reading,
                     .picked = {newest - 1, newest},
-                    .list = {.cursor = newest}};
+                    .list = {.cursor = newest},
+                    .measured = memory_zeroed(newest + 1, sizeof(Measured)),
+                    .unmeasured = newest + 1};
+}
+
+void picker_free(Picker *picker)
+{
+    for (size_t i = 0; i < picker->releases->versions.count; i++)
+        free(picker->measured[i].trouble);
+    free(picker->measured);
+}
+
+/* The newest go first, as the cursor starts there. */
+static bool measure(void *context, Work *work, Error *error)
+{
+    Picker *picker = context;
+    const size_t row = picker->unmeasured - 1;
+    return release_measure(&picker->releases->versions.items[row], picker->reading,
+                           &picker->measured[row].facts, work, error);
+}
+
+static void measured(void *context, const Error *error)
+{
+    Picker *picker = context;
+    if (!error || error->kind != ERROR_CANCELLED) {
+        Measured *version = &picker->measured[--picker->unmeasured];
+        version->is_done = true;
+        version->trouble = error ? string_copy(error->message) : NULL;
+    }
+    if (picker->unmeasured > 0)
+        jobs_start(&picker->screen->jobs, &picker->job);
 }
 
 const Release *picker_release(const Picker *picker, Side side)
@@ -27,7 +64,7 @@ int picker_name_width(const Releases *releases, Area area)
     int width = 0;
     for (size_t i = 0; i < releases->versions.count; i++)
         width = MAX(width, canvas_measure(area.canvas, releases->versions.items[i].name));
-    return MIN(width, area.width / 2);
+    return MIN(width, MAX(area.width - COLUMNS_BESIDE_NAME, area.width / 4));
 }
 
 void picker_draw_name(const Picker *picker, size_t row, int width, Pen *pen)
@@ -40,6 +77,25 @@ void picker_draw_name(const Picker *picker, size_t row, int width, Pen *pen)
     pen_skip(pen, 2);
 }
 
+static void draw_facts(const Measured *version, Pen *pen)
+{
+    if (!version->is_done) {
+        pen_glyph(pen, STYLE_DIM, GLYPH_ELLIPSIS);
+        return;
+    }
+    if (version->trouble) {
+        pen_text_tail(pen, STYLE_WARNING, version->trouble);
+        return;
+    }
+    const ReleaseFacts *facts = &version->facts;
+    struct tm local;
+    char date[sizeof "2000-01-01"];
+    pen_printf(pen, STYLE_PLAIN, "%8s %8" PRIu64 " file%-1s  ", text_size(facts->size).text,
+               facts->files, text_plural(facts->files));
+    if (localtime_r(&facts->date, &local) && strftime(date, sizeof date, "%F", &local) > 0)
+        pen_text(pen, STYLE_PLAIN, date);
+}
+
 static void draw_row(void *context, size_t row, Pen pen)
 {
     const Drawing *drawing = context;
@@ -47,7 +103,9 @@ static void draw_row(void *context, size_t row, Pen pen)
     const Pen whole = pen;
     pen_text(&pen, STYLE_PLAIN, row == picker->list.cursor ? "> " : "  ");
     picker_draw_name(picker, row, drawing->name_width, &pen);
-    pen_text(&pen, STYLE_DIM, release_kind_name(picker->releases->versions.items[row].kind));
+    pen_printf(&pen, STYLE_DIM, "%-*s ", KIND_WIDTH,
+               release_kind_name(picker->releases->versions.items[row].kind));
+    draw_facts(&picker->measured[row], &pen);
     if (row == picker->list.cursor)
         pen_restyle(whole, STYLE_CURSOR);
 }
@@ -112,6 +170,10 @@ bool picker_run(Picker *picker)
         .keymap = KEYMAP_PICKER, .draw = draw, .draw_status = draw_status, .act = act};
     picker->accepted = false;
     screen_push(picker->screen, &type, picker);
+    picker->job = (Job){.run = measure, .done = measured, .context = picker};
+    if (picker->unmeasured > 0)
+        jobs_start(&picker->screen->jobs, &picker->job);
     screen_run(picker->screen);
+    jobs_drop(&picker->screen->jobs, &picker->job);
     return picker->accepted;
 }

@@ -19,6 +19,8 @@ typedef enum {
     OPTIONS_FETCH = 1 << 9,
     OPTIONS_PROGRESS = 1 << 10,
     OPTIONS_LIST = 1 << 14,
+    OPTIONS_SINCE = 1 << 15,
+    OPTIONS_LOG = 1 << 16,
 } OptionGroup;
 
 typedef enum {

@@ -174,7 +174,7 @@ static bool check_operands(const Request *request, Error *error)
     const Command *command = request->command;
     const size_t wanted = command_operand_count(command);
     const size_t given = request->operands.count;
-    const bool sole = given == 1 && command->sole_operand && request->command_named;
+    const bool sole = given == 1 && command->sole_operand;
     if (sole && *request->operands.items[0] == '\0')
         return error_set(error, "%s is an empty argument", command->sole_operand);
     if (given < wanted && !sole)

@@ -1,11 +1,14 @@
 #include "studio/releases/releases.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <string.h>
 
 #include "studio/files/paths.h"
 #include "studio/formats/formats.h"
+#include "studio/pair/pairs.h"
 #include "studio/releases/order.h"
+#include "studio/tree/disk.h"
 #include "studio/tree/snapshot.h"
 #include "studio/tree/solid.h"
 
@@ -97,6 +100,68 @@ void releases_free(Releases *releases)
 {
     array_free(&releases->versions);
     arena_free(&releases->strings);
+}
+
+const Release *releases_find(const Releases *releases, const char *name)
+{
+    const Release *found = NULL;
+    for (size_t i = 0; i < releases->versions.count; i++) {
+        const Release *release = &releases->versions.items[i];
+        if (strcmp(release->name, name) == 0)
+            return release;
+        if (!found && strcmp(release->version, name) == 0)
+            found = release;
+    }
+    return found;
+}
+
+static char *locate_beside(const char *name, const char *neighbour)
+{
+    char *copy = string_copy(neighbour);
+    Releases beside = {0};
+    Error none;
+    const Release *found =
+        releases_list(dirname(copy), &beside, &none) ? releases_find(&beside, name) : NULL;
+    char *path = string_copy(found ? found->path : name);
+    releases_free(&beside);
+    free(copy);
+    return path;
+}
+
+char *releases_locate(const Releases *releases, const char *name, const char *neighbour)
+{
+    const Release *found = releases ? releases_find(releases, name) : NULL;
+    struct stat status;
+    if (found || strchr(name, '/') || lstat(name, &status) == 0)
+        return string_copy(found ? found->path : name);
+    return locate_beside(name, neighbour);
+}
+
+bool releases_compare(const Releases *releases, size_t old, size_t new,
+                      const PackageReading *reading, Plan **plan, Work *work, Error *error)
+{
+    return plan_compare(releases->versions.items[old].path, releases->versions.items[new].path,
+                        reading, plan, work, error) &&
+           pairs_find(*plan, work, error);
+}
+
+bool release_measure(const Release *release, const PackageReading *reading, ReleaseFacts *facts,
+                     Work *work, Error *error)
+{
+    struct stat status;
+    if (stat(release->path, &status) != 0)
+        return error_system(error, errno, "%s: cannot read", release->path);
+    *facts = (ReleaseFacts){.date = status.st_mtime};
+    Tree *tree = NULL;
+    const bool ok = plan_read_tree(release->path, reading, &tree, work, error) &&
+                    (!S_ISDIR(status.st_mode) || disk_measure_all(tree, work, error));
+    for (NodeId id = ROOT_NODE; ok && id < tree->nodes.count; id++) {
+        const Node *node = tree_node(tree, id);
+        facts->files += node->kind != NODE_FOLDER;
+        facts->size += node->kind != NODE_FOLDER ? node->size : 0;
+    }
+    tree_free(tree);
+    return ok;
 }
 
 const char *release_kind_name(ReleaseKind kind)

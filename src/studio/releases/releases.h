@@ -2,9 +2,10 @@
 #ifndef SHIPDIFF_STUDIO_RELEASES_RELEASES_H
 #define SHIPDIFF_STUDIO_RELEASES_RELEASES_H
 
-#include "core/base/array.h"
+#include <time.h>
+
 #include "core/base/memory.h"
-#include "core/base/work.h"
+#include "studio/plan/plan.h"
 
 typedef enum {
     RELEASE_FOLDER,
@@ -33,6 +34,26 @@ typedef struct {
  */
 MUST_CHECK bool releases_list(const char *path, Releases *releases, Error *error);
 void releases_free(Releases *releases);
+
+/* The version with this name, with or without its extension; else NULL. */
+const Release *releases_find(const Releases *releases, const char *name);
+/*
+ * What to open for `name`: a version of `releases`, which may be NULL; else that path; else a
+ * version that lies beside the side `neighbour`. The caller frees it.
+ */
+NEVER_NULL char *releases_locate(const Releases *releases, const char *name, const char *neighbour);
+/* Compares two versions, by their places, and finds the pairs. Free `plan` even after a failure. */
+MUST_CHECK bool releases_compare(const Releases *releases, size_t old, size_t new,
+                                 const PackageReading *reading, Plan **plan, Work *work,
+                                 Error *error);
+
+typedef struct {
+    uint64_t size, files; /* a package inside it is one file */
+    time_t date;          /* when its folder or file was last written */
+} ReleaseFacts;
+
+MUST_CHECK bool release_measure(const Release *release, const PackageReading *reading,
+                                ReleaseFacts *facts, Work *work, Error *error);
 
 const char *release_kind_name(ReleaseKind kind);
 

@@ -157,7 +157,8 @@ static void append_change(const ReportLine *line, Buffer *out)
 
 static bool write_changes(const Report *report, Buffer *out, Error *error)
 {
-    if (plan_tally(report->plan, ROOT_ENTRY).lines == 0)
+    const Since *since = report->options.since;
+    if (plan_tally(since ? since->plan : report->plan, ROOT_ENTRY).lines == 0)
         return true;
     Budget budget = {.next = report->sink};
     Report budgeted = *report;

@@ -1,10 +1,11 @@
 /* One JSON object a line. */
-#include <jansson.h>
+#include "studio/report/json.h"
+
 #include <string.h>
 
 #include "studio/report/line.h"
 
-static void set_path(json_t *object, const char *key, const char *path, bool encoded)
+void report_json_set_path(json_t *object, const char *key, const char *path, bool encoded)
 {
     if (!path)
         return;
@@ -16,7 +17,7 @@ static void set_path(json_t *object, const char *key, const char *path, bool enc
 }
 
 /* Words for people stay as they are, unless they are not UTF-8: then they are spelled out. */
-static void set_prose(json_t *object, const char *key, const char *prose)
+void report_json_set_prose(json_t *object, const char *key, const char *prose)
 {
     if (!prose)
         return;
@@ -38,10 +39,10 @@ static void set_paths(json_t *object, const ReportLine *line)
                          (line->from && text_needs_encoding(line->from)) ||
                          (line->pair && text_needs_encoding(line->pair)) ||
                          (package && text_needs_encoding(package));
-    set_path(object, "path", line->path, encoded);
-    set_path(object, "from", line->from, encoded);
-    set_path(object, "pair", line->pair, encoded);
-    set_path(object, "package", package, encoded);
+    report_json_set_path(object, "path", line->path, encoded);
+    report_json_set_path(object, "from", line->from, encoded);
+    report_json_set_path(object, "pair", line->pair, encoded);
+    report_json_set_path(object, "package", package, encoded);
     if (encoded)
         json_object_set_new(object, "encoded", json_true());
     free(package);
@@ -78,32 +79,37 @@ static int append_json(const char *bytes, size_t size, void *out)
 
 static void set_mark(json_t *object, const ReportLine *line)
 {
-    const Rule *mark = plan_mark_rule(line->plan, line->entry);
+    const Rule *mark = plan_mark_rule(line->whole, line->whole_entry);
     if (!mark)
         return;
-    set_prose(object, "review", mark_name(plan_mark(line->plan, line->entry)));
-    set_prose(object, "by", mark->by);
-    set_prose(object, "at", mark->at);
+    report_json_set_prose(object, "review", mark_name(plan_mark(line->whole, line->whole_entry)));
+    report_json_set_prose(object, "by", mark->by);
+    report_json_set_prose(object, "at", mark->at);
 }
 
-void report_json_line(const ReportLine *line, Buffer *out)
+void report_json_append(json_t *object, Buffer *out)
 {
-    const Rule *rule = plan_rule(line->plan, line->entry);
-    json_t *object = json_object();
-    json_object_set_new(object, "action", json_string(change_name(line->action)));
-    set_paths(object, line);
-    json_object_set_new(object, "decision", json_string(decision_name(line->decision)));
-    set_facts(object, line);
-    set_prose(object, "reason", rule ? rule->reason : NULL);
-    set_mark(object, line);
-    set_prose(object, "note", plan_note(line->plan, line->entry));
-    if (line->explanation) {
-        set_prose(object, "summary", line->explanation->summary);
-        set_prose(object, "cosmetic", cosmetic_name(line->explanation->cosmetic));
-    }
     /* ASCII, so that no invisible character reaches a terminal. Only lack of memory fails here. */
     if (json_dump_callback(object, append_json, out, JSON_COMPACT | JSON_ENSURE_ASCII) != 0)
         abort();
     buffer_append_byte(out, '\n');
     json_decref(object);
+}
+
+void report_json_line(const ReportLine *line, Buffer *out)
+{
+    const Rule *rule = plan_rule(line->whole, line->whole_entry);
+    json_t *object = json_object();
+    json_object_set_new(object, "action", json_string(change_name(line->action)));
+    set_paths(object, line);
+    json_object_set_new(object, "decision", json_string(decision_name(line->decision)));
+    set_facts(object, line);
+    report_json_set_prose(object, "reason", rule ? rule->reason : NULL);
+    set_mark(object, line);
+    report_json_set_prose(object, "note", plan_note(line->plan, line->entry));
+    if (line->explanation) {
+        report_json_set_prose(object, "summary", line->explanation->summary);
+        report_json_set_prose(object, "cosmetic", cosmetic_name(line->explanation->cosmetic));
+    }
+    report_json_append(object, out);
 }

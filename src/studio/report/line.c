@@ -19,6 +19,28 @@ typedef struct {
     size_t count;
 } Batch;
 
+static EntryId decided_entry(const Report *report, EntryId entry)
+{
+    if (!report->whole)
+        return entry;
+    const EntryId same = since_decided_entry(report->options.since, report->whole, entry);
+    return same != NO_ENTRY ? same : ROOT_ENTRY;
+}
+
+static Decision decision_of(const Report *report, EntryId entry)
+{
+    const EntryId decided = decided_entry(report, entry);
+    if (decided == ROOT_ENTRY)
+        return DECISION_INCLUDE;
+    return plan_entry(report->whole ? report->whole : report->plan, decided)->decision;
+}
+
+static bool ships(const Report *report, EntryId entry)
+{
+    const Decision decision = decision_of(report, entry);
+    return decision == DECISION_INCLUDE || decision == DECISION_FORCE;
+}
+
 static void append_line(const Batch *batch, EntryId entry, const Explanation *explanation,
                         Buffer *out)
 {
@@ -34,8 +56,10 @@ static void append_line(const Batch *batch, EntryId entry, const Explanation *ex
     const ReportLine line = {
         .plan = plan,
         .entry = entry,
+        .whole = batch->report->whole ? batch->report->whole : plan,
+        .whole_entry = decided_entry(batch->report, entry),
         .action = action,
-        .decision = plan_entry(plan, entry)->decision,
+        .decision = decision_of(batch->report, entry),
         .path = path,
         .from = from,
         .pair = pair,
@@ -114,20 +138,23 @@ static bool add_to_batch(Batch *batch, EntryId entry, Error *error)
     return ok;
 }
 
-static bool ships_whole(const Plan *plan, EntryId entry)
+static bool ships_whole(const Report *report, EntryId entry)
 {
-    return plan_ships(plan, entry) && !plan_entry(plan, entry)->decided.curated;
+    return plan_ships(report->plan, entry) && ships(report, entry) &&
+           !plan_entry(report->plan, entry)->decided.curated;
 }
 
-static bool find_pairs(Plan *plan, LineFormat format, Work *work, Error *error)
+static bool find_pairs(const Report *report, LineFormat format, Error *error)
 {
+    Plan *plan = report->plan;
+    Work *work = report->work;
     bool ok = pairs_find(plan, work, error);
     EntryList adds = {0};
     for (EntryId entry = ROOT_ENTRY; entry < plan->counterparts.count; entry++) {
         const EntryId other = plan_counterpart(plan, entry).entry;
         if (other == NO_ENTRY || plan_entry(plan, entry)->change != CHANGE_ADD)
             continue;
-        if (!format.joins_pairs || (ships_whole(plan, entry) && ships_whole(plan, other)))
+        if (!format.joins_pairs || (ships_whole(report, entry) && ships_whole(report, other)))
             array_push(&adds, entry);
         else
             plan_set_counterpart(plan, entry, (Counterpart){.entry = NO_ENTRY});
@@ -137,14 +164,14 @@ static bool find_pairs(Plan *plan, LineFormat format, Work *work, Error *error)
     return ok;
 }
 
-bool report_lines(const Report *report, LineFormat format, Error *error)
+static bool write_lines(const Report *report, LineFormat format, Error *error)
 {
     const Plan *plan = report->plan;
     Batch batch = {.report = report, .format = format};
     Buffer text = {0};
-    bool ok = !format.explained || find_pairs(report->plan, format, report->work, error);
+    bool ok = !format.explained || find_pairs(report, format, error);
     for (EntryId entry = ROOT_ENTRY; ok && (entry = plan_next_listed(plan, entry)) != NO_ENTRY;) {
-        if (format.only_shipped && !plan_ships(plan, entry))
+        if (format.only_shipped && !ships(report, entry))
             continue;
         if (format.explained)
             ok = add_to_batch(&batch, entry, error);
@@ -155,4 +182,25 @@ bool report_lines(const Report *report, LineFormat format, Error *error)
     ok = ok && write_batch(&batch, error) && report_flush(report, &text, error);
     array_free(&report->plan->counterparts);
     return ok;
+}
+
+bool report_lines(const Report *report, LineFormat format, Error *error)
+{
+    const Since *since = report->options.since;
+    Report shown = *report;
+    if (since) {
+        shown.whole = report->plan;
+        shown.plan = since->plan;
+        shown.explainer = since->explainer;
+    }
+    return write_lines(&shown, format, error);
+}
+
+bool report_entries(const Report *report, LineFormat format, const EntryList *entries, Error *error)
+{
+    Batch batch = {.report = report, .format = format};
+    for (size_t i = 0; i < entries->count; i++)
+        if (!add_to_batch(&batch, entries->items[i], error))
+            return false;
+    return write_batch(&batch, error);
 }

@@ -7,7 +7,8 @@
 
 /* One report that is being written. */
 typedef struct {
-    Plan *plan; /* explained lines find its pairs; nothing is decided */
+    Plan *plan;        /* explained lines find its pairs; nothing is decided */
+    const Plan *whole; /* set while `plan` is that of options.since */
     const Warnings *warnings;
     ReportOptions options;
     Explainer explainer; /* zeroed unless the report reads the files */
@@ -18,6 +19,10 @@ typedef struct {
 typedef struct {
     const Plan *plan;
     EntryId entry;
+    /* Where its decision and marks are: the same two, but with --since. There it may be the root.
+     */
+    const Plan *whole;
+    EntryId whole_entry;
     Change action;
     Decision decision;
     const char *path;
@@ -44,6 +49,9 @@ typedef struct {
 
 /* Writes the lines in path order. */
 MUST_CHECK bool report_lines(const Report *report, LineFormat format, Error *error);
+/* Writes these entries as explained lines. The plan's pairs are taken as they are. */
+MUST_CHECK bool report_entries(const Report *report, LineFormat format, const EntryList *entries,
+                               Error *error);
 /* Writes `text`, and frees it. */
 MUST_CHECK bool report_flush(const Report *report, Buffer *text, Error *error);
 
@@ -59,6 +67,7 @@ static inline const uint64_t *report_line_size(const ReportLine *line, Side side
                : NULL;
 }
 
+char report_letter(Change action);
 void report_plain_line(const ReportLine *line, Buffer *out);
 void report_json_line(const ReportLine *line, Buffer *out);
 void report_stat_line(const ReportLine *line, Buffer *out);

@@ -1,13 +1,18 @@
 /* The form of `git diff --name-status`. */
 #include "studio/report/line.h"
 
-void report_plain_line(const ReportLine *line, Buffer *out)
+char report_letter(Change action)
 {
     static const char letters[CHANGE_COUNT] = {
         [CHANGE_NONE] = 'M',    [CHANGE_ADD] = 'A',  [CHANGE_DELETE] = 'D',
         [CHANGE_REPLACE] = 'M', [CHANGE_MOVE] = 'R', [CHANGE_MODE] = 'M',
     };
-    buffer_printf(out, "%c\t", letters[line->action]);
+    return letters[action];
+}
+
+void report_plain_line(const ReportLine *line, Buffer *out)
+{
+    buffer_printf(out, "%c\t", report_letter(line->action));
     if (line->from) {
         text_quote_like_git(out, line->from);
         buffer_append_byte(out, '\t');

@@ -1,5 +1,7 @@
 #include "studio/report/report.h"
 
+#include <string.h>
+
 #include "studio/report/html.h"
 #include "studio/report/patch.h"
 
@@ -9,6 +11,12 @@ static bool write_stat(const Report *report, Error *error)
                       error))
         return false;
     Buffer end = {0};
+    if (report->options.since) {
+        const char *label = since_label(report->options.since);
+        buffer_append_text(&end, "\nOnly what differs from ");
+        text_display(&end, label, strlen(label), report->options.charset);
+        buffer_append_text(&end, " is listed. The totals are of the whole patch.\n");
+    }
     report_stat_end(report->plan, report->options.charset, &end);
     return report_flush(report, &end, error);
 }

@@ -3,6 +3,7 @@
 #define SHIPDIFF_STUDIO_REPORT_REPORT_H
 
 #include "core/base/text.h"
+#include "studio/explain/since.h"
 #include "studio/plan/warnings.h"
 
 typedef enum {
@@ -16,7 +17,8 @@ typedef enum {
 
 typedef struct {
     ReportFormat format;
-    bool explains; /* each line also says what changed inside it */
+    bool explains;      /* each line also says what changed inside it */
+    const Since *since; /* or NULL; its lines stand in for the plan's, but not its totals */
     /* These two bear only on what is for people: the rest is the same bytes everywhere. */
     Charset charset;
     bool is_on_terminal;

@@ -38,6 +38,9 @@ static void add_facts(const Report *report, uint32_t cosmetic, Notes *facts)
     notes_add(facts, "Patch: %s%s", report->plan->finished ? "" : "about ",
               text_size(tally.cost).text);
     notes_add(facts, "Reviewed: %u of %u%s", tally.reviewed, tally.counted, buffer_text(&stale));
+    if (report->options.since)
+        notes_add(facts, "Each change is listed only if it differs from %s, and against that",
+                  since_label(report->options.since));
     notes_add(facts, "Warnings: %zu", report->warnings->count);
     buffer_free(&totals);
     buffer_free(&stale);
