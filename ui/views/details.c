@@ -1,6 +1,7 @@
 #include "ui/views/details.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/base/arithmetic.h"
 #include "ui/model/decide.h"
@@ -80,7 +81,7 @@ void details_draw_summary(const Plan *plan, EntryId entry, const char *summary, 
         return;
     const int width = canvas_measure(pen.canvas, summary);
     Pen end = pen_take_right(&pen, MIN(width, pen_room(&pen)));
-    pen_text_head(&end, STYLE_BOLD, summary);
+    pen_text_head(&end, STYLE_PLAIN, summary);
     if (!plan->finished && canvas_measure(pen.canvas, verdict.advice) < pen_room(&pen))
         pen_text(&pen, STYLE_DIM, verdict.advice);
 }
