@@ -6,10 +6,10 @@ from unittest import mock
 import test_unity_views
 from compiling import OLD, library
 from screen.tmux import ScreenTest
-from support import Link, ProgramTest, Tree, make_zip, needs
+from support import Link, ProgramTest, Tree, make_zip, needs, samples
 from test_godot import make_pack
 from test_unity_views import SPRITE, pointer, reference, text, typed_file, vector
-from test_unityfs import TEXT_ASSET, string, wrap
+from test_unityfs import TEXT_ASSET, serialize, string, wrap
 
 INDEX = 142
 TYPES = {
@@ -46,7 +46,8 @@ class AuditTest(ProgramTest):
 
     def warnings(self, old: Tree, new: Tree, *held: str) -> list[str]:
         self.runs = getattr(self, "runs", 0) + 1
-        return self.warned(self.tree(f"old{self.runs}", old), self.tree(f"new{self.runs}", new), *held)
+        trees = self.tree(f"old{self.runs}", old), self.tree(f"new{self.runs}", new)
+        return self.warned(*trees, *held)
 
 
 class Bundles(AuditTest):
@@ -64,8 +65,10 @@ class Bundles(AuditTest):
         self.assertEqual(self.warnings(old, new, "atlas"),
                          ["ui: needs an object that only the held version of atlas has"])
         self.assertEqual(self.warnings(new, old, "ui"),
-                         ["ui: is held back, and needs an object that the patch takes out of atlas"])
-        self.assertEqual(self.warnings(old, {**new, "ui": unity("ui", "z", uses="at")}, "atlas"), [])
+                         ["ui: is held back, and needs an object that the patch takes out of "
+                          "atlas"])
+        new["ui"] = unity("ui", "z", uses="at")
+        self.assertEqual(self.warnings(old, new, "atlas"), [])
 
     def test_an_unchanged_bundle_needs_one_that_is_renamed(self) -> None:
         ui = unity("ui", uses="at")
@@ -92,8 +95,21 @@ class Bundles(AuditTest):
     def test_held_content_in_a_text_asset(self) -> None:
         new = {"ending.txt": b"the butler", "x": unity("ui", texts=[("story", b"the butler")])}
         self.assertEqual(self.warnings({}, new, "ending.txt"),
-                         ["ending.txt: is held back, but the same content ships as x/TextAsset/story"])
+                         ["ending.txt: is held back, but the same content ships as "
+                          "x/TextAsset/story"])
         self.assertEqual(self.warnings({}, new, "ending.txt", "x"), [])
+
+    def test_a_real_prefab_needs_a_texture_of_another_bundle(self) -> None:
+        def textures(path_id: int) -> bytes:
+            file = serialize([(SPRITE, string(b"bg"))])
+            file = file.replace(struct.pack("<i?", 19, False), struct.pack("<i?", 5, False), 1)
+            file = file.replace(struct.pack("<qI", 1, 0), struct.pack("<qI", path_id, 0), 1)
+            return wrap(file, stem=b"CAB-2f073a19a39432cd7065b95cddf8dd0b")
+        prefab = (samples("bundles") / "u2019.4-lzma-ui-new.bundle").read_bytes()
+        new = {"ui": prefab, "bg": textures(3831153904763887596)}
+        self.assertEqual(self.warnings({}, new, "bg"), ["ui: needs bg, which is held back"])
+        self.assertEqual(self.warnings({"bg": textures(7)}, new, "bg"),
+                         ["ui: needs an object that only the held version of bg has"])
 
 
 class Godot(AuditTest):
@@ -111,7 +127,8 @@ class Godot(AuditTest):
         self.assertEqual(self.warnings(old, new, "g.pck/y"),
                          ["g.pck/a.gd.remap: needs g.pck/y, which is held back"])
         self.assertEqual(self.warnings(old, new, "g.pck/a.gd.remap"),
-                         ["g.pck/a.gd.remap: is held back, and needs g.pck/x, which the patch deletes"])
+                         ["g.pck/a.gd.remap: is held back, and needs g.pck/x, which the patch "
+                          "deletes"])
         self.assertEqual(self.warnings(old, new, "g.pck"), [])
 
 
@@ -126,8 +143,8 @@ class Libraries(AuditTest):
 
     def test_a_library_that_the_system_gave_before(self) -> None:
         game = library("pe", OLD)
-        self.assertEqual(self.warnings({"game.exe": game},
-                                       {"game.exe": game + b"2", "engine.dll": b"1"}, "engine.dll"), [])
+        new = {"game.exe": game + b"2", "engine.dll": b"1"}
+        self.assertEqual(self.warnings({"game.exe": game}, new, "engine.dll"), [])
 
     def test_elf_and_its_links(self) -> None:
         game = library("elf", OLD).replace(b"\0engine\0", b"\0e.so.1\0")
@@ -195,6 +212,10 @@ class Browser(ScreenTest):
         self.see("a-ui: needs held/atlas, which is held back. m ships what is missing.")
         self.press("C-l")
         self.see("needs held/atlas, which is held back m ships it")
+        self.press("w")
+        self.see("m ships what is missing. warning: a-ui: needs")
+        self.press("q")
+        self.see("2 warnings")
         self.press("m")
         self.see("held/atlas and 1 more now ship.", "1 warning")
         self.expect_rules("exclude /held/", "include /held/atlas", "include /held/shaders")

@@ -103,14 +103,14 @@ static void wrap_notes(Writer *writer, Area area)
         notes_add(wrapped, "%s", "");
     }
     writer->wrapped_remarks = wrapped->count;
+    if (!writer->written && writer->warnings.lacking.count > 0)
+        canvas_wrap(area.canvas, "In the panes, ! goes to a warning and m ships what is missing.",
+                    area.width - 2, wrapped);
     for (size_t i = 0; !writer->written && i < writer->warnings.count; i++) {
         char *text = string_format("warning: %s", writer->warnings.items[i].text);
         canvas_wrap(area.canvas, text, area.width - 2, wrapped);
         free(text);
     }
-    if (!writer->written && writer->warnings.lacking.count > 0)
-        canvas_wrap(area.canvas, "In the panes, ! goes to a warning and m ships what is missing.",
-                    area.width - 2, wrapped);
     writer->wrapped_warnings = wrapped->count;
     for (size_t i = 0; !writer->written && i < writer->warnings.notes.count; i++)
         canvas_wrap(area.canvas, writer->warnings.notes.items[i].text, area.width - 2, wrapped);
