@@ -120,7 +120,8 @@ class MarkdownTest(ProgramTest):
         text = self.sign_off({"same": b"s"}, new,
                              "# staging\n# server\nexclude *.ini\n# repair\nforce /same\n")
         self.assertEqual([line for line in text.splitlines() if line.startswith("#")], [
-            "# Sign-off: 1.0 → 1.1", "## Heaviest changes", "## Held back", "## Forced", "## Warnings"])
+            "# Sign-off: 1.0 → 1.1", "## Digests", "## Heaviest changes", "## Held back",
+            "## Forced", "## Warnings", "## Not reviewed"])
         for part in ["- Changes: 2 added, 1 replaced; 1 held, 1 forced\n", "--:|\n| add | big_file | 48.9 KB |",
                      "| add | a.ini | \\*.ini | staging server |", "| replace | same |  | repair |",
                      "- b.pdb: ships, but is likely junk"]:

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "studio/plan/estimate.h"
 #include "ui/model/decide.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
@@ -195,7 +196,7 @@ void details_draw(Hashes *hashes, EntryId entry, Area area)
         if (sums_up)
             entry_draw_totals(&tally, &pen);
         else
-            pen_printf(&pen, STYLE_PLAIN, "%s to the patch", text_size(tally.cost).text);
+            pen_printf(&pen, STYLE_PLAIN, "%s to the patch", estimate_long(&tally, "").text);
     }
     draw_rule(&area, plan_rule(plan, entry));
     draw_review(&area, plan, entry);

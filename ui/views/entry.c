@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "studio/plan/estimate.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
 #include "ui/views/renaming.h"
@@ -58,7 +59,7 @@ void entry_draw_totals(const Tally *tally, Pen *pen)
         pen_printf(pen, STYLE_FORCED, "  %u forced", tally->forced);
     if (tally->kept > 0)
         pen_printf(pen, STYLE_BOLD, "  %u kept", tally->kept);
-    pen_printf(pen, STYLE_PLAIN, "  patch %s", text_size(tally->cost).text);
+    pen_printf(pen, STYLE_PLAIN, "  patch %s", estimate_short(tally).text);
 }
 
 const char *entry_box(const Plan *plan, EntryId entry)
@@ -87,13 +88,16 @@ static void draw_size(Pen *pen, SizeText size)
 /* What a folder adds to the patch, and its share of the whole. NULL if nothing. */
 static char *describe_share(const Plan *plan, EntryId folder, Style *style)
 {
-    const uint64_t cost = plan_tally(plan, folder).cost, all = plan_tally(plan, ROOT_ENTRY).cost;
+    const Tally tally = plan_tally(plan, folder);
+    const uint64_t cost = tally.cost, all = plan_tally(plan, ROOT_ENTRY).cost;
     if (cost == 0 || cost > all)
         return NULL;
     const unsigned percent = (unsigned)(100.0 * (double)cost / (double)all);
     *style = percent >= HEAVY_PERCENT ? STYLE_BOLD : STYLE_DIM;
+    if (!estimate_is_known(&tally))
+        return string_copy(" ?");
     return string_format(" %s%u%% %s", percent == 0 ? "<" : "", MAX(percent, 1),
-                         text_size(cost).text);
+                         estimate_short(&tally).text);
 }
 
 static void draw_marks(const Rows *rows, EntryId entry, Pen *pen)
@@ -320,9 +324,10 @@ void entry_draw_line(const Plan *plan, EntryId entry, const Rows *rows, Pen pen)
     const int width = pen_room(&pen);
     if (width >= WIDTH_FOR_NOTES)
         draw_note(plan, entry, &pen);
-    const uint64_t cost = plan_tally(plan, entry).cost;
-    if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE && cost > 0)
-        draw_size(&pen, text_size(cost));
+    const Tally tally = plan_tally(plan, entry);
+    if (width >= WIDTH_FOR_SIZES + ACTION_WIDTH && !held && action != CHANGE_DELETE &&
+        tally.cost > 0)
+        draw_size(&pen, estimate_short(&tally));
     else if (width >= WIDTH_FOR_NOTES)
         pen_take_right(&pen, SIZE_COLUMNS);
     if (rows)

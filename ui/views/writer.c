@@ -5,6 +5,7 @@
 
 #include "core/io/path.h"
 #include "studio/audit/audit.h"
+#include "studio/plan/estimate.h"
 #include "ui/kit/list.h"
 #include "ui/kit/prompt.h"
 #include "ui/kit/wait.h"
@@ -158,8 +159,9 @@ static void draw(void *state, Area area)
     area_take_top(&area, spacing);
     draw_counts(&tally, &area);
     Pen pen = start_field(&area, "", "Size");
-    pen_printf(&pen, STYLE_PLAIN, "%s%s", writer->written ? "" : "about ",
-               text_size(writer->written ? writer->report.patch_bytes : tally.cost).text);
+    pen_printf(&pen, STYLE_PLAIN, "%s",
+               writer->written ? text_size(writer->report.patch_bytes).text
+                               : estimate_long(&tally, "about ").text);
     if (!writer->written && build->form != FORM_FOLDER)
         pen_text(&pen, STYLE_DIM, " as a folder; the compact size is known once written");
     area_take_top(&area, spacing);

@@ -33,6 +33,13 @@ ActionSpelling action_spelling(ActionKind kind)
     return spellings[kind];
 }
 
+const char *tree_digest_spelling(TreeRole role)
+{
+    static const char *const spellings[TREE_ROLE_COUNT] = {
+        [TREE_OLD] = "OldTree", [TREE_NEW] = "NewTree", [TREE_TARGET] = "TargetTree"};
+    return spellings[role];
+}
+
 void script_note_absent_members(const Script *script, const bool *absent, Notes *notes)
 {
     for (size_t i = 0; i < script->actions.count; i++) {

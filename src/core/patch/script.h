@@ -44,11 +44,24 @@ typedef struct {
 
 typedef ARRAY(Action) Actions;
 
+typedef enum {
+    TREE_OLD,
+    TREE_NEW,
+    TREE_TARGET,
+    TREE_ROLE_COUNT
+} TreeRole;
+
+/* Of the trees that a patch was built from, and of the one that it makes. Any may be none. */
+typedef struct {
+    Digest of[TREE_ROLE_COUNT];
+} TreeDigests;
+
 /* Starts zeroed. */
 typedef struct {
     unsigned format; /* 0 for one typed by hand */
     const char *old_version, *new_version;
     const char *resources; /* the payloads' folder within the patch; "" for the patch itself */
+    TreeDigests digests;   /* for people to compare: no updater checks them */
     Actions actions, members;
     Arena strings;
 } Script;
@@ -64,6 +77,8 @@ typedef struct {
 } ActionSpelling;
 
 ActionSpelling action_spelling(ActionKind kind);
+/* The attribute of <Version>, in the extension namespace, that holds a tree's digest. */
+const char *tree_digest_spelling(TreeRole role);
 
 /* Reads update.xml whole, and checks it as script_check does. */
 MUST_CHECK bool script_read(Source *source, Script *script, Error *error);

@@ -203,6 +203,10 @@ static bool read_versions(Reader *reader, const XmlElement *element, Error *erro
     if (reader->has_versions)
         return error_format(error, "a second <%s>", element->name);
     reader->has_versions = true;
+    for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++)
+        if (!read_hash(reader, element->extension, tree_digest_spelling(role), DIGEST_SHA256,
+                       &reader->script->digests.of[role], error))
+            return false;
     return read_optional(reader, element, "Old", &reader->script->old_version, error) &&
            read_optional(reader, element, "New", &reader->script->new_version, error);
 }

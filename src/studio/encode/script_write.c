@@ -46,8 +46,20 @@ static void write_actions(XmlWriter *xml, const Script *script, bool packages)
     }
 }
 
+static void put_tree_digests(XmlWriter *xml, const TreeDigests *digests)
+{
+    for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++) {
+        char *name = string_format(XML_EXTENSION_PREFIX ":%s", tree_digest_spelling(role));
+        put_hash(xml, name, &digests->of[role]);
+        free(name);
+    }
+}
+
 static bool has_extensions(const Script *script)
 {
+    for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++)
+        if (script->digests.of[role].kind != DIGEST_NONE)
+            return true;
     for (size_t i = 0; i < script->actions.count; i++)
         if (script->actions.items[i].keeps_mode)
             return true;
@@ -65,6 +77,7 @@ bool script_write(const Script *script, Sink sink, Error *error)
         xml_put(xml, "xmlns:" XML_EXTENSION_PREFIX, XML_EXTENSION_NAMESPACE);
     xml_open(xml, "Version");
     xml_put_names(xml, versions, COUNT_OF(versions));
+    put_tree_digests(xml, &script->digests);
     xml_close(xml);
     xml_open(xml, "Resource");
     xml_put(xml, "Path", resources);

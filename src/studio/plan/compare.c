@@ -33,7 +33,7 @@ static bool compare_sides(Plan *plan, Work *work, Error *error)
         !open_changed_packages(plan, range, work, error))
         return false;
     work_begin(work, "looking for moves", 0, 0);
-    return moves_find_twins(plan, range, NULL, work, error) &&
+    return moves_find_twins(plan, range, NULL, work, error) && repeats_mark(plan, work, error) &&
            plan_decide(plan, &no_rules, work, error);
 }
 

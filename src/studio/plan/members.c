@@ -1,4 +1,6 @@
 /* Opening packages in a plan, and comparing their members by content. */
+#include <stdatomic.h>
+
 #include "core/base/limits.h"
 #include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
@@ -14,7 +16,8 @@ typedef struct {
     const Opening *opening;
     EntryRange range;
     Containers containers;
-    bool verify; /* decode the members that differ, to find damage */
+    bool verify;                    /* decode the members that differ, to find damage */
+    _Atomic uint64_t *recompressed; /* bytes of equal members that are compressed anew */
 } MemberComparison;
 
 bool members_open_side(Tree *tree, Source *file, Work *work, Error *error)
@@ -59,6 +62,8 @@ static bool members_equal(const MemberComparison *comparison, EntryId id, bool *
     Source *old_content = open_member(plan, id, containers, SIDE_OLD);
     Source *new_content = open_member(plan, id, containers, SIDE_NEW);
     const bool ok = source_equal(old_content, new_content, equal, work, error);
+    if (*equal && new->codec != CODEC_NONE)
+        *comparison->recompressed += new->stored_size;
     source_release(old_content);
     source_release(new_content);
     return ok;
@@ -178,8 +183,8 @@ static bool open_nested(Opening *opening, EntryRange range, const Containers *co
     return ok;
 }
 
-static bool compare_packages(Opening *opening, EntryId id, const Package *old, const Package *new,
-                             Error *error)
+static bool compare_packages(Opening *opening, EntryId id, const Containers *files,
+                             const Package *old, const Package *new, Error *error)
 {
     Plan *plan = opening->plan;
     plan_edit(plan, id)->opened.bundle = (new ? new : old)->format->linked_members;
@@ -190,7 +195,9 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
     entry->opened.both_open = old && new;
     if (!entry_brings_content(entry))
         return true;
+    _Atomic uint64_t recompressed = 0;
     MemberComparison comparison = {
+        .recompressed = &recompressed,
         .opening = opening,
         .range = range,
         .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
@@ -202,7 +209,9 @@ static bool compare_packages(Opening *opening, EntryId id, const Package *old, c
         entry->opened.repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
     if (entry->opened.bundle)
         return true;
-    return moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
+    return (!old || !new ||
+            packing_assess(plan, id, files, old, new, recompressed, opening->work, error)) &&
+           moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
            open_nested(opening, range, &comparison.containers, error);
 }
 
@@ -226,7 +235,7 @@ static bool open_package(Opening *opening, EntryId id, const Containers *content
     if (ok && (new || !contents->side[SIDE_NEW]))
         ok = (!new || check_nesting(plan, id, error)) && graft(plan, id, new, SIDE_NEW, error) &&
              open_old_side(opening, id, contents->side[SIDE_OLD], new, &old, error) &&
-             ((!old && !new) || compare_packages(opening, id, old, new, error));
+             ((!old && !new) || compare_packages(opening, id, contents, old, new, error));
     package_free(old);
     package_free(new);
     if (ok)

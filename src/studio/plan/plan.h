@@ -63,6 +63,7 @@ typedef struct {
     bool look_only : 1;    /* inside a deleted package: no rule reaches it */
     bool in_unchanged : 1; /* inside an unchanged package: a rule must spell the package's path */
     bool uncovered : 1;    /* an add of a kind that the old side, an MD5 list, leaves out */
+    bool may_repeat : 1;   /* an earlier entry may bring the same content */
 } ComparedFlags;
 
 /* What sort of package an entry is. Set when it is opened. */
@@ -72,6 +73,7 @@ typedef struct {
     bool indivisible : 1; /* it cannot be composed: it ships whole or not at all */
     bool bundle : 1;      /* indivisible, as its members refer to each other: it counts once */
     bool refused : 1;     /* it could not be opened, and is taken as a plain file */
+    bool ships_whole : 1; /* without --members, the folder form does not take it apart */
 } OpenedFlags;
 
 /* What the rules make of an entry. Set by plan_decide and plan_revise. */
@@ -114,12 +116,13 @@ _Static_assert(sizeof(Entry) == 40, "a plan may hold millions of entries");
 typedef struct {
     uint32_t shipped[CHANGE_COUNT]; /* the included and forced lines, by plan_action */
     uint32_t held, forced, kept;
-    uint32_t counted;         /* the lines that the counts above are of */
-    uint32_t reviewed, stale; /* of those */
-    uint32_t rejected;        /* of those, the rejected ones that would ship */
-    uint32_t unreviewed;      /* and all that would ship without being reviewed */
-    uint32_t lines;           /* all of them */
-    uint64_t cost;            /* estimated bytes in the folder form of the patch */
+    uint32_t counted;           /* the lines that the counts above are of */
+    uint32_t reviewed, stale;   /* of those */
+    uint32_t rejected;          /* of those, the rejected ones that would ship */
+    uint32_t unreviewed;        /* and all that would ship without being reviewed */
+    uint32_t lines;             /* all of them */
+    uint64_t cost;              /* estimated bytes in the folder form of the patch */
+    uint64_t may_add, may_save; /* how far building may depart from that: see estimate.h */
 } Tally;
 
 /* A package ships whole where that is this much smaller than its members and Layout. */
@@ -148,6 +151,7 @@ typedef struct {
     Tree *tree[SIDE_COUNT];
     ARRAY(Entry) entries;
     ARRAY(Tally) tallies;
+    ARRAY(uint64_t) packing_doubts;  /* by tally, as far as any has one: see packing_assess */
     ARRAY(EntryNote) notes;          /* why a package is taken as a plain file, or ships whole */
     ARRAY(Twin) twins;               /* by group, and within one by file name */
     ARRAY(Counterpart) counterparts; /* by entry, as far as any has one */

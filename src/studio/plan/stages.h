@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_PLAN_STAGES_H
 #define SHIPDIFF_STUDIO_PLAN_STAGES_H
 
+#include "core/package/package.h"
 #include "studio/plan/plan.h"
 
 /* Entries that one merge made: the root's descendants, or a package's. */
@@ -51,6 +52,15 @@ MUST_CHECK bool files_compare(Plan *plan, EntryRange range, Work *work, Error *e
 MUST_CHECK bool members_open_side(Tree *tree, Source *file, Work *work, Error *error);
 /* Opens a package that is PACKAGE_UNKNOWN or PACKAGE_CLOSED, and the changed ones inside it. */
 MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error);
+
+/*
+ * Notes whether a changed package ships whole, and else the most that its Layout may hold for
+ * unchanged members. `recompressed` is the size of those that are stored otherwise than before.
+ */
+MUST_CHECK bool packing_assess(Plan *plan, EntryId id, const Containers *files, const Package *old,
+                               const Package *new, uint64_t recompressed, Work *work, Error *error);
+/* Sets `may_repeat`. */
+MUST_CHECK bool repeats_mark(Plan *plan, Work *work, Error *error);
 
 MUST_CHECK bool moves_find_twins(Plan *plan, EntryRange range, const Containers *containers,
                                  Work *work, Error *error);

@@ -5,6 +5,7 @@
 
 /* Typical sizes of what the folder form holds besides payloads. */
 enum {
+    SCRIPT_BYTES = 240,
     ACTION_BYTES = 120,
     HASH_BYTES = 75,
     LAYOUT_BYTES = 200,
@@ -25,6 +26,8 @@ static void tally_add(Tally *sum, const Tally *part)
     sum->unreviewed += part->unreviewed;
     sum->lines += part->lines;
     sum->cost += part->cost;
+    sum->may_add += part->may_add;
+    sum->may_save += part->may_save;
 }
 
 static uint64_t cost_whole(const Plan *plan, EntryId id)
@@ -41,18 +44,57 @@ static uint64_t cost_whole(const Plan *plan, EntryId id)
            (action == CHANGE_MOVE ? ACTION_BYTES : 0);
 }
 
-static uint64_t cost_of_package(const Plan *plan, EntryId id, const Tally *members)
+static void price_whole(const Plan *plan, EntryId id, Tally *tally)
 {
     const Entry *entry = plan_entry(plan, id);
-    const uint64_t whole = cost_whole(plan, id);
-    if (whole == 0 || !entry->opened.both_open || entry->opened.indivisible ||
-        entry->compared.member || entry->decision != DECISION_INCLUDE)
-        return entry->decided.composed && !entry->opened.both_open ? MIN(whole, members->cost)
-                                                                   : whole;
-    const uint64_t by_members =
-        ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
-        (uint64_t)LAYOUT_BYTES_PER_LINE * (members->counted - members->held);
-    return !plan->finished && whole + PLAN_WHOLE_PACKAGE_SAVING <= by_members ? whole : by_members;
+    const Node *node = plan_node(plan, id, SIDE_NEW);
+    tally->cost = cost_whole(plan, id);
+    tally->may_add = tally->may_save = 0;
+    if (plan->finished || !node || tally->cost <= node->size)
+        return;
+    if (entry->compared.may_repeat)
+        tally->may_save = node->size;
+    /* If its compressor is none that a player has, the Layout holds a member once more. */
+    if (entry->compared.member && node->origin == ORIGIN_PACKAGE && node->kind == NODE_FILE) {
+        const Stored *stored = &plan->tree[SIDE_NEW]->stored.items[node->stored];
+        tally->may_add = stored->codec == CODEC_NONE ? 0 : stored->stored_size;
+    }
+}
+
+static void price_by_members(const Plan *plan, EntryId id, const Tally *members, Tally *tally)
+{
+    const uint32_t place = plan_entry(plan, id)->tally;
+    const bool has_doubt =
+        plan_entry(plan, id)->child_count > 0 && place < plan->packing_doubts.count;
+    const uint64_t whole = tally->cost;
+    const uint64_t likely = ACTION_BYTES + 2 * HASH_BYTES + members->cost + LAYOUT_BYTES +
+                            (uint64_t)LAYOUT_BYTES_PER_LINE * (members->counted - members->held);
+    if (plan->finished) {
+        tally->cost = likely;
+        return;
+    }
+    const uint64_t limit = whole + PLAN_WHOLE_PACKAGE_SAVING;
+    if (limit <= likely)
+        return;
+    const uint64_t most =
+        likely + members->may_add + (has_doubt ? plan->packing_doubts.items[place] : 0);
+    tally->cost = likely;
+    tally->may_add = MIN(most, limit) - likely;
+    tally->may_save = members->may_save;
+}
+
+static void price_package(const Plan *plan, EntryId id, const Tally *members, Tally *tally)
+{
+    const Entry *entry = plan_entry(plan, id);
+    price_whole(plan, id, tally);
+    if (entry->decided.composed && !entry->opened.both_open) {
+        tally->cost = MIN(tally->cost, members->cost);
+        tally->may_save = MIN(tally->may_save, tally->cost);
+    } else if (tally->cost > 0 && entry->opened.both_open && !entry->opened.indivisible &&
+               !entry->opened.ships_whole && !entry->compared.member &&
+               entry->decision == DECISION_INCLUDE) {
+        price_by_members(plan, id, members, tally);
+    }
 }
 
 static Tally tally_of_line(const Plan *plan, EntryId id)
@@ -75,7 +117,7 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     tally.unreviewed = arrives && mark != MARK_REVIEWED;
     tally.stale = entry->decided.stale;
     tally.counted = tally.lines = 1;
-    tally.cost = cost_whole(plan, id);
+    price_whole(plan, id, &tally);
     return tally;
 }
 
@@ -114,7 +156,7 @@ static void add_package_line(Plan *plan, EntryId id, Tally *tally)
         tally->forced += entry->decision == DECISION_FORCE;
     }
     if (entry->decided.listed && (members.lines > 0 || entry->change == CHANGE_REPLACE))
-        tally->cost = cost_of_package(plan, id, &members);
+        price_package(plan, id, &members, tally);
 }
 
 static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
@@ -187,5 +229,9 @@ void tally_around(Plan *plan, const EntryList *tops)
 Tally plan_tally(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
-    return entry->child_count > 0 ? plan->tallies.items[entry->tally] : tally_of_line(plan, id);
+    Tally tally =
+        entry->child_count > 0 ? plan->tallies.items[entry->tally] : tally_of_line(plan, id);
+    if (id == ROOT_ENTRY && tally.cost > 0 && !plan->finished)
+        tally.cost += SCRIPT_BYTES;
+    return tally;
 }

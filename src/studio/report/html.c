@@ -136,7 +136,8 @@ static void append_view(const ReportLine *line, Buffer *out)
 static void append_change(const ReportLine *line, Buffer *out)
 {
     Buffer view = {0};
-    append_view(line, &view);
+    if (line->moved_files == 0)
+        append_view(line, &view);
     if (view.size == 0) {
         buffer_append_text(out, "<div class=\"change\">");
         append_change_heading(line, out);
@@ -161,12 +162,13 @@ static bool write_changes(const Report *report, Buffer *out, Error *error)
     if (plan_tally(since ? since->plan : report->plan, ROOT_ENTRY).lines == 0)
         return true;
     Budget budget = {.next = report->sink};
+    LineFormat format = report_view_format(append_change);
+    format.folds_moves = true;
     Report budgeted = *report;
     budgeted.sink = (Sink){write_within_budget, &budget};
     buffer_append_text(out, "<section><h2>" SIGN_OFF_CHANGES_HEADING "</h2>\n"
                             "<label><input type=\"checkbox\"> Show every view</label>\n");
-    if (!report_flush(report, out, error) ||
-        !report_lines(&budgeted, report_view_format(append_change), error))
+    if (!report_flush(report, out, error) || !report_lines(&budgeted, format, error))
         return false;
     if (budget.left_out > 0)
         buffer_printf(out,

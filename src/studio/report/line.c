@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "studio/pair/pairs.h"
+#include "studio/report/moved_folders.h"
 
 #define FLUSH_BYTES KIB(64)
 
@@ -14,6 +15,7 @@ enum {
 typedef struct {
     const Report *report;
     LineFormat format;
+    MovedFolders moved;
     EntryId entries[BATCH_LINES];
     Buffer texts[BATCH_LINES];
     size_t count;
@@ -41,10 +43,47 @@ static bool ships(const Report *report, EntryId entry)
     return decision == DECISION_INCLUDE || decision == DECISION_FORCE;
 }
 
+static const MovedFolder *folder_of(const Batch *batch, EntryId entry)
+{
+    const Plan *plan = batch->report->plan;
+    return plan_ships(plan, entry) ? moved_folder_of(&batch->moved, plan, entry) : NULL;
+}
+
+static void append_moved_folder(const Batch *batch, const MovedFolder *folder, Buffer *out)
+{
+    const Plan *plan = batch->report->plan;
+    const Node all = {.kind = NODE_FILE, .size = folder->bytes};
+    const Explanation explanation = {.summary = string_format("%u files", folder->files)};
+    char *from = moved_folder_path(plan, folder->from), *to = moved_folder_path(plan, folder->to);
+    const ReportLine line = {
+        .plan = plan,
+        .entry = folder->first,
+        .whole = plan,
+        .whole_entry = folder->first,
+        .action = CHANGE_MOVE,
+        .decision = DECISION_INCLUDE,
+        .path = to,
+        .from = from,
+        .node = {&all, &all},
+        .explanation = batch->format.explained ? &explanation : NULL,
+        .moved_files = folder->files,
+        .options = batch->report->options,
+    };
+    batch->format.write(&line, out);
+    free(explanation.summary);
+    free(from);
+    free(to);
+}
+
 static void append_line(const Batch *batch, EntryId entry, const Explanation *explanation,
                         Buffer *out)
 {
     const Plan *plan = batch->report->plan;
+    const MovedFolder *folder = folder_of(batch, entry);
+    if (folder) {
+        append_moved_folder(batch, folder, out);
+        return;
+    }
     const EntryId other = plan_counterpart(plan, entry).entry;
     const bool is_joined = other != NO_ENTRY && batch->format.joins_pairs;
     const Change action = is_joined ? CHANGE_REPLACE : plan_action(plan, entry);
@@ -170,8 +209,12 @@ static bool write_lines(const Report *report, LineFormat format, Error *error)
     Batch batch = {.report = report, .format = format};
     Buffer text = {0};
     bool ok = !format.explained || find_pairs(report, format, error);
+    /* Under --since the decisions are another plan's, and may differ within a moved folder. */
+    if (format.folds_moves && !report->whole)
+        batch.moved = moved_folders_find(plan, plan_ships);
     for (EntryId entry = ROOT_ENTRY; ok && (entry = plan_next_listed(plan, entry)) != NO_ENTRY;) {
-        if (format.only_shipped && !ships(report, entry))
+        const MovedFolder *folder = folder_of(&batch, entry);
+        if ((format.only_shipped && !ships(report, entry)) || (folder && folder->first != entry))
             continue;
         if (format.explained)
             ok = add_to_batch(&batch, entry, error);
@@ -180,6 +223,7 @@ static bool write_lines(const Report *report, LineFormat format, Error *error)
         ok = ok && (text.size < FLUSH_BYTES || report_flush(report, &text, error));
     }
     ok = ok && write_batch(&batch, error) && report_flush(report, &text, error);
+    array_free(&batch.moved);
     array_free(&report->plan->counterparts);
     return ok;
 }

@@ -30,6 +30,7 @@ typedef struct {
     const char *pair;               /* the other end of a pair that is not joined, or NULL */
     const Node *node[SIDE_COUNT];   /* with `from`, it has both */
     const Explanation *explanation; /* NULL unless the lines are explained */
+    uint32_t moved_files;           /* of a line that stands for a moved folder, else 0 */
     ReportOptions options;
 } ReportLine;
 
@@ -45,6 +46,7 @@ typedef struct {
      * which it differs follow, as lines. The ends of any other pair are a plain delete and add.
      */
     bool joins_pairs;
+    bool folds_moves; /* a moved folder is one line, whose paths end in a slash */
 } LineFormat;
 
 /* Writes the lines in path order. */

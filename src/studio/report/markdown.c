@@ -10,6 +10,8 @@ static bool needs_escape(const char *text, size_t at)
     const char byte = text[at];
     if (byte == '_')
         return at == 0 || !isalnum((uint8_t)text[at - 1]) || !isalnum((uint8_t)text[at + 1]);
+    if (byte == ':' && at > 0 && isdigit((uint8_t)text[at - 1]) && isdigit((uint8_t)text[at + 1]))
+        return false; /* a time of day */
     if (byte == ':')
         return text[at + 1] != ' ' && text[at + 1] != '\0';
     if (byte == '.' && at >= 3 && text_starts_with(text + at - 3, "www"))
@@ -109,8 +111,10 @@ static bool write_changes(const Report *report, Buffer *out, Error *error)
         return true;
     append_section(&changes, out);
     return report_flush(report, out, error) &&
-           report_lines(
-               report, (LineFormat){append_change, .only_shipped = true, .explained = true}, error);
+           report_lines(report,
+                        (LineFormat){append_change, .only_shipped = true, .explained = true,
+                                     .folds_moves = true},
+                        error);
 }
 
 bool report_markdown(const Report *report, Error *error)

@@ -7,7 +7,9 @@
 
 static bool write_stat(const Report *report, Error *error)
 {
-    if (!report_lines(report, (LineFormat){report_stat_line, .explained = report->options.explains},
+    if (!report_lines(report,
+                      (LineFormat){report_stat_line, .explained = report->options.explains,
+                                   .folds_moves = true},
                       error))
         return false;
     Buffer end = {0};

@@ -33,7 +33,7 @@ typedef struct {
     ARRAY(Section) sections; /* none is empty */
 } SignOff;
 
-/* It reads the changed files, to count those that are cosmetic. */
+/* It reads both trees, for their digests and to count the changes that are cosmetic. */
 MUST_CHECK bool sign_off_make(const Report *report, SignOff *sign_off, Error *error);
 void sign_off_free(SignOff *sign_off);
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "studio/plan/estimate.h"
 #include "studio/report/line.h"
 
 static SizeText size_column(const ReportLine *line, Side side)
@@ -41,7 +42,9 @@ void report_stat_line(const ReportLine *line, Buffer *out)
     text_display(out, line->path, strlen(line->path), line->options.charset);
     const bool is_folder = plan_entry(line->plan, line->entry)->kind == NODE_FOLDER;
     buffer_printf(out, "%s%s", is_folder ? "/" : "", remark(line));
-    if (line->explanation) {
+    if (line->moved_files > 0) {
+        buffer_printf(out, "  (%" PRIu32 " files)", line->moved_files);
+    } else if (line->explanation) {
         buffer_append_text(out, "  | ");
         report_append_summary(line, out);
     }
@@ -80,7 +83,7 @@ void report_stat_end(const Plan *plan, Charset charset, Buffer *out)
     }
     report_totals(&tally, out);
     if (tally.lines > 0)
-        buffer_printf(out, "; patch %s%s", plan->finished ? "" : "about ",
-                      text_size(tally.cost).text);
+        buffer_printf(out, "; patch %s",
+                      estimate_long(&tally, plan->finished ? "" : "about ").text);
     buffer_append_byte(out, '\n');
 }
