@@ -53,7 +53,8 @@ class LogTest(ProgramTest):
                                  "version 4 D a", "-two"])
         rows = [json.loads(line) for line in self.log("a", "--json")]
         self.assertEqual(rows[0]["sha256"][:8], "2c8b08da")
-        self.assertEqual(rows[2], {"version": "4", "previous": "3", "action": "delete", "path": "a"})
+        self.assertEqual(rows[2],
+                         {"version": "4", "previous": "3", "action": "delete", "path": "a"})
 
     def test_a_version_that_cannot_tell_is_named(self) -> None:
         self.versions({"p.zip": make_zip({"a": b"1"})}, {"p.zip": make_zip({"a": b"2"})})

@@ -51,6 +51,17 @@ class SinceTest(ScreenTest):
         self.assertEqual(self.shipdiff("show", "patch-1.0-to-1.1-rc2").stdout,
                          "M\tp.zip\nM\tp.zip/seen\nM\tsame\n")
 
+    def test_a_new_package_lists_the_members_that_differ(self) -> None:
+        for version, text in ("1.1-rc1", b"before"), ("1.1-rc2", b"after"):
+            self.tree(f"all/{version}", {"a.zip": make_zip({"edited": text, "steady": b"s"})})
+        self.open()
+        self.see("add a.zip", "add edited")
+        self.assertNotIn("steady", self.screen())
+        self.press("j", "Enter")
+        self.see("Candidate 1.1-rc1", "before", "after")
+        self.press("q", "k", "r")
+        self.expect_rules("reviewed /a.zip")
+
     def test_the_list_has_facts_and_takes_a_version_as_candidate(self) -> None:
         self.start("all", "--since", "1.1-rc2")
         self.see("1.0 folder", "5 files", "6 files")

@@ -42,6 +42,15 @@ bool filter_cache_is_undone(const FilterCache *cache, EntryId entry)
     return cache->since && since_is_undone(cache->since, cache->plan, entry);
 }
 
+bool filter_cache_adds_row(const FilterCache *cache, EntryId entry)
+{
+    if (!cache->since || !since_differs(cache->since, entry))
+        return false;
+    const Entry *found = plan_entry(cache->plan, entry);
+    return !found->decided.listed && found->change != CHANGE_DELETE &&
+           join_around(cache->plan, entry) == NO_ENTRY;
+}
+
 /* A move or a pair is one line, which differs if either end does. */
 static bool differs_from_candidate(const FilterCache *cache, EntryId entry)
 {
@@ -119,8 +128,10 @@ void filter_cache_add_targets(const FilterCache *cache, EntryId top, EntryList *
 {
     const Entry *found = plan_entry(cache->plan, top);
     const size_t before = targets->count;
-    const bool whole = !filter_cache_is_on(cache) ||
-                       (has_mark(cache, top, MARK_MATCHES) && !walk_is_group(cache->plan, top));
+    const bool is_one_line = cache->since && found->decided.listed && !cache->filter.typed;
+    const bool whole =
+        !filter_cache_is_on(cache) ||
+        ((is_one_line || has_mark(cache, top, MARK_MATCHES)) && !walk_is_group(cache->plan, top));
     for (uint32_t i = 0; !whole && i < found->child_count; i++)
         if (filter_cache_passes(cache, found->first_child + i))
             filter_cache_add_targets(cache, found->first_child + i, targets);

@@ -23,6 +23,9 @@ static inline bool filter_cache_is_on(const FilterCache *cache)
 /* Whether the entry shows only because NEW took back what the candidate had. */
 bool filter_cache_is_undone(const FilterCache *cache, EntryId entry);
 
+/* Whether it gets a row though it is no line: it is undone, or differs inside a new package. */
+bool filter_cache_adds_row(const FilterCache *cache, EntryId entry);
+
 /* Call it first, and after packages were opened. New entries do not pass until they are run. */
 void filter_cache_follow_growth(FilterCache *cache);
 void filter_cache_free(FilterCache *cache);

@@ -53,8 +53,7 @@ static void mark_changes(Rows *rows, EntryId first)
 {
     rows->marks.items[ROOT_ENTRY] |= MARK_SHOWN | MARK_UNFOLDED;
     for (EntryId entry = first; entry < rows->marks.count; entry++)
-        if (shows_by_itself(rows->plan, entry) ||
-            filter_cache_is_undone(&rows->filter_cache, entry))
+        if (shows_by_itself(rows->plan, entry) || filter_cache_adds_row(&rows->filter_cache, entry))
             mark_shown(rows, entry);
 }
 
@@ -142,7 +141,7 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
         const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at) ||
-                             filter_cache_is_undone(&rows->filter_cache, at);
+                             filter_cache_adds_row(&rows->filter_cache, at);
         if (found->decided.listed && !join_lends_name(plan, at))
             more_shown |= mark_shown(rows, at);
         if (has_row && visible && filter_cache_passes(&rows->filter_cache, at)) {
@@ -174,7 +173,7 @@ static EntryId outermost_line(const Rows *rows, EntryId top)
 {
     for (EntryId at = top; at != ROOT_ENTRY; at = walk_parent(rows->plan, at))
         if (plan_entry(rows->plan, at)->decided.listed || !plan_node(rows->plan, at, SIDE_OLD) ||
-            filter_cache_is_undone(&rows->filter_cache, at))
+            filter_cache_adds_row(&rows->filter_cache, at))
             top = at;
     return top;
 }

@@ -29,7 +29,7 @@ static EntryId stop_at(BrowserState *browser, EntryId entry, bool forwards)
     const Plan *plan = browser->plan;
     const bool is_joined = join_other_end(plan, entry) != NO_ENTRY;
     if (!(plan_entry(plan, entry)->decided.listed ||
-          filter_cache_is_undone(&browser->rows.filter_cache, entry)) ||
+          filter_cache_adds_row(&browser->rows.filter_cache, entry)) ||
         (is_joined && walk_line_of(plan, entry) != entry) ||
         !filter_cache_passes(&browser->rows.filter_cache, entry))
         return NO_ENTRY;

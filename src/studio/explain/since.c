@@ -127,9 +127,20 @@ static bool mark_beneath(Since *since, Plan *whole, EntryId top, EntryId same, W
     return true;
 }
 
+static bool open_pairs(Plan *plan, Work *work, Error *error)
+{
+    EntryList adds = {0};
+    for (EntryId entry = ROOT_ENTRY; entry < plan->counterparts.count; entry++)
+        if (plan_entry(plan, entry)->change == CHANGE_ADD && pair_is_unopened(plan, entry))
+            array_push(&adds, entry);
+    const bool ok = adds.count == 0 || pairs_open(plan, &adds, work, error);
+    array_free(&adds);
+    return ok;
+}
+
 bool since_mark(Since *since, Plan *whole, Work *work, Error *error)
 {
-    return pairs_find(since->plan, work, error) &&
+    return pairs_find(since->plan, work, error) && open_pairs(since->plan, work, error) &&
            mark_beneath(since, whole, ROOT_ENTRY, ROOT_ENTRY, work, error);
 }
 

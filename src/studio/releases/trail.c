@@ -69,16 +69,17 @@ static bool follow_from(const Trail *trail, size_t known, Sighting *sighting, Wo
 bool trail_look(const Trail *trail, Sighting *sighting, Work *work, Error *error)
 {
     const size_t known = known_beside(trail, trail->next, trail->goes_forward);
-    const Sighting *beside = known != NO_VERSION ? &trail->sightings[known] : NULL;
+    const Sighting beside =
+        known != NO_VERSION ? trail->sightings[known] : (Sighting){.path = trail->path};
     const Sighting *earlier = &trail->sightings[trail->next];
     sighting_free(sighting);
-    sighting->path = string_copy(beside ? beside->path : trail->path);
+    sighting->path = string_copy(beside.path);
     const bool was_absent =
         earlier->path && !earlier->trouble && strcmp(earlier->path, sighting->path) == 0;
     char **failure = NULL;
     if (!was_absent && !read_state(trail, sighting, work, error))
         failure = &sighting->trouble;
-    else if (!sighting->state.present && beside && beside->state.present &&
+    else if (!sighting->state.present && beside.state.present &&
              !follow_from(trail, known, sighting, work, error))
         failure = &sighting->unfollowed;
     if (failure)
