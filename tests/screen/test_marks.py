@@ -87,10 +87,11 @@ class MarksTest(ScreenTest):
     @needs("git")
     def test_two_reviewers_merge_round_after_round(self):
         self.git("init", "-b", "base")
-        (self.dir / "review").write_text("format 1\nexclude *.pdb\n# logs\nexclude *.log\nkeep *.ini\n")
+        (self.dir / "review").write_text("format 1\nexclude *.pdb\nexclude *.log\nkeep *.ini\n")
         self.review_on_branches(("qa1", "rr"), ("qa2", "jX"))
         self.review_on_branches(("qa1", "jjr"), ("qa2", "Gr"))
-        said = self.shipdiff("diff", "old", "new", "--review", "review", "--require-review", status=3)
+        said = self.shipdiff("diff", "old", "new", "--review", "review", "--require-review",
+                             status=3)
         self.assertEqual(re.findall(r"(\S+): would ship, but (.*)", said.stderr),
                          [("b.txt", "was rejected by qa2"), ("gone.txt", "is not reviewed")])
 

@@ -317,9 +317,9 @@ static Rule **own_rule(Session *session, EntryId entry)
     const RuleList *list = &session->rules.list;
     if (!rule || plan_find_named(session->plan, &rule->pattern) != entry)
         return NULL;
-    if (!rule_is_mark(rule))
-        return &list->items[plan_entry(session->plan, entry)->rule - 1];
-    for (size_t i = 0; i < list->count; i++)
+    /* A decision is found at once; the entry does not know the place of its mark. */
+    const size_t first = rule_is_mark(rule) ? 0 : plan_entry(session->plan, entry)->rule - 1;
+    for (size_t i = first; i < list->count; i++)
         if (list->items[i] == rule)
             return &list->items[i];
     return NULL;

@@ -12,7 +12,7 @@ typedef struct {
     Plan *plan;
     EntryList tops;   /* no members, so all that is above them is a folder */
     uint32_t *places; /* by a rule's earlier place: its present one, or 0 */
-    bool shifted;     /* a rule that stays has another place */
+    bool shifted;     /* a rule that stays, and that entries may point to, has another place */
     size_t changed;
 } Revision;
 
@@ -55,7 +55,7 @@ static bool compare_lists(Revision *revision, const RuleList *before, const Rule
         } else {
             ok = !after->items[now]->stale || add_reach(revision, after->items[now]);
             revision->places[++was] = (uint32_t)++now;
-            revision->shifted |= was != now;
+            revision->shifted |= was != now && !rule_is_mark(after->items[now - 1]);
         }
     }
     return ok;
