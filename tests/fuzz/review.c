@@ -14,6 +14,20 @@ static void try_patterns(const Rules *rules)
     }
 }
 
+static void try_hunks(const HunkChoice *choice)
+{
+    Error error;
+    Buffer file = {0}, composed = {0};
+    Splices splices = {0};
+    buffer_append_text(&file, "one\r\ntwo\nthree\rand a last line without an end");
+    REQUIRE(splices_parse(choice->splices, &splices, &error) && splices.count == choice->shipped);
+    if (splices_apply(&splices, &choice->ends, &file, &file, &composed, &error))
+        REQUIRE(composed.size <= file.size * (1 + splices.count * SPLICE_END_BYTES));
+    array_free(&splices);
+    buffer_free(&composed);
+    buffer_free(&file);
+}
+
 static void check_round_trip(const Rules *rules)
 {
     Error error;
@@ -29,6 +43,8 @@ static void check_round_trip(const Rules *rules)
         REQUIRE(digest_equal(&before->old_content, &after->old_content));
         REQUIRE(before->sides == after->sides);
         REQUIRE(before->by ? after->by && strcmp(before->by, after->by) == 0 : !after->by);
+        if (after->kind == RULE_HUNKS)
+            try_hunks(&after->hunks);
     }
     rules_free(&again);
     buffer_free(&text);

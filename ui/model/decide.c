@@ -1,5 +1,6 @@
 #include "ui/model/decide.h"
 
+#include "studio/plan/hunks.h"
 #include "ui/model/joins.h"
 #include "ui/model/marking.h"
 
@@ -228,6 +229,8 @@ static bool fulfils(const Plan *plan, EntryId entry, Wish wish)
     const Entry *found = plan_entry(plan, entry);
     if (wish == WISH_FORCE)
         return found->compared.look_only || found->decision == DECISION_FORCE;
+    if (plan_hunks(plan, entry))
+        return false;
     return !walk_is_decidable(plan, entry) ||
            found->decision == (wish == WISH_INCLUDE ? DECISION_INCLUDE : DECISION_EXCLUDE);
 }

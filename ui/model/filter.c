@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/io/path.h"
+#include "studio/plan/hunks.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
 
@@ -117,8 +118,10 @@ bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsig
     const Entry *found = plan_entry(plan, entry);
     const EntryId other = walk_other_end(plan, entry);
     const unsigned states = states_of(plan, entry) | found_states;
-    if (!allows_action(filter, plan, entry) || !allows(filter->decisions, found->decision) ||
-        (filter->states & ~states))
+    const bool is_decided_so =
+        allows(filter->decisions, found->decision) ||
+        (plan_hunks(plan, entry) && allows(filter->decisions, DECISION_EXCLUDE));
+    if (!allows_action(filter, plan, entry) || !is_decided_so || (filter->states & ~states))
         return false;
     return filter->texts.count == 0 || path_matches(filter, plan, entry) ||
            (other != NO_ENTRY && path_matches(filter, plan, other));

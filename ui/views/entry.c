@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "studio/plan/estimate.h"
+#include "studio/plan/hunks.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
 #include "ui/views/renaming.h"
@@ -76,7 +77,7 @@ const char *entry_box(const Plan *plan, EntryId entry)
         if (found->kind == NODE_FOLDER && entry_shipped_lines(&tally) > 0)
             return "[x]";
     }
-    return boxes[found->decision];
+    return plan_hunks(plan, entry) ? "[~]" : boxes[found->decision];
 }
 
 static void draw_size(Pen *pen, SizeText size)
@@ -137,7 +138,9 @@ static Style draw_margin(const Plan *plan, EntryId entry, Side side, Pen *pen)
         style.ink = INK_MAGENTA;
     pen_printf(pen, marked ? style : STYLE_PLAIN, "%s%s",
                entry_change_sign(pen->canvas, marked ? change : CHANGE_NONE),
-               marked ? flags[decision] : " ");
+               !marked                   ? " "
+               : plan_hunks(plan, entry) ? "/"
+                                         : flags[decision]);
     return marked ? style : STYLE_PLAIN;
 }
 
@@ -280,6 +283,8 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
     if (found->kind == NODE_FOLDER && tally.lines > 1)
         return string_format("%u files", tally.counted);
+    if (plan_hunks(plan, entry))
+        return hunks_describe(plan_hunks(plan, entry));
     if (found->decided.composed && found->opened.bundle)
         return string_copy("cannot be split");
     if (found->decided.composed)

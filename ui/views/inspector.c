@@ -12,6 +12,7 @@
 #include "ui/views/file_steps.h"
 #include "ui/views/glance.h"
 #include "ui/views/hex_view.h"
+#include "ui/views/hunk_keys.h"
 #include "ui/views/picture_view.h"
 #include "ui/views/rule_keys.h"
 #include "ui/views/since_keys.h"
@@ -42,6 +43,7 @@ typedef struct {
     TextView *text;
     uint64_t *text_serial; /* the preview's, for which `text` was set up */
     HexView hex;
+    HunkState *hunks; /* NULL in the preview, where none can be chosen */
 } Inspector;
 
 static Inspector inspector_make(BrowserState *browser, LineViewing *viewing)
@@ -86,6 +88,10 @@ static TextView *ready_text(const Inspector *inspector)
         text_view_show(inspector->text, &preview->explanation);
     *inspector->text_serial = preview->serial;
     inspector->text->query = inspector->query;
+    if (inspector->hunks) {
+        hunk_state_attach(inspector->hunks, preview);
+        hunk_keys_mark(inspector->browser, inspector->hunks, inspector->text);
+    }
     return inspector->text;
 }
 
@@ -324,6 +330,16 @@ static void act_on_content(Inspector *inspector, KeyAction action)
                    action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
 
+static void toggle_hunk(Inspector *inspector)
+{
+    BrowserState *browser = inspector->browser;
+    const bool shows_lines = inspector->shown != SHOWN_NOTHING && inspector->shows_lines &&
+                             !obstacle(browser) && browser->preview.explanation.lines;
+    hunk_keys_toggle(browser, inspector->hunks, shows_lines ? ready_text(inspector) : NULL);
+    if (browser->current == ROOT_ENTRY)
+        screen_pop(browser->screen);
+}
+
 static void act(void *state, KeyAction action)
 {
     Inspector *inspector = state;
@@ -337,6 +353,9 @@ static void act(void *state, KeyAction action)
         rule_keys_review_file(browser);
         if (browser->current == ROOT_ENTRY)
             screen_pop(browser->screen);
+        break;
+    case ACTION_HUNK:
+        toggle_hunk(inspector);
         break;
     case ACTION_HEX:
         inspector->wants_hex = !inspector->wants_hex || inspector->wants_details;
@@ -378,6 +397,8 @@ static void destroy(void *state)
     preview_rest(&inspector->browser->preview);
     if (inspector->browser->session->is_glance)
         glance_close(inspector->browser);
+    hunk_state_free(inspector->hunks);
+    free(inspector->hunks);
     free(inspector->query);
     free(inspector);
 }
@@ -401,6 +422,7 @@ void inspector_open(BrowserState *browser)
                                     .destroy = destroy};
     Inspector *inspector = memory_alloc(sizeof *inspector);
     *inspector = inspector_make(browser, &browser->inspected);
+    inspector->hunks = memory_zeroed(1, sizeof(HunkState));
     browser->inspected.serial = 0;
     browser->inspected.view.other_layout = false;
     browser->anchor = NO_ENTRY; /* its keys decide on the one file that shows */

@@ -125,6 +125,33 @@ static void draw_number(const TextView *view, size_t index, Side side, Pen *pen)
                    number_width(view), row->line[side] + 1);
 }
 
+static bool is_held(const TextView *view, uint32_t row)
+{
+    const HunkLook *hunks = &view->hunks;
+    return hunks->count > 0 && diff_of(view)->rows.items[row].changed &&
+           !hunks->ships[hunk_at_row(hunks->first_rows, hunks->count, row)];
+}
+
+static Style style_of(const TextView *view, uint32_t row, Side side)
+{
+    if (!diff_of(view)->rows.items[row].changed)
+        return STYLE_PLAIN;
+    return is_held(view, row) ? STYLE_DIM : (Style){.ink = side == SIDE_OLD ? INK_RED : INK_GREEN};
+}
+
+/* A held hunk has the margin's sign for what is held. The signs of the cursor's are reversed. */
+static void draw_sign(const TextView *view, const ScreenLine *line, Side side, Pen *pen)
+{
+    const bool is_blank = !diff_of(view)->rows.items[line->row].changed || line->continues;
+    Style style = style_of(view, line->row, side);
+    if (is_held(view, line->row))
+        pen_text(pen, STYLE_WARNING, "!");
+    else
+        pen_text(pen, style, " ");
+    style.reverse = line->row >= view->hunks.cursor.first && line->row < view->hunks.cursor.end;
+    pen_text(pen, style, is_blank ? " " : side == SIDE_OLD ? "-" : "+");
+}
+
 static void draw_side(TextView *view, const ScreenLine *line, Side side, Pen pen)
 {
     if (!line->shows[side])
@@ -132,10 +159,8 @@ static void draw_side(TextView *view, const ScreenLine *line, Side side, Pen pen
     const TextDiff *diff = diff_of(view);
     const TextRow *row = &diff->rows.items[line->row];
     const TextLine text = text_diff_line(diff, side, row->line[side]);
-    const Style style = {.ink = !row->changed      ? INK_DEFAULT
-                                : side == SIDE_OLD ? INK_RED
-                                                   : INK_GREEN};
-    pen_text(&pen, style, !row->changed || line->continues ? "  " : side == SIDE_OLD ? " -" : " +");
+    const Style style = style_of(view, line->row, side);
+    draw_sign(view, line, side, &pen);
     pen_text(&pen, STYLE_DIM, view->shift > 0 ? "<" : " ");
     Pen edge = pen_take_right(&pen, EDGE_COLUMNS);
     pen.left = pen.x;

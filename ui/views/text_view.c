@@ -75,6 +75,46 @@ static bool jump_to_hunk(TextView *view, bool forwards)
     return false;
 }
 
+static uint32_t first_changed_in_sight(const TextView *view, size_t from)
+{
+    const size_t end = MIN(view->list.top + view->list.height, view->layout.lines.count);
+    for (size_t i = from; i < end; i++) {
+        const ScreenLine *line = &view->layout.lines.items[i];
+        if (!line->heading && row_at(view, line->row)->changed)
+            return line->row;
+    }
+    return NO_LINE;
+}
+
+RowRun text_view_cursor_hunk(const TextView *view)
+{
+    uint32_t row = NO_LINE;
+    if (is_mark_in_sight(view))
+        row = row_at(view, view->mark.row)->changed ? view->mark.row
+                                                    : first_changed_in_sight(view, view->marked);
+    if (row == NO_LINE)
+        row = first_changed_in_sight(view, view->list.top);
+    RowRun run = {row, row};
+    while (row != NO_LINE && !starts_hunk(view, run.first))
+        run.first--;
+    while (run.end < row_count(view) && row_at(view, run.end)->changed)
+        run.end++;
+    return run;
+}
+
+size_t hunk_at_row(const uint32_t *first_rows, size_t count, uint32_t row)
+{
+    size_t low = 0, high = count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (first_rows[middle] <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static bool is_in_passage(const TextView *view, uint32_t row)
 {
     for (size_t i = 0; i < view->passages.count; i++)
@@ -201,6 +241,11 @@ void text_view_draw(TextView *view, Area area)
     const size_t count = text_view_measure(view, area);
     if (view->seeks && count > 0)
         bring_into_sight(view, (size_t)area.height);
+    /* As list_draw will: the cursor's hunk depends on what is in sight. */
+    view->list.height = (size_t)area.height;
+    view->list.top = MIN(view->list.top, count - MIN(count, view->list.height));
+    const bool shows_cursor = view->hunks.has_cursor && view->explanation->lines->hunks.count > 1;
+    view->hunks.cursor = shows_cursor ? text_view_cursor_hunk(view) : (RowRun){NO_LINE, NO_LINE};
     list_draw(&view->list, count, area, text_view_draw_line, view);
 }
 

@@ -12,6 +12,19 @@ typedef struct {
     size_t offset;
 } TextSpot;
 
+typedef struct {
+    uint32_t first, end; /* NO_LINE for none */
+} RowRun;
+
+/* How hunks show where they can be chosen. The arrays are borrowed, and by hunk. */
+typedef struct {
+    bool has_cursor;
+    RowRun cursor; /* as last drawn */
+    const uint32_t *first_rows;
+    const bool *ships;
+    size_t count; /* 0 unless the file is composed */
+} HunkLook;
+
 /* Starts zeroed. */
 typedef struct {
     const Explanation *explanation;
@@ -19,6 +32,8 @@ typedef struct {
     bool other_layout; /* the user has asked for the one that is not the default */
     bool folded;
     size_t shift; /* characters scrolled off to the left; while it is 0, lines wrap */
+
+    HunkLook hunks;
 
     Passages passages;
     TextLayout layout;
@@ -45,6 +60,11 @@ bool text_view_act(TextView *view, KeyAction action);
 bool text_view_find(TextView *view, bool forwards);
 /* The line is the new side's if there is one, and counts from 1. */
 void text_view_go_to(TextView *view, uint64_t line);
+
+/* The hunk under the cursor: that of the last jump while it is in sight, else the topmost. */
+RowRun text_view_cursor_hunk(const TextView *view);
+/* The last of the hunks that start at or before a row. */
+size_t hunk_at_row(const uint32_t *first_rows, size_t count, uint32_t row);
 
 /* For text_draw.c and text_view.c alone. */
 const Spans *text_view_changed_words(TextView *view, uint32_t row);

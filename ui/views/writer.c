@@ -1,5 +1,6 @@
 #include "ui/views/writer.h"
 #include "studio/plan/gate.h"
+#include "studio/plan/hunks.h"
 
 #include <string.h>
 
@@ -347,7 +348,9 @@ static void list_lines(Writer *writer, Decision decision)
 {
     const Plan *plan = writer->session->plan;
     for (EntryId line = ROOT_ENTRY; (line = plan_next_listed(plan, line)) != NO_ENTRY;)
-        if (plan_entry(plan, line)->decision == decision && walk_line_of(plan, line) == line)
+        if ((plan_hunks(plan, line) ? DECISION_EXCLUDE : plan_entry(plan, line)->decision) ==
+                decision &&
+            walk_line_of(plan, line) == line)
             array_push(&writer->exceptions, line);
 }
 

@@ -2,6 +2,7 @@
 #include "core/io/scratch.h"
 #include "studio/build/target.h"
 #include "studio/formats/formats.h"
+#include "studio/plan/hunks.h"
 
 typedef struct {
     const Plan *plan;
@@ -117,6 +118,8 @@ static bool produce_package(void *context, Sink sink, Error *error)
 static bool compose(const Plan *plan, EntryId id, Source *const contents[SIDE_COUNT],
                     Source **composed, Work *work, Error *error)
 {
+    if (plan_hunks(plan, id))
+        return hunks_compose(plan, id, contents, composed, error);
     Composer composer = {.plan = plan, .work = work};
     /* Comparing has already held these packages to their budget. */
     PackageBudget budget = {UINT64_MAX, UINT64_MAX};
@@ -149,7 +152,7 @@ bool target_open(const Plan *plan, EntryId id, Source **content, Work *work, Err
         return plan_open_content(plan, id, plan_target_side(plan, id), content, error);
     Source *contents[SIDE_COUNT] = {NULL, NULL};
     const bool ok = plan_open_content(plan, id, SIDE_NEW, &contents[SIDE_NEW], error) &&
-                    (!entry->opened.both_open ||
+                    ((!entry->opened.both_open && !plan_hunks(plan, id)) ||
                      plan_open_content(plan, id, SIDE_OLD, &contents[SIDE_OLD], error)) &&
                     compose(plan, id, contents, content, work, error);
     source_release(contents[SIDE_OLD]);

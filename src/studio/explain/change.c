@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/io/scratch.h"
 #include "studio/explain/viewers.h"
+#include "studio/plan/hunks.h"
 
 bool explainer_open(Explainer *explainer, const Plan *plan, Error *error)
 {
@@ -77,6 +78,19 @@ static bool open_sides(const Plan *plan, EntryId entry, OpenChange *change, Erro
            error_format(error, "%s", change->missing ? change->missing : "There is no content.");
 }
 
+static bool leave_out_held_hunks(const Explainer *explainer, EntryId entry, OpenChange *change,
+                                 Error *error)
+{
+    Source *composed = NULL;
+    if (!explainer->shows_target || change->missing || !plan_hunks(explainer->plan, entry))
+        return true;
+    if (!hunks_compose(explainer->plan, entry, change->sides, &composed, error))
+        return false;
+    source_release(change->sides[SIDE_NEW]);
+    change->sides[SIDE_NEW] = composed;
+    return true;
+}
+
 static bool read_side(const Explainer *explainer, EntryId entry, Side side, OpenChange *change,
                       Work *work, Error *error)
 {
@@ -118,7 +132,8 @@ static void find_viewer(const Explainer *explainer, EntryId entry, OpenChange *c
 bool change_open(const Explainer *explainer, EntryId entry, OpenChange *change, Work *work,
                  Error *error)
 {
-    if (!open_sides(explainer->plan, entry, change, error))
+    if (!open_sides(explainer->plan, entry, change, error) ||
+        !leave_out_held_hunks(explainer, entry, change, error))
         return false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (change->sides[side] && !read_side(explainer, entry, side, change, work, error))

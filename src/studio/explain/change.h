@@ -11,6 +11,7 @@ typedef struct {
     const Plan *plan;
     UserViewers user_viewers;
     ViewCache *cache;
+    bool shows_target; /* the new side of a file with held hunks is the composed one */
 } Explainer;
 
 /* Reads the user's `viewers` file. After a fault in that, the explainer works without it. */

@@ -1,6 +1,7 @@
 /* From the rules that match to a decision for each entry. */
 
 #include "core/base/arithmetic.h"
+#include "studio/plan/hunks.h"
 #include "studio/plan/stages.h"
 
 /* What an entry has from those above it. Rules are places in the list plus one, or 0. */
@@ -21,6 +22,7 @@ typedef struct {
 static Decision decision_of(const Plan *plan, uint32_t place)
 {
     static const Decision decisions[RULE_KIND_COUNT] = {[RULE_EXCLUDE] = DECISION_EXCLUDE,
+                                                        [RULE_HUNKS] = DECISION_EXCLUDE,
                                                         [RULE_FORCE] = DECISION_FORCE,
                                                         [RULE_KEEP] = DECISION_KEEP};
     return place > 0 ? decisions[plan->rules->list.items[place - 1]->kind] : DECISION_INCLUDE;
@@ -106,6 +108,18 @@ static bool ships_members_unlisted(const Entry *package)
            (!package->opened.both_open && !package->decided.curated);
 }
 
+/* A `hunks` rule holds back all that it covers, but for the very file that it was made on. */
+static void take_hunks(Plan *plan, EntryId id, RuleMatch match)
+{
+    Entry *entry = plan_edit(plan, id);
+    const Rule *rule = rule_at(plan, entry->rule);
+    if (!rule || rule->kind != RULE_HUNKS || rule->stale || entry->rule != match.exact ||
+        !plan_can_take_hunks(plan, id))
+        return;
+    entry->decision = DECISION_INCLUDE;
+    entry->decided.composed = true;
+}
+
 static void settle_package(Entry *package, Outcome inside)
 {
     package->decided.curated = inside.differs;
@@ -136,6 +150,7 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
     if (plan->finished)
         restore_given(entry, &cover);
     apply_marks(plan, id, matches->items[id], &cover);
+    take_hunks(plan, id, matches->items[id]);
     const Decision own = entry->decision;
     const bool is_package = entry->package == PACKAGE_OPEN;
     if (is_package) {
@@ -160,15 +175,16 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
         marks_set(plan, id, inside.rejection);
     force_uncovered(plan, entry);
     const bool changed = entry->change != CHANGE_NONE;
+    const bool in_part = !is_package && entry->decided.composed;
     const bool held = entry->decision == DECISION_EXCLUDE || entry->decided.all_held;
     if (changed && !held && cover.rejected > 0 && !is_stale(plan, cover.rejected))
         inside.rejection = rule_at(plan, cover.rejected);
     return (Outcome){
         .rejection = inside.rejection,
-        .held = inside.held || (changed && held),
+        .held = inside.held || (changed && held) || in_part,
         .included = inside.included || (changed && !held),
         .forced = inside.forced || entry->decision == DECISION_FORCE,
-        .differs = inside.differs || own != around,
+        .differs = inside.differs || own != around || in_part,
     };
 }
 

@@ -79,7 +79,7 @@ typedef struct {
 /* What the rules make of an entry. Set by plan_decide and plan_revise. */
 typedef struct {
     bool listed : 1;   /* a line of the plan: see plan_next_listed */
-    bool composed : 1; /* a package with some changes held and some not */
+    bool composed : 1; /* a package or text with some changes held and some not */
     bool all_held : 1; /* a package whose target is the old one, even if it is listed or forced */
     bool curated : 1;  /* a package with a member that is decided otherwise than itself */
     bool reviewed : 1; /* a `reviewed` rule that is not stale covers it, and no rejection */

@@ -111,7 +111,11 @@ static bool read_fields(Rules *rules, Rule *rule, char *fields, Error *error)
     char *rest = NULL;
     for (const char *field = strtok_r(fields, BLANKS, &rest); ok && field;
          field = strtok_r(NULL, BLANKS, &rest)) {
-        if (rule_is_mark(rule) && mark_fields_read(rules, rule, field))
+        const bool has_hunks = rule->kind == RULE_HUNKS;
+        bool known = (rule_is_mark(rule) || has_hunks) && mark_fields_read(rules, rule, field);
+        if (!known && has_hunks)
+            ok = hunk_choice_read_field(&rule->hunks, field, &rules->strings, &known, error);
+        if (known)
             continue;
         if (strncmp(field, CONTENT_KEY, strlen(CONTENT_KEY)) == 0)
             ok = digest_parse(DIGEST_SHA256, field + strlen(CONTENT_KEY), &rule->content) ||
@@ -138,6 +142,16 @@ static bool check_plain_pattern(const char *pattern, Error *error)
     return true;
 }
 
+static bool check_hunks(const Rule *rule, Error *error)
+{
+    if (!rule->pattern.exact)
+        return error_format(error, "\"hunks\" takes one exact path, such as /data/game.ini");
+    return (rule->hunks.splices && rule->content.kind == DIGEST_SHA256 &&
+            rule->sides == SIDES_BOTH && rule->old_content.kind == DIGEST_SHA256) ||
+           error_format(error, "\"hunks\" needs the fields sha256=, old= and ship=, after tabs; "
+                               "s in the inspector writes them");
+}
+
 static bool read_rule(Reader *reader, RuleKind kind, char *pattern, Error *error)
 {
     if (!check_plain_pattern(pattern, error))
@@ -154,7 +168,8 @@ static bool read_rule(Reader *reader, RuleKind kind, char *pattern, Error *error
     rule->preamble = take_text(reader->rules, &reader->preamble);
     rule->reason = take_text(reader->rules, &reader->reason);
     buffer_free(&reader->comment);
-    return read_fields(reader->rules, rule, fields, error);
+    return read_fields(reader->rules, rule, fields, error) &&
+           (kind != RULE_HUNKS || check_hunks(rule, error));
 }
 
 static bool read_statement(Reader *reader, char *keyword, Error *error)
@@ -174,7 +189,7 @@ static bool read_statement(Reader *reader, char *keyword, Error *error)
             return read_rule(reader, kind, value, error);
     return error_format(error,
                         "unknown keyword \"%.80s\"; a rule starts with exclude, include, force, "
-                        "keep, reviewed or reject",
+                        "keep, hunks, reviewed or reject",
                         keyword);
 }
 
@@ -268,6 +283,8 @@ static void render_rule(const Rule *rule, Buffer *out)
     if (rule->content.kind == DIGEST_SHA256)
         buffer_printf(out, "\t" CONTENT_KEY "%s", digest_hex(&rule->content).text);
     mark_fields_render(rule, out);
+    if (rule->kind == RULE_HUNKS)
+        hunk_choice_render(&rule->hunks, out);
     if (rule->fields)
         buffer_printf(out, "\t%s", rule->fields);
     buffer_append_byte(out, '\n');

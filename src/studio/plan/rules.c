@@ -3,8 +3,9 @@
 const char *rule_kind_name(RuleKind kind)
 {
     static const char *const names[RULE_KIND_COUNT] = {
-        [RULE_INCLUDE] = "include", [RULE_EXCLUDE] = "exclude",   [RULE_FORCE] = "force",
-        [RULE_KEEP] = "keep",       [RULE_REVIEWED] = "reviewed", [RULE_REJECT] = "reject",
+        [RULE_INCLUDE] = "include", [RULE_EXCLUDE] = "exclude", [RULE_FORCE] = "force",
+        [RULE_KEEP] = "keep",       [RULE_HUNKS] = "hunks",     [RULE_REVIEWED] = "reviewed",
+        [RULE_REJECT] = "reject",
     };
     return names[kind];
 }

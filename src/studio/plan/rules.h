@@ -5,12 +5,14 @@
 #include "core/base/memory.h"
 #include "core/io/digest.h"
 #include "studio/plan/pattern.h"
+#include "studio/plan/splices.h"
 
 typedef enum {
     RULE_INCLUDE,
     RULE_EXCLUDE,
     RULE_FORCE,
     RULE_KEEP,
+    RULE_HUNKS,    /* only these hunks ship; if it is stale, none does */
     RULE_REVIEWED, /* a mark: it decides nothing */
     RULE_REJECT,   /* likewise */
     RULE_KIND_COUNT
@@ -35,6 +37,7 @@ typedef struct {
     Digest content;       /* plan_fingerprint when the decision was made, or none */
     Digest old_content;   /* of a mark: the old side's, or none */
     MarkedSides sides;
+    HunkChoice hunks;    /* of RULE_HUNKS */
     const char *by, *at; /* who made a mark, and when: 2026-01-31T09:30:00Z */
     bool stale;          /* its entry has other content by now: see plan_find_stale */
 } Rule;

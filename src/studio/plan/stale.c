@@ -65,6 +65,23 @@ static bool may_match(const Plan *plan, const Digest *marked, const Digest *foun
            digest_matches(marked, found);
 }
 
+/* A patch has a composed file where marks were made on the new one that its hunks came from. */
+static void trace_composed(const StaleSearch *search, const Rule *mark, EntryId entry,
+                           Digest *found)
+{
+    const RuleList *list = &search->rules->list;
+    if (!search->plan->finished || may_match(search->plan, &mark->content, found))
+        return;
+    for (size_t i = 0; i < list->count; i++) {
+        const Rule *rule = list->items[i];
+        if (rule->kind == RULE_HUNKS && digest_matches(&rule->hunks.result, found) &&
+            plan_find_named(search->plan, &rule->pattern) == entry) {
+            *found = rule->content;
+            return;
+        }
+    }
+}
+
 static bool check_review(const StaleSearch *search, Rule *mark, EntryId entry, Error *error)
 {
     const Plan *plan = search->plan;
@@ -73,6 +90,7 @@ static bool check_review(const StaleSearch *search, Rule *mark, EntryId entry, E
         mark->stale = true;
         return error->kind == ERROR_FORMAT;
     }
+    trace_composed(search, mark, entry, &now.content);
     /* Nor does it say whether the old side had a file that it forces or keeps. */
     const bool tells_sides = !plan->finished || plan_entry(plan, entry)->given == DECISION_INCLUDE;
     mark->stale = (tells_sides && mark->sides != now.sides) ||
@@ -94,6 +112,7 @@ static bool check_rejection(const StaleSearch *search, Rule *mark, EntryId entry
     Digest now;
     if (!plan_fingerprint(plan, last_namesake(plan, entry), &now, search->work, error))
         return error->kind == ERROR_FORMAT;
+    trace_composed(search, mark, entry, &now);
     mark->stale = mark->content.kind != DIGEST_NONE && now.kind != DIGEST_NONE &&
                   now.kind != DIGEST_MD5 && !digest_matches(&mark->content, &now);
     return true;

@@ -1,6 +1,7 @@
 /* Which entries are lines of the plan, and what they add up to. */
 
 #include "core/base/arithmetic.h"
+#include "studio/plan/hunks.h"
 #include "studio/plan/stages.h"
 
 /* Typical sizes of what the folder form holds besides payloads. */
@@ -107,7 +108,7 @@ static Tally tally_of_line(const Plan *plan, EntryId id)
     if (entry->change == CHANGE_DELETE && entry->partner != NO_ENTRY)
         return (Tally){.lines = 1};
     tally.shipped[plan_action(plan, id)] = plan_ships(plan, id);
-    tally.held = entry->decision == DECISION_EXCLUDE;
+    tally.held = entry->decision == DECISION_EXCLUDE || plan_hunks(plan, id);
     tally.forced = entry->decision == DECISION_FORCE;
     tally.kept = entry->decision == DECISION_KEEP;
     const Mark mark = plan_mark(plan, id);

@@ -81,6 +81,8 @@ static const char *wish_apart(const Entry *package, const Entry *member)
         return "be forced alone";
     if (member->change == CHANGE_NONE)
         return NULL;
+    if (member->decided.composed && member->package != PACKAGE_OPEN)
+        return "be held back in part";
     if (package->opened.bundle && package->decided.all_held)
         return member->decision == DECISION_INCLUDE ? "ship alone" : NULL;
     return member->decision == DECISION_EXCLUDE ? "be held back" : NULL;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "studio/formats/formats.h"
+#include "studio/plan/hunks.h"
 #include "studio/plan/stages.h"
 #include "studio/plan/warning_checks.h"
 
@@ -204,11 +205,17 @@ static bool hash_item(void *context, size_t index, unsigned thread, Error *error
     return error->kind == ERROR_FORMAT;
 }
 
+static bool holds_hunks(const Plan *plan, EntryId id)
+{
+    const HunkChoice *choice = plan_hunks(plan, id);
+    return choice && choice->held > 0;
+}
+
 /* Holding a whole package says nothing of the licence text or the like that others hold too. */
 static bool is_held_for_itself(const Plan *plan, EntryId id)
 {
     const Entry *entry = plan_entry(plan, id);
-    return entry->decision == DECISION_EXCLUDE &&
+    return (entry->decision == DECISION_EXCLUDE || holds_hunks(plan, id)) &&
            (entry->change == CHANGE_ADD || entry->change == CHANGE_REPLACE) &&
            (!entry->compared.member || plan_entry(plan, plan_container(plan, id))->decided.curated);
 }
@@ -234,7 +241,7 @@ static bool warn_of_leaks(Checker *checker, Error *error)
             add_text_assets(plan, id, items);
         const bool held = is_held_for_itself(plan, id);
         if (entry->kind == NODE_FILE && (held || warn_arrives(plan, id)) &&
-            !entry->decided.composed && entry->partner == NO_ENTRY &&
+            (!entry->decided.composed || holds_hunks(plan, id)) && entry->partner == NO_ENTRY &&
             plan_node(plan, id, SIDE_NEW)->size > 0)
             array_push(
                 items,
@@ -253,7 +260,10 @@ static bool warn_of_leaks(Checker *checker, Error *error)
         for (size_t i = first; i < end; i++)
             if (items->items[i].held)
                 warn_at(plan, items->items[i].entry, checker->warnings,
-                        string_format("is held back, but the same content ships as %s", other));
+                        string_format(holds_hunks(plan, items->items[i].entry)
+                                          ? "has hunks held back, but all of it ships as %s"
+                                          : "is held back, but the same content ships as %s",
+                                      other));
         free(other);
     }
     return true;
@@ -294,7 +304,7 @@ static bool warn_of_signatures(const Checker *checker, Error *error)
 {
     const Plan *plan = checker->plan;
     for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
-        if (!plan_entry(plan, id)->decided.composed)
+        if (!plan_entry(plan, id)->decided.composed || plan_hunks(plan, id))
             continue;
         bool is_signed = has_jar_signature(plan, id);
         if (!is_signed && !has_apk_signature(checker, id, &is_signed, error))

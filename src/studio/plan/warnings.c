@@ -128,7 +128,11 @@ static void warn_of_stale(const Plan *plan, Warnings *warnings)
         if (plan_entry(plan, id)->compared.object &&
             plan_entry(plan, plan_decided_entry(plan, id))->decided.stale)
             continue; /* its bundle has the warning */
-        if (rule && rule->stale)
+        if (rule && rule->stale && rule->kind == RULE_HUNKS)
+            warn_at(plan, id, warnings,
+                    string_copy("stale: it changed after its hunks were chosen, so the whole file "
+                                "is held back"));
+        else if (rule && rule->stale)
             warn_at(plan, id, warnings,
                     string_format("stale: it changed after \"%s\" was decided, which still holds",
                                   rule_kind_name(rule->kind)));

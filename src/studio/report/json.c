@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "studio/plan/hunks.h"
 #include "studio/report/line.h"
 
 void report_json_set_path(json_t *object, const char *key, const char *path, bool encoded)
@@ -69,6 +70,11 @@ static void set_facts(json_t *object, const ReportLine *line)
         json_object_set_new(object, "executable", json_boolean(new->executable));
     if (entry->opened.repacked)
         json_object_set_new(object, "repacked", json_true());
+    const HunkChoice *hunks = plan_hunks(line->plan, line->entry);
+    if (hunks) {
+        json_object_set_new(object, "hunks_shipped", json_integer(hunks->shipped));
+        json_object_set_new(object, "hunks_held", json_integer(hunks->held));
+    }
 }
 
 static int append_json(const char *bytes, size_t size, void *out)

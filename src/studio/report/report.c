@@ -50,8 +50,9 @@ bool report_write(Plan *plan, const Warnings *warnings, ReportOptions options, S
     Report report = {
         .plan = plan, .warnings = warnings, .options = options, .sink = sink, .work = work};
     const bool reads_files = options.explains || options.format >= REPORT_MARKDOWN;
-    const bool ok = (!reads_files || explainer_open(&report.explainer, plan, error)) &&
-                    write_format(&report, error);
+    bool ok = !reads_files || explainer_open(&report.explainer, plan, error);
+    report.explainer.shows_target = true;
+    ok = ok && write_format(&report, error);
     explainer_close(&report.explainer);
     return ok;
 }

@@ -7,6 +7,7 @@
 #include "studio/explain/findings.h"
 #include "studio/pair/pairs.h"
 #include "studio/plan/estimate.h"
+#include "studio/plan/hunks.h"
 #include "studio/report/sign_off_parts.h"
 
 enum {
@@ -121,10 +122,23 @@ static bool has_row(const Plan *plan, EntryId id, Decision decision)
 {
     const Entry *entry = plan_entry(plan, id);
     const Rule *rule = plan_rule(plan, id);
+    if (plan_hunks(plan, id))
+        return decision == DECISION_EXCLUDE;
     if (entry->decision != decision ||
         (entry->compared.object && rule == plan_rule(plan, plan_container(plan, id))))
         return false;
     return decision != DECISION_INCLUDE || (rule && rule->kind == RULE_INCLUDE && rule->reason);
+}
+
+static char *describe_rule(const Plan *plan, EntryId id)
+{
+    const Rule *rule = plan_rule(plan, id);
+    if (!plan_hunks(plan, id))
+        return string_copy(rule && !rule->pattern.exact ? rule->text : "");
+    char *count = hunks_describe(&rule->hunks);
+    char *text = string_format("ships %s", count);
+    free(count);
+    return text;
 }
 
 static Section list_decided(const Plan *plan, Decision decision, const char *heading)
@@ -135,7 +149,7 @@ static Section list_decided(const Plan *plan, Decision decision, const char *hea
             continue;
         const Rule *rule = plan_rule(plan, id);
         SectionRow row = sign_off_row(plan, id, NULL);
-        row.cells[2] = string_copy(rule && !rule->pattern.exact ? rule->text : "");
+        row.cells[2] = describe_rule(plan, id);
         row.cells[3] = sign_off_reason(rule);
         row.flag = plan_entry(plan, id)->decided.stale ? "stale" : NULL;
         array_push(&section.rows, row);
