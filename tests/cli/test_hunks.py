@@ -30,8 +30,8 @@ class HunksTest(PatchTest):
                         target={"a": MENDED})
         self.shipdiff("diff", "next.xml", "install")
         (row,) = self.diff_records("old", "new", *review, "--explain")
-        self.assertEqual([row[key] for key in ("decision", "hunks_shipped", "hunks_held", "summary")],
-                         ["include", 1, 1, "+1 -1 lines"])
+        keys = ("decision", "hunks_shipped", "hunks_held", "summary")
+        self.assertEqual([row[key] for key in keys], ["include", 1, 1, "+1 -1 lines"])
 
         def report(flag: str) -> str:
             return self.shipdiff("diff", "old", "new", *review, flag, status=1).stdout
@@ -73,6 +73,16 @@ class HunksTest(PatchTest):
         result = self.build(old, new, *self.review(f"keep /p.zip\nhunks /p.zip/a{FIELDS}"),
                             status=(1, 2))
         self.assertIn("p.zip/a cannot be held back in part", result.stderr)
+
+    def test_a_member_that_cannot_be_composed_does_not_pass_unnoticed(self) -> None:
+        old, new = ({"p.zip": make_zip({"a": text, "b": text[:9]})} for text in (OLD, NEW))
+        review = self.review(f"hunks /p.zip/a{FIELDS}")
+        result = self.build(old, {"p.zip": new["p.zip"][:-9]}, *review)
+        self.assertIn('"hunks /p.zip/a" cannot reach into it', result.stderr)
+        self.fresh("new", new)
+        self.shipdiff("snapshot", "old", "-o", "old.xml")
+        result = self.shipdiff("build", "old.xml", "new", *review, "-o", "other", status=(1, 2))
+        self.assertIn("p.zip ships whole or not at all", result.stderr)
 
     def test_held_hunks_that_ship_elsewhere_are_warned_of(self) -> None:
         result = self.build({"a": OLD}, {"a": NEW, "copy": NEW}, *self.review(f"hunks /a{FIELDS}"))

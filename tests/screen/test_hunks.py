@@ -67,8 +67,8 @@ class HunkTest(ScreenTest):
         self.see("Hunk 3 is held back: the patch has 2 of 3 hunks.", "[~] a.ini",
                  "5!- secret=0 │ 5!+ secret=1", "3 - armour=1 │ 3 + armour=2")
         reversed_sign = re.compile(r"[\[;]7m(\x1b\[\d+m)*-")
-        self.assertEqual(["secret" in line for line in self.tmux("capture-pane", "-p", "-e").split("\n")
-                          if reversed_sign.search(line)], [True])
+        styled = self.tmux("capture-pane", "-p", "-e").split("\n")
+        self.assertEqual(["secret" in row for row in styled if reversed_sign.search(row)], [True])
         self.expect_rules("hunks /a.ini")
         self.press("u")
         self.see("[x] a.ini", "5 - secret=0")
@@ -92,7 +92,8 @@ class HunkTest(ScreenTest):
         self.expect_rules("exclude *", "# not yet", "exclude /a.ini")
         self.press("s")
         self.leave()
-        self.assertEqual(self.applied(), {"a.ini": OLD.replace(b"armour=1", b"armour=2"), "b": b"1"})
+        self.assertEqual(self.applied(),
+                         {"a.ini": OLD.replace(b"armour=1", b"armour=2"), "b": b"1"})
 
     def test_a_minified_config_is_cut_into_pieces(self) -> None:
         old = {"a.json": b'{"hp":1,"name":"a,b","drops":[1,2],"x":0}',
@@ -175,7 +176,8 @@ class HunkTest(ScreenTest):
         self.leave()
         records = {row["path"]: row.get("hunks_shipped")
                    for row in self.diff_records("old", "new", "--review", "review", *options)}
-        self.assertEqual(records, {"p.zip": None} | {path: sum(case[3]) for path, case in cases.items()})
+        self.assertEqual(records,
+                         {"p.zip": None} | {path: sum(case[3]) for path, case in cases.items()})
         for form in ((), ("--compact",)):
             with self.subTest(form=form):
                 result = self.applied(*form, *options)

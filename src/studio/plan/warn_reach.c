@@ -24,6 +24,11 @@ typedef struct {
     ARRAY(Reach) reaches;
 } Search;
 
+static bool holds_back(const Rule *rule)
+{
+    return rule->kind == RULE_EXCLUDE || rule->kind == RULE_HUNKS;
+}
+
 static void append_parts(const Plan *plan, EntryId id, PathParts *path)
 {
     if (id == ROOT_ENTRY)
@@ -68,7 +73,7 @@ static bool gather_reaches(Search *search)
         if (spells || ((entry->opened.refused || entry->opened.bundle) &&
                        pattern_leads_into(pattern, &search->path))) {
             array_push(&search->reaches, (Reach){.rule = rule, .index = i, .spells = spells});
-            excludes |= rule->kind == RULE_EXCLUDE;
+            excludes |= holds_back(rule);
         }
     }
     return excludes;
@@ -140,8 +145,8 @@ static char *describe(const Reach *reach, bool is_bundle)
     if (reach->found)
         return string_format("ships %s, so \"exclude %s\" cannot hold back its %.200s", how,
                              reach->rule->text, reach->found);
-    return string_format("ships %s, so \"exclude %s\" cannot reach into it", how,
-                         reach->rule->text);
+    return string_format("ships %s, so \"%s %s\" cannot reach into it", how,
+                         rule_kind_name(reach->rule->kind), reach->rule->text);
 }
 
 /* A bundle's names are all known, and a rule that spells its path does reach them. */
@@ -152,7 +157,7 @@ static void report(const Search *search, Warnings *warnings, bool *explained)
     size_t unsure_count = 0;
     for (size_t i = 0; i < search->reaches.count; i++) {
         const Reach *reach = &search->reaches.items[i];
-        if (reach->rule->kind != RULE_EXCLUDE || (is_bundle && (reach->spells || !reach->found)))
+        if (!holds_back(reach->rule) || (is_bundle && (reach->spells || !reach->found)))
             continue;
         if (reach->spells || reach->found) {
             warn_at(search->plan, search->package, warnings, describe(reach, is_bundle));
@@ -233,9 +238,9 @@ bool warn_of_reach(const Plan *plan, Warnings *warnings, bool *explained, Work *
     bool excludes = false, ok = true;
     for (size_t i = 0; i < plan->rules->list.count; i++) {
         const Rule *rule = plan->rules->list.items[i];
-        if (rule->kind == RULE_EXCLUDE && !plan->rule_matched[i])
+        if (holds_back(rule) && !plan->rule_matched[i])
             mark_spelled_file(plan, &rule->pattern, spelled);
-        excludes |= rule->kind == RULE_EXCLUDE;
+        excludes |= holds_back(rule);
     }
     for (EntryId id = 0; ok && excludes && id < plan->entries.count; id++) {
         const Entry *entry = plan_entry(plan, id);
