@@ -70,6 +70,6 @@ size_t hunk_at_row(const uint32_t *first_rows, size_t count, uint32_t row);
 const Spans *text_view_changed_words(TextView *view, uint32_t row);
 bool text_view_matches_at(const TextView *view, TextLine line, size_t at);
 int text_view_room(const TextView *view, bool unified, int width);
-void text_view_draw_line(void *view, size_t index, Pen pen);
+void text_view_draw_line(void *context, size_t index, Pen pen);
 
 #endif
