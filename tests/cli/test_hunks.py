@@ -67,6 +67,22 @@ class HunksTest(PatchTest):
         self.build(old, new, *self.review(f"hunks /p.zip/q.zip/a{FIELDS}"), "--strict")
         self.assertEqual(read_zip(read_zip(self.apply(old)["p.zip"])["q.zip"]), {"a": MENDED})
 
+    def test_only_a_syntax_that_both_builds_keep_is_warned_of(self) -> None:
+        old = b"<a>\n<x/>\n</a>\n"
+        for new, status in (b"<b>\n<x/>\n</b>\n", 3), (b"<b>\n<x/>\n</c>\n", 1):
+            for name, text in ("old", old), ("new", new):
+                self.tree(name, {"d/p.zip": make_zip({"a.xml": text})})
+            review = self.review(f"hunks /d/p.zip/a.xml\tsha256={sha256(new)}\told={sha256(old)}"
+                                 "\tship=0+4:0+4\theld=1")
+            said = self.shipdiff("diff", "old", "new", *review, "--strict", status=status).stderr
+            self.assertEqual("a.xml: ships 1 of 2 hunks, and is then no valid XML" in said,
+                             status == 3)
+
+    def test_a_rejection_stands_while_any_hunk_ships(self) -> None:
+        review = self.review(f"reject /a{SIDES}\nhunks /a{FIELDS}")
+        self.assertIn("a: would ship, but was rejected",
+                      self.build({"a": OLD}, {"a": NEW}, *review, status=1).stderr)
+
     def test_a_later_rule_wins_and_a_kept_package_cannot_be_split(self) -> None:
         self.round_trip({"a": OLD}, {"a": NEW}, *self.review(f"hunks /a{FIELDS}\ninclude *"))
         old, new = ({"p.zip": make_zip({"a": text})} for text in (OLD, NEW))

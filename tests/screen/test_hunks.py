@@ -123,6 +123,11 @@ class HunkTest(ScreenTest):
         self.see('+ "all": {')
         self.press("s")
         self.see("with 1 of 2 hunks it is no valid JSON file")
+        self.press("q")
+        self.see("1 warning")
+        self.quit()
+        said = self.shipdiff("diff", "old", "new", "--review", "review", "--strict", status=3)
+        self.assertIn("a.json: ships 1 of 2 hunks, and is then no valid JSON file", said.stderr)
 
     def test_what_has_no_hunks_says_why(self) -> None:
         self.inspect({"a": b"\0a", "c": OLD},

@@ -1,6 +1,7 @@
 #include "studio/audit/audit.h"
 
 #include "studio/audit/bundle_junk.h"
+#include "studio/audit/hunk_syntax.h"
 #include "studio/audit/references.h"
 #include "studio/audit/reverts.h"
 #include "studio/plan/warning_checks.h"
@@ -46,6 +47,7 @@ bool audit_plan(const Plan *plan, AuditMemo *memo, Warnings *warnings, Work *wor
         warn_of_findings(plan, &memo->findings, warnings);
     audit_memo_free(&own);
     return ok && warn_of_references(plan, warnings, work, error) &&
+           hunk_syntax_warn(plan, warnings, work, error) &&
            warnings_find(plan, warnings, work, error);
 }
 
