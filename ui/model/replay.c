@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ui/model/shipped.h"
+
 static void add_option(Notes *words, const char *name, const char *value)
 {
     notes_add(words, "--%s", name);
@@ -20,6 +22,15 @@ static void add_rules(const Session *session, Notes *words)
         if (!rule_is_mark(rule))
             add_option(words, rule_kind_name(rule->kind), rule->text);
     }
+}
+
+/* As the write screen would propose it now: a build never replaces a shipped tree. */
+static void add_shipped(const Session *session, Notes *words)
+{
+    char *proposal = shipped_propose(session);
+    if (proposal || session->build.shipped)
+        add_option(words, "shipped", proposal ? proposal : session->build.shipped);
+    free(proposal);
 }
 
 void replay_spell(const Session *session, Notes *words)
@@ -41,8 +52,7 @@ void replay_spell(const Session *session, Notes *words)
         add_option(words, "old-version", build->old_version);
     if (strcmp(build->new_version, build_default_version(session->plan, SIDE_NEW)) != 0)
         add_option(words, "new-version", build->new_version);
-    if (build->shipped)
-        add_option(words, "shipped", build->shipped);
+    add_shipped(session, words);
     if (build->form != FORM_FOLDER)
         add_option(words, build->form == FORM_COMPACT_MAX ? "compact=max" : "compact", NULL);
     if (build->members)

@@ -41,6 +41,8 @@ static Verdict judge(const Plan *plan, EntryId entry)
         return (Verdict){"is unchanged", "f forces it into the patch."};
     if (wish == WISH_INCLUDE)
         return (Verdict){"is held back", "Space puts it in the patch."};
+    if (plan_mark(plan, entry) == MARK_REJECTED && plan_tally(plan, entry).rejected > 0)
+        return (Verdict){"is rejected, yet in the patch", "Space holds it back."};
     if (plan_tally(plan, entry).held > 0)
         return (Verdict){"is partly held back", "Space holds back all of it."};
     return (Verdict){"is in the patch", "Space holds it back."};

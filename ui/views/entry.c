@@ -287,6 +287,8 @@ static char *describe_note(const Plan *plan, EntryId entry)
         return hunks_describe(plan_hunks(plan, entry));
     if (found->decided.composed && found->opened.bundle)
         return string_copy("cannot be split");
+    if (found->decided.composed && entry_shipped_lines(&tally) == tally.counted)
+        return string_copy("some hunks held");
     if (found->decided.composed)
         return string_format("%u of %u changes", entry_shipped_lines(&tally), tally.counted);
     /* Later rules may have put all the members of an excluded package back in. */

@@ -145,7 +145,7 @@ static void review(BrowserState *browser, bool goes_to_file)
     if (next != NO_ENTRY)
         browser_select(browser,
                        goes_to_file ? walk_line_of(browser->plan, next) : row_for(browser, next));
-    else if (marking_left(plan_tally(browser->plan, ROOT_ENTRY)) == 0 && goes_to_file)
+    else if (marking_left(plan_tally(browser->plan, ROOT_ENTRY)) == 0)
         screen_say(browser->screen, STYLE_PLAIN, "Nothing is left to review.");
 }
 
