@@ -41,6 +41,17 @@ class ExamplesTest(ScreenTest):
         self.see("bin/game.exe is held back")
         self.quit()
 
+    def left_to_review(self) -> int:
+        count = re.search(r"(\d+) (?:to review|left\))", self.screen())
+        return int(count[1]) if count else 0
+
+    def review_everything(self) -> None:
+        self.see("to review", "q quit")
+        while left := self.left_to_review():
+            self.press("r")
+            self.wait_until(lambda: self.left_to_review() < left, "the mark")
+        self.press("q")
+
     def without_new_program(self) -> dict:
         return {**self.new, "bin/game.exe": self.old["bin/game.exe"]}
 
@@ -60,7 +71,9 @@ class ExamplesTest(ScreenTest):
         self.begin(shell_blocks("README", "From two builds to an applied patch")
                    + "".join(shell_blocks("docs/recipes.md", heading) for heading in headings))
         self.see("3 Plan", "q quit")
-        self.quit()
+        self.press("q")
+        self.review_everything()
+        self.see("[exit 0 restored]")
         self.assert_tree("install", self.new)
         self.assert_tree("damaged", self.new)
 
@@ -103,11 +116,23 @@ class ExamplesTest(ScreenTest):
         self.assert_tree("1.0", self.new)
 
     def test_gate(self) -> None:
-        self.run_recipe("Gate a release in CI")
+        recipe = shell_blocks("docs/recipes.md", "Gate a release in CI")
+        self.begin(recipe)
+        self.see("to review", "q quit")
+        self.press("q")
+        self.see("is not reviewed", "[exit 1 restored]")
+        self.begin(recipe)
+        self.review_everything()
+        self.see("[exit 0 restored]")
+        digests = re.findall(r"\b[0-9a-f]{64}\b", (self.dir / "patch.md").read_text())
+        self.assertEqual(len(digests), 3)
+        for digest in digests:
+            self.assertIn(digest, (self.dir / "sign-off.md").read_text())
         self.assertIn("points at the staging server", (self.dir / "sign-off.md").read_text())
         (self.dir / "1.1.patch").unlink()
         self.tree("1.1", {"Thumbs.db": b"junk"})
-        self.begin(shell_blocks("docs/recipes.md", "Gate a release in CI"))
+        self.begin(recipe)
+        self.review_everything()
         self.see("Thumbs.db", "[exit 1 restored]")
         self.assertFalse((self.dir / "1.1.patch").exists())
 
