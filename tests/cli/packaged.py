@@ -1,5 +1,5 @@
 """What is asked of every package format that only the studio opens."""
-from patching import PatchTest, noise
+from cli.patching import PatchTest, noise
 from support import Tree
 
 Members = dict[str, bytes]

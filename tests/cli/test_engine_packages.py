@@ -4,7 +4,7 @@ import struct
 from functools import partial
 from typing import Callable, NamedTuple
 
-from patching import PatchTest, actions, noise
+from cli.patching import PatchTest, actions, noise
 from support import make_zip, read_zip, samples
 
 Members = dict[str, bytes]

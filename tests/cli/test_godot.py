@@ -3,9 +3,9 @@ import hashlib
 import struct
 from typing import Iterable, Optional
 
-from packaged import HELD, NEW, OLD, Members, PackageTest
+from cli.packaged import HELD, NEW, OLD, Members, PackageTest
 from support import make_zip
-from test_engine_packages import make_pck, overwritten, padded, read_pck
+from cli.test_engine_packages import make_pck, overwritten, padded, read_pck
 
 Records = Iterable[tuple[str, Optional[bytes]]]  # None is a removal
 

@@ -3,13 +3,13 @@ import struct
 from typing import Any, Sequence
 from unittest import mock
 
-import test_unity_views
-from compiling import OLD, library
+from cli import test_unity_views
+from cli.compiling import OLD, library
 from screen.tmux import ScreenTest
 from support import Link, ProgramTest, Tree, make_zip, needs, samples
-from test_godot import make_pack
-from test_unity_views import SPRITE, pointer, reference, text, typed_file, vector
-from test_unityfs import TEXT_ASSET, serialize, string, wrap
+from cli.test_godot import make_pack
+from cli.test_unity_views import SPRITE, pointer, reference, text, typed_file, vector
+from cli.test_unityfs import TEXT_ASSET, serialize, string, wrap
 
 INDEX = 142
 TYPES = {

@@ -5,7 +5,7 @@ from typing import Any, Sequence
 
 from screen.tmux import ScreenTest
 from support import samples
-from test_unityfs import STORED, UnityTest, bundle, overwritten, padded, string, wrap
+from cli.test_unityfs import STORED, UnityTest, bundle, overwritten, padded, string, wrap
 
 GAME_OBJECT, TRANSFORM, TEXTURE, BEHAVIOUR, SCRIPT, SPRITE = 1, 4, 28, 114, 115, 213
 HOLLOW = 9999
