@@ -53,6 +53,16 @@ static bool set_compact(const Option *option, const char *value, Request *reques
     return true;
 }
 
+static bool set_compact_format(const Option *option, const char *value, Request *request,
+                               Error *error)
+{
+    unsigned format = 0;
+    if (!option_read_number(option, value, COMPACT_FORMAT_1, COMPACT_FORMAT_NEWEST, &format, error))
+        return false;
+    request->studio->build.format = (CompactFormat)format;
+    return true;
+}
+
 static bool set_encoding(const Option *option, const char *value, Request *request, Error *error)
 {
     PackageReading *reading = &request->studio->encoded;
@@ -126,6 +136,8 @@ const Option studio_options[] = {
      "also write what players will have, as a new folder"},
     {"--compact", NULL, "max", VALUE_OPTIONAL, OPTIONS_BUILD, set_compact, 0,
      "write one file of deltas; max is smaller and slower"},
+    {"--format", NULL, "N", VALUE_TEXT, OPTIONS_BUILD, set_compact_format, 0,
+     "the compact format: 2, or 1 for older updaters"},
     {"--members", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.members),
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch,

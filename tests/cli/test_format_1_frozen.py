@@ -13,7 +13,7 @@ from support import SOURCE, ProgramTest, read_tree
 CONTAINERS = SOURCE / "tests/fixtures/format-1/containers"
 OLD, NEW = read_tree(CONTAINERS / "old"), read_tree(CONTAINERS / "new")
 # The options that ask for each form in format 1.
-FORMS = {"Folder": [], **{form: [level] for form, level in LEVELS.items()}}
+FORMS = {"Folder": [], **{form: [level, "--format", "1"] for form, level in LEVELS.items()}}
 # Other versions may compress the same bytes differently.
 COMPRESSORS = {"libzstd": "1.5.4", "liblzma": "5.4.1", "liblz4": "1.9.4", "zlib": "1.2.13"}
 

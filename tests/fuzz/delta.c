@@ -38,7 +38,8 @@ static Buffer encode(Source *base, const Buffer *target, DeltaLevel level)
     Error error;
     Buffer delta = {0};
     Source *source = source_from_copy(target->bytes, target->size, "target");
-    REQUIRE(delta_encode(base, source, level, sink_to_buffer(&delta), &one_thread, &error));
+    REQUIRE(delta_encode(COMPACT_FORMAT_1, base, source, level, sink_to_buffer(&delta), &one_thread,
+                         &error));
     source_release(source);
     return delta;
 }

@@ -46,7 +46,8 @@ static void check_round_trip(const Expansion *expansion, Source *old, Source *ne
 {
     Error error;
     Source *base = NULL;
-    REQUIRE(expand_bases(list_of(old), &expansion->span_choices, &base, &one_thread, &error));
+    REQUIRE(expand_bases(COMPACT_FORMAT_1, list_of(old), &expansion->span_choices, &base,
+                         &one_thread, &error));
     require_equal(base, expansion->base);
     source_release(base);
 
@@ -79,7 +80,7 @@ static void damage_span_choices(const Expansion *expansion, Source *old, const u
     Error error;
     Source *base = NULL;
     Buffer span_choices = overlay(&expansion->span_choices, damage, size);
-    if (!expand_bases(list_of(old), &span_choices, &base, &one_thread, &error) ||
+    if (!expand_bases(COMPACT_FORMAT_1, list_of(old), &span_choices, &base, &one_thread, &error) ||
         !source_copy(base, sink_to_nowhere(), NULL, &error))
         REQUIRE(error.kind == ERROR_FORMAT);
     source_release(base);
@@ -97,7 +98,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Source *new = source_from_copy(bytes + HEADER_BYTES + old_size, new_size, "new");
     Error error;
     Expansion expansion = {0};
-    REQUIRE(expand_both(list_of(old), list_of(new), true, &expansion, &one_thread, &error));
+    REQUIRE(expand_both(COMPACT_FORMAT_1, list_of(old), list_of(new), true, &expansion, &one_thread,
+                        &error));
     check_round_trip(&expansion, old, new);
     damage_target(&expansion, bytes + damage_at, size - damage_at);
     damage_span_choices(&expansion, old, bytes + damage_at, size - damage_at);

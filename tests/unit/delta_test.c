@@ -34,7 +34,8 @@ static size_t round_trip(Buffer *old, Buffer *new, DeltaLevel level)
     Buffer coded = {0};
     bool equal = false;
     Source *base = source_from_buffer(old, "old"), *target = source_from_buffer(new, "new");
-    assert_true(delta_encode(base, target, level, sink_to_buffer(&coded), &work, &error));
+    assert_true(
+        delta_encode(COMPACT_FORMAT_1, base, target, level, sink_to_buffer(&coded), &work, &error));
     const size_t size = coded.size;
     const uint64_t half = target->size / 2;
     Source *delta = source_from_buffer(&coded, "delta");
@@ -154,7 +155,8 @@ static void damaged_deltas_are_refused_or_give_their_size(void **unused)
     buffer_append(&new, old.bytes, 250);
     new.bytes[100]++;
     Source *base = source_from_buffer(&old, "old"), *target = source_from_buffer(&new, "new");
-    assert_true(delta_encode(base, target, DELTA_FAST, sink_to_buffer(&coded), NULL, &error));
+    assert_true(delta_encode(COMPACT_FORMAT_1, base, target, DELTA_FAST, sink_to_buffer(&coded),
+                             NULL, &error));
     for (size_t bit = 0; bit < 8 * coded.size; bit++) {
         coded.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         Source *delta = source_from_copy(coded.bytes, coded.size, "delta");

@@ -56,12 +56,15 @@ static Buffer round_trip(FileList bases, FileList targets, bool recompress)
     Error error;
     Expansion alone = {0}, threaded = {0};
     Source *again = NULL;
-    assert_ok(expand_both(bases, targets, recompress, &alone, NULL, &error), error);
-    assert_ok(expand_both(bases, targets, recompress, &threaded, &(Work){.jobs = 3}, &error),
+    assert_ok(expand_both(COMPACT_FORMAT_1, bases, targets, recompress, &alone, NULL, &error),
+              error);
+    assert_ok(expand_both(COMPACT_FORMAT_1, bases, targets, recompress, &threaded,
+                          &(Work){.jobs = 3}, &error),
               error);
     assert_same(alone.base, threaded.base);
     assert_same(alone.target, threaded.target);
-    assert_ok(expand_bases(bases, &alone.span_choices, &again, NULL, &error), error);
+    assert_ok(expand_bases(COMPACT_FORMAT_1, bases, &alone.span_choices, &again, NULL, &error),
+              error);
     assert_same(alone.base, again);
     assert_collapses_to(alone.target, targets.opener.context, targets.count);
     const Buffer stream = read_all(alone.target);
@@ -361,14 +364,16 @@ static void damaged_span_choices_are_refused(void **state)
     Expansion expansion = {0};
     make_one_of_each(files);
     const FileList bases = list_of(files, COUNT_OF(files));
-    assert_ok(expand_both(bases, list_of(files + 1, 1), true, &expansion, NULL, &error), error);
+    assert_ok(
+        expand_both(COMPACT_FORMAT_1, bases, list_of(files + 1, 1), true, &expansion, NULL, &error),
+        error);
     for (size_t at = 0; at < expansion.span_choices.size; at++) {
         Buffer variants[] = {copy_of(expansion.span_choices.bytes, at),
                              copy_of(expansion.span_choices.bytes, expansion.span_choices.size)};
         variants[1].bytes[at] ^= 0x40;
         for (size_t i = 0; i < COUNT_OF(variants); i++) {
             Source *base = NULL;
-            assert_false(expand_bases(bases, &variants[i], &base, NULL, &error));
+            assert_false(expand_bases(COMPACT_FORMAT_1, bases, &variants[i], &base, NULL, &error));
             assert_int_equal(error.kind, ERROR_FORMAT);
             buffer_free(&variants[i]);
         }

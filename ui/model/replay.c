@@ -55,6 +55,8 @@ void replay_spell(const Session *session, Notes *words)
     add_shipped(session, words);
     if (build->form != FORM_FOLDER)
         add_option(words, build->form == FORM_COMPACT_MAX ? "compact=max" : "compact", NULL);
+    if (build->format == COMPACT_FORMAT_1)
+        add_option(words, "format", "1");
     if (build->members)
         add_option(words, "members", NULL);
     if (build->no_recompress)

@@ -4,6 +4,13 @@
 
 #include "core/io/source.h"
 
+/* The versions of the compact form. Deltas and expansions differ between them. */
+typedef enum {
+    COMPACT_FORMAT_1 = 1,
+    COMPACT_FORMAT_2,
+    COMPACT_FORMAT_NEWEST = COMPACT_FORMAT_2
+} CompactFormat;
+
 /* Each segment stores its level as this number. */
 typedef enum {
     DELTA_FAST,

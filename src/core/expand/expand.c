@@ -26,11 +26,11 @@ static bool follow_span_choices(Outline *base, Cursor *span_choices, Work *work,
     return false;
 }
 
-bool expand_bases(FileList bases, const Buffer *span_choices, Source **base, Work *work,
-                  Error *error)
+bool expand_bases(CompactFormat format, FileList bases, const Buffer *span_choices, Source **base,
+                  Work *work, Error *error)
 {
     Outline outline;
-    outline_start(&outline, bases, false, work);
+    outline_start(&outline, format, bases, false, work);
     Cursor cursor = {.bytes = span_choices->bytes, .size = span_choices->size};
     Source *stream = NULL;
     bool ok = follow_span_choices(&outline, &cursor, work, error) &&

@@ -5,6 +5,7 @@
 #ifndef SHIPDIFF_CORE_EXPAND_EXPAND_H
 #define SHIPDIFF_CORE_EXPAND_EXPAND_H
 
+#include "core/delta/delta.h"
 #include "core/package/package.h"
 
 /*
@@ -17,8 +18,8 @@ typedef struct {
 } FileList;
 
 /* The builder's base stream again, from the same files. Damaged choices are an ERROR_FORMAT. */
-MUST_CHECK bool expand_bases(FileList bases, const Buffer *span_choices, Source **base, Work *work,
-                             Error *error);
+MUST_CHECK bool expand_bases(CompactFormat format, FileList bases, const Buffer *span_choices,
+                             Source **base, Work *work, Error *error);
 
 /*
  * Writes the file whose expansion starts at `*offset` of the target stream, and moves `*offset` to

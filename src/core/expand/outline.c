@@ -25,9 +25,11 @@ typedef struct {
     Work *work;
 } Wave;
 
-void outline_start(Outline *outline, FileList files, bool is_target, const Work *work)
+void outline_start(Outline *outline, CompactFormat format, FileList files, bool is_target,
+                   const Work *work)
 {
-    *outline = (Outline){.store = region_store_new(files, work),
+    *outline = (Outline){.format = format,
+                         .store = region_store_new(files, work),
                          .file_count = files.count,
                          .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
                          .is_target = is_target};
@@ -77,7 +79,9 @@ static bool decode_span(const Wave *wave, Part *part, PackedSettings *guess, Err
     ok = ok && coder->decode(stored, region.size, sink, &detail, wave->work, error);
     if (ok && wave->outline->is_target) {
         ok = region_store_open(store, region, &content, error) &&
-             coder->find_settings(content, stored, guess, &part->open, wave->work, error);
+             (coder->describe
+                  ? coder->describe(content, stored, guess, &detail, &part->open, wave->work, error)
+                  : coder->find_settings(content, stored, guess, &part->open, wave->work, error));
         part->settings = *guess;
     }
     if (ok && part->open) {
@@ -98,6 +102,7 @@ static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
     Source *source = NULL;
     Buffer frame = {0};
     const unsigned depth = wave->outline->depth;
+    split->format = wave->outline->format;
     bool ok = region_store_open(store, part->bytes, &source, error) &&
               split_any(source, split, wave->work, error);
     if (ok && split->spans.count > 0) {
@@ -172,7 +177,7 @@ static void adopt_spans(Outline *outline, size_t index, const Split *split)
                    (Part){.bytes = bytes,
                           .sums = {.stored_size = span->stored_size, .size = span->size},
                           .file = container.file,
-                          .tag = span->tag});
+                          .tag = span_tag_in(outline->format, span->tag)});
     }
 }
 

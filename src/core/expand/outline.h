@@ -22,6 +22,7 @@ typedef struct {
 } Part;
 
 typedef struct {
+    CompactFormat format;
     RegionStore *store;
     ARRAY(Part) parts; /* the files, then each level of spans */
     size_t file_count;
@@ -31,7 +32,8 @@ typedef struct {
     bool is_target;         /* a span opens only if it can be compressed again */
 } Outline;
 
-void outline_start(Outline *outline, FileList files, bool is_target, const Work *work);
+void outline_start(Outline *outline, CompactFormat format, FileList files, bool is_target,
+                   const Work *work);
 void outline_free(Outline *outline);
 
 static inline bool outline_has_new_level(const Outline *outline)

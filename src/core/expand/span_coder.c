@@ -19,3 +19,11 @@ const SpanCoder *span_coder_for(uint8_t tag)
     };
     return tag < TAG_COUNT ? coders[tag] : NULL;
 }
+
+uint8_t span_tag_in(CompactFormat format, uint8_t tag)
+{
+    static const uint8_t successors[TAG_COUNT] = {
+        [TAG_STORED] = TAG_STORED,
+    };
+    return format == COMPACT_FORMAT_1 || !successors[tag] ? tag : successors[tag];
+}

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_CORE_EXPAND_SPAN_CODER_H
 #define SHIPDIFF_CORE_EXPAND_SPAN_CODER_H
 
+#include "core/delta/delta.h"
 #include "core/io/source.h"
 
 /* What starts each part of a stream. The numbers are part of the format. */
@@ -34,6 +35,9 @@ typedef struct {
     /* Finds the settings with which `encode` gives `stored`. `*settings` come in as a guess. */
     bool (*find_settings)(Source *content, Source *stored, PackedSettings *settings, bool *found,
                           Work *work, Error *error);
+    /* In place of find_settings, for a coder that adds to `detail` where its prediction fails. */
+    bool (*describe)(Source *content, Source *stored, PackedSettings *settings, Buffer *detail,
+                     bool *found, Work *work, Error *error);
     /* Reads `content` forwards. Damaged settings or detail are an ERROR_FORMAT. */
     bool (*encode)(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
                    Work *work, Error *error);
@@ -45,6 +49,8 @@ extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
 
 /* NULL for a tag that has none. That of TAG_STORED only encodes. */
 const SpanCoder *span_coder_for(uint8_t tag);
+/* The tag that a format writes for the compression that a Splitter names by `tag`. */
+uint8_t span_tag_in(CompactFormat format, uint8_t tag);
 
 /* As a SpanCoder's find_settings, for raw deflate in a zlib stream that starts with `header`, or
  * NULL. */

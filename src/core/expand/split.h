@@ -19,8 +19,9 @@ typedef struct {
     uint8_t tag;                  /* of its SpanCoder */
 } SplitSpan;
 
-/* Starts zeroed. */
+/* Starts zeroed, but for its format. */
 typedef struct {
+    CompactFormat format;
     ARRAY(SplitSpan) spans; /* in order, each after its gap */
     Frame frame;
 } Split;

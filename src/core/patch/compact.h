@@ -2,12 +2,12 @@
 #ifndef SHIPDIFF_CORE_PATCH_COMPACT_H
 #define SHIPDIFF_CORE_PATCH_COMPACT_H
 
+#include "core/delta/delta.h"
 #include "core/patch/patch.h"
 
 #define COMPACT_MAGIC "\x89SDP"
 
 enum {
-    COMPACT_FORMAT = 1,
     COMPACT_MAGIC_BYTES = 4,
     COMPACT_HEADER_BYTES = COMPACT_MAGIC_BYTES + 1,
     COMPACT_LENGTH_BYTES = 4, /* of the manifest, after it */
@@ -49,6 +49,7 @@ typedef enum {
 
 /* What a compact patch holds besides its script. Starts zeroed. */
 struct Compact {
+    CompactFormat format;
     CompactOrigin *origins; /* by action */
     CompactDelta deltas[COMPACT_DELTAS];
     Digest joint_hashes[JOINT_COUNT]; /* only once read */

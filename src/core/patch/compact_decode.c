@@ -144,7 +144,7 @@ static bool open_stream(Decoder *decoder, Provenance which, Error *error)
     const bool is_main = which == FROM_MAIN_DELTA;
     const FileList bases = {is_main ? decoder->bases.count : 0, {open_delta_base, decoder}};
     Source *base = NULL;
-    if (!expand_bases(bases, &delta->span_choices, &base, decoder->work, error))
+    if (!expand_bases(compact->format, bases, &delta->span_choices, &base, decoder->work, error))
         return error->kind == ERROR_FORMAT && error_prefix(error, "%s", compact->file->name);
     const uint64_t before = is_main ? 0 : compact->deltas[FROM_MAIN_DELTA].stored_size;
     Source *stored = source_slice(compact->file, COMPACT_HEADER_BYTES + before, delta->stored_size,

@@ -38,8 +38,9 @@ static bool refuse_damage(const Source *file, Error *error)
                         file->name);
 }
 
-static bool check_whole(Source *file, Work *work, Error *error)
+static bool check_whole(Compact *compact, Work *work, Error *error)
 {
+    Source *file = compact->file;
     if (file->size < COMPACT_HEADER_BYTES + TRAILER_BYTES)
         return refuse_damage(file, error);
     uint8_t format = 0, checksum[COMPACT_CHECKSUM_BYTES];
@@ -48,12 +49,13 @@ static bool check_whole(Source *file, Work *work, Error *error)
     Digest found;
     const bool ok =
         source_read(file, COMPACT_MAGIC_BYTES, &format, 1, error) &&
-        (format == COMPACT_FORMAT ||
+        ((format >= COMPACT_FORMAT_1 && format <= COMPACT_FORMAT_NEWEST) ||
          error_format(error, "%s: has compact format %u: it is damaged, or needs a newer shipdiff",
                       file->name, format)) &&
         source_read(file, covered, checksum, sizeof checksum, error) &&
         digest_of_source(DIGEST_SHA256, content, &found, work, error) &&
         (memcmp(found.bytes, checksum, sizeof checksum) == 0 || refuse_damage(file, error));
+    compact->format = (CompactFormat)format;
     source_release(content);
     return ok;
 }
@@ -122,7 +124,7 @@ bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *wo
     if (!source_open(path, &compact->file, error))
         return false;
     Held held = {.file = compact->file};
-    const bool ok = check_whole(held.file, work, error) && hold_manifest(&held, error) &&
+    const bool ok = check_whole(compact, work, error) && hold_manifest(&held, error) &&
                     (!key || check_signature(&held, key, work, error)) &&
                     ((compact_read_manifest(&held.manifest, &patch->script, compact, error) &&
                       check_delta_sizes(compact, held.offset - COMPACT_HEADER_BYTES, error)) ||

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_BUILD_BUILD_H
 #define SHIPDIFF_STUDIO_BUILD_BUILD_H
 
+#include "core/delta/delta.h"
 #include "studio/build/signer.h"
 #include "studio/plan/plan.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     const char *shipped;  /* where to write the target as well */
     const Signer *signer; /* unlocked */
     PatchForm form;
-    bool members; /* use member actions even where the whole package is smaller */
+    CompactFormat format; /* zero for the newest */
+    bool members;         /* use member actions even where the whole package is smaller */
     bool no_recompress;
     bool require_review; /* for the front ends too: see gate_find_objections */
     bool strict;         /* for the front ends, which then write nothing while there is a warning */

@@ -77,14 +77,14 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
     const uint64_t start = packing->hasher.size;
     Expansion expansion = {0};
     work_begin(packing->work, "opening compressed data", 0, 0);
-    bool ok = expand_both(list_of(bases), list_of(targets), !options->no_recompress, &expansion,
-                          packing->work, error);
+    bool ok = expand_both(packing->compact.format, list_of(bases), list_of(targets),
+                          !options->no_recompress, &expansion, packing->work, error);
     if (ok) {
         delta->target_size = expansion.target->size;
         buffer_append(&delta->span_choices, buffer_text(&expansion.span_choices),
                       expansion.span_choices.size);
         work_begin(packing->work, "making deltas", 0, delta->target_size);
-        ok = delta_encode(expansion.base, expansion.target,
+        ok = delta_encode(packing->compact.format, expansion.base, expansion.target,
                           options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST, packing->sink,
                           packing->work, error);
     }
@@ -121,7 +121,7 @@ static bool write_manifest(const Packing *packing, Error *error)
 
 static bool write_contents(Packing *packing, Sink file, Error *error)
 {
-    static const uint8_t format = COMPACT_FORMAT;
+    const uint8_t format = (uint8_t)packing->compact.format;
     packing->sink = hasher_start(&packing->hasher, DIGEST_SHA256, file);
     const bool ok = sink_write(packing->sink, COMPACT_MAGIC, COMPACT_MAGIC_BYTES, error) &&
                     sink_write(packing->sink, &format, sizeof format, error) &&
@@ -150,6 +150,8 @@ bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *re
     const Tree *old = builder->plan->tree[SIDE_OLD];
     Packing packing = {.builder = builder,
                        .work = work,
+                       .compact.format = builder->options->format ? builder->options->format
+                                                                  : COMPACT_FORMAT_NEWEST,
                        .compact.origins = memory_zeroed(count, sizeof(CompactOrigin)),
                        .composed = memory_zeroed(count, sizeof(Source *))};
     FileWriter writer;

@@ -13,6 +13,7 @@
 
 typedef struct {
     Source *base;
+    CompactFormat format;
     DeltaLevel level;
     Sink sink;
     Work *work;
@@ -183,10 +184,10 @@ static bool write_segment(Encoder *encoder, Error *error)
     return ok;
 }
 
-bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Work *work,
-                  Error *error)
+bool delta_encode(CompactFormat format, Source *base, Source *target, DeltaLevel level, Sink sink,
+                  Work *work, Error *error)
 {
-    Encoder encoder = {.base = base, .level = level, .sink = sink, .work = work};
+    Encoder encoder = {.base = base, .format = format, .level = level, .sink = sink, .work = work};
     AnchorIndex *index = NULL;
     bool ok = target->size == 0 || anchors_index(base, &index, work, error);
     for (uint64_t start = 0; ok && start < target->size; start += SEGMENT_MOST_BYTES) {

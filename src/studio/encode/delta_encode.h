@@ -8,7 +8,7 @@
  * Neither source is sequential, and `base` may be empty. Memory is bounded whatever their sizes,
  * and the bytes do not depend on the number of threads.
  */
-MUST_CHECK bool delta_encode(Source *base, Source *target, DeltaLevel level, Sink sink, Work *work,
-                             Error *error);
+MUST_CHECK bool delta_encode(CompactFormat format, Source *base, Source *target, DeltaLevel level,
+                             Sink sink, Work *work, Error *error);
 
 #endif

@@ -58,12 +58,12 @@ static void write_span_choices(const Outline *base, uint64_t size, Buffer *out)
     binary_append_varint(out, size);
 }
 
-bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
-                 Work *work, Error *error)
+bool expand_both(CompactFormat format, FileList bases, FileList targets, bool recompress,
+                 Expansion *expansion, Work *work, Error *error)
 {
     Outline base, target;
-    outline_start(&base, bases, false, work);
-    outline_start(&target, targets, true, work);
+    outline_start(&base, format, bases, false, work);
+    outline_start(&target, format, targets, true, work);
     const bool ok = open_levels(&base, &target, recompress, work, error) &&
                     outline_to_stream(&base, &expansion->base, work, error) &&
                     outline_to_stream(&target, &expansion->target, work, error);

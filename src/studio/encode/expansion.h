@@ -11,8 +11,8 @@ typedef struct {
 } Expansion;
 
 /* With `recompress` false, no compressor runs when the target is collapsed. */
-MUST_CHECK bool expand_both(FileList bases, FileList targets, bool recompress, Expansion *expansion,
-                            Work *work, Error *error);
+MUST_CHECK bool expand_both(CompactFormat format, FileList bases, FileList targets, bool recompress,
+                            Expansion *expansion, Work *work, Error *error);
 void expansion_free(Expansion *expansion);
 
 #endif
