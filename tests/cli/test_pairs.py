@@ -23,7 +23,8 @@ class PairsTest(ProgramTest):
 
     def pairs_of(self, *sides: object) -> dict[str, str]:
         rows = self.diff_records(*sides, "--explain")
-        self.assertEqual([{key: row[key] for key in row if key not in ("pair", "summary", "cosmetic")}
+        explaining = "pair", "summary", "cosmetic"
+        self.assertEqual([{key: row[key] for key in row if key not in explaining}
                           for row in rows], self.diff_records(*sides))
         others = {row["path"]: row["pair"] for row in rows if "pair" in row}
         self.assertEqual(others, {other: path for path, other in others.items()})
@@ -50,7 +51,8 @@ class PairsTest(ProgramTest):
 
     def test_similar_content(self) -> None:
         self.assertEqual(self.pairs({"a": prose(1), "b": prose(2), "c": prose(3)},
-                                    {"x/p": edited(prose(2)), "q": edited(prose(1)), "r": prose(4)}),
+                                    {"x/p": edited(prose(2)), "q": edited(prose(1)),
+                                     "r": prose(4)}),
                          {"a": "q", "b": "x/p"})
 
     def test_two_equally_good_adds_leave_the_delete_alone(self) -> None:
@@ -62,7 +64,8 @@ class PairsTest(ProgramTest):
         stays = {"stays.mat": prose(2) + prose(3, 5)}
         self.assertEqual(
             self.pairs({**stays, "a.c": licence + prose(4, 5), "a.mat": prose(2) + prose(5, 5)},
-                       {**stays, "b.c": licence + prose(6, 5), "b.mat": prose(2) + prose(7, 5)}), {})
+                       {**stays, "b.c": licence + prose(6, 5),
+                        "b.mat": prose(2) + prose(7, 5)}), {})
 
     def test_a_renamed_series_needs_less_likeness_than_one_file(self) -> None:
         old = {f"map{n}": prose(n, 20) + prose(10 + n, 40) for n in range(1, 5)}

@@ -69,8 +69,8 @@ static bool read_directory(Package *package, PackageBudget *budget, Work *work, 
 static bool unwrap(Source *file, const PackageReading *reading, Source **stream, Error *error)
 {
     Source *bundle = NULL;
-    const bool ok =
-        unity_skip_prefix(file, &bundle, error) && unity_format.unwrap(bundle, reading, stream, error);
+    const bool ok = unity_skip_prefix(file, &bundle, error) &&
+                    unity_format.unwrap(bundle, reading, stream, error);
     source_release(bundle);
     return ok;
 }
