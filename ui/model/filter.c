@@ -93,6 +93,8 @@ static bool allows(unsigned set, unsigned member)
 /* The patch has a pair as an add and a delete, so either word finds it. */
 static bool allows_action(const Filter *filter, const Plan *plan, EntryId line)
 {
+    if (filter->actions == 0)
+        return true;
     if (join_other_end(plan, line) != NO_ENTRY && !plan_counterpart(plan, line).by_path)
         return allows(filter->actions, CHANGE_ADD) || allows(filter->actions, CHANGE_DELETE);
     return allows(filter->actions, walk_action(plan, line));
@@ -116,13 +118,14 @@ bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsig
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
-    const EntryId other = walk_other_end(plan, entry);
-    const unsigned states = states_of(plan, entry) | found_states;
+    const unsigned states = filter->states ? states_of(plan, entry) | found_states : 0;
     const bool is_decided_so =
         allows(filter->decisions, found->decision) ||
         (plan_hunks(plan, entry) && allows(filter->decisions, DECISION_EXCLUDE));
     if (!allows_action(filter, plan, entry) || !is_decided_so || (filter->states & ~states))
         return false;
-    return filter->texts.count == 0 || path_matches(filter, plan, entry) ||
-           (other != NO_ENTRY && path_matches(filter, plan, other));
+    if (filter->texts.count == 0 || path_matches(filter, plan, entry))
+        return true;
+    const EntryId other = walk_other_end(plan, entry);
+    return other != NO_ENTRY && path_matches(filter, plan, other);
 }

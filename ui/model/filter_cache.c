@@ -31,6 +31,8 @@ void filter_cache_free(FilterCache *cache)
 /* Marking an object reviewed marks its whole bundle, so a cosmetic one must not stand for that. */
 static unsigned found_states(const FilterCache *cache, EntryId entry)
 {
+    if (!(cache->filter.states & (1U << STATE_WARNED | 1U << STATE_COSMETIC)))
+        return 0;
     const bool is_cosmetic =
         filter_cache_is_cosmetic(cache, entry) && !plan_entry(cache->plan, entry)->compared.object;
     return (filter_cache_is_warned(cache, entry) ? 1U << STATE_WARNED : 0) |

@@ -30,7 +30,7 @@ bool join_lends_name(const Plan *plan, EntryId entry)
 EntryId join_around(const Plan *plan, EntryId entry)
 {
     EntryId around = NO_ENTRY;
-    while ((entry = plan_container(plan, entry)) != NO_ENTRY)
+    while (plan->counterparts.count > 0 && (entry = plan_container(plan, entry)) != NO_ENTRY)
         if (plan_counterpart(plan, entry).is_open && join_other_end(plan, entry) != NO_ENTRY)
             around = walk_line_of(plan, entry);
     return around;
