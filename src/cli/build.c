@@ -82,6 +82,7 @@ ExitStatus command_build(const Request *request)
     Signer signer;
     const bool ok = (request->studio->build.output ||
                      error_set(&error, "build needs -o PATCH, the folder or file to write")) &&
+                    build_check_options(&build, &error) &&
                     build_check_outputs(request->operands.items[0], request->operands.items[1],
                                         &request->studio->build, &error) &&
                     signing_prepare(request, &signer, &build, &error) &&

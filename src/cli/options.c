@@ -29,6 +29,16 @@ static bool add_rule(const Option *option, const char *value, Request *request, 
     return true;
 }
 
+static bool add_required(const Option *option, const char *value, Request *request, Error *error)
+{
+    (void)option, (void)error;
+    StudioRequest *studio = request->studio;
+    request->has_pattern = true;
+    array_push(&studio->required, value);
+    studio->build.required = (RequiredPatterns){studio->required.items, studio->required.count};
+    return true;
+}
+
 static bool add_platform(const Option *option, const char *value, Request *request, Error *error)
 {
     (void)option, (void)error;
@@ -138,6 +148,8 @@ const Option studio_options[] = {
      "write one file of deltas; max is smaller and slower"},
     {"--format", NULL, "N", VALUE_TEXT, OPTIONS_BUILD, set_compact_format, 0,
      "the compact format: 2, or 1 for older updaters"},
+    {"--require", NULL, "PATTERN", VALUE_TEXT, OPTIONS_BUILD, add_required, 0,
+     "refuse installs in which these unchanged files differ"},
     {"--members", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.members),
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch,
@@ -180,4 +192,5 @@ void studio_request_free(StudioRequest *studio)
 {
     array_free(&studio->flag_rules);
     array_free(&studio->platforms);
+    array_free(&studio->required);
 }

@@ -24,6 +24,7 @@ struct StudioRequest {
     ARRAY(FlagRule) flag_rules;
     const char *secret_key_path;
     ARRAY(const char *) platforms;
+    ARRAY(const char *) required; /* `build` borrows them */
     const char *resources, *unity;
     BuildOptions build;
     PackageReading encoded; /* set by --encoding; for request_reading */

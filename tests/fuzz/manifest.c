@@ -1,7 +1,7 @@
 /*
  * A compact patch's manifest, past its checksum and its compression: the input is a 16-bit size,
- * the columns unpacked, and the hashes. What is accepted names only safe paths and actions that
- * exist.
+ * the columns unpacked, and the hashes. It is read as each format. What is accepted names only safe
+ * paths and actions that exist.
  */
 #include "core/base/binary.h"
 #include "core/delta/stream.h"
@@ -29,10 +29,23 @@ static void check_origins(const Patch *patch)
         if (origin->from == FROM_TWIN)
             REQUIRE(compact_provenance(patch->compact, i) <= FROM_BASELESS_DELTA);
     }
-    CompactBases bases = compact_needed_bases(patch, NULL);
+    KnownFiles bases = compact_needed_bases(patch, NULL);
     for (size_t i = 0; i < bases.count; i++)
         REQUIRE(is_safe(bases.items[i].path));
     array_free(&bases);
+    for (size_t i = 0; i < patch->script.required.count; i++)
+        REQUIRE(is_safe(patch->script.required.items[i].path));
+}
+
+static void read_as(CompactFormat format, const Buffer *manifest)
+{
+    Error error;
+    Compact compact = {.format = format};
+    Patch patch = {.compact = &compact};
+    if (compact_read_manifest(manifest, &patch.script, &compact, &error))
+        check_origins(&patch);
+    compact_clear(&compact);
+    script_free(&patch.script);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -46,13 +59,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     stream_pack(&columns, &manifest);
     buffer_append(&manifest, bytes + hashes_at, size - hashes_at);
 
-    Error error;
-    Compact compact = {0};
-    Patch patch = {.compact = &compact};
-    if (compact_read_manifest(&manifest, &patch.script, &compact, &error))
-        check_origins(&patch);
-    compact_clear(&compact);
-    script_free(&patch.script);
+    for (CompactFormat format = COMPACT_FORMAT_1; format <= COMPACT_FORMAT_NEWEST; format++)
+        read_as(format, &manifest);
     buffer_free(&manifest);
     buffer_free(&columns);
     return 0;

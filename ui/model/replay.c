@@ -55,8 +55,10 @@ void replay_spell(const Session *session, Notes *words)
     add_shipped(session, words);
     if (build->form != FORM_FOLDER)
         add_option(words, build->form == FORM_COMPACT_MAX ? "compact=max" : "compact", NULL);
-    if (build->format == COMPACT_FORMAT_1)
+    if (build->form != FORM_FOLDER && build->format == COMPACT_FORMAT_1)
         add_option(words, "format", "1");
+    for (size_t i = 0; i < build->required.count; i++)
+        add_option(words, "require", build->required.items[i]);
     if (build->members)
         add_option(words, "members", NULL);
     if (build->no_recompress)

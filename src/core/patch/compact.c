@@ -12,6 +12,7 @@ void compact_clear(Compact *compact)
         return;
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
         buffer_free(&compact->deltas[i].span_choices);
+    array_free(&compact->unchanged_bases);
     source_release(compact->file);
     memory_free(compact->origins);
 }
@@ -71,6 +72,20 @@ ActionIds compact_delta_bases(const Script *script, const Compact *compact)
     return sorted_by_path(script, ids);
 }
 
+KnownFiles compact_base_files(const Script *script, const Compact *compact)
+{
+    ActionIds ids = compact_delta_bases(script, compact);
+    KnownFiles files = {0};
+    for (size_t i = 0; i < ids.count; i++) {
+        const Action *action = &script->actions.items[ids.items[i]];
+        array_push(&files, (KnownFile){action->path, action->old_hash});
+    }
+    for (size_t i = 0; i < compact->unchanged_bases.count; i++)
+        array_push(&files, compact->unchanged_bases.items[i]);
+    array_free(&ids);
+    return files;
+}
+
 Provenance compact_provenance(const Compact *compact, size_t action)
 {
     const CompactOrigin *origin = &compact->origins[action];
@@ -79,25 +94,27 @@ Provenance compact_provenance(const Compact *compact, size_t action)
 
 static int order_bases(const void *left, const void *right)
 {
-    return strcmp(((const CompactBase *)left)->path, ((const CompactBase *)right)->path);
+    return strcmp(((const KnownFile *)left)->path, ((const KnownFile *)right)->path);
 }
 
-CompactBases compact_needed_bases(const Patch *patch, const bool *wanted)
+KnownFiles compact_needed_bases(const Patch *patch, const bool *wanted)
 {
     const Actions *actions = &patch->script.actions;
     const CompactOrigin *origins = patch->compact->origins;
-    CompactBases bases = {0};
+    KnownFiles bases = {0};
     bool needs_main = false;
     for (size_t i = 0; i < actions->count; i++) {
         if (wanted && !wanted[i])
             continue;
         needs_main |= compact_provenance(patch->compact, i) == FROM_MAIN_DELTA;
         if (origins[i].path)
-            array_push(&bases, (CompactBase){origins[i].path, actions->items[i].new_hash});
+            array_push(&bases, (KnownFile){origins[i].path, actions->items[i].new_hash});
     }
-    for (size_t i = 0; needs_main && i < actions->count; i++)
-        if (origins[i].is_base)
-            array_push(&bases, (CompactBase){actions->items[i].path, actions->items[i].old_hash});
+    KnownFiles of_main =
+        needs_main ? compact_base_files(&patch->script, patch->compact) : (KnownFiles){0};
+    for (size_t i = 0; i < of_main.count; i++)
+        array_push(&bases, of_main.items[i]);
+    array_free(&of_main);
     array_sort(&bases, order_bases);
     size_t distinct = 0;
     for (size_t i = 0; i < bases.count; i++)

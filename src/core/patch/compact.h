@@ -12,6 +12,7 @@ enum {
     COMPACT_HEADER_BYTES = COMPACT_MAGIC_BYTES + 1,
     COMPACT_LENGTH_BYTES = 4, /* of the manifest, after it */
     COMPACT_CHECKSUM_BYTES = 16,
+    COMPACT_COST_UNIT = 256,
 };
 
 /* Where an action's output comes from. These numbers are stored; the first two index the deltas. */
@@ -33,6 +34,8 @@ typedef struct {
     uint32_t action;  /* that has the old file, or the twin */
     uint8_t from;     /* Provenance */
     bool is_base;     /* the action's old file is a base of the main delta */
+    /* Format 1 has none of the rest. */
+    uint32_t cost; /* the output's share of its delta, in COMPACT_COST_UNITs, rounded down */
 } CompactOrigin;
 
 typedef struct {
@@ -52,6 +55,7 @@ struct Compact {
     CompactFormat format;
     CompactOrigin *origins; /* by action */
     CompactDelta deltas[COMPACT_DELTAS];
+    KnownFiles unchanged_bases;       /* of the main delta; no action names them */
     Digest joint_hashes[JOINT_COUNT]; /* only once read */
     Source *file;                     /* likewise */
 };
@@ -66,7 +70,8 @@ MUST_CHECK bool compact_open(const char *path, const PublicKey *key, Patch *patc
 /* Frees what it holds, but not itself. */
 void compact_clear(Compact *compact);
 
-/* Both start zeroed, and need freeing even after a failure. The script is checked. */
+/* Both start zeroed but for the format, and need freeing even after a failure. The script is
+ * checked. */
 MUST_CHECK bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact,
                                       Error *error);
 
@@ -78,24 +83,19 @@ const Digest *compact_covered_hash(const Action *action, JointSide side);
  */
 Digest compact_joint_hash(const Script *script, JointSide side, const Digest *found);
 
-/* The outputs in a delta, and the main delta's bases, in the order of their streams. */
+/* The outputs in a delta, and the actions whose old files are bases, in their streams' order. */
 ActionIds compact_delta_outputs(const Script *script, const Compact *compact, Provenance delta);
 ActionIds compact_delta_bases(const Script *script, const Compact *compact);
+/* All the bases of the main delta, in its stream's order: those, then the unchanged ones. */
+KnownFiles compact_base_files(const Script *script, const Compact *compact);
 /* Where an action's output comes from in the end: never FROM_TWIN. */
 Provenance compact_provenance(const Compact *compact, size_t action);
-
-typedef struct {
-    const char *path;
-    Digest hash;
-} CompactBase;
-
-typedef ARRAY(CompactBase) CompactBases;
 
 /*
  * The old files that decoding the wanted outputs reads, each once, by path. Decoding does not check
  * them: from a wrong one it gives a wrong hash, and cannot say which file was at fault.
  */
-CompactBases compact_needed_bases(const Patch *patch, const bool *wanted);
+KnownFiles compact_needed_bases(const Patch *patch, const bool *wanted);
 
 /* patch_decode for this form. No two calls of one callback overlap, and `thread` is always 0. */
 MUST_CHECK bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work,

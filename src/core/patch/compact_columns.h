@@ -13,8 +13,16 @@ typedef enum {
     COLUMN_SIZES,
     COLUMN_REFERENCES,
     COLUMN_SPAN_CHOICES,
+    COLUMNS_OF_FORMAT_1,
+    COLUMN_COSTS = COLUMNS_OF_FORMAT_1,
+    COLUMN_EXTENTS,
     COLUMN_COUNT
 } Column;
+
+static inline Column columns_in(CompactFormat format)
+{
+    return format == COMPACT_FORMAT_1 ? COLUMNS_OF_FORMAT_1 : COLUMN_COUNT;
+}
 
 enum {
     FLAG_EXECUTABLE = 1 << 0,
@@ -24,8 +32,8 @@ enum {
     FLAG_OLD_SHORT = 1 << 4,
     FLAG_OLD_MD5 = 1 << 5,
     FLAG_BASE = 1 << 6,
-    FLAGS_ALL = (1 << 7) - 1,
-    PROVENANCE_SHIFT = 4, /* it shares a byte with the kind */
+    FLAG_KEEPS_MODE = 1 << 7, /* format 1 marks the path instead */
+    PROVENANCE_SHIFT = 4,     /* it shares a byte with the kind */
     KIND_MASK = (1 << PROVENANCE_SHIFT) - 1,
     VARINT_CONTINUES = 0x80,
 };

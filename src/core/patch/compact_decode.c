@@ -13,7 +13,7 @@ typedef struct {
     const Patch *patch;
     const Decoding *decoding;
     Work *work;
-    ActionIds bases;
+    KnownFiles bases;
     uint32_t *next_twin; /* by action: chains an output to the wanted ones that equal it */
     Lock opening;        /* the expansion opens bases from any thread */
     Source *stream;      /* the expanded target of the delta in hand */
@@ -51,8 +51,7 @@ static bool open_old_file(Decoder *decoder, const char *path, Source **content, 
 static bool open_delta_base(void *context, size_t index, Source **content, Error *error)
 {
     Decoder *decoder = context;
-    const Action *action = &decoder->patch->script.actions.items[decoder->bases.items[index]];
-    return open_old_file(decoder, action->path, content, error);
+    return open_old_file(decoder, decoder->bases.items[index].path, content, error);
 }
 
 /* Says where damage was met. Other failures name their own files. */
@@ -191,7 +190,7 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
     Decoder decoder = {.patch = patch,
                        .decoding = decoding,
                        .work = work,
-                       .bases = compact_delta_bases(&patch->script, patch->compact),
+                       .bases = compact_base_files(&patch->script, patch->compact),
                        .opening.mutex = PTHREAD_MUTEX_INITIALIZER};
     chain_twins(&decoder);
     bool ok = true;

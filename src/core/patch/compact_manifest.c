@@ -7,6 +7,7 @@
 #include "core/patch/compact_columns.h"
 
 typedef struct {
+    CompactFormat format;
     Cursor columns[COLUMN_COUNT];
     Cursor *hashes;
     Script *script;
@@ -58,6 +59,11 @@ static Digest take_hash(Reader *reader, DigestKind kind)
     return digest;
 }
 
+static bool is_safe_base(const char *path)
+{
+    return !path_fault(path, strlen(path)) && !path_is_within(path, PATH_STATE_FOLDER);
+}
+
 /* Whether a script could say the same, and no forced or kept file is a base. */
 static bool is_coherent(const Action *action, const CompactOrigin *origin)
 {
@@ -71,8 +77,7 @@ static bool is_coherent(const Action *action, const CompactOrigin *origin)
            (is_link || is_delete || !action->old_target) &&
            (action->old_hash.kind != DIGEST_NONE) == (has_old_file && !action->forced) &&
            (!origin->is_base || action->old_hash.kind == DIGEST_SHORT) &&
-           (!origin->path || (!path_fault(origin->path, strlen(origin->path)) &&
-                              !path_is_within(origin->path, PATH_STATE_FOLDER)));
+           (!origin->path || is_safe_base(origin->path));
 }
 
 static Action take_action(Reader *reader, CompactOrigin *origin)
@@ -82,6 +87,10 @@ static Action take_action(Reader *reader, CompactOrigin *origin)
     const uint64_t flags = cursor_le(&columns[COLUMN_FLAGS], 1);
     bool keeps_mode = false;
     Action action = action_new((ActionKind)(kinds & KIND_MASK), take_path(reader, &keeps_mode));
+    if (reader->format == COMPACT_FORMAT_1)
+        reader->damaged |= flags & FLAG_KEEPS_MODE;
+    else
+        keeps_mode = flags & FLAG_KEEPS_MODE;
     action.keeps_mode = keeps_mode && action_has_output(&action);
     action.line = (uint32_t)columns[COLUMN_KINDS].at;
     action.executable = flags & FLAG_EXECUTABLE;
@@ -104,9 +113,14 @@ static Action take_action(Reader *reader, CompactOrigin *origin)
         action.new_size = cursor_varint(&columns[COLUMN_SIZES]);
         reader->damaged |= action.new_size > INT64_MAX;
     }
+    if (reader->format != COMPACT_FORMAT_1 && origin->from < COMPACT_DELTAS) {
+        const uint64_t cost = cursor_varint(&columns[COLUMN_COSTS]);
+        reader->damaged |= cost > UINT32_MAX;
+        origin->cost = (uint32_t)cost;
+    }
     action.old_hash = take_hash(reader, stored_old_hash(flags));
     action.new_hash = take_hash(reader, stored_new_hash(&action, origin));
-    reader->damaged |= flags > FLAGS_ALL || !is_coherent(&action, origin);
+    reader->damaged |= !is_coherent(&action, origin);
     return action;
 }
 
@@ -137,6 +151,32 @@ static void take_delta(Reader *reader, CompactDelta *delta)
         buffer_append(&delta->span_choices, span_choices, size);
 }
 
+/* Files that no action names. Each has a hash, so the manifest's size bounds their number. */
+static void take_known_files(Reader *reader, DigestKind kind, KnownFiles *files)
+{
+    const uint64_t count = cursor_varint(&reader->columns[COLUMN_GENERAL]);
+    reader->damaged |= count > LIMIT_SCRIPT_ACTIONS;
+    for (uint64_t i = 0; !reader->damaged && !reader->hashes->overrun && i < count; i++) {
+        bool marked = false;
+        const char *path = take_path(reader, &marked);
+        reader->damaged |= !is_safe_base(path);
+        array_push(files, (KnownFile){path, take_hash(reader, kind)});
+    }
+}
+
+static void take_additions_of_format_2(Reader *reader, Compact *compact)
+{
+    Script *script = reader->script;
+    take_known_files(reader, DIGEST_SHORT, &compact->unchanged_bases);
+    take_known_files(reader, DIGEST_SHA256, &script->required);
+    take_known_files(reader, DIGEST_MD5, &script->required);
+    const uint64_t stated = cursor_varint(&reader->columns[COLUMN_GENERAL]);
+    reader->damaged |= stated >> TREE_ROLE_COUNT != 0;
+    for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++)
+        if (stated >> role & 1)
+            script->digests.of[role] = take_hash(reader, DIGEST_SHA256);
+}
+
 static bool is_used_up(const Cursor *cursor)
 {
     return !cursor->overrun && cursor->at == cursor->size;
@@ -159,6 +199,8 @@ static bool take_columns(Reader *reader, Compact *compact)
         const Action action = take_action(reader, &compact->origins[i]);
         array_push(&script->actions, action);
     }
+    if (reader->format != COMPACT_FORMAT_1)
+        take_additions_of_format_2(reader, compact);
     bool ok = !reader->damaged && is_used_up(reader->hashes);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         ok = ok && is_used_up(&reader->columns[column]);
@@ -171,7 +213,7 @@ static bool take_columns(Reader *reader, Compact *compact)
 static bool split_columns(const Buffer *plain, Reader *reader)
 {
     Cursor all = {.bytes = plain->bytes, .size = plain->size};
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
+    for (Column column = 0; column < columns_in(reader->format); column++) {
         const uint64_t size = cursor_varint(&all);
         reader->columns[column] = (Cursor){.bytes = cursor_bytes(&all, size), .size = size};
     }
@@ -186,7 +228,7 @@ static bool refuse_manifest(Error *error)
 bool compact_read_manifest(const Buffer *bytes, Script *script, Compact *compact, Error *error)
 {
     Cursor cursor = {.bytes = bytes->bytes, .size = bytes->size};
-    Reader reader = {.hashes = &cursor, .script = script};
+    Reader reader = {.format = compact->format, .hashes = &cursor, .script = script};
     Buffer plain = {0};
     const bool ok =
         ((stream_unpack(&cursor, MIB(LIMIT_XML_MIB), &plain) && split_columns(&plain, &reader)) ||

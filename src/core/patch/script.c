@@ -59,5 +59,6 @@ void script_free(Script *script)
 {
     array_free(&script->actions);
     array_free(&script->members);
+    array_free(&script->required);
     arena_free(&script->strings);
 }

@@ -44,6 +44,14 @@ typedef struct {
 
 typedef ARRAY(Action) Actions;
 
+/* A file of the install, with the hash that it must have. */
+typedef struct {
+    const char *path;
+    Digest hash;
+} KnownFile;
+
+typedef ARRAY(KnownFile) KnownFiles;
+
 typedef enum {
     TREE_OLD,
     TREE_NEW,
@@ -63,6 +71,7 @@ typedef struct {
     const char *resources; /* the payloads' folder within the patch; "" for the patch itself */
     TreeDigests digests;   /* for people to compare: no updater checks them */
     Actions actions, members;
+    KnownFiles required; /* files that stay, but without which the patch is refused */
     Arena strings;
 } Script;
 

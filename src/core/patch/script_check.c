@@ -102,16 +102,36 @@ bool index_creates_beneath(const PathIndex *index, const char *folder)
     return false;
 }
 
-static bool check_path(const Action *action, bool is_member, Error *error)
+static const char *fault_of_path(const char *path, bool is_member)
 {
-    const char *path = action->path;
     const size_t size = strlen(path), first_part = strcspn(path, "/");
     const char *fault = path_fault(path, size - (is_member && size > 1 && path[size - 1] == '/'));
     if (!fault && !is_member && first_part == strlen(PATH_STATE_FOLDER) &&
         text_starts_with(path, PATH_STATE_FOLDER))
         fault = "is shipdiff's own folder";
-    return !fault ||
-           error_format(error, "line %u: the path \"%.200s\" %s", action->line, path, fault);
+    return fault;
+}
+
+static bool check_path(const Action *action, bool is_member, Error *error)
+{
+    const char *fault = fault_of_path(action->path, is_member);
+    return !fault || error_format(error, "line %u: the path \"%.200s\" %s", action->line,
+                                  action->path, fault);
+}
+
+/* A file that the script changes could not be required of an install that it has updated. */
+static bool check_required(const Script *script, Error *error)
+{
+    PathIndex index = script->required.count > 0 ? actions_index(&script->actions) : (PathIndex){0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < script->required.count; i++) {
+        const char *path = script->required.items[i].path, *fault = fault_of_path(path, false);
+        if (!fault && index_find(&index, path, strlen(path)))
+            fault = "is also named by an action";
+        ok = !fault || error_format(error, "the required path \"%.200s\" %s", path, fault);
+    }
+    array_free(&index);
+    return ok;
 }
 
 /* Beneath a new file or link there can only be deletes, which clear the way for it. */
@@ -176,5 +196,5 @@ bool script_check(const Script *script, Error *error)
             ok = check_actions(script->members.items + action->first_member, action->member_count,
                                true, error);
     }
-    return ok;
+    return ok && check_required(script, error);
 }

@@ -186,6 +186,27 @@ static bool read_action(Reader *reader, const XmlElement *element, ActionKind ki
     return true;
 }
 
+static bool read_requirement(Reader *reader, const XmlElement *element, Error *error)
+{
+    KnownFiles *required = &reader->script->required;
+    KnownFile file = {0};
+    if (required->count == LIMIT_SCRIPT_ACTIONS)
+        return error_format(error, "more than the limit of %d required files",
+                            LIMIT_SCRIPT_ACTIONS);
+    for (size_t i = 0; i < element->attribute_count; i++)
+        if (!is_among(element->attributes[i].name, "Where Encoded OldHash OldMD5"))
+            return error_format(error, "<%s> takes no attribute %s; its path is Where",
+                                element->name, element->attributes[i].name);
+    if (!read_path(reader, element, "Where", false, &file.path, error) ||
+        !read_hash(reader, element, "OldMD5", DIGEST_MD5, &file.hash, error) ||
+        !read_hash(reader, element, "OldHash", DIGEST_SHA256, &file.hash, error))
+        return false;
+    if (file.hash.kind == DIGEST_NONE)
+        return error_format(error, "<%s> lacks OldHash", element->name);
+    array_push(required, file);
+    return true;
+}
+
 static bool read_resources(Reader *reader, const XmlElement *element, Error *error)
 {
     Script *script = reader->script;
@@ -253,6 +274,8 @@ static bool read_element(void *context, const XmlElement *element, Error *error)
         return read_listed_action(reader, element, outer == IN_PACKAGE_ACTIONS, error);
     if (outer == IN_ROOT && xml_is(element, "Version"))
         return read_versions(reader, element, error);
+    if (outer == IN_ROOT && xml_is(element, "Require"))
+        return read_requirement(reader, element, error);
     if (outer == IN_ROOT && xml_is(element, "Resource"))
         return read_resources(reader, element, error);
     if (outer == IN_ROOT && xml_is(element, "UpdateActions"))

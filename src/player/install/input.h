@@ -39,7 +39,8 @@ typedef struct {
 } OutputSupply;
 
 typedef struct {
-    const Actions *actions; /* they do not contradict each other: see script_check */
+    const Actions *actions;     /* they do not contradict each other: see script_check */
+    const KnownFiles *required; /* or NULL */
     OutputSupply outputs;
     const char *old_version, *new_version; /* "" if there is none */
     bool is_typed_by_hand; /* then what an action does not state stays as it is, unchecked */

@@ -13,7 +13,7 @@ typedef struct {
 static void list_compact_bases(void *context, const bool *wanted, NeededBases *bases)
 {
     const PatchSupply *supply = context;
-    CompactBases needed = compact_needed_bases(supply->patch, wanted);
+    KnownFiles needed = compact_needed_bases(supply->patch, wanted);
     for (size_t i = 0; i < needed.count; i++)
         array_push(bases, (NeededBase){needed.items[i].path, needed.items[i].hash});
     array_free(&needed);
@@ -74,6 +74,7 @@ bool patch_input_run(const Patch *patch, const Install *install, const ApplyOpti
     const Script *script = &patch->script;
     PatchSupply supply = {patch, install, work, memory_zeroed(script->members.count, sizeof(bool))};
     const UpdateInput input = {.actions = &script->actions,
+                               .required = &script->required,
                                .outputs = {.context = &supply,
                                            .list_bases = patch->compact ? list_compact_bases : NULL,
                                            .verify = patch->compact ? verify_joint_hash : NULL,

@@ -17,8 +17,8 @@ static bool check_base_path(const Install *install, const char *path, Error *err
                                install->path, path, fault);
 }
 
-static bool check_base(const Update *update, const NeededBase *base, Notes *mismatches,
-                       Error *error)
+static bool check_base(const Update *update, const NeededBase *base, const char *why,
+                       Notes *mismatches, Error *error)
 {
     if (!check_base_path(update->install, base->path, error))
         return false;
@@ -28,12 +28,13 @@ static bool check_base(const Update *update, const NeededBase *base, Notes *mism
         return false;
     const bool is_file = step.seen.kind == SEEN_FILE;
     if (!named && is_file &&
-        !install_digest(update->install, update->beneath, base->path, SEEN_FILE, DIGEST_SHA256,
-                        &step.digest, update->work, error))
+        !install_digest(update->install, update->beneath, base->path, SEEN_FILE,
+                        base->hash.kind == DIGEST_MD5 ? DIGEST_MD5 : DIGEST_SHA256, &step.digest,
+                        update->work, error))
         return false;
     if (!is_file || !digest_matches(&step.digest, &base->hash))
-        notes_add(mismatches, "%s: %s, and the patch makes files from its old content", base->path,
-                  is_file ? "is not the old file" : "is missing");
+        notes_add(mismatches, "%s: %s, and the patch %s", base->path,
+                  is_file ? "is not the old file" : "is missing", why);
     return true;
 }
 
@@ -73,8 +74,16 @@ bool update_check_supply(const Update *update, Notes *mismatches, Error *error)
         memory_free(wanted);
     }
     bool ok = true;
-    for (size_t i = 0; ok && i < bases.count; i++)
-        ok = check_base(update, &bases.items[i], mismatches, error);
+    const KnownFiles *required = update->input->required;
+    const size_t before = mismatches->count;
+    for (size_t i = 0; ok && required && i < required->count; i++)
+        ok = check_base(update, &(NeededBase){required->items[i].path, required->items[i].hash},
+                        "requires it", mismatches, error);
+    /* A required file may be a base as well, and is not to be named twice. */
+    const bool has_required = mismatches->count == before;
+    for (size_t i = 0; ok && has_required && i < bases.count; i++)
+        ok = check_base(update, &bases.items[i], "makes files from its old content", mismatches,
+                        error);
     array_free(&bases);
     return ok && update_verify(update, FILES_BEFORE, error) &&
            (stages_outputs(update) || update_verify(update, FILES_AFTER, error));

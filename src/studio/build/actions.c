@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "studio/build/clearing.h"
+#include "studio/build/tree_digest.h"
 
 /* A script's groups of actions, in the order that an updater working from the top needs. */
 typedef enum {
@@ -168,6 +169,22 @@ bool builder_list_actions(PatchBuilder *builder, Work *work, Error *error)
     array_free(&lines);
     return ok && work_each(work, builder->script.actions.count, hash_action,
                            &(Hashing){builder, work}, error);
+}
+
+/* The first release named no reviewers, so what it could build keeps its bytes. */
+static bool is_signed_off(const Plan *plan)
+{
+    for (size_t i = 0; i < plan->rules->list.count; i++)
+        if (plan->rules->list.items[i]->by)
+            return true;
+    return false;
+}
+
+bool builder_state_digests(PatchBuilder *builder, Work *work, Error *error)
+{
+    return !is_signed_off(builder->plan) ||
+           tree_digests_of_plan(builder->plan, &builder->script, &builder->script.digests, work,
+                                error);
 }
 
 void builder_free(PatchBuilder *builder)

@@ -22,6 +22,11 @@ typedef struct {
 MUST_CHECK bool builder_list_actions(PatchBuilder *builder, Work *work, Error *error);
 void builder_free(PatchBuilder *builder);
 
+/* Lists the files that the options require. A pattern that matches none is an error. */
+MUST_CHECK bool builder_list_required(PatchBuilder *builder, Work *work, Error *error);
+/* Gives the script its trees' digests if the review names a reviewer. It needs all the hashes. */
+MUST_CHECK bool builder_state_digests(PatchBuilder *builder, Work *work, Error *error);
+
 /* Whose bytes an action ships, unless they are composed. */
 Side builder_shipped_side(const PatchBuilder *builder, size_t action);
 

@@ -15,6 +15,24 @@ const char *build_default_version(const Plan *plan, Side side)
     return tree_label(plan->tree[side]);
 }
 
+bool build_check_options(const BuildOptions *options, Error *error)
+{
+    if (options->format && options->form == FORM_FOLDER)
+        return error_set(error, "--format chooses the format of a compact patch; add --compact, or "
+                                "leave it out to write a folder");
+    if (options->format == COMPACT_FORMAT_1 && options->required.count > 0)
+        return error_set(
+            error,
+            "--require needs compact format 2 or the folder form: format 1 has no place for it");
+    for (size_t i = 0; i < options->required.count; i++) {
+        Pattern pattern = {0};
+        if (!pattern_parse(options->required.items[i], &pattern, error))
+            return error_prefix(error, "--require %s", options->required.items[i]);
+        pattern_free(&pattern);
+    }
+    return true;
+}
+
 static bool open_old_file(void *context, const char *path, unsigned thread, Source **base,
                           Error *error)
 {
@@ -162,6 +180,7 @@ static bool write_patch(PatchBuilder *builder, Destination *patch, BuildReport *
     const bool as_folder = builder->options->form == FORM_FOLDER;
     return destination_start(patch, builder->options->output, as_folder, error) &&
            builder_list_actions(builder, work, error) &&
+           builder_list_required(builder, work, error) &&
            (as_folder ? folder_form_write(builder, patch->folder, report, work, error)
                       : compact_form_write(builder, patch->draft, report, work, error)) &&
            (!builder->options->signer || write_signature(builder, patch, report, work, error)) &&
@@ -195,7 +214,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
                  Error *error)
 {
     const char *old_path = plan->tree[SIDE_OLD]->path, *new_path = plan->tree[SIDE_NEW]->path;
-    if (!check_conflicts(plan, &report->notes, error) ||
+    if (!build_check_options(options, error) || !check_conflicts(plan, &report->notes, error) ||
         !build_check_outputs(old_path, new_path, options, error))
         return false;
     PatchBuilder builder = {.plan = plan, .options = options};

@@ -13,6 +13,11 @@ typedef enum {
     FORM_COUNT
 } PatchForm;
 
+typedef struct {
+    const char *const *items;
+    size_t count;
+} RequiredPatterns;
+
 /* All but `output` may be left zero. */
 typedef struct {
     const char *output;
@@ -20,8 +25,9 @@ typedef struct {
     const char *shipped;  /* where to write the target as well */
     const Signer *signer; /* unlocked */
     PatchForm form;
-    CompactFormat format; /* zero for the newest */
-    bool members;         /* use member actions even where the whole package is smaller */
+    CompactFormat format;      /* zero for the newest */
+    RequiredPatterns required; /* see --require */
+    bool members;              /* use member actions even where the whole package is smaller */
     bool no_recompress;
     bool require_review; /* for the front ends too: see gate_find_objections */
     bool strict;         /* for the front ends, which then write nothing while there is a warning */
@@ -36,6 +42,9 @@ typedef struct {
 
 /* The version label of a side when none is given: see tree_label. */
 const char *build_default_version(const Plan *plan, Side side);
+
+/* Refuses options that do not go together, and malformed patterns. It needs no comparison. */
+MUST_CHECK bool build_check_options(const BuildOptions *options, Error *error);
 
 /* Refuses outputs that cannot be used, and a snapshot as NEW. It needs no comparison. */
 MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,

@@ -140,7 +140,9 @@ static bool prepare(Packing *packing, Error *error)
         if (!compose_output(packing, i, error) || !check_distinguishable(&actions->items[i], error))
             return false;
     return compact_form_choose_origins(packing->builder, packing->compact.origins, packing->work,
-                                       error);
+                                       error) &&
+           (packing->compact.format == COMPACT_FORMAT_1 ||
+            builder_state_digests(packing->builder, packing->work, error));
 }
 
 bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *report, Work *work,

@@ -6,7 +6,6 @@
 
 #include "core/os/folders.h"
 #include "core/patch/patch.h"
-#include "studio/build/tree_digest.h"
 #include "studio/encode/script_write.h"
 
 typedef struct {
@@ -58,15 +57,6 @@ static bool write_payloads(PatchBuilder *builder, Payloads *payloads, Work *work
     return ok;
 }
 
-/* The first release named no reviewers, so what it could build keeps its bytes. */
-static bool is_signed_off(const Plan *plan)
-{
-    for (size_t i = 0; i < plan->rules->list.count; i++)
-        if (plan->rules->list.items[i]->by)
-            return true;
-    return false;
-}
-
 static bool write_script(const PatchBuilder *builder, int folder, BuildReport *report, Error *error)
 {
     FileWriter writer;
@@ -89,9 +79,7 @@ bool folder_form_write(PatchBuilder *builder, int folder, BuildReport *report, W
     if (payloads.folder < 0)
         return error_system(error, errno, "%s: cannot write", payloads.name);
     const bool ok = write_payloads(builder, &payloads, work, error) &&
-                    (!is_signed_off(builder->plan) ||
-                     tree_digests_of_plan(builder->plan, &builder->script, &builder->script.digests,
-                                          work, error)) &&
+                    builder_state_digests(builder, work, error) &&
                     write_script(builder, folder, report, error);
     report->patch_bytes += payloads.bytes;
     payloads_free(&payloads);

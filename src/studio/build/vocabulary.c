@@ -10,6 +10,7 @@ typedef enum {
     EXTRA_ENCODING,
     EXTRA_FORMATS,
     EXTRA_MAPPED,
+    EXTRA_REQUIRE,
     EXTRA_COUNT
 } Extra;
 
@@ -39,6 +40,8 @@ static void count_uses(const PatchBuilder *builder, Use uses[EXTRA_COUNT])
         count_use(&uses[EXTRA_KEEP], action->kind == ACTION_KEEP, action);
         count_use(&uses[EXTRA_ENCODING], text_needs_encoding(action->path), action);
     }
+    if (script->required.count > 0)
+        uses[EXTRA_REQUIRE] = (Use){script->required.count, script->required.items[0].path};
     for (size_t i = 0; i < builder->beyond_zip.count; i++)
         count_use(&uses[EXTRA_FORMATS], true, &script->actions.items[builder->beyond_zip.items[i]]);
     for (size_t i = 0; i < builder->mapped.count; i++)
@@ -58,6 +61,7 @@ void builder_note_vocabulary(const PatchBuilder *builder, Notes *notes)
         [EXTRA_ENCODING] = "Encoded, for names that XML cannot carry",
         [EXTRA_FORMATS] = "PackageActions on a format other than zip",
         [EXTRA_MAPPED] = "Layout format 2, which --members uses for newer kinds of package",
+        [EXTRA_REQUIRE] = "Require, for which the first release refuses the patch",
     };
     Use uses[EXTRA_COUNT] = {0};
     count_uses(builder, uses);

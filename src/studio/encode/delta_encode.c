@@ -16,6 +16,7 @@ typedef struct {
     CompactFormat format;
     DeltaLevel level;
     Sink sink;
+    SegmentObserver observer;
     Work *work;
     Buffer chunk;
     Matches matches; /* the chunk's; those from `next` on are still to be written */
@@ -177,6 +178,8 @@ static bool write_segment(Encoder *encoder, Error *error)
     ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&
          sink_write(encoder->sink, packed.bytes, packed.size, error) &&
          work_advance(encoder->work, 0, segment.size, error);
+    if (ok && encoder->observer.see)
+        encoder->observer.see(encoder->observer.context, &segment, header.size + packed.size);
     encoder->written += segment.size;
     buffer_free(&header);
     buffer_free(&packed);
@@ -187,7 +190,19 @@ static bool write_segment(Encoder *encoder, Error *error)
 bool delta_encode(CompactFormat format, Source *base, Source *target, DeltaLevel level, Sink sink,
                   Work *work, Error *error)
 {
-    Encoder encoder = {.base = base, .format = format, .level = level, .sink = sink, .work = work};
+    return delta_encode_observed(format, base, target, level, sink, (SegmentObserver){0}, work,
+                                 error);
+}
+
+bool delta_encode_observed(CompactFormat format, Source *base, Source *target, DeltaLevel level,
+                           Sink sink, SegmentObserver observer, Work *work, Error *error)
+{
+    Encoder encoder = {.observer = observer,
+                       .base = base,
+                       .format = format,
+                       .level = level,
+                       .sink = sink,
+                       .work = work};
     AnchorIndex *index = NULL;
     bool ok = target->size == 0 || anchors_index(base, &index, work, error);
     for (uint64_t start = 0; ok && start < target->size; start += SEGMENT_MOST_BYTES) {

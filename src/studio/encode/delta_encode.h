@@ -3,6 +3,7 @@
 #define SHIPDIFF_STUDIO_ENCODE_DELTA_ENCODE_H
 
 #include "core/delta/delta.h"
+#include "core/delta/segment.h"
 
 /*
  * Neither source is sequential, and `base` may be empty. Memory is bounded whatever their sizes,
@@ -10,5 +11,16 @@
  */
 MUST_CHECK bool delta_encode(CompactFormat format, Source *base, Source *target, DeltaLevel level,
                              Sink sink, Work *work, Error *error);
+
+/* Is shown each segment in the target's order, with the bytes that it takes in the delta. */
+typedef struct {
+    void (*see)(void *context, const Segment *segment, size_t stored_size);
+    void *context;
+} SegmentObserver;
+
+/* The same, with an observer, whose `see` may be NULL. */
+MUST_CHECK bool delta_encode_observed(CompactFormat format, Source *base, Source *target,
+                                      DeltaLevel level, Sink sink, SegmentObserver observer,
+                                      Work *work, Error *error);
 
 #endif

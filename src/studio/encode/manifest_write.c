@@ -6,6 +6,7 @@
 #include "core/patch/compact_columns.h"
 
 typedef struct {
+    CompactFormat format;
     Buffer columns[COLUMN_COUNT];
     Buffer hashes; /* they do not compress, so they follow the packed columns */
     const char *path;
@@ -59,11 +60,13 @@ static uint8_t flags_of(const Action *action, const CompactOrigin *origin)
 static void put_action(Writer *writer, const Action *action, const CompactOrigin *origin)
 {
     Buffer *columns = writer->columns;
-    const uint8_t flags = flags_of(action, origin);
+    const bool is_format_1 = writer->format == COMPACT_FORMAT_1;
+    const uint8_t flags =
+        flags_of(action, origin) | (action->keeps_mode && !is_format_1 ? FLAG_KEEPS_MODE : 0);
     buffer_append_byte(&columns[COLUMN_KINDS],
                        (uint8_t)(action->kind | origin->from << PROVENANCE_SHIFT));
     buffer_append_byte(&columns[COLUMN_FLAGS], flags);
-    put_path(writer, action->path, action->keeps_mode);
+    put_path(writer, action->path, action->keeps_mode && is_format_1);
     if (action->kind == ACTION_LINK)
         put_text(writer, action->target);
     if (action->old_target)
@@ -76,6 +79,8 @@ static void put_action(Writer *writer, const Action *action, const CompactOrigin
     }
     if (has_new_content(action) && origin->from != FROM_TWIN)
         binary_append_varint(&columns[COLUMN_SIZES], action->new_size);
+    if (!is_format_1 && origin->from < COMPACT_DELTAS)
+        binary_append_varint(&columns[COLUMN_COSTS], origin->cost);
     put_hash(writer, &action->old_hash, stored_old_hash(flags));
     put_hash(writer, &action->new_hash, stored_new_hash(action, origin));
 }
@@ -90,9 +95,38 @@ static void put_delta(Writer *writer, const CompactDelta *delta)
                   delta->span_choices.size);
 }
 
+/* Those of the files whose hash is an MD5 or, for any other `kind`, the rest. */
+static void put_known_files(Writer *writer, const KnownFiles *files, DigestKind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        const KnownFile *file = &files->items[i];
+        if ((file->hash.kind == DIGEST_MD5) != (kind == DIGEST_MD5))
+            continue;
+        put_path(writer, file->path, false);
+        put_hash(writer, &file->hash, kind);
+        count++;
+    }
+    binary_append_varint(&writer->columns[COLUMN_GENERAL], count);
+}
+
+static void put_additions_of_format_2(Writer *writer, const Script *script, const Compact *compact)
+{
+    put_known_files(writer, &compact->unchanged_bases, DIGEST_SHORT);
+    put_known_files(writer, &script->required, DIGEST_SHA256);
+    put_known_files(writer, &script->required, DIGEST_MD5);
+    unsigned stated = 0;
+    for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++) {
+        const Digest *digest = &script->digests.of[role];
+        stated |= (unsigned)(digest->kind != DIGEST_NONE) << role;
+        put_hash(writer, digest, digest->kind);
+    }
+    binary_append_varint(&writer->columns[COLUMN_GENERAL], stated);
+}
+
 void compact_write_manifest(const Script *script, const Compact *compact, Buffer *out)
 {
-    Writer writer = {.path = ""};
+    Writer writer = {.format = compact->format, .path = ""};
     put_text(&writer, script->old_version);
     put_text(&writer, script->new_version);
     for (size_t i = 0; i < COMPACT_DELTAS; i++)
@@ -103,8 +137,10 @@ void compact_write_manifest(const Script *script, const Compact *compact, Buffer
     }
     for (size_t i = 0; i < script->actions.count; i++)
         put_action(&writer, &script->actions.items[i], &compact->origins[i]);
+    if (compact->format != COMPACT_FORMAT_1)
+        put_additions_of_format_2(&writer, script, compact);
     Buffer plain = {0};
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
+    for (Column column = 0; column < columns_in(compact->format); column++) {
         binary_append_varint(&plain, writer.columns[column].size);
         buffer_append(&plain, buffer_text(&writer.columns[column]), writer.columns[column].size);
         buffer_free(&writer.columns[column]);

@@ -46,6 +46,17 @@ static void write_actions(XmlWriter *xml, const Script *script, bool packages)
     }
 }
 
+static void write_required(XmlWriter *xml, const KnownFiles *required)
+{
+    for (size_t i = 0; i < required->count; i++) {
+        const KnownFile *file = &required->items[i];
+        xml_open(xml, "Require");
+        xml_put_names(xml, &(XmlAttribute){"Where", file->path}, 1);
+        put_hash(xml, file->hash.kind == DIGEST_MD5 ? "OldMD5" : "OldHash", &file->hash);
+        xml_close(xml);
+    }
+}
+
 static void put_tree_digests(XmlWriter *xml, const TreeDigests *digests)
 {
     for (TreeRole role = 0; role < TREE_ROLE_COUNT; role++) {
@@ -82,6 +93,7 @@ bool script_write(const Script *script, Sink sink, Error *error)
     xml_open(xml, "Resource");
     xml_put(xml, "Path", resources);
     xml_close(xml);
+    write_required(xml, &script->required);
     xml_open(xml, "UpdateActions");
     xml_open(xml, "FileActions");
     write_actions(xml, script, false);

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t size;
 } Unpacking;
 
-static bool find_old_file(const Unpacking *unpacking, CompactBase base, const char **fault,
+static bool find_old_file(const Unpacking *unpacking, KnownFile base, const char **fault,
                           bool *usable, Error *error)
 {
     Action action = action_new(ACTION_REPLACE, base.path);
@@ -32,14 +32,22 @@ static bool choose_outputs(const Unpacking *unpacking, Notes *mismatches, Error 
     const Compact *compact = unpacking->patch->compact;
     const char *fault = NULL;
     bool ok = true, has_bases = true;
+    for (size_t i = 0; ok && i < compact->unchanged_bases.count; i++) {
+        bool usable = false;
+        ok = find_old_file(unpacking, compact->unchanged_bases.items[i], &fault, &usable, error);
+        has_bases &= usable;
+        if (ok && fault)
+            notes_add(mismatches, "%s does not match the patch's base: in %s it %s",
+                      compact->unchanged_bases.items[i].path, unpacking->old->path, fault);
+    }
     for (size_t i = 0; ok && has_bases && i < actions->count; i++) {
-        const CompactBase base = {actions->items[i].path, actions->items[i].old_hash};
+        const KnownFile base = {actions->items[i].path, actions->items[i].old_hash};
         ok = !compact->origins[i].is_base ||
              find_old_file(unpacking, base, &fault, &has_bases, error);
     }
     for (size_t i = 0; ok && i < actions->count; i++) {
         const Provenance from = compact_provenance(compact, i);
-        const CompactBase copied = {compact->origins[i].path, actions->items[i].new_hash};
+        const KnownFile copied = {compact->origins[i].path, actions->items[i].new_hash};
         bool *present = &unpacking->outputs->present[i];
         *present = from == FROM_BASELESS_DELTA || (from == FROM_MAIN_DELTA && has_bases);
         ok = !copied.path || find_old_file(unpacking, copied, &fault, present, error);
