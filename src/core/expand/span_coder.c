@@ -16,6 +16,7 @@ const SpanCoder *span_coder_for(uint8_t tag)
         [TAG_DEFLATE] = &deflate_coder,
         [TAG_IDAT] = &idat_coder,
         [TAG_LZ4] = &lz4_coder,
+        [TAG_PREDICTED_LZ4] = &predicted_lz4_coder,
     };
     return tag < TAG_COUNT ? coders[tag] : NULL;
 }
@@ -24,6 +25,7 @@ uint8_t span_tag_in(CompactFormat format, uint8_t tag)
 {
     static const uint8_t successors[TAG_COUNT] = {
         [TAG_STORED] = TAG_STORED,
+        [TAG_LZ4] = TAG_PREDICTED_LZ4,
     };
     return format == COMPACT_FORMAT_1 || !successors[tag] ? tag : successors[tag];
 }

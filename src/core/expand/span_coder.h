@@ -14,6 +14,7 @@ typedef enum {
     TAG_DEFLATE,
     TAG_IDAT,
     TAG_LZ4,
+    TAG_PREDICTED_LZ4,
     TAG_COUNT,
     TAG_NEW_SETTINGS = 0x80 /* added to a SpanCoder's tag */
 } Tag;
@@ -46,6 +47,7 @@ typedef struct {
 } SpanCoder;
 
 extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
+extern const SpanCoder predicted_lz4_coder;
 
 /* NULL for a tag that has none. That of TAG_STORED only encodes. */
 const SpanCoder *span_coder_for(uint8_t tag);
