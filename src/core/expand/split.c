@@ -30,15 +30,16 @@ bool split_end(Split *split, Source *file, Error *error)
 }
 
 /* Released patches depend on this list, on its order, and on what each of them takes. */
-static Splitter *const format_1_splitters[] = {png_split, gzip_split, unity_split, package_split};
+static Splitter *const splitters[] = {png_split, gzip_split, unity_split, package_split,
+                                      text_split};
 
 bool split_any(Source *file, Split *split, Work *work, Error *error)
 {
     uint8_t peek[SPLIT_PEEK_BYTES] = {0};
     if (!source_read(file, 0, peek, MIN(file->size, sizeof peek), error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(format_1_splitters) && split->spans.count == 0; i++) {
-        if (!format_1_splitters[i](file, peek, split, work, error)) {
+    for (size_t i = 0; i < COUNT_OF(splitters) && split->spans.count == 0; i++) {
+        if (!splitters[i](file, peek, split, work, error)) {
             array_free(&split->spans);
             frame_free(&split->frame);
             return error->kind == ERROR_FORMAT;

@@ -37,6 +37,8 @@ MUST_CHECK bool split_end(Split *split, Source *file, Error *error);
  */
 typedef bool Splitter(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error);
 Splitter png_split, gzip_split, unity_split, package_split;
+/* It takes nothing in format 1. */
+Splitter text_split;
 
 /* Tries each kind. Leaves `split` without spans for a file that is to stay plain. */
 MUST_CHECK bool split_any(Source *file, Split *split, Work *work, Error *error);

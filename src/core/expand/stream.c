@@ -129,7 +129,8 @@ static bool place_files(const Outline *outline, Stream *stream, Work *work, Erro
     bool *recompressed = memory_zeroed(outline->file_count, sizeof *recompressed);
     for (size_t i = outline->file_count; outline->is_target && i < outline->parts.count; i++) {
         const Part *span = &outline->parts.items[i];
-        recompressed[span->file] |= span->open && span->tag != TAG_STORED;
+        recompressed[span->file] |=
+            span->open && span->tag != TAG_STORED && span->tag != TAG_LINE_ENDS;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < outline->file_count; i++) {
