@@ -38,7 +38,7 @@ static bool scan_trees(Screen *screen, Scan *scan, Error *error)
 
 static void introduce_patch(Screen *screen, const Session *session)
 {
-    const Notes *mismatches = &session->mismatches;
+    const Notes *mismatches = &session->mismatches, *required = &session->plan->required;
     if (mismatches->count > 1)
         screen_say(screen, STYLE_WARNING, "%s. %zu more will be named on exit.",
                    mismatches->items[0], mismatches->count - 1);
@@ -46,10 +46,18 @@ static void introduce_patch(Screen *screen, const Session *session)
         screen_say(screen, STYLE_WARNING, "%s.", mismatches->items[0]);
     else if (session->resumed > 0)
         screen_say(screen, STYLE_WARNING, "Resumed the earlier review of this patch.");
+    else if (required->count == 1)
+        screen_say(screen, STYLE_PLAIN, "The patch requires %s unchanged.", required->items[0]);
+    else if (required->count > 1)
+        screen_say(screen, STYLE_PLAIN,
+                   "The patch requires %zu unchanged files, which will be named on exit.",
+                   required->count);
 }
 
 static void conclude_patch(const Session *session, Notes *notes)
 {
+    for (size_t i = 0; i < session->plan->required.count; i++)
+        notes_add(notes, "the patch requires %s unchanged", session->plan->required.items[i]);
     for (size_t i = 0; i < session->mismatches.count; i++)
         notes_add(notes, "%s", session->mismatches.items[i]);
     if (session->rules.list.count > 0 && !session->unsaved)

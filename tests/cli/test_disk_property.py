@@ -61,7 +61,7 @@ class Property:
             self.shipdiff(*build, "-o", "seed/patch", status=2)
             return
         self.shipdiff(*build, "-o", "seed/patch", "--members", "--shipped", "seed/shipped")
-        self.shipdiff(*build, "-o", "seed/compact", "--compact")
+        self.shipdiff(*build, "-o", "seed/compact", "--compact", "--format", 1 + seed % 2)
         shipped = read_tree(self.dir / "seed/shipped")
         for path in sorted({*shipped, *target}):
             self.assertEqual(describe(shipped.get(path), target.get(path)), target.get(path), path)

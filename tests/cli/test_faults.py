@@ -13,9 +13,11 @@ from faults import (HOOKED_PROGRAM, STATE, STOPPED, Call, FaultTest, copy_instal
 from support import EMPTY_FOLDER, PROGRAM, TIMEOUT_SECONDS, Link
 
 # The build options of each form of patch. Each gets its own copy of the tests in `EveryForm`.
-FORMS = {"Folder": ("--members",), "Compact": ("--compact",), "CompactMax": ("--compact=max",)}
-# The two levels differ in decoding, not in how they write, so each is struck at every other call.
-SHARES = {"Compact": slice(0, None, 2), "CompactMax": slice(1, None, 2)}
+FORMS = {"Folder": ("--members",), "Compact": ("--compact",), "CompactMax": ("--compact=max",),
+         "CompactFormat1": ("--compact", "--format", "1")}
+# The compact forms differ in decoding, not in how they write, so they take turns at the calls.
+SHARES = {"Compact": slice(0, None, 3), "CompactMax": slice(1, None, 3),
+          "CompactFormat1": slice(2, None, 3)}
 
 APPLY = ("apply", "patch")
 APPLY_AND_KEEP = (*APPLY, "--keep-backup")

@@ -159,8 +159,9 @@ class PropertyTest(ProgramTest):
             self.assertEqual(sorted(os.listdir(self.dir)), ["new", "old", "review"])
         else:
             self.check_patch(build, pack_tree(old), target)
-            for level in LEVELS.values():
-                self.check_compact([*build, level], pack_tree(old))
+            # Each seed has both levels and both formats, paired in one of the two ways.
+            for level, number in zip(LEVELS.values(), rng.sample((1, 2), 2)):
+                self.check_compact([*build, level, "--format", number], pack_tree(old))
         self.assert_tree("old", pack_tree(old))
         self.assert_tree("new", pack_tree(new))
 

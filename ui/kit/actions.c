@@ -87,6 +87,8 @@ static const Binding bindings[] = {
     {"Write", WRITE, {'2'}, ACTION_EDIT_NEW_VERSION, NULL, "change the new version's label"},
     {"Write", WRITE, {'t'}, ACTION_EDIT_SHIPPED, NULL, "also write what players will have"},
     {"Write", WRITE, {'c'}, ACTION_NEXT_FORM, NULL, "folder, compact or compact at max"},
+    {"Write", WRITE, {'f'}, ACTION_NEXT_FORMAT, NULL, "compact format 2, or 1 for older updaters"},
+    {"Write", WRITE, {'r'}, ACTION_EDIT_REQUIRED, NULL, "require unchanged files of the install"},
 
     {"Move", LISTS, {'j', KEYS_DOWN}, ACTION_DOWN, NULL, "down"},
     {"Move", LISTS, {'k', KEYS_UP}, ACTION_UP, NULL, "up"},

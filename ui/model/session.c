@@ -148,7 +148,25 @@ void session_free(Session *session)
     earlier_free(&session->earlier);
     notes_free(&session->written);
     notes_free(&session->mismatches);
+    array_free(&session->required);
     arena_free(&session->strings);
+}
+
+bool session_require(Session *session, const char *text, Error *error)
+{
+    Pattern pattern = {0};
+    if (*text && !pattern_parse(text, &pattern, error))
+        return error_prefix(error, "%s", text);
+    pattern_free(&pattern);
+    RequiredPatterns *patterns = &session->build.required;
+    for (size_t i = session->required.count; i < patterns->count; i++)
+        array_push(&session->required, patterns->items[i]);
+    if (*text)
+        array_push(&session->required, arena_copy(&session->strings, text));
+    else
+        session->required.count = 0;
+    *patterns = (RequiredPatterns){session->required.items, session->required.count};
+    return true;
 }
 
 void session_begin_step(Session *session, EntryId entry)

@@ -22,17 +22,18 @@ typedef struct {
     UndoStack undo, redo;
     EntryList revised; /* plan_revise's tops, until the rows have followed them */
     ReviewFile file;
-    size_t resumed;        /* rules that the review file held at the start */
-    EarlierReview earlier; /* on offer, until it is taken */
-    bool declines_shipped; /* the operator wants no shipped tree */
-    bool unsaved;          /* the rules differ from the last save that was begun */
-    bool read_only;        /* a patch is shown: only reviewed marks and reasons can change */
-    BuildOptions build;    /* with the output and both versions set */
-    Notes written;         /* what the last write had to say */
-    Notes mismatches;      /* of the old tree with a shown patch */
-    Since *since;          /* or NULL */
-    Since *next_since;     /* from session_compare_again until session_adopt */
-    bool is_glance;        /* see ui/views/glance.h; it has no rules and no review file */
+    size_t resumed;               /* rules that the review file held at the start */
+    EarlierReview earlier;        /* on offer, until it is taken */
+    bool declines_shipped;        /* the operator wants no shipped tree */
+    bool unsaved;                 /* the rules differ from the last save that was begun */
+    bool read_only;               /* a patch is shown: only reviewed marks and reasons can change */
+    BuildOptions build;           /* with the output and both versions set */
+    ARRAY(const char *) required; /* `build` borrows them, once they are edited */
+    Notes written;                /* what the last write had to say */
+    Notes mismatches;             /* of the old tree with a shown patch */
+    Since *since;                 /* or NULL */
+    Since *next_since;            /* from session_compare_again until session_adopt */
+    bool is_glance;               /* see ui/views/glance.h; it has no rules and no review file */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;
@@ -48,6 +49,9 @@ MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work,
 /* Takes that plan in place of its own, which it frees. `map` is walk_map's. */
 void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
+
+/* Adds a pattern for --require or, given "", drops them all. */
+MUST_CHECK bool session_require(Session *session, const char *text, Error *error);
 
 /* Makes whatever is next done to the rules one undo step. */
 void session_begin_step(Session *session, EntryId entry);

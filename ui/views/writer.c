@@ -24,6 +24,10 @@ typedef struct {
     BuildOptions options; /* of the write in hand */
     char *proposal;       /* a place for the shipped tree, where none was chosen; or NULL */
     BuildReport report;
+    Job measuring; /* builds the compact form to nowhere, for its size */
+    BuildOptions measured_options;
+    BuildReport measured;
+    bool is_measured;
     EntryList exceptions; /* see list_exceptions */
     bool objections;      /* see gate_find_objections */
     Notes remarks;        /* conflicts, or what came of the last write */
@@ -46,6 +50,62 @@ static void propose(Writer *writer)
 {
     free(writer->proposal);
     writer->proposal = shipped_propose(writer->session);
+}
+
+static BuildOptions options_to_build(const Writer *writer)
+{
+    BuildOptions options = writer->session->build;
+    options.shipped = shipped_path(writer);
+    options.format = options.form == FORM_FOLDER ? 0 : options.format;
+    options.reports_costs = true;
+    return options;
+}
+
+/* From now on the panes show these costs; with none, the folder form's. */
+static void show_costs(Writer *writer, MeasuredCosts *costs)
+{
+    if (costs->count == 0 && writer->session->plan->measured.count == 0)
+        return;
+    jobs_interrupt(&writer->screen->jobs);
+    plan_take_costs(writer->session->plan, costs);
+}
+
+static bool run_measuring(void *context, Work *work, Error *error)
+{
+    Writer *writer = context;
+    return build_measure(writer->session->plan, &writer->measured_options, &writer->measured, work,
+                         error);
+}
+
+static void stop_measuring(Writer *writer)
+{
+    jobs_drop(&writer->screen->jobs, &writer->measuring);
+    notes_free(&writer->measured.notes);
+    array_free(&writer->measured.costs);
+}
+
+static void start_measuring(Writer *writer)
+{
+    stop_measuring(writer);
+    writer->measured = (BuildReport){0};
+    writer->is_measured = false;
+    writer->measured_options = options_to_build(writer);
+    if (writer->measured_options.form == FORM_FOLDER)
+        show_costs(writer, &(MeasuredCosts){0});
+    else if (!writer->conflicts)
+        jobs_start(&writer->screen->jobs, &writer->measuring);
+}
+
+static void finish_measuring(void *context, const Error *error)
+{
+    Writer *writer = context;
+    writer->is_measured = !error;
+    if (!error)
+        show_costs(writer, &writer->measured.costs);
+    else if (error->kind == ERROR_CANCELLED)
+        start_measuring(writer);
+    else
+        screen_report(writer->screen, error);
 }
 
 static void draw_row(void *context, size_t row, Pen pen)
@@ -139,6 +199,33 @@ static void draw_list(Writer *writer, const Tally *tally, Area area)
     free(heading);
 }
 
+static void draw_size(const Writer *writer, const Tally *tally, Area *area)
+{
+    Pen pen = start_field(area, "", "Size");
+    if (writer->written || writer->is_measured)
+        pen_text(
+            &pen, STYLE_PLAIN,
+            text_size(writer->written ? writer->report.patch_bytes : writer->measured.patch_bytes)
+                .text);
+    else if (writer->session->build.form == FORM_FOLDER)
+        pen_text(&pen, STYLE_PLAIN, estimate_long(tally, "about ").text);
+    else
+        pen_text(&pen, STYLE_DIM,
+                 writer->measuring.active ? "being measured; writing need not wait" : "unknown");
+}
+
+static void draw_required(const Writer *writer, Area *area)
+{
+    const RequiredPatterns *patterns = &writer->session->build.required;
+    Pen pen = start_field(area, writer->written ? "" : "r", "Requires");
+    for (size_t i = 0; i < patterns->count; i++) {
+        pen_text(&pen, STYLE_BOLD, patterns->items[i]);
+        pen_skip(&pen, 2);
+    }
+    if (patterns->count == 0)
+        pen_text(&pen, STYLE_DIM, "no unchanged files");
+}
+
 static void draw(void *state, Area area)
 {
     static const char *const forms[FORM_COUNT] = {
@@ -155,16 +242,16 @@ static void draw(void *state, Area area)
     draw_option(writer, &area, "2", "New version", build->new_version);
     draw_option(writer, &area, "t", "Shipped tree", shipped_path(writer));
     draw_option(writer, &area, "c", "Form", forms[build->form]);
+    if (build->form != FORM_FOLDER)
+        draw_option(writer, &area, "f", "Format",
+                    build->format == COMPACT_FORMAT_1 ? "1, which every updater reads"
+                                                      : "2, which the first release cannot read");
+    draw_required(writer, &area);
     if (build->signer)
         draw_option(writer, &area, "", "Signed with", build->signer->path);
     area_take_top(&area, spacing);
     draw_counts(&tally, &area);
-    Pen pen = start_field(&area, "", "Size");
-    pen_printf(&pen, STYLE_PLAIN, "%s",
-               writer->written ? text_size(writer->report.patch_bytes).text
-                               : estimate_long(&tally, "about ").text);
-    if (!writer->written && build->form != FORM_FOLDER)
-        pen_text(&pen, STYLE_DIM, " as a folder; the compact size is known once written");
+    draw_size(writer, &tally, &area);
     area_take_top(&area, spacing);
     draw_list(writer, &tally, area);
 }
@@ -207,6 +294,7 @@ static void show_success(Writer *writer)
     for (size_t i = 0; i < writer->remarks.count; i++)
         notes_add(&session->written, "%s", writer->remarks.items[i]);
     writer->written = true;
+    show_costs(writer, &writer->report.costs);
     screen_retype(writer->screen, &type);
 }
 
@@ -220,7 +308,9 @@ static void write_patch(Writer *writer)
 {
     Error error;
     notes_free(&writer->report.notes);
+    array_free(&writer->report.costs);
     writer->report = (BuildReport){0};
+    stop_measuring(writer);
     char *title = string_format("Writing %s", writer->options.output);
     if (wait_in_full(writer->screen, title, run_build, writer, &error))
         show_success(writer);
@@ -263,8 +353,7 @@ static void confirm(Writer *writer)
         return;
     }
     Error error;
-    writer->options = writer->session->build;
-    writer->options.shipped = shipped_path(writer);
+    writer->options = options_to_build(writer);
     if (outputs_usable(writer, &error)) {
         write_patch(writer);
         return;
@@ -299,6 +388,29 @@ static void edit(Writer *writer, const char *label, const char **option)
     prompt_open(writer->screen, label, value ? value : "", set_option, writer);
 }
 
+static void add_required(void *context, const char *text)
+{
+    Writer *writer = context;
+    Error error;
+    stop_measuring(writer); /* it reads the patterns */
+    if (!session_require(writer->session, text, &error))
+        screen_report(writer->screen, &error);
+    start_measuring(writer);
+}
+
+static void change_form(Writer *writer, KeyAction action)
+{
+    BuildOptions *build = &writer->session->build;
+    if (action == ACTION_NEXT_FORM)
+        build->form = (build->form + 1) % FORM_COUNT;
+    else if (build->form == FORM_FOLDER)
+        screen_say(writer->screen, STYLE_WARNING,
+                   "Only a compact patch has formats; c chooses one.");
+    else
+        build->format = build->format == COMPACT_FORMAT_1 ? 0 : COMPACT_FORMAT_1;
+    start_measuring(writer);
+}
+
 static void act(void *state, KeyAction action)
 {
     Writer *writer = state;
@@ -313,8 +425,10 @@ static void act(void *state, KeyAction action)
         edit(writer, "New version:", &build->new_version);
     else if (action == ACTION_EDIT_SHIPPED)
         edit(writer, "New folder for the shipped tree:", &build->shipped);
-    else if (action == ACTION_NEXT_FORM)
-        build->form = (build->form + 1) % FORM_COUNT;
+    else if (action == ACTION_NEXT_FORM || action == ACTION_NEXT_FORMAT)
+        change_form(writer, action);
+    else if (action == ACTION_EDIT_REQUIRED)
+        prompt_open(writer->screen, "Also require (empty drops all):", "", add_required, writer);
     else
         list_act(&writer->list, action);
 }
@@ -335,6 +449,8 @@ static void draw_status(void *state, Pen pen)
 static void destroy(void *state)
 {
     Writer *writer = state;
+    stop_measuring(writer);
+    array_free(&writer->report.costs);
     notes_free(&writer->report.notes);
     notes_free(&writer->remarks);
     notes_free(&writer->wrapped);
@@ -382,6 +498,7 @@ void writer_open(Screen *screen, Session *session)
     Writer *writer = memory_alloc(sizeof *writer);
     *writer = (Writer){
         .screen = screen, .session = session, .remark_style = STYLE_WARNING, .list.pager = true};
+    writer->measuring = (Job){.run = run_measuring, .done = finish_measuring, .context = writer};
     Error error;
     if (!wait_in_line(screen, "Looking for warnings", find_warnings, writer, &error)) {
         screen_report(screen, &error);
@@ -402,5 +519,6 @@ void writer_open(Screen *screen, Session *session)
     else
         list_objections(writer);
     notes_free(&conflicts);
+    start_measuring(writer);
     screen_push(screen, &type, writer);
 }

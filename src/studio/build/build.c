@@ -210,6 +210,16 @@ static bool publish(Destination *patch, Destination *shipped, Error *error)
     return ok;
 }
 
+static PatchBuilder start_builder(const Plan *plan, const BuildOptions *options)
+{
+    PatchBuilder builder = {.plan = plan, .options = options};
+    builder.script.old_version =
+        options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD);
+    builder.script.new_version =
+        options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
+    return builder;
+}
+
 bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
                  Error *error)
 {
@@ -217,11 +227,7 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     if (!build_check_options(options, error) || !check_conflicts(plan, &report->notes, error) ||
         !build_check_outputs(old_path, new_path, options, error))
         return false;
-    PatchBuilder builder = {.plan = plan, .options = options};
-    builder.script.old_version =
-        options->old_version ? options->old_version : build_default_version(plan, SIDE_OLD);
-    builder.script.new_version =
-        options->new_version ? options->new_version : build_default_version(plan, SIDE_NEW);
+    PatchBuilder builder = start_builder(plan, options);
     Destination patch = {0}, shipped = {0};
     bool ok = verify_members(plan, options->shipped != NULL, work, error) &&
               write_patch(&builder, &patch, report, work, error) &&
@@ -240,6 +246,18 @@ bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *rep
     }
     destination_free(&shipped);
     destination_free(&patch);
+    builder_free(&builder);
+    return ok;
+}
+
+bool build_measure(const Plan *plan, const BuildOptions *options, BuildReport *report, Work *work,
+                   Error *error)
+{
+    PatchBuilder builder = start_builder(plan, options);
+    const bool ok = build_check_options(options, error) &&
+                    builder_list_actions(&builder, work, error) &&
+                    builder_list_required(&builder, work, error) &&
+                    compact_form_write(&builder, NULL, report, work, error);
     builder_free(&builder);
     return ok;
 }

@@ -32,11 +32,13 @@ typedef struct {
     bool require_review; /* for the front ends too: see gate_find_objections */
     bool strict;         /* for the front ends, which then write nothing while there is a warning */
     bool overwrite;
+    bool reports_costs;
 } BuildOptions;
 
 /* Starts zeroed. */
 typedef struct {
     uint64_t patch_bytes;
+    MeasuredCosts costs; /* of a compact patch, with `reports_costs` */
     Notes notes; /* after a success, what the operator should know; else what stopped the write */
 } BuildReport;
 
@@ -53,5 +55,9 @@ MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,
 /* Writes the patch whole, or leaves nothing. Other threads may read the plan meanwhile. */
 MUST_CHECK bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report,
                             Work *work, Error *error);
+
+/* Gives the report of an unsigned compact patch, without writing or proving one. */
+MUST_CHECK bool build_measure(const Plan *plan, const BuildOptions *options, BuildReport *report,
+                              Work *work, Error *error);
 
 #endif

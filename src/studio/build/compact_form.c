@@ -2,13 +2,15 @@
 
 #include <fcntl.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/delta/delta.h"
 #include "core/expand/expand.h"
 #include "studio/build/target.h"
-#include "studio/encode/delta_encode.h"
+#include "studio/encode/cost_meter.h"
 #include "studio/encode/expansion.h"
 #include "studio/encode/manifest_write.h"
+#include "studio/show/compact_costs.h"
 
 typedef struct {
     PatchBuilder *builder;
@@ -19,11 +21,12 @@ typedef struct {
     Sink sink;
 } Packing;
 
-/* The old or the new files of some actions. */
+/* The old or the new files of some actions, and after them any unchanged ones. */
 typedef struct {
     const Packing *packing;
     ActionIds actions;
     Side side;
+    size_t unchanged_count;
 } Files;
 
 static bool compose_output(Packing *packing, size_t index, Error *error)
@@ -54,6 +57,12 @@ static bool open_file(void *context, size_t index, Source **content, Error *erro
 {
     const Files *files = context;
     const PatchBuilder *builder = files->packing->builder;
+    if (index >= files->actions.count) {
+        const Tree *old = builder->plan->tree[SIDE_OLD];
+        const KnownFile *unchanged =
+            &files->packing->compact.unchanged_bases.items[index - files->actions.count];
+        return tree_open_content(old, tree_find(old, unchanged->path), content, error);
+    }
     const uint32_t action = files->actions.items[index];
     const bool is_old = files->side == SIDE_OLD;
     if (!is_old && files->packing->composed[action]) {
@@ -67,7 +76,40 @@ static bool open_file(void *context, size_t index, Source **content, Error *erro
 
 static FileList list_of(Files *files)
 {
-    return (FileList){files->actions.count, {open_file, files}};
+    return (FileList){files->actions.count + files->unchanged_count, {open_file, files}};
+}
+
+static bool find_ends(Source *target, size_t count, uint64_t *ends, Error *error)
+{
+    uint64_t offset = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!expand_skip(target, &offset, error))
+            return false;
+        ends[i] = offset;
+    }
+    return true;
+}
+
+/* Writes the delta, and notes what each output costs in it. */
+static bool encode_expansion(Packing *packing, const Expansion *expansion, const ActionIds *outputs,
+                             Error *error)
+{
+    const DeltaLevel level =
+        packing->builder->options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST;
+    uint64_t *ends = memory_zeroed(outputs->count, sizeof *ends);
+    uint64_t *costs = memory_zeroed(outputs->count, sizeof *costs);
+    CostMeter *meter = cost_meter_new(ends, costs, outputs->count);
+    const bool ok =
+        find_ends(expansion->target, outputs->count, ends, error) &&
+        delta_encode_observed(packing->compact.format, expansion->base, expansion->target, level,
+                              packing->sink, cost_meter_observer(meter), packing->work, error);
+    for (size_t i = 0; i < outputs->count; i++)
+        packing->compact.origins[outputs->items[i]].cost =
+            (uint32_t)MIN(costs[i] / COMPACT_COST_UNIT, UINT32_MAX);
+    cost_meter_free(meter);
+    free(costs);
+    free(ends);
+    return ok;
 }
 
 static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta *delta,
@@ -84,9 +126,7 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
         buffer_append(&delta->span_choices, buffer_text(&expansion.span_choices),
                       expansion.span_choices.size);
         work_begin(packing->work, "making deltas", 0, delta->target_size);
-        ok = delta_encode(packing->compact.format, expansion.base, expansion.target,
-                          options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST, packing->sink,
-                          packing->work, error);
+        ok = encode_expansion(packing, &expansion, &targets->actions, error);
     }
     delta->stored_size = packing->hasher.size - start;
     expansion_free(&expansion);
@@ -100,8 +140,10 @@ static bool write_delta(Packing *packing, Provenance which, Error *error)
     Files targets = {.packing = packing,
                      .actions = compact_delta_outputs(script, &packing->compact, which),
                      .side = SIDE_NEW};
-    if (which == FROM_MAIN_DELTA)
+    if (which == FROM_MAIN_DELTA) {
         bases.actions = compact_delta_bases(script, &packing->compact);
+        bases.unchanged_count = packing->compact.unchanged_bases.count;
+    }
     const bool ok = targets.actions.count == 0 ||
                     encode(packing, &bases, &targets, &packing->compact.deltas[which], error);
     array_free(&bases.actions);
@@ -142,7 +184,30 @@ static bool prepare(Packing *packing, Error *error)
     return compact_form_choose_origins(packing->builder, packing->compact.origins, packing->work,
                                        error) &&
            (packing->compact.format == COMPACT_FORMAT_1 ||
-            builder_state_digests(packing->builder, packing->work, error));
+            (compact_form_find_relatives(packing->builder, &packing->compact, packing->work,
+                                         error) &&
+             builder_state_digests(packing->builder, packing->work, error)));
+}
+
+static bool write_file(Packing *packing, const char *path, Error *error)
+{
+    FileWriter writer;
+    return file_create(&writer, AT_FDCWD, path, 0666, packing->builder->options->output, error) &&
+           file_close(&writer, write_contents(packing, file_sink(&writer), error), error);
+}
+
+/* The builder knows the costs in either format, although format 1 does not state them. */
+static void report_costs(const Packing *packing, BuildReport *report)
+{
+    const PatchBuilder *builder = packing->builder;
+    Compact stating = packing->compact;
+    stating.format = COMPACT_FORMAT_NEWEST;
+    MeasuredCost *costs = compact_costs(&builder->script, &stating, report->patch_bytes);
+    for (size_t i = 0; i < builder->script.actions.count; i++) {
+        costs[i].entry = builder->entry_of[i];
+        array_push(&report->costs, costs[i]);
+    }
+    free(costs);
 }
 
 bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *report, Work *work,
@@ -156,11 +221,12 @@ bool compact_form_write(PatchBuilder *builder, const char *path, BuildReport *re
                                                                   : COMPACT_FORMAT_NEWEST,
                        .compact.origins = memory_zeroed(count, sizeof(CompactOrigin)),
                        .composed = memory_zeroed(count, sizeof(Source *))};
-    FileWriter writer;
-    const bool ok = prepare(&packing, error) &&
-                    file_create(&writer, AT_FDCWD, path, 0666, builder->options->output, error) &&
-                    file_close(&writer, write_contents(&packing, file_sink(&writer), error), error);
+    const bool ok =
+        prepare(&packing, error) && (path ? write_file(&packing, path, error)
+                                          : write_contents(&packing, sink_to_nowhere(), error));
     report->patch_bytes += packing.hasher.size + COMPACT_CHECKSUM_BYTES;
+    if (ok && builder->options->reports_costs)
+        report_costs(&packing, report);
     if (tree_is_listed(old))
         notes_add(&report->notes,
                   "%s is %s, with no bytes to make deltas from, so the patch holds whole files; "

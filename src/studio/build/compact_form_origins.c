@@ -38,7 +38,7 @@ static int order_sizes(const void *left, const void *right)
     return ORDER_OF(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static bool stays_as_shipped(const Entry *entry)
+bool compact_form_may_rely_on(const Entry *entry)
 {
     return entry->kind == NODE_FILE && !entry->compared.member &&
            entry->decision == DECISION_INCLUDE && entry->change == CHANGE_NONE &&
@@ -51,7 +51,7 @@ static bool add_unchanged_files(const Plan *plan, Sizes *sizes, Holders *holders
     array_sort(sizes, order_sizes);
     for (EntryId id = ROOT_ENTRY; sizes->count > 0 && id < plan->entries.count; id++) {
         const Entry *entry = plan_entry(plan, id);
-        const Node *old = stays_as_shipped(entry) ? plan_node(plan, id, SIDE_OLD) : NULL;
+        const Node *old = compact_form_may_rely_on(entry) ? plan_node(plan, id, SIDE_OLD) : NULL;
         if (!old || !bsearch(&old->size, sizes->items, sizes->count, sizeof old->size, order_sizes))
             continue;
         Holder holder = {.kind = HOLDER_UNCHANGED_FILE, .id = id};

@@ -18,7 +18,8 @@ static EntryId find_given(const Plan *plan, const GivenChange *given)
     return NO_ENTRY;
 }
 
-static void take_change(Plan *plan, const GivenChange *given, EntryRanges *ranges)
+static void take_change(Plan *plan, const GivenChange *given, EntryRanges *ranges,
+                        MeasuredCosts *costs)
 {
     const EntryId id = find_given(plan, given);
     if (id == NO_ENTRY)
@@ -28,6 +29,10 @@ static void take_change(Plan *plan, const GivenChange *given, EntryRanges *range
     if (entry->kind != NODE_FOLDER && plan_node(plan, id, SIDE_OLD) &&
         plan_node(plan, id, SIDE_NEW))
         entry->change = (uint8_t)given->change;
+    if (given->cost.bytes > 0) {
+        array_push(costs, given->cost);
+        costs->items[costs->count - 1].entry = id;
+    }
     if (given->note)
         array_push(&plan->notes, (EntryNote){id, string_copy(given->note)});
     if (!given->by_members)
@@ -56,10 +61,11 @@ bool plan_take_changes(Plan *plan, const GivenChanges *changes, Work *work, Erro
 {
     static const Rules no_rules;
     EntryRanges ranges = {0};
+    MeasuredCosts costs = {0};
     plan->finished = true;
     array_push(&ranges, merge_trees(plan));
     for (size_t i = 0; i < changes->count; i++)
-        take_change(plan, &changes->items[i], &ranges);
+        take_change(plan, &changes->items[i], &ranges, &costs);
 
     bool ok = true;
     const size_t given_entries = plan->entries.count;
@@ -70,5 +76,9 @@ bool plan_take_changes(Plan *plan, const GivenChanges *changes, Work *work, Erro
     for (size_t i = 0; ok && i < ranges.count; i++)
         ok = moves_find_twins(plan, ranges.items[i], NULL, work, error);
     array_free(&ranges);
-    return ok && plan_decide(plan, &no_rules, work, error);
+    ok = ok && plan_decide(plan, &no_rules, work, error);
+    if (ok && costs.count > 0)
+        plan_take_costs(plan, &costs);
+    array_free(&costs);
+    return ok;
 }

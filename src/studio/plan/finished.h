@@ -10,8 +10,9 @@ typedef struct {
     NodeKind kind;
     Change change;
     Decision decision;
-    bool by_members;  /* a package, whose listed children are all that changes in it */
-    const char *note; /* for plan_note, or NULL */
+    bool by_members;   /* a package, whose listed children are all that changes in it */
+    const char *note;  /* for plan_note, or NULL */
+    MeasuredCost cost; /* zero, but in a compact patch; its entry is not set */
 } GivenChange;
 
 typedef ARRAY(GivenChange) GivenChanges;

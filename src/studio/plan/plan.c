@@ -13,6 +13,8 @@ void plan_free(Plan *plan)
     array_free(&plan->entries);
     array_free(&plan->tallies);
     array_free(&plan->packing_doubts);
+    array_free(&plan->measured);
+    notes_free(&plan->required);
     array_free(&plan->twins);
     array_free(&plan->counterparts);
     array_free(&plan->marks);

@@ -121,9 +121,17 @@ typedef struct {
     uint32_t rejected;          /* of those, the rejected ones that would ship */
     uint32_t unreviewed;        /* and all that would ship without being reviewed */
     uint32_t lines;             /* all of them */
-    uint64_t cost;              /* estimated bytes in the folder form of the patch */
+    uint64_t cost;              /* estimated bytes in the patch: see plan_take_costs */
     uint64_t may_add, may_save; /* how far building may depart from that: see estimate.h */
 } Tally;
+
+/* What a whole file, link or folder takes in a compact patch. The doubt is as in a Tally. */
+typedef struct {
+    EntryId entry;
+    uint64_t bytes, may_add, may_save;
+} MeasuredCost;
+
+typedef ARRAY(MeasuredCost) MeasuredCosts;
 
 /* A package ships whole where that is this much smaller than its members and Layout. */
 #define PLAN_WHOLE_PACKAGE_SAVING KIB(64)
@@ -156,6 +164,7 @@ typedef struct {
     ARRAY(Twin) twins;               /* by group, and within one by file name */
     ARRAY(Counterpart) counterparts; /* by entry, as far as any has one */
     ARRAY(const Rule *) marks;       /* by entry, as far as any has one: see plan_mark_rule */
+    MeasuredCosts measured;          /* by entry id, ascending */
     const Rules *rules;              /* borrowed from plan_decide */
     bool *rule_matched;              /* for each rule, whether it matches any entry */
     RuleList decided_by;             /* a copy of the rules' list, for plan_revise */
@@ -166,6 +175,7 @@ typedef struct {
     /* The plan of a patch that exists: its trees are partial, and rules only mark and explain. */
     bool finished;
     uint64_t patch_bytes; /* its real size, which is then the root's cost */
+    Notes required;       /* the paths of the unchanged files that it requires */
     void *supply;         /* what the trees' Suppliers read from; the plan owns it */
     void (*free_supply)(void *supply);
 } Plan;
@@ -286,6 +296,11 @@ bool plan_in_target(const Plan *plan, EntryId id);
 Change plan_action(const Plan *plan, EntryId id);
 /* Whether the entry is a line that is included or forced. */
 bool plan_ships(const Plan *plan, EntryId id);
+/*
+ * Takes over a compact patch's costs, which the tallies then add up. With none, they are again
+ * those of the folder form.
+ */
+void plan_take_costs(Plan *plan, MeasuredCosts *costs);
 Tally plan_tally(const Plan *plan, EntryId id);
 /* The last rule that covers the entry, or NULL. */
 const Rule *plan_rule(const Plan *plan, EntryId entry);

@@ -45,13 +45,47 @@ static uint64_t cost_whole(const Plan *plan, EntryId id)
            (action == CHANGE_MOVE ? ACTION_BYTES : 0);
 }
 
+static int order_costs(const void *left, const void *right)
+{
+    return ORDER_OF(((const MeasuredCost *)left)->entry, ((const MeasuredCost *)right)->entry);
+}
+
+static MeasuredCost find_measured(const Plan *plan, EntryId id)
+{
+    const MeasuredCost *found = bsearch(&(MeasuredCost){.entry = id}, plan->measured.items,
+                                        plan->measured.count, sizeof *found, order_costs);
+    return found ? *found : (MeasuredCost){0};
+}
+
+/* What was not measured by itself, as a member is not, may cost anything up to a bound. */
+static void price_as_measured(const Plan *plan, EntryId id, Tally *tally)
+{
+    EntryId file = id;
+    while (plan_entry(plan, file)->compared.member)
+        file = plan_entry(plan, file)->parent;
+    const MeasuredCost measured = find_measured(plan, file);
+    if (measured.bytes == 0 || file != id) {
+        tally->cost =
+            measured.bytes > 0 ? MIN(tally->cost, measured.bytes + measured.may_add) : tally->cost;
+        tally->may_save = tally->cost;
+        return;
+    }
+    tally->cost = measured.bytes;
+    tally->may_add = measured.may_add;
+    tally->may_save = measured.may_save;
+    if (plan_action(plan, id) == CHANGE_MOVE)
+        tally->cost += find_measured(plan, plan_entry(plan, id)->partner).bytes;
+}
+
 static void price_whole(const Plan *plan, EntryId id, Tally *tally)
 {
     const Entry *entry = plan_entry(plan, id);
     const Node *node = plan_node(plan, id, SIDE_NEW);
     tally->cost = cost_whole(plan, id);
     tally->may_add = tally->may_save = 0;
-    if (plan->finished || !node || tally->cost <= node->size)
+    if (plan->measured.count > 0 && tally->cost > 0)
+        price_as_measured(plan, id, tally);
+    if (plan->finished || plan->measured.count > 0 || !node || tally->cost <= node->size)
         return;
     if (entry->compared.may_repeat)
         tally->may_save = node->size;
@@ -88,6 +122,8 @@ static void price_package(const Plan *plan, EntryId id, const Tally *members, Ta
 {
     const Entry *entry = plan_entry(plan, id);
     price_whole(plan, id, tally);
+    if (plan->measured.count > 0)
+        return;
     if (entry->decided.composed && !entry->opened.both_open) {
         tally->cost = MIN(tally->cost, members->cost);
         tally->may_save = MIN(tally->may_save, tally->cost);
@@ -180,14 +216,26 @@ static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
 
 static void keep_real_cost(Plan *plan)
 {
-    if (plan->finished)
-        plan->tallies.items[plan_entry(plan, ROOT_ENTRY)->tally].cost = plan->patch_bytes;
+    if (!plan->finished)
+        return;
+    Tally *root = &plan->tallies.items[plan_entry(plan, ROOT_ENTRY)->tally];
+    root->cost = plan->patch_bytes;
+    root->may_add = root->may_save = 0;
 }
 
 void tally_lines(Plan *plan)
 {
     tally_entry(plan, ROOT_ENTRY, true, &(Tally){0});
     keep_real_cost(plan);
+}
+
+void plan_take_costs(Plan *plan, MeasuredCosts *costs)
+{
+    array_free(&plan->measured);
+    plan->measured = *costs;
+    *costs = (MeasuredCosts){0};
+    array_sort(&plan->measured, order_costs);
+    tally_lines(plan);
 }
 
 /* Takes the children's stored tallies as they are. */
@@ -232,7 +280,7 @@ Tally plan_tally(const Plan *plan, EntryId id)
     const Entry *entry = plan_entry(plan, id);
     Tally tally =
         entry->child_count > 0 ? plan->tallies.items[entry->tally] : tally_of_line(plan, id);
-    if (id == ROOT_ENTRY && tally.cost > 0 && !plan->finished)
+    if (id == ROOT_ENTRY && tally.cost > 0 && !plan->finished && plan->measured.count == 0)
         tally.cost += SCRIPT_BYTES;
     return tally;
 }

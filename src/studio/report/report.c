@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "studio/report/html.h"
+#include "studio/report/json.h"
 #include "studio/report/patch.h"
 
 static bool write_stat(const Report *report, Error *error)
@@ -44,6 +45,38 @@ static bool write_format(const Report *report, Error *error)
     }
 }
 
+static void append_json_requirement(const char *path, Buffer *out)
+{
+    json_t *object = json_object();
+    const bool encoded = text_needs_encoding(path);
+    json_object_set_new(object, "action", json_string("require"));
+    report_json_set_path(object, "path", path, encoded);
+    if (encoded)
+        json_object_set_new(object, "encoded", json_true());
+    report_json_append(object, out);
+}
+
+/* The sign-off has a section for these, and a unified diff no place. */
+static bool write_required(const Report *report, Error *error)
+{
+    const Notes *paths = &report->plan->required;
+    const ReportFormat format = report->options.format;
+    if (paths->count == 0 ||
+        (format != REPORT_PLAIN && format != REPORT_STAT && format != REPORT_JSON))
+        return true;
+    Buffer out = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        if (format == REPORT_JSON) {
+            append_json_requirement(paths->items[i], &out);
+            continue;
+        }
+        buffer_append_text(&out, "requires\t");
+        text_quote_like_git(&out, paths->items[i]);
+        buffer_append_byte(&out, '\n');
+    }
+    return report_flush(report, &out, error);
+}
+
 bool report_write(Plan *plan, const Warnings *warnings, ReportOptions options, Sink sink,
                   Work *work, Error *error)
 {
@@ -52,7 +85,7 @@ bool report_write(Plan *plan, const Warnings *warnings, ReportOptions options, S
     const bool reads_files = options.explains || options.format >= REPORT_MARKDOWN;
     bool ok = !reads_files || explainer_open(&report.explainer, plan, error);
     report.explainer.shows_target = true;
-    ok = ok && write_format(&report, error);
+    ok = ok && write_format(&report, error) && write_required(&report, error);
     explainer_close(&report.explainer);
     return ok;
 }

@@ -165,6 +165,14 @@ static Section list_remarks(const char *heading, const Warning *items, size_t co
     return section;
 }
 
+static Section list_required(const Plan *plan)
+{
+    Section section = {.heading = "Required unchanged"};
+    for (size_t i = 0; i < plan->required.count; i++)
+        array_push(&section.rows, (SectionRow){.cells = {string_copy(plan->required.items[i])}});
+    return section;
+}
+
 static bool count_pairs(Plan *plan, uint32_t *count, Work *work, Error *error)
 {
     const bool ok = pairs_find(plan, work, error);
@@ -224,6 +232,7 @@ bool sign_off_make(const Report *report, SignOff *sign_off, Error *error)
     sign_off_add(sign_off, list_decided(plan, DECISION_EXCLUDE, "Held back"));
     sign_off_add(sign_off, list_decided(plan, DECISION_FORCE, "Forced"));
     sign_off_add(sign_off, list_decided(plan, DECISION_KEEP, "Player-owned"));
+    sign_off_add(sign_off, list_required(plan));
     sign_off_add(sign_off, list_decided(plan, DECISION_INCLUDE, "Included, with a reason"));
     sign_off_add(sign_off, list_remarks("Warnings", warnings->items, warnings->count));
     sign_off_add(sign_off, list_remarks("Notes", warnings->notes.items, warnings->notes.count));

@@ -5,6 +5,7 @@
 
 #include "studio/plan/finished.h"
 #include "studio/show/base_tree.h"
+#include "studio/show/compact_costs.h"
 #include "studio/show/contents.h"
 
 typedef ARRAY(TreeItem) TreeItems;
@@ -13,6 +14,7 @@ typedef struct {
     Plan *plan;
     PatchContents *contents;
     GivenChanges changes;
+    MeasuredCost *costs; /* by action, of a compact patch */
     Notes *mismatches;
     Work *work;
     Arena strings;
@@ -131,6 +133,8 @@ static void give_change(Listing *listing, const Scope *scope, const Action *acti
                                      : DECISION_INCLUDE,
         .by_members = action->kind == ACTION_PACKAGE,
     };
+    if (listing->costs)
+        given.cost = listing->costs[action - scope->actions];
     if (scope->package) {
         const int size = (int)strlen(action->path) - is_folder_record(action);
         given.path = keep_string(
@@ -249,6 +253,9 @@ static bool list_script(Listing *listing, const char *path, Error *error)
     const Script *script = &listing->contents->patch->script;
     for (Side side = 0; side < SIDE_COUNT; side++)
         start_tree(listing, path, side);
+    if (listing->contents->patch->compact)
+        listing->costs =
+            compact_costs(script, listing->contents->patch->compact, listing->plan->patch_bytes);
     Scopes scopes = {0};
     array_push(&scopes, (Scope){.actions = script->actions.items,
                                 .count = script->actions.count,
@@ -262,6 +269,24 @@ static bool list_script(Listing *listing, const char *path, Error *error)
     if (ok)
         lend_payloads(listing);
     return ok;
+}
+
+static bool list_required(Listing *listing, Error *error)
+{
+    const KnownFiles *required = &listing->contents->patch->script.required;
+    Tree *base = listing->contents->base;
+    for (size_t i = 0; i < required->count; i++) {
+        Action action = action_new(ACTION_REPLACE, required->items[i].path);
+        action.old_hash = required->items[i].hash;
+        BaseFile found = {0};
+        notes_add(&listing->plan->required, "%s", action.path);
+        if (base && !base_tree_find(base, ROOT_NODE, &action, &found, listing->work, error))
+            return false;
+        if (base && found.fault)
+            notes_add(listing->mismatches, "%s is not as the patch requires: in %s it %s",
+                      action.path, base->path, found.fault);
+    }
+    return true;
 }
 
 bool patch_to_plan(const char *path, const char *key_path, const char *old_path,
@@ -282,9 +307,10 @@ bool patch_to_plan(const char *path, const char *key_path, const char *old_path,
         (!old_path || !contents->patch->compact ||
          compact_outputs_decode(contents->patch, contents->base, &contents->outputs, mismatches,
                                 work, error)) &&
-        list_script(&listing, path, error) &&
+        list_script(&listing, path, error) && list_required(&listing, error) &&
         plan_take_changes(made, &listing.changes, work, error);
     array_free(&listing.changes);
+    free(listing.costs);
     arena_free(&listing.strings);
     if (ok)
         *plan = made;
