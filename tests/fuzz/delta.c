@@ -49,7 +49,7 @@ static bool decode(Source *base, Buffer *delta, uint64_t size, Buffer *decoded)
 {
     Error error;
     Source *coded = source_from_buffer(delta, "delta");
-    Source *target = delta_open(base, coded, size, &one_thread);
+    Source *target = delta_open(COMPACT_FORMAT_1, base, coded, size, &one_thread);
     const bool accepted = source_copy(target, sink_to_buffer(decoded), NULL, &error);
     REQUIRE(accepted || error.kind == ERROR_FORMAT);
     source_release(target);

@@ -26,28 +26,40 @@ static void append_noise(Buffer *out, size_t size, uint64_t *state)
         bytes[i] = (uint8_t)next_random(state);
 }
 
-/* Frees both, and gives the delta's size. The target is also read again from its middle. */
-static size_t round_trip(Buffer *old, Buffer *new, DeltaLevel level)
+/* Frees both, and gives the delta's size. The target is read from its middle, and then whole. */
+static size_t round_trip_in(CompactFormat format, Buffer *old, Buffer *new, DeltaLevel level,
+                            const DeltaHints *hints)
 {
     Error error;
     Work work = {.jobs = 2};
     Buffer coded = {0};
     bool equal = false;
     Source *base = source_from_buffer(old, "old"), *target = source_from_buffer(new, "new");
-    assert_true(
-        delta_encode(COMPACT_FORMAT_1, base, target, level, sink_to_buffer(&coded), &work, &error));
+    assert_true(delta_encode_observed(format, base, target, level, sink_to_buffer(&coded), hints,
+                                      (SegmentObserver){0}, &work, &error));
     const size_t size = coded.size;
     const uint64_t half = target->size / 2;
     Source *delta = source_from_buffer(&coded, "delta");
-    Source *decoded = delta_open(base, delta, target->size, &work);
-    assert_true(source_equal(decoded, target, &equal, NULL, &error) && equal);
+    Source *decoded = delta_open(format, base, delta, target->size, &work);
     assert_true(source_ranges_equal(decoded, half, target, half, half, &equal, NULL, &error) &&
                 equal);
+    assert_true(source_equal(decoded, target, &equal, NULL, &error) && equal);
     source_release(decoded);
     source_release(delta);
     source_release(target);
     source_release(base);
     return size;
+}
+
+/* In both formats; gives the larger size. */
+static size_t round_trip(Buffer *old, Buffer *new, DeltaLevel level)
+{
+    Buffer old_copy = {0}, new_copy = {0};
+    buffer_append(&old_copy, buffer_text(old), old->size);
+    buffer_append(&new_copy, buffer_text(new), new->size);
+    const size_t first = round_trip_in(COMPACT_FORMAT_1, &old_copy, &new_copy, level, NULL);
+    const size_t second = round_trip_in(COMPACT_FORMAT_2, old, new, level, NULL);
+    return first > second ? first : second;
 }
 
 static void random_edits_come_back(void **unused)
@@ -111,6 +123,57 @@ static void edits_are_found_in_a_large_base(void **unused)
     }
 }
 
+/* The base is far more than so small a target is worth searching, and no run is an anchor. */
+static void short_records_are_found_anywhere(void **unused)
+{
+    (void)unused;
+    const size_t records = 100, record_bytes = 200;
+    uint64_t state = 4;
+    Buffer old = {0}, new = {0};
+    append_noise(&old, MIB(8), &state);
+    for (size_t i = 0; i < records; i++)
+        buffer_append(&new, old.bytes + next_random(&state) % (old.size - record_bytes),
+                      record_bytes);
+    assert_in_range(round_trip_in(COMPACT_FORMAT_2, &old, &new, DELTA_FAST, NULL), 1, 12 * records);
+}
+
+/* Its runs are too short for the index, so only the hint leads to it. */
+static void the_hinted_file_is_searched(void **unused)
+{
+    (void)unused;
+    const size_t size = KIB(20), start = MIB(5);
+    uint64_t state = 5;
+    Buffer old = {0}, new = {0};
+    append_noise(&old, MIB(8), &state);
+    buffer_append(&new, old.bytes + start, size);
+    for (size_t at = 0; at < size; at += 20)
+        new.bytes[at]++;
+    DeltaHint hint = {.target = {0, size}, .base = {start, start + size}};
+    const DeltaHints hints = {.items = &hint, .count = 1};
+    assert_in_range(round_trip_in(COMPACT_FORMAT_2, &old, &new, DELTA_FAST, &hints), 1, 300);
+}
+
+/* The copies lie beyond the compressor's window, and one of them in a later segment. */
+static void earlier_output_is_used_again(void **unused)
+{
+    (void)unused;
+    for (DeltaLevel level = DELTA_FAST; level <= DELTA_MAX; level++) {
+        const size_t noise = level == DELTA_FAST ? SEGMENT_MOST_LITERALS + MIB(1) : MIB(7),
+                     copied = KIB(300);
+        uint64_t state = 6;
+        Buffer old = {0}, new = {0}, copy = {0};
+        append_noise(&old, 1000, &state);
+        append_noise(&new, noise, &state);
+        buffer_append(&copy, new.bytes + 12345, copied);
+        buffer_append(&copy, new.bytes + MIB(2), copied);
+        copy.bytes[copied / 2]++;
+        buffer_append(&new, copy.bytes, copy.size);
+        buffer_free(&copy);
+        assert_in_range(round_trip_in(COMPACT_FORMAT_2, &old, &new, level, NULL), noise,
+                        noise + 400);
+    }
+}
+
 static bool unpacks(const Buffer *packed, size_t size, const Buffer *plain)
 {
     Buffer made = {0};
@@ -160,7 +223,7 @@ static void damaged_deltas_are_refused_or_give_their_size(void **unused)
     for (size_t bit = 0; bit < 8 * coded.size; bit++) {
         coded.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         Source *delta = source_from_copy(coded.bytes, coded.size, "delta");
-        Source *decoded = delta_open(base, delta, target->size, NULL);
+        Source *decoded = delta_open(COMPACT_FORMAT_1, base, delta, target->size, NULL);
         Buffer made = {0};
         const bool ok = source_copy(decoded, sink_to_buffer(&made), NULL, &error);
         assert_true(ok ? made.size == target->size : error.kind == ERROR_FORMAT);
@@ -204,6 +267,9 @@ int main(void)
         cmocka_unit_test(a_long_nearly_equal_run_stays_small),
         cmocka_unit_test(more_edits_than_a_segment_holds),
         cmocka_unit_test(edits_are_found_in_a_large_base),
+        cmocka_unit_test(short_records_are_found_anywhere),
+        cmocka_unit_test(the_hinted_file_is_searched),
+        cmocka_unit_test(earlier_output_is_used_again),
         cmocka_unit_test(streams_come_back_unless_damaged),
         cmocka_unit_test(damaged_deltas_are_refused_or_give_their_size),
         cmocka_unit_test(addresses_that_moved_cost_nothing),

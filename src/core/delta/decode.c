@@ -4,6 +4,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/memory.h"
+#include "core/delta/kept_pages.h"
 #include "core/delta/packing.h"
 #include "core/delta/relocate.h"
 
@@ -20,6 +21,8 @@ typedef struct {
 typedef struct {
     Source *base, *delta;
     Work *work;
+    KeptPages *kept;
+    bool end_is_unread;   /* the end of the delta has yet to be read */
     uint64_t next_header; /* in `delta` */
     uint64_t start;       /* of the segment, in the target */
     Segment segment;
@@ -47,7 +50,7 @@ static void start_over(Decoder *decoder)
     decoder->start = decoder->next_header = 0;
 }
 
-/* Moves on to the next segment, and unpacks it if it holds `offset`. */
+/* Moves on to the next segment, and unpacks it if it holds `offset` or is read again. */
 static bool next_segment(Decoder *decoder, uint64_t offset, Error *error)
 {
     uint8_t header[HEADER_BYTES];
@@ -60,7 +63,7 @@ static bool next_segment(Decoder *decoder, uint64_t offset, Error *error)
         return error_format(error, "the delta is damaged");
     decoder->segment.size = (uint32_t)size;
     decoder->next_header += HEADER_BYTES + packed_size;
-    if (offset - decoder->start >= size)
+    if (offset - decoder->start >= size && !kept_pages_want(decoder->kept, decoder->start, size))
         return true;
     Buffer packed = {0};
     const bool ok = source_append(decoder->delta, decoder->next_header - packed_size, packed_size,
@@ -80,7 +83,10 @@ static bool decode_match_piece(Decoder *decoder, const Match *match, Error *erro
                          .size = MIN(match->size - offset, PIECE_BYTES),
                          .old = decoder->old,
                          .new = decoder->new};
-    if (!source_read(decoder->base, piece.base, decoder->new, piece.size, error))
+    if (!(match_is_repeat(match, decoder->base->size)
+              ? kept_pages_read(decoder->kept, piece.base - decoder->base->size, decoder->new,
+                                piece.size, error)
+              : source_read(decoder->base, piece.base, decoder->new, piece.size, error)))
         return false;
     if (match->relocated)
         memcpy(decoder->old, decoder->new, piece.size);
@@ -112,12 +118,27 @@ static bool next_piece(Decoder *decoder, Error *error)
         return false;
     }
     at->done += decoder->piece_size;
-    return true;
+    return kept_pages_offer(decoder->kept, decoder->start + at->done - decoder->piece_size,
+                            decoder->piece, decoder->piece_size, error);
+}
+
+/* The rest of a segment is skipped on the way to `offset`, unless a repeat will read it. */
+static bool advance(Decoder *decoder, uint64_t offset, Error *error)
+{
+    const uint32_t done = decoder->at.done, size = decoder->segment.size;
+    return offset - decoder->start < size ||
+                   kept_pages_want(decoder->kept, decoder->start + done, size - done)
+               ? next_piece(decoder, error)
+               : next_segment(decoder, offset, error);
 }
 
 static bool read_target(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
 {
     Decoder *decoder = source->state;
+    if (decoder->end_is_unread &&
+        !kept_pages_open(decoder->delta, source->size, &decoder->kept, decoder->work, error))
+        return false;
+    decoder->end_is_unread = false;
     if (offset < decoder->start + decoder->at.done - decoder->piece_size)
         start_over(decoder);
     for (size_t copied = 0; copied < size;) {
@@ -126,9 +147,7 @@ static bool read_target(Source *source, uint64_t offset, void *bytes, size_t siz
             const size_t ahead = decoder->at.done - place, step = MIN(ahead, size - copied);
             memcpy((uint8_t *)bytes + copied, decoder->piece + decoder->piece_size - ahead, step);
             copied += step;
-        } else if (!(place < decoder->segment.size
-                         ? next_piece(decoder, error)
-                         : next_segment(decoder, offset + copied, error))) {
+        } else if (!advance(decoder, offset + copied, error)) {
             start_over(decoder);
             return false;
         }
@@ -140,18 +159,20 @@ static void free_decoder(void *state)
 {
     Decoder *decoder = state;
     drop_segment(decoder);
+    kept_pages_free(decoder->kept);
     source_release(decoder->base);
     source_release(decoder->delta);
     memory_free(decoder);
 }
 
-Source *delta_open(Source *base, Source *delta, uint64_t size, Work *work)
+Source *delta_open(CompactFormat format, Source *base, Source *delta, uint64_t size, Work *work)
 {
     static const SourceType type = {read_target, free_decoder};
     Decoder *decoder = memory_zeroed(1, sizeof *decoder);
     decoder->base = source_retain(base);
     decoder->delta = source_retain(delta);
     decoder->work = work;
+    decoder->end_is_unread = format != COMPACT_FORMAT_1;
     Source *source = source_new(&type, decoder, size, delta->name);
     source->sequential = true;
     return source;

@@ -22,6 +22,7 @@ typedef enum {
  * the other two, and borrows `work` for its threads. Damage is an ERROR_FORMAT where it shows, but
  * a wrong base or delta may also just give wrong bytes: the caller checks hashes.
  */
-NEVER_NULL Source *delta_open(Source *base, Source *delta, uint64_t size, Work *work);
+NEVER_NULL Source *delta_open(CompactFormat format, Source *base, Source *delta, uint64_t size,
+                              Work *work);
 
 #endif

@@ -10,6 +10,14 @@ static Cursor cursor_over(const Buffer *buffer)
     return (Cursor){.bytes = buffer->bytes, .size = buffer->size};
 }
 
+/* What a repeat reads is checked when it is carried out. */
+static bool is_in_reach(const Match *match, uint64_t base_size)
+{
+    if (match_is_repeat(match, base_size))
+        return !match->has_edits && !match->relocated && match->base <= INT64_MAX / 2;
+    return match->size <= base_size - match->base;
+}
+
 /* Gives the number of literals, or more than a segment may have if the matches do not fit. */
 static uint64_t read_matches(const Buffer plain[STREAM_COUNT], uint64_t base_size, Segment *segment)
 {
@@ -31,7 +39,7 @@ static uint64_t read_matches(const Buffer plain[STREAM_COUNT], uint64_t base_siz
                              .size = (uint32_t)size,
                              .has_edits = flags & HAS_EDITS,
                              .relocated = flags & IS_RELOCATED};
-        if (match.base > base_size || size > base_size - match.base)
+        if (!is_in_reach(&match, base_size))
             return UINT64_MAX;
         array_push(&segment->matches, match);
         remember(&places, flags >> REFERENCE_SHIFT, offset, match);

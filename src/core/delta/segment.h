@@ -38,6 +38,12 @@ typedef struct {
     Buffer literals;
 } Segment;
 
+/* A repeat has no edits, and reads the target's earlier bytes as if they followed the base. */
+static inline bool match_is_repeat(const Match *match, uint64_t base_size)
+{
+    return match->base >= base_size;
+}
+
 void segment_free(Segment *segment);
 
 #endif

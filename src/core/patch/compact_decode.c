@@ -148,7 +148,7 @@ static bool open_stream(Decoder *decoder, Provenance which, Error *error)
     const uint64_t before = is_main ? 0 : compact->deltas[FROM_MAIN_DELTA].stored_size;
     Source *stored = source_slice(compact->file, COMPACT_HEADER_BYTES + before, delta->stored_size,
                                   compact->file->name);
-    decoder->stream = delta_open(base, stored, delta->target_size, decoder->work);
+    decoder->stream = delta_open(compact->format, base, stored, delta->target_size, decoder->work);
     decoder->offset = 0;
     source_release(stored);
     source_release(base);

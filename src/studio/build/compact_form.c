@@ -99,10 +99,10 @@ static bool encode_expansion(Packing *packing, const Expansion *expansion, const
     uint64_t *ends = memory_zeroed(outputs->count, sizeof *ends);
     uint64_t *costs = memory_zeroed(outputs->count, sizeof *costs);
     CostMeter *meter = cost_meter_new(ends, costs, outputs->count);
-    const bool ok =
-        find_ends(expansion->target, outputs->count, ends, error) &&
-        delta_encode_observed(packing->compact.format, expansion->base, expansion->target, level,
-                              packing->sink, cost_meter_observer(meter), packing->work, error);
+    const bool ok = find_ends(expansion->target, outputs->count, ends, error) &&
+                    delta_encode_observed(packing->compact.format, expansion->base,
+                                          expansion->target, level, packing->sink, NULL,
+                                          cost_meter_observer(meter), packing->work, error);
     for (size_t i = 0; i < outputs->count; i++)
         packing->compact.origins[outputs->items[i]].cost =
             (uint32_t)MIN(costs[i] / COMPACT_COST_UNIT, UINT32_MAX);

@@ -7,8 +7,7 @@
 #include "core/delta/bytes.h"
 #include "core/delta/packing.h"
 #include "core/delta/relocate.h"
-#include "studio/encode/align.h"
-#include "studio/encode/anchors.h"
+#include "studio/encode/delta_match.h"
 #include "studio/encode/segment_pack.h"
 
 typedef struct {
@@ -21,28 +20,8 @@ typedef struct {
     Buffer chunk;
     Matches matches; /* the chunk's; those from `next` on are still to be written */
     size_t next;
-    uint32_t written;  /* bytes of the chunk */
-    uint64_t expected; /* for anchors_find */
+    uint32_t written; /* bytes of the chunk */
 } Encoder;
-
-static bool match_chunk(Encoder *encoder, const AnchorIndex *index, Error *error)
-{
-    const uint32_t size = (uint32_t)encoder->chunk.size;
-    Matches anchors = {0};
-    Pool pool = {0};
-    const bool ok =
-        anchors_find(index, &encoder->chunk, encoder->expected, &anchors, encoder->work, error) &&
-        pool_build(&pool, encoder->base, &anchors, size, encoder->expected, encoder->level,
-                   encoder->work, error) &&
-        align_chunk(&pool, &encoder->chunk, &anchors, &encoder->matches, encoder->work, error);
-    if (anchors.count > 0)
-        encoder->expected =
-            anchors.items[anchors.count - 1].base - anchors.items[anchors.count - 1].target;
-    encoder->expected += size;
-    pool_free(&pool);
-    array_free(&anchors);
-    return ok;
-}
 
 /* Reads the base's bytes for the piece of `match` that starts `offset` bytes into it. */
 static bool load_piece(const Encoder *encoder, const Match *match, uint32_t offset,
@@ -94,7 +73,8 @@ static bool cut_segment(Encoder *encoder, Segment *segment, Error *error)
         if (taken < gap || !next)
             break;
         Match match = {.base = next->base, .target = segment->size, .size = next->size};
-        if (!fit_edits(encoder, &match, &edit_room, error))
+        if (!match_is_repeat(&match, encoder->base->size) &&
+            !fit_edits(encoder, &match, &edit_room, error))
             return false;
         if (match.size > 0)
             array_push(&segment->matches, match);
@@ -190,12 +170,13 @@ static bool write_segment(Encoder *encoder, Error *error)
 bool delta_encode(CompactFormat format, Source *base, Source *target, DeltaLevel level, Sink sink,
                   Work *work, Error *error)
 {
-    return delta_encode_observed(format, base, target, level, sink, (SegmentObserver){0}, work,
-                                 error);
+    return delta_encode_observed(format, base, target, level, sink, NULL, (SegmentObserver){0},
+                                 work, error);
 }
 
 bool delta_encode_observed(CompactFormat format, Source *base, Source *target, DeltaLevel level,
-                           Sink sink, SegmentObserver observer, Work *work, Error *error)
+                           Sink sink, const DeltaHints *hints, SegmentObserver observer, Work *work,
+                           Error *error)
 {
     Encoder encoder = {.observer = observer,
                        .base = base,
@@ -203,18 +184,19 @@ bool delta_encode_observed(CompactFormat format, Source *base, Source *target, D
                        .level = level,
                        .sink = sink,
                        .work = work};
-    AnchorIndex *index = NULL;
-    bool ok = target->size == 0 || anchors_index(base, &index, work, error);
+    DeltaMatcher matcher = {.need = {.base = base, .level = level, .hints = hints}};
+    bool ok = target->size == 0 || delta_match_start(&matcher, format, target, work, error);
     for (uint64_t start = 0; ok && start < target->size; start += SEGMENT_MOST_BYTES) {
         buffer_truncate(&encoder.chunk, 0);
         encoder.matches.count = encoder.next = encoder.written = 0;
         ok = source_append(target, start, MIN(target->size - start, SEGMENT_MOST_BYTES),
                            &encoder.chunk, error) &&
-             match_chunk(&encoder, index, error);
+             delta_match_chunk(&matcher, &encoder.chunk, &encoder.matches, work, error);
         while (ok && encoder.written < encoder.chunk.size)
             ok = write_segment(&encoder, error);
     }
-    anchors_free(index);
+    ok = ok && (!matcher.repeats || repeats_write_pages(matcher.repeats, sink, error));
+    delta_match_free(&matcher);
     array_free(&encoder.matches);
     buffer_free(&encoder.chunk);
     return ok;

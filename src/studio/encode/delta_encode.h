@@ -3,7 +3,7 @@
 #define SHIPDIFF_STUDIO_ENCODE_DELTA_ENCODE_H
 
 #include "core/delta/delta.h"
-#include "core/delta/segment.h"
+#include "studio/encode/hints.h"
 
 /*
  * Neither source is sequential, and `base` may be empty. Memory is bounded whatever their sizes,
@@ -18,9 +18,9 @@ typedef struct {
     void *context;
 } SegmentObserver;
 
-/* The same, with an observer, whose `see` may be NULL. */
+/* The same, with hints, which may be NULL, and an observer, whose `see` may be NULL. */
 MUST_CHECK bool delta_encode_observed(CompactFormat format, Source *base, Source *target,
-                                      DeltaLevel level, Sink sink, SegmentObserver observer,
-                                      Work *work, Error *error);
+                                      DeltaLevel level, Sink sink, const DeltaHints *hints,
+                                      SegmentObserver observer, Work *work, Error *error);
 
 #endif

@@ -7,103 +7,9 @@
 #include "core/delta/bytes.h"
 #include "studio/encode/matches.h"
 
-/* Sorting suffixes is most of a build's time, at about a second for 15 MB. */
-static const uint64_t whole_base_bytes[] = {[DELTA_FAST] = MIB(12), [DELTA_MAX] = MIB(96)};
-
 enum {
-    MOST_POOL_BYTES = 96 << 20,
-    MOST_SPARE_BYTES = 64 << 20,
-    NARROW_MARGIN = 128,
-    WIDE_MARGIN = 32 << 10,
-    SEARCHED_PER_GAP_BYTE = 64, /* bytes of the base that a byte without an anchor is worth */
     PAIRS = 1 << 16,
 };
-
-typedef struct {
-    uint64_t start, end;
-} Range;
-
-typedef ARRAY(Range) Ranges;
-
-static int order_ranges(const void *left, const void *right)
-{
-    return ORDER_OF(((const Range *)left)->start, ((const Range *)right)->start);
-}
-
-static void merge_ranges(Ranges *ranges)
-{
-    size_t kept = 0;
-    array_sort(ranges, order_ranges);
-    for (size_t i = 0; i < ranges->count; i++) {
-        const Range range = ranges->items[i];
-        if (kept > 0 && range.start <= ranges->items[kept - 1].end)
-            ranges->items[kept - 1].end = MAX(ranges->items[kept - 1].end, range.end);
-        else if (range.start < range.end)
-            ranges->items[kept++] = range;
-    }
-    ranges->count = kept;
-}
-
-/* Adds what no anchor uses, and gives its size. */
-static uint64_t add_spare(Ranges *ranges, const Matches *anchors, uint64_t base_size)
-{
-    Ranges used = {0};
-    for (size_t i = 0; i < anchors->count; i++)
-        array_push(&used, (Range){anchors->items[i].base,
-                                  anchors->items[i].base + anchors->items[i].size});
-    merge_ranges(&used);
-    array_push(&used, (Range){base_size, base_size});
-    uint64_t total = 0, start = 0;
-    for (size_t i = 0; i < used.count; start = used.items[i++].end) {
-        array_push(ranges, (Range){start, used.items[i].start});
-        total += used.items[i].start - start;
-    }
-    array_free(&used);
-    return total;
-}
-
-static void add_around(Ranges *ranges, uint64_t place, uint64_t before, uint64_t after,
-                       uint64_t base_size)
-{
-    array_push(ranges, (Range){place - MIN(place, before), MIN(place + after, base_size)});
-}
-
-/* Adds where each gap would be if the anchors on either side of it ran on. Gives the gaps' size. */
-static uint64_t add_beside_gaps(Ranges *ranges, const Matches *anchors, uint32_t chunk_size,
-                                uint64_t expected, uint64_t base_size, bool wide)
-{
-    const uint64_t margin = wide ? WIDE_MARGIN : NARROW_MARGIN;
-    uint64_t total = 0;
-    Match before = {.base = expected};
-    for (size_t i = 0; i <= anchors->count; i++) {
-        const Match after = i < anchors->count ? anchors->items[i] : (Match){.target = chunk_size};
-        const uint32_t gap = after.target - before.target - before.size;
-        const uint64_t reach = margin + (wide ? gap : MIN(gap, margin));
-        if (gap > 0)
-            add_around(ranges, before.base + before.size, margin, reach, base_size);
-        if (gap > 0 && i < anchors->count)
-            add_around(ranges, after.base, reach, margin, base_size);
-        total += gap;
-        before = after;
-    }
-    return total;
-}
-
-static Ranges choose_ranges(const Matches *anchors, uint32_t chunk_size, uint64_t expected,
-                            uint64_t base_size, DeltaLevel level)
-{
-    Ranges ranges = {0};
-    const uint64_t gaps = add_beside_gaps(&ranges, anchors, chunk_size, expected, base_size, false);
-    const uint64_t worthwhile = gaps == 0 ? 0 : MIB(1) + SEARCHED_PER_GAP_BYTE * gaps;
-    if (base_size <= MIN(whole_base_bytes[level], worthwhile)) {
-        array_push(&ranges, (Range){0, base_size});
-    } else if (add_spare(&ranges, anchors, base_size) > MIN(MOST_SPARE_BYTES, worthwhile)) {
-        ranges.count = 0;
-        add_beside_gaps(&ranges, anchors, chunk_size, expected, base_size, true);
-    }
-    merge_ranges(&ranges);
-    return ranges;
-}
 
 static uint64_t filter_bit(const Pool *pool, const uint8_t *text)
 {
@@ -147,18 +53,15 @@ static bool build_part(void *context, size_t part, unsigned thread, Error *error
            error_set(error, "out of memory");
 }
 
-bool pool_build(Pool *pool, Source *base, const Matches *anchors, uint32_t chunk_size,
-                uint64_t expected, DeltaLevel level, Work *work, Error *error)
+bool pool_build(Pool *pool, Source *base, const BaseRanges *ranges, Work *work, Error *error)
 {
-    Ranges ranges = choose_ranges(anchors, chunk_size, expected, base->size, level);
     bool ok = true;
-    for (size_t i = 0; ok && i < ranges.count && pool->bytes.size < MOST_POOL_BYTES; i++) {
-        const uint32_t size = (uint32_t)MIN(ranges.items[i].end - ranges.items[i].start,
-                                            MOST_POOL_BYTES - pool->bytes.size);
-        matches_add(&pool->pieces, ranges.items[i].start, (uint32_t)pool->bytes.size, size);
-        ok = source_append(base, ranges.items[i].start, size, &pool->bytes, error);
+    for (size_t i = 0; ok && i < ranges->count && pool->bytes.size < POOL_MOST_BYTES; i++) {
+        const uint32_t size = (uint32_t)MIN(ranges->items[i].end - ranges->items[i].start,
+                                            POOL_MOST_BYTES - pool->bytes.size);
+        matches_add(&pool->pieces, ranges->items[i].start, (uint32_t)pool->bytes.size, size);
+        ok = source_append(base, ranges->items[i].start, size, &pool->bytes, error);
     }
-    array_free(&ranges);
     return ok && (pool->bytes.size == 0 || work_each(work, 2, build_part, pool, error));
 }
 

@@ -2,11 +2,11 @@
 #ifndef SHIPDIFF_STUDIO_ENCODE_POOL_H
 #define SHIPDIFF_STUDIO_ENCODE_POOL_H
 
-#include "core/delta/delta.h"
-#include "core/delta/segment.h"
+#include "studio/encode/ranges.h"
 
 enum {
-    POOL_SHORTEST_MATCH = 8
+    POOL_SHORTEST_MATCH = 8,
+    POOL_MOST_BYTES = 96 << 20,
 };
 
 /* Starts zeroed. */
@@ -19,12 +19,9 @@ typedef struct {
     unsigned filter_bits;
 } Pool;
 
-/*
- * Takes what the anchors of a chunk leave unused, and what lies beside them; all of a small base.
- * `expected` is as for anchors_find.
- */
-MUST_CHECK bool pool_build(Pool *pool, Source *base, const Matches *anchors, uint32_t chunk_size,
-                           uint64_t expected, DeltaLevel level, Work *work, Error *error);
+/* `ranges` are merged. */
+MUST_CHECK bool pool_build(Pool *pool, Source *base, const BaseRanges *ranges, Work *work,
+                           Error *error);
 void pool_free(Pool *pool);
 
 /* Where a byte of the base is in the pool, or -1. */
