@@ -17,6 +17,7 @@ const SpanCoder *span_coder_for(uint8_t tag)
         [TAG_IDAT] = &idat_coder,
         [TAG_LZ4] = &lz4_coder,
         [TAG_PREDICTED_LZ4] = &predicted_lz4_coder,
+        [TAG_LZMA] = &lzma_coder,
         [TAG_LINE_ENDS] = &line_ends_coder,
     };
     return tag < TAG_COUNT ? coders[tag] : NULL;

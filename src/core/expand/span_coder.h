@@ -15,6 +15,7 @@ typedef enum {
     TAG_IDAT,
     TAG_LZ4,
     TAG_PREDICTED_LZ4,
+    TAG_LZMA,
     TAG_LINE_ENDS,
     TAG_COUNT,
     TAG_NEW_SETTINGS = 0x80 /* added to a SpanCoder's tag */
@@ -49,7 +50,7 @@ typedef struct {
 
 extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
 extern const SpanCoder predicted_lz4_coder;
-extern const SpanCoder line_ends_coder;
+extern const SpanCoder lzma_coder, line_ends_coder;
 
 /* NULL for a tag that has none. That of TAG_STORED only encodes. */
 const SpanCoder *span_coder_for(uint8_t tag);

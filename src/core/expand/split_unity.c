@@ -1,4 +1,4 @@
-/* A Unity bundle's spans are its blocks, and those in LZ4 can be opened. */
+/* A Unity bundle's spans are its blocks, and those that are compressed can be opened. */
 #include <lz4hc.h>
 #include <string.h>
 
@@ -14,10 +14,12 @@ enum {
     LEVEL_HIGHEST = 12,
 };
 
-static bool is_worth_opening(const UnityBlock *block)
+static uint8_t tag_for(const UnityBlock *block, CompactFormat format)
 {
-    return (block->codec == UNITY_LZ4 || block->codec == UNITY_LZ4HC) &&
-           block->plain_size <= LARGEST_BLOCK_BYTES;
+    if (block->codec == UNITY_LZMA && format != COMPACT_FORMAT_1)
+        return TAG_LZMA;
+    const bool is_lz4 = block->codec == UNITY_LZ4 || block->codec == UNITY_LZ4HC;
+    return is_lz4 && block->plain_size <= LARGEST_BLOCK_BYTES ? TAG_LZ4 : TAG_STORED;
 }
 
 bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
@@ -29,11 +31,11 @@ bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Er
     bool ok = unity_archive_read(file, &format_1_reading, &archive, error);
     for (size_t i = 0; ok && i < archive.blocks.count; i++) {
         const UnityBlock *block = &archive.blocks.items[i];
-        const bool is_lz4 = is_worth_opening(block);
+        const uint8_t tag = tag_for(block, split->format);
         const SplitSpan span = {.offset = block->offset,
                                 .stored_size = block->stored_size,
-                                .size = is_lz4 ? block->plain_size : block->stored_size,
-                                .tag = is_lz4 ? TAG_LZ4 : TAG_STORED};
+                                .size = tag == TAG_STORED ? block->stored_size : block->plain_size,
+                                .tag = tag};
         ok = split_add(split, file, span, error);
     }
     unity_archive_free(&archive);
