@@ -46,14 +46,14 @@ static Lz4Match scan(const Table *table, int32_t at)
     return (Lz4Match){0};
 }
 
-void lz4_parse_greedy(const Buffer *plain, bool hashes_five, Lz4Matches *matches)
+void lz4_parse_greedy(const Buffer *plain, Lz4Matches *matches)
 {
     const int32_t size = (int32_t)plain->size;
     const bool is_small = size < SMALL_BLOCK_BYTES;
     Table table = {.bytes = plain->bytes,
                    .last_start = size - LZ4_FINAL_UNMATCHED,
                    .bits = is_small ? SMALL_BLOCK_BITS : LARGE_BLOCK_BITS,
-                   .hashes_five = hashes_five && !is_small};
+                   .hashes_five = !is_small};
     table.latest = memory_zeroed((size_t)1 << table.bits, sizeof *table.latest);
     int32_t at = 0;
     for (Lz4Match match = scan(&table, at); match.length > 0;) {

@@ -11,20 +11,19 @@ enum {
 typedef struct {
     const Lz4Index *index;
     const Lz4Search *search;
-    int32_t second_gap;
+    int32_t last_start;
     Lz4Matches *matches;
     Lz4Match first, second;
     Lz4Match fallback; /* what `first` displaced */
     int32_t emitted_to;
 } Held;
 
-static Lz4Match find_overlapping(const Held *held, Lz4Match match, int32_t overlap, int32_t gap)
+static Lz4Match find_overlapping(const Held *held, Lz4Match match, int32_t overlap)
 {
     const int32_t end = lz4_match_end(match);
-    return end > held->index->size - LZ4_FINAL_UNMATCHED
+    return end > held->last_start
                ? (Lz4Match){0}
-               : lz4_search(held->index, held->search, end - overlap, match.start + gap,
-                            match.length);
+               : lz4_search(held->index, held->search, end - overlap, match.start, match.length);
 }
 
 static Lz4Match starting_from(Lz4Match match, int32_t start)
@@ -56,7 +55,7 @@ static void emit_first(Held *held, Lz4Match next)
 
 static void seek_second(Held *held)
 {
-    const Lz4Match second = find_overlapping(held, held->first, 2, held->second_gap);
+    const Lz4Match second = find_overlapping(held, held->first, 2);
     if (second.length == 0) {
         emit_first(held, second);
         return;
@@ -73,7 +72,7 @@ static void seek_second(Held *held)
 static void seek_third(Held *held)
 {
     share_overlap(held);
-    const Lz4Match none = {0}, third = find_overlapping(held, held->second, 3, 0);
+    const Lz4Match none = {0}, third = find_overlapping(held, held->second, 3);
     const int32_t first_end = lz4_match_end(held->first);
     if (third.length == 0) {
         emit_first(held, held->second);
@@ -91,11 +90,14 @@ static void seek_third(Held *held)
     }
 }
 
-bool lz4_parse_lazy(const Lz4Index *index, const Lz4Search *search, int32_t second_gap,
-                    Lz4Matches *matches, Work *work, Error *error)
+bool lz4_parse_lazy(const Lz4Index *index, const Lz4Search *search, Lz4Matches *matches, Work *work,
+                    Error *error)
 {
-    Held held = {.index = index, .search = search, .second_gap = second_gap, .matches = matches};
-    for (int32_t at = 0; at <= index->size - LZ4_FINAL_UNMATCHED;) {
+    Held held = {.index = index,
+                 .search = search,
+                 .last_start = index->size - LZ4_FINAL_UNMATCHED - search->is_old,
+                 .matches = matches};
+    for (int32_t at = 0; at <= held.last_start;) {
         held.first = held.fallback = lz4_search(index, search, at, at, LZ4_SHORTEST - 1);
         if (held.first.length == 0) {
             at++;
@@ -106,10 +108,10 @@ bool lz4_parse_lazy(const Lz4Index *index, const Lz4Search *search, int32_t seco
                 seek_third(&held);
             else
                 seek_second(&held);
+            if (!work_advance(work, 0, 0, error))
+                return false;
         }
         at = held.emitted_to;
-        if (!work_advance(work, 0, 0, error))
-            return false;
     }
     return true;
 }

@@ -8,15 +8,12 @@
 #include "core/base/work.h"
 #include "core/expand/lz4_search.h"
 
-/* Takes the first match that a small table offers. A large block hashes 4 or 5 bytes. */
-void lz4_parse_greedy(const Buffer *plain, bool hashes_five, Lz4Matches *matches);
+/* Takes the first match that a small table offers. */
+void lz4_parse_greedy(const Buffer *plain, Lz4Matches *matches);
 
-/*
- * Holds a match back while a longer one overlaps its end. The second match starts at least
- * `second_gap` after the first. Fails only if it is cancelled.
- */
-MUST_CHECK bool lz4_parse_lazy(const Lz4Index *index, const Lz4Search *search, int32_t second_gap,
-                               Lz4Matches *matches, Work *work, Error *error);
+/* Holds a match back while a longer one overlaps its end. Fails only if it is cancelled. */
+MUST_CHECK bool lz4_parse_lazy(const Lz4Index *index, const Lz4Search *search, Lz4Matches *matches,
+                               Work *work, Error *error);
 
 /* Finds the cheapest way through each stretch of overlapping matches. Fails likewise. */
 MUST_CHECK bool lz4_parse_optimal(const Lz4Index *index, const Lz4Search *search,

@@ -7,15 +7,14 @@
 typedef enum {
     STYLE_OPTIMAL = 1,
     STYLE_LAZY,
-    STYLE_LAZY_2017,
-    STYLE_LAZY_2015,
+    STYLE_OLD_LAZY,
     STYLE_GREEDY,
-    STYLE_GREEDY_32_BIT,
     STYLE_END
 } Style;
 
 enum {
-    MOST_EFFORT = 14,
+    MOST_EFFORT = 15,
+    OPTIMAL_EFFORT = 14,
     USUAL_EFFORT = 8, /* LZ4HC's level 9, the lowest that skips runs */
     /* Corrections that take more than this part of a block leave too little to gain. */
     WORTHWHILE_PART = 2,
@@ -24,12 +23,17 @@ enum {
 
 /* What is tried, in order. A tie goes to the earlier. */
 static const PackedSettings usual_settings[] = {
-    {{STYLE_OPTIMAL, MOST_EFFORT}},
-    {{STYLE_LAZY, USUAL_EFFORT}},
-    {{STYLE_LAZY_2017, USUAL_EFFORT}},
-    {{STYLE_LAZY_2015, USUAL_EFFORT}},
-    {{STYLE_GREEDY, 0}},
-    {{STYLE_GREEDY_32_BIT, 0}},
+    {{STYLE_OPTIMAL, OPTIMAL_EFFORT}}, /* LZ4HC's level 12: Unity since 2019.3 */
+    {{STYLE_GREEDY, 0}},               /* plain LZ4 */
+    {{STYLE_LAZY, USUAL_EFFORT}},      /* level 9 */
+    {{STYLE_OLD_LAZY, USUAL_EFFORT}},  /* level 9 of liblz4 1.7 */
+    {{STYLE_OLD_LAZY, MOST_EFFORT}},   /* its deepest lazy search: earlier Unity */
+    {{STYLE_LAZY, 2}},                 /* levels 3 to 8 */
+    {{STYLE_LAZY, 3}},
+    {{STYLE_LAZY, 4}},
+    {{STYLE_LAZY, 5}},
+    {{STYLE_LAZY, 6}},
+    {{STYLE_LAZY, 7}},
 };
 
 typedef struct {
@@ -69,14 +73,13 @@ static bool predict(Block *block, PackedSettings settings, Work *work, Error *er
                               .skips_runs = style == STYLE_OPTIMAL ||
                                             (style == STYLE_LAZY && effort >= USUAL_EFFORT),
                               .takes_rarest = style == STYLE_OPTIMAL,
-                              .probes_one = style == STYLE_LAZY_2017 || style == STYLE_LAZY_2015};
+                              .is_old = style == STYLE_OLD_LAZY};
     block->predicted.count = 0;
     if (style == STYLE_OPTIMAL)
         return lz4_parse_optimal(&block->index, &search, &block->predicted, work, error);
     if (style < STYLE_GREEDY)
-        return lz4_parse_lazy(&block->index, &search, style == STYLE_LAZY_2015 ? 1 : 0,
-                              &block->predicted, work, error);
-    lz4_parse_greedy(&block->plain, style == STYLE_GREEDY, &block->predicted);
+        return lz4_parse_lazy(&block->index, &search, &block->predicted, work, error);
+    lz4_parse_greedy(&block->plain, &block->predicted);
     return true;
 }
 

@@ -14,11 +14,12 @@ typedef struct {
     uint16_t *links;
 } Lz4Index;
 
+/* `takes_rarest` goes with `skips_runs`, and `is_old` with neither. */
 typedef struct {
     int32_t tries;
     bool skips_runs;   /* a run of one byte counts as one candidate */
     bool takes_rarest; /* follows the sparsest chain that passes through the best match */
-    bool probes_one;   /* screens a candidate by one byte, and not by two */
+    bool is_old;       /* screens a candidate by one byte, not two, and stops a byte earlier */
 } Lz4Search;
 
 static inline uint32_t lz4_hash(uint32_t word, unsigned bits)
