@@ -19,6 +19,7 @@ typedef struct {
 } Position;
 
 typedef struct {
+    CompactFormat format;
     Source *base, *delta;
     Work *work;
     KeptPages *kept;
@@ -68,7 +69,8 @@ static bool next_segment(Decoder *decoder, uint64_t offset, Error *error)
     Buffer packed = {0};
     const bool ok = source_append(decoder->delta, decoder->next_header - packed_size, packed_size,
                                   &packed, error) &&
-                    segment_unpack(&packed, decoder->base, &decoder->segment, decoder->work, error);
+                    segment_unpack(decoder->format, &packed, decoder->base, &decoder->segment,
+                                   decoder->work, error);
     buffer_free(&packed);
     return ok;
 }
@@ -171,6 +173,7 @@ Source *delta_open(CompactFormat format, Source *base, Source *delta, uint64_t s
     Decoder *decoder = memory_zeroed(1, sizeof *decoder);
     decoder->base = source_retain(base);
     decoder->delta = source_retain(delta);
+    decoder->format = format;
     decoder->work = work;
     decoder->end_is_unread = format != COMPACT_FORMAT_1;
     Source *source = source_new(&type, decoder, size, delta->name);

@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/delta/fields.h"
 #include "core/delta/model_lane.h"
 #include "core/delta/stream.h"
 
@@ -90,6 +91,8 @@ static bool run_lane(void *context, size_t index, unsigned thread, Error *error)
     (void)thread;
     Job *job = context;
     Segment *decoded = job->decoded;
+    if (index == 0 && decoded && decoded->has_fields)
+        return fields_decode(&job->inputs[0], job->base, DELTA_MAX, decoded, job->work, error);
     Lane lane = {.segment = job->segment, .base = job->base, .work = job->work};
     if (decoded)
         coder_start_decoding(&lane.coder, job->inputs[index]);
@@ -118,6 +121,12 @@ static bool run_lanes(Job *job, Error *error)
 
 bool model_encode(const Segment *segment, Source *base, Buffer *out, Work *work, Error *error)
 {
+    return model_encode_beside(segment, base, &(Buffer){0}, out, work, error);
+}
+
+bool model_encode_beside(const Segment *segment, Source *base, Buffer *fields, Buffer *out,
+                         Work *work, Error *error)
+{
     Job job = {
         .segment = segment, .base = base, .work = work, .literal_count = segment->literals.size};
     Buffer packed_bytes = {0};
@@ -130,10 +139,13 @@ bool model_encode(const Segment *segment, Source *base, Buffer *out, Work *work,
     buffer_free(&packed_bytes);
     plan_lanes(&job);
     const bool ok = run_lanes(&job, error);
+    if (fields->size >= job.outputs[0].size)
+        buffer_truncate(fields, 0);
     for (size_t i = 0; i < job.lane_count; i++) {
+        const Buffer *lane = i == 0 && fields->size > 0 ? fields : &job.outputs[i];
         if (ok) {
-            binary_append_varint(out, job.outputs[i].size);
-            buffer_append(out, job.outputs[i].bytes, job.outputs[i].size);
+            binary_append_varint(out, lane->size);
+            buffer_append(out, lane->bytes, lane->size);
         }
         buffer_free(&job.outputs[i]);
     }

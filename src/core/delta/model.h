@@ -12,6 +12,13 @@ MUST_CHECK bool model_encode(const Segment *segment, Source *base, Buffer *out, 
                              Error *error);
 
 /*
+ * The same, given the edits as delta/fields.h codes them. Those take the place of the model's own
+ * if they are shorter, and are otherwise emptied.
+ */
+MUST_CHECK bool model_encode_beside(const Segment *segment, Source *base, Buffer *fields,
+                                    Buffer *out, Work *work, Error *error);
+
+/*
  * Fills in `edits` and `literals`. The matches lie within the base and the segment, and leave at
  * most SEGMENT_MOST_LITERALS between them. Whatever `coded` holds, the result is a valid segment or
  * an ERROR_FORMAT.

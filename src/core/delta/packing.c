@@ -1,6 +1,7 @@
 #include "core/delta/packing.h"
 
 #include "core/base/memory.h"
+#include "core/delta/fields.h"
 #include "core/delta/model.h"
 #include "core/delta/packing_streams.h"
 #include "core/delta/stream.h"
@@ -80,7 +81,7 @@ static bool read_edits(const Buffer plain[STREAM_COUNT], Segment *segment)
     return true;
 }
 
-static bool unpack_streams(Cursor *cursor, DeltaLevel level, SegmentStreams *streams)
+static bool unpack_streams(Cursor *cursor, size_t count, SegmentStreams *streams)
 {
     static const size_t limits[STREAM_COUNT] = {
         [STREAM_GAPS] = 4 * (size_t)SEGMENT_MOST_MATCHES,
@@ -91,19 +92,24 @@ static bool unpack_streams(Cursor *cursor, DeltaLevel level, SegmentStreams *str
         [STREAM_EDIT_RUNS] = 4 * (size_t)SEGMENT_MOST_EDITS,
         [STREAM_EDIT_VALUES] = SEGMENT_MOST_EDITS,
     };
-    for (size_t kind = 0; kind < streams_of(level); kind++)
+    for (size_t kind = 0; kind < count; kind++)
         if (!stream_unpack(cursor, limits[kind], &streams->plain[kind]))
             return false;
     return true;
 }
 
-bool segment_unpack(const Buffer *packed, Source *base, Segment *segment, Work *work, Error *error)
+bool segment_unpack(CompactFormat format, const Buffer *packed, Source *base, Segment *segment,
+                    Work *work, Error *error)
 {
     SegmentStreams streams = {0};
     Cursor cursor = cursor_over(packed);
-    const uint64_t level = cursor_le(&cursor, 1);
+    const uint64_t first = cursor_le(&cursor, 1);
+    segment->has_fields = format != COMPACT_FORMAT_1 && (first & HAS_FIELDS);
+    const uint64_t level = first - (segment->has_fields ? HAS_FIELDS : 0U);
     const uint64_t literals =
-        level <= DELTA_MAX && unpack_streams(&cursor, (DeltaLevel)level, &streams)
+        level <= DELTA_MAX &&
+                unpack_streams(&cursor, streams_of((DeltaLevel)level, segment->has_fields),
+                               &streams)
             ? read_matches(streams.plain, base->size, segment)
             : UINT64_MAX;
     const bool sound = literals <= SEGMENT_MOST_LITERALS &&
@@ -114,6 +120,8 @@ bool segment_unpack(const Buffer *packed, Source *base, Segment *segment, Work *
     free_streams(&streams);
     if (!sound)
         return error_format(error, "the delta is damaged");
+    if (level == DELTA_FAST && segment->has_fields)
+        return fields_decode(&cursor, base, DELTA_FAST, segment, work, error);
     return level == DELTA_FAST || model_decode(cursor.bytes + cursor.at, cursor.size - cursor.at,
                                                base, segment, work, error);
 }

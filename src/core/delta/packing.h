@@ -14,7 +14,7 @@ enum {
 #define PACKED_SEGMENT_MOST_BYTES (UINT64_C(40) << 20)
 
 /* `segment` is zeroed but for its size. What this accepts is safe to carry out. */
-MUST_CHECK bool segment_unpack(const Buffer *packed, Source *base, Segment *segment, Work *work,
-                               Error *error);
+MUST_CHECK bool segment_unpack(CompactFormat format, const Buffer *packed, Source *base,
+                               Segment *segment, Work *work, Error *error);
 
 #endif

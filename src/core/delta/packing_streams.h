@@ -21,6 +21,11 @@ typedef enum {
     STREAM_COUNT
 } StreamKind;
 
+/* In format 2, this may be added to a segment's level. */
+enum {
+    HAS_FIELDS = 2
+};
+
 /* A match's byte of flags. */
 enum {
     HAS_EDITS = 1,
@@ -65,9 +70,9 @@ static inline void remember(Places *places, unsigned reference, int64_t offset, 
     places->recent[0] = match;
 }
 
-static inline size_t streams_of(DeltaLevel level)
+static inline size_t streams_of(DeltaLevel level, bool has_fields)
 {
-    return level == DELTA_MAX ? STREAM_LITERALS : STREAM_COUNT;
+    return level == DELTA_MAX ? STREAM_LITERALS : has_fields ? STREAM_EDIT_RUNS : STREAM_COUNT;
 }
 
 static inline void free_streams(SegmentStreams *streams)

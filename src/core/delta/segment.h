@@ -36,6 +36,7 @@ typedef struct {
     Matches matches;
     Edits edits; /* in order */
     Buffer literals;
+    bool has_fields; /* its edits are packed as delta/fields.h codes them */
 } Segment;
 
 /* A repeat has no edits, and reads the target's earlier bytes as if they followed the base. */

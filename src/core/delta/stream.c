@@ -68,6 +68,14 @@ static size_t pack_zstd(const Buffer *plain, int level, uint8_t *packed)
     return zstd_succeeded(size) ? size : SIZE_MAX;
 }
 
+size_t stream_estimate(const Buffer *plain)
+{
+    uint8_t *packed = memory_alloc(plain->size);
+    const size_t size = plain->size > 1 ? pack_zstd(plain, ZSTD_PROBE_LEVEL, packed) : SIZE_MAX;
+    memory_free(packed);
+    return MIN(size, plain->size);
+}
+
 void stream_pack(const Buffer *plain, Buffer *out)
 {
     uint8_t *packed = memory_alloc(plain->size);

@@ -10,4 +10,7 @@ void stream_pack(const Buffer *plain, Buffer *out);
 /* Reads one stream into the empty `plain`. False for damage, or more than `limit` bytes. */
 MUST_CHECK bool stream_unpack(Cursor *cursor, size_t limit, Buffer *plain);
 
+/* Quickly, about the most that stream_pack would write. */
+size_t stream_estimate(const Buffer *plain);
+
 #endif

@@ -7,6 +7,7 @@
 #include "core/delta/bytes.h"
 #include "core/delta/packing.h"
 #include "core/delta/relocate.h"
+#include "studio/encode/code_survey.h"
 #include "studio/encode/delta_match.h"
 #include "studio/encode/segment_pack.h"
 
@@ -146,13 +147,32 @@ static bool find_edits(const Encoder *encoder, Segment *segment, bool relocating
                   find_edits(encoder, segment, false, error));
 }
 
+/* Finds the edits, and leaves them in `fields` too where that coding may be the one to use. */
+static bool code_edits(const Encoder *encoder, Segment *segment, Buffer *fields, Error *error)
+{
+    const bool fast = encoder->level == DELTA_FAST;
+    if (encoder->format == COMPACT_FORMAT_1)
+        return find_edits(encoder, segment, fast, error);
+    if (!find_edits(encoder, segment, false, error))
+        return false;
+    if (segment->edits.count == 0)
+        return true;
+    if (!code_survey_encode(segment, encoder->base, encoder->level, fields, encoder->work, error))
+        return false;
+    if (!fast || segment_fields_win(segment, fields))
+        return true;
+    buffer_truncate(fields, 0);
+    return find_edits(encoder, segment, true, error);
+}
+
 static bool write_segment(Encoder *encoder, Error *error)
 {
     Segment segment = {0};
-    Buffer packed = {0}, header = {0};
+    Buffer packed = {0}, header = {0}, fields = {0};
     bool ok = cut_segment(encoder, &segment, error) &&
-              find_edits(encoder, &segment, encoder->level == DELTA_FAST, error) &&
-              segment_pack(&segment, encoder->base, encoder->level, &packed, encoder->work, error);
+              code_edits(encoder, &segment, &fields, error) &&
+              segment_pack(&segment, encoder->base, encoder->level, &fields, &packed, encoder->work,
+                           error);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, segment.size);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, packed.size);
     ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&
@@ -161,6 +181,7 @@ static bool write_segment(Encoder *encoder, Error *error)
     if (ok && encoder->observer.see)
         encoder->observer.see(encoder->observer.context, &segment, header.size + packed.size);
     encoder->written += segment.size;
+    buffer_free(&fields);
     buffer_free(&header);
     buffer_free(&packed);
     segment_free(&segment);

@@ -81,20 +81,37 @@ static bool pack_stream(void *context, size_t index, unsigned thread, Error *err
     return true;
 }
 
-bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *out, Work *work,
-                  Error *error)
+bool segment_fields_win(const Segment *segment, const Buffer *fields)
+{
+    Buffer plain[STREAM_COUNT] = {0};
+    write_edits(segment, plain);
+    const size_t estimate =
+        stream_estimate(&plain[STREAM_EDIT_RUNS]) + stream_estimate(&plain[STREAM_EDIT_VALUES]);
+    buffer_free(&plain[STREAM_EDIT_RUNS]);
+    buffer_free(&plain[STREAM_EDIT_VALUES]);
+    return fields->size < estimate / 5 * 3;
+}
+
+bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *fields,
+                  Buffer *out, Work *work, Error *error)
 {
     SegmentStreams streams = {0};
+    Buffer modelled = {0};
     write_matches(&segment->matches, streams.plain);
-    if (level == DELTA_FAST) {
+    if (level == DELTA_FAST && fields->size == 0)
         write_edits(segment, streams.plain);
+    if (level == DELTA_FAST)
         buffer_append(&streams.plain[STREAM_LITERALS], segment->literals.bytes,
                       segment->literals.size);
-    }
-    const bool ok = work_each(work, STREAM_COUNT, pack_stream, &streams, error);
-    buffer_append_byte(out, (uint8_t)level);
-    for (size_t kind = 0; kind < streams_of(level); kind++)
+    const bool ok =
+        work_each(work, STREAM_COUNT, pack_stream, &streams, error) &&
+        (level == DELTA_FAST || model_encode_beside(segment, base, fields, &modelled, work, error));
+    buffer_append_byte(out, (uint8_t)(level | (fields->size > 0 ? HAS_FIELDS : 0U)));
+    for (size_t kind = 0; kind < streams_of(level, fields->size > 0); kind++)
         buffer_append(out, streams.packed[kind].bytes, streams.packed[kind].size);
+    const Buffer *rest = level == DELTA_FAST ? fields : &modelled;
+    buffer_append(out, rest->bytes, rest->size);
+    buffer_free(&modelled);
     free_streams(&streams);
-    return ok && (level == DELTA_FAST || model_encode(segment, base, out, work, error));
+    return ok;
 }
