@@ -21,6 +21,9 @@ typedef struct {
 MUST_CHECK bool expand_bases(CompactFormat format, FileList bases, const Buffer *span_choices,
                              Source **base, Work *work, Error *error);
 
+/* Where a file starts in a stream that was expanded here. Past the last file, that is its size. */
+uint64_t expand_file_start(const Source *source, size_t file);
+
 /*
  * Writes the file whose expansion starts at `*offset` of the target stream, and moves `*offset` to
  * the next one's. It reads forwards only. Damage is an ERROR_FORMAT. If this machine's compressor

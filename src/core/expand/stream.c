@@ -17,6 +17,7 @@ typedef struct {
     RegionStore *store;
     ARRAY(Piece) pieces; /* none is empty */
     Buffer glue;
+    ARRAY(uint64_t) file_starts;
     size_t glue_placed; /* how much of it is in pieces */
     uint64_t size;
 } Stream;
@@ -134,6 +135,7 @@ static bool place_files(const Outline *outline, Stream *stream, Work *work, Erro
     }
     bool ok = true;
     for (size_t i = 0; ok && i < outline->file_count; i++) {
+        array_push(&stream->file_starts, stream->size);
         Placing placing = {.outline = outline, .stream = stream};
         const Part *file = &outline->parts.items[i];
         ok = (!recompressed[i] || place_check(&placing, file, work, error)) &&
@@ -181,6 +183,7 @@ static void free_stream(void *state)
     Stream *stream = state;
     region_store_free(stream->store);
     array_free(&stream->pieces);
+    array_free(&stream->file_starts);
     buffer_free(&stream->glue);
     memory_free(stream);
 }
@@ -198,4 +201,10 @@ bool outline_to_stream(Outline *outline, Source **source, Work *work, Error *err
     *source =
         source_new(&type, stream, stream->size, outline->is_target ? "new files" : "old files");
     return true;
+}
+
+uint64_t expand_file_start(const Source *source, size_t file)
+{
+    const Stream *stream = source->state;
+    return file < stream->file_starts.count ? stream->file_starts.items[file] : stream->size;
 }

@@ -6,6 +6,7 @@
 #include "core/base/binary.h"
 #include "core/delta/delta.h"
 #include "core/expand/expand.h"
+#include "studio/build/compact_hints.h"
 #include "studio/build/target.h"
 #include "studio/encode/cost_meter.h"
 #include "studio/encode/expansion.h"
@@ -91,22 +92,27 @@ static bool find_ends(Source *target, size_t count, uint64_t *ends, Error *error
 }
 
 /* Writes the delta, and notes what each output costs in it. */
-static bool encode_expansion(Packing *packing, const Expansion *expansion, const ActionIds *outputs,
-                             Error *error)
+static bool encode_expansion(Packing *packing, const Expansion *expansion, const ActionIds *bases,
+                             const ActionIds *outputs, Error *error)
 {
     const DeltaLevel level =
         packing->builder->options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST;
     uint64_t *ends = memory_zeroed(outputs->count, sizeof *ends);
     uint64_t *costs = memory_zeroed(outputs->count, sizeof *costs);
+    DeltaHints hints = {0};
     CostMeter *meter = cost_meter_new(ends, costs, outputs->count);
     const bool ok = find_ends(expansion->target, outputs->count, ends, error) &&
+                    (packing->compact.format == COMPACT_FORMAT_1 ||
+                     compact_hints_find(packing->builder, expansion, bases, outputs, &hints,
+                                        packing->work, error)) &&
                     delta_encode_observed(packing->compact.format, expansion->base,
-                                          expansion->target, level, packing->sink, NULL,
+                                          expansion->target, level, packing->sink, &hints,
                                           cost_meter_observer(meter), packing->work, error);
     for (size_t i = 0; i < outputs->count; i++)
         packing->compact.origins[outputs->items[i]].cost =
             (uint32_t)MIN(costs[i] / COMPACT_COST_UNIT, UINT32_MAX);
     cost_meter_free(meter);
+    array_free(&hints);
     free(costs);
     free(ends);
     return ok;
@@ -126,7 +132,7 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
         buffer_append(&delta->span_choices, buffer_text(&expansion.span_choices),
                       expansion.span_choices.size);
         work_begin(packing->work, "making deltas", 0, delta->target_size);
-        ok = encode_expansion(packing, &expansion, &targets->actions, error);
+        ok = encode_expansion(packing, &expansion, &bases->actions, &targets->actions, error);
     }
     delta->stored_size = packing->hasher.size - start;
     expansion_free(&expansion);

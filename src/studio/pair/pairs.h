@@ -1,6 +1,6 @@
 /*
  * Pairs: a delete and an add that are one file, renamed and edited. They go into the plan's
- * `counterparts`, which only views read.
+ * `counterparts`, which only views read. A compact build uses them as hints.
  */
 #ifndef SHIPDIFF_STUDIO_PAIR_PAIRS_H
 #define SHIPDIFF_STUDIO_PAIR_PAIRS_H
@@ -9,6 +9,12 @@
 
 /* Finds the pairs, for plan_counterpart to tell. It fails only if it is cancelled. */
 MUST_CHECK bool pairs_find(Plan *plan, Work *work, Error *error);
+
+/*
+ * The same for files outside packages, and without changing the plan. `deleted` has a place for
+ * each entry, and gets the other end of each add that has one, or else NO_ENTRY.
+ */
+MUST_CHECK bool pairs_find_for_files(const Plan *plan, EntryId *deleted, Work *work, Error *error);
 
 /* The same in steps, so that the search can run on a thread that only reads the plan. */
 typedef struct PairSearch PairSearch;

@@ -135,3 +135,24 @@ bool pairs_find(Plan *plan, Work *work, Error *error)
     pair_search_free(search);
     return ok;
 }
+
+bool pairs_find_for_files(const Plan *plan, EntryId *deleted, Work *work, Error *error)
+{
+    PairSearch *search = pair_search_new(plan);
+    gather(search);
+    for (size_t i = 0; i < plan->entries.count; i++)
+        deleted[i] = NO_ENTRY;
+    bool ok = true;
+    for (size_t i = 0; ok && i < search->pairings.count; i++) {
+        Pairing *pairing = &search->pairings.items[i];
+        if (plan_entry(plan, pairing->candidates.items[0].entry)->compared.member)
+            continue;
+        ok = pairing_run(pairing, plan, STAGE_DONE, work, error);
+        const Candidate *candidates = pairing->candidates.items;
+        for (size_t j = 0; ok && j < pairing->candidates.count; j++)
+            if (candidates[j].side == SIDE_NEW && candidates[j].match != NO_CANDIDATE)
+                deleted[candidates[j].entry] = candidates[candidates[j].match].entry;
+    }
+    pair_search_free(search);
+    return ok;
+}
