@@ -64,12 +64,12 @@ class PatchTest(ProgramTest):
         self.assert_tree("install", install)
         return result.stderr
 
-    def with_other_zlib(self) -> dict[str, str]:
+    def with_other_zlib(self, source: str = OTHER_ZLIB) -> dict[str, str]:
         """The environment of a player whose zlib makes other bytes."""
         if not shutil.which("cc"):
             self.skipTest("no C compiler")
         subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", "other.so", "-ldl"],
-                       input=OTHER_ZLIB, text=True, cwd=self.dir, check=True)
+                       input=source, text=True, cwd=self.dir, check=True)
         return {**self.env, "LD_PRELOAD": str(self.dir / "other.so"),
                 "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
 

@@ -140,17 +140,17 @@ class Bases:
 
 
 class Commands:
-    def test_the_players_zlib_compresses_differently(self) -> None:
+    def test_the_players_zlib_compresses_differently_from_format_1s(self) -> None:
         player = self.with_other_zlib()
         for kind, wrap in WRAPPERS.items():
             with self.subTest(kind):
                 old, new = ({f"a.{kind}": wrap(data)} for data in (TEXT, edited(TEXT)))
-                self.build(old, new)
+                self.build(old, new, "--format", "1")
                 self.fresh("install", old)
                 result = self.shipdiff("apply", "patch", "install", env=player, status=2)
                 self.assertRegex(result.stderr, f"a.{kind}.*--no-recompress")
                 self.assert_tree("install", old)
-                self.build(old, new, "--no-recompress")
+                self.build(old, new, "--format", "1", "--no-recompress")
                 self.shipdiff("apply", "patch", "install", env=player)
                 self.assert_tree("install", new)
 

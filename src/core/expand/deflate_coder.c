@@ -1,11 +1,16 @@
 #include <string.h>
 
+#include "core/base/arithmetic.h"
+#include "core/deflate/reflate.h"
 #include "core/expand/span_coder.h"
 #include "core/io/codec.h"
 #include "core/io/deflate.h"
 
 enum {
-    SMALLEST_WINDOW_BITS = 8
+    SMALLEST_WINDOW_BITS = 8,
+    /* Opening gains at most the stored size, and far less for new content. */
+    WORTHWHILE_SHARE = 4,
+    WORTHWHILE_BYTES = 8,
 };
 
 static bool unpack_settings(PackedSettings packed, DeflateSettings *settings)
@@ -72,3 +77,45 @@ static bool encode(Source *content, PackedSettings packed, const Buffer *detail,
 
 const SpanCoder deflate_coder = {
     .decode = decode, .find_settings = find_settings, .encode = encode, .holds_files = true};
+
+bool deflate_describe(Source *content, Source *stored, const uint8_t *header,
+                      PackedSettings *settings, Buffer *detail, bool *found, Work *work,
+                      Error *error)
+{
+    const size_t room = DETAIL_LIMIT_BYTES - MIN(detail->size, DETAIL_LIMIT_BYTES);
+    const Deflated deflated = {
+        .content = content,
+        .stream = stored,
+        .zlib_header = header,
+        .most_bytes = (size_t)MIN(WORTHWHILE_BYTES + stored->size / WORTHWHILE_SHARE, room)};
+    Prediction prediction;
+    if (!prediction_unpack(settings->bytes, &prediction))
+        prediction = (Prediction){0};
+    if (!reflate_describe(&deflated, &prediction, detail, found, work, error))
+        return false;
+    if (*found)
+        prediction_pack(prediction, settings->bytes);
+    return true;
+}
+
+static bool describe(Source *content, Source *stored, PackedSettings *settings, Buffer *detail,
+                     bool *found, Work *work, Error *error)
+{
+    return deflate_describe(content, stored, NULL, settings, detail, found, work, error);
+}
+
+static bool encode_predicted(Source *content, PackedSettings settings, const Buffer *detail,
+                             Sink sink, Work *work, Error *error)
+{
+    Prediction prediction;
+    if (!prediction_unpack(settings.bytes, &prediction))
+        return expansion_damaged(error);
+    return reflate_write(content, prediction,
+                         (Cursor){.bytes = detail->bytes, .size = detail->size}, sink, work, error);
+}
+
+const SpanCoder predicted_deflate_coder = {.decode = decode,
+                                           .describe = describe,
+                                           .encode = encode_predicted,
+                                           .has_detail = true,
+                                           .holds_files = true};

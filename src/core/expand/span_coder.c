@@ -16,6 +16,8 @@ const SpanCoder *span_coder_for(uint8_t tag)
         [TAG_DEFLATE] = &deflate_coder,
         [TAG_IDAT] = &idat_coder,
         [TAG_LZ4] = &lz4_coder,
+        [TAG_PREDICTED_DEFLATE] = &predicted_deflate_coder,
+        [TAG_PREDICTED_IDAT] = &predicted_idat_coder,
         [TAG_PREDICTED_LZ4] = &predicted_lz4_coder,
         [TAG_LZMA] = &lzma_coder,
         [TAG_LINE_ENDS] = &line_ends_coder,
@@ -27,6 +29,8 @@ uint8_t span_tag_in(CompactFormat format, uint8_t tag)
 {
     static const uint8_t successors[TAG_COUNT] = {
         [TAG_STORED] = TAG_STORED,
+        [TAG_DEFLATE] = TAG_PREDICTED_DEFLATE,
+        [TAG_IDAT] = TAG_PREDICTED_IDAT,
         [TAG_LZ4] = TAG_PREDICTED_LZ4,
     };
     return format == COMPACT_FORMAT_1 || !successors[tag] ? tag : successors[tag];

@@ -14,6 +14,8 @@ typedef enum {
     TAG_DEFLATE,
     TAG_IDAT,
     TAG_LZ4,
+    TAG_PREDICTED_DEFLATE,
+    TAG_PREDICTED_IDAT,
     TAG_PREDICTED_LZ4,
     TAG_LZMA,
     TAG_LINE_ENDS,
@@ -51,6 +53,7 @@ typedef struct {
 extern const SpanCoder deflate_coder, idat_coder, lz4_coder;
 extern const SpanCoder predicted_lz4_coder;
 extern const SpanCoder lzma_coder, line_ends_coder;
+extern const SpanCoder predicted_deflate_coder, predicted_idat_coder;
 
 /* NULL for a tag that has none. That of TAG_STORED only encodes. */
 const SpanCoder *span_coder_for(uint8_t tag);
@@ -61,6 +64,10 @@ uint8_t span_tag_in(CompactFormat format, uint8_t tag);
  * NULL. */
 MUST_CHECK bool deflate_search(Source *content, Source *stored, const uint8_t *header,
                                PackedSettings *settings, bool *found, Work *work, Error *error);
+/* The same as a SpanCoder's describe. */
+MUST_CHECK bool deflate_describe(Source *content, Source *stored, const uint8_t *header,
+                                 PackedSettings *settings, Buffer *detail, bool *found, Work *work,
+                                 Error *error);
 
 #define expansion_damaged(error) error_format(error, "damaged: a file's expansion is malformed")
 

@@ -27,8 +27,10 @@ typedef struct {
 } Unchunking;
 
 typedef struct {
+    const SpanCoder *coder; /* of raw deflate */
     Source *content;
     PackedSettings settings;
+    Buffer corrections; /* borrowed */
     const uint8_t *header;
     Work *work;
 } Compression;
@@ -197,7 +199,8 @@ static bool write_zlib(void *context, Sink sink, Error *error)
     Source *content = tee_open(compression->content, (Sink){write_to_adler, &counter});
     const bool ok =
         sink_write(sink, compression->header, ZLIB_HEADER_BYTES, error) &&
-        deflate_coder.encode(content, compression->settings, NULL, sink, compression->work, error);
+        compression->coder->encode(content, compression->settings, &compression->corrections, sink,
+                                   compression->work, error);
     source_release(content);
     uint8_t trailer[ADLER_BYTES];
     binary_store_be(trailer, 4, counter.adler);
@@ -216,18 +219,11 @@ static bool write_chunk(Source *zlib, uint64_t offset, uint32_t size, Sink sink,
     return sink_write(sink, tail, sizeof tail, error);
 }
 
-static bool encode(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
-                   Work *work, Error *error)
+static bool write_chunks(Compression *compression, Cursor sizes, Sink sink, Error *error)
 {
-    Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
-    Compression compression = {.content = content,
-                               .settings = settings,
-                               .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
-                               .work = work};
     Source *zlib = NULL;
-    bool ok = compression.header
-                  ? scratch_spool(content->name, write_zlib, &compression, &zlib, work, error)
-                  : expansion_damaged(error);
+    bool ok = scratch_spool(compression->content->name, write_zlib, compression, &zlib,
+                            compression->work, error);
     bool last = false;
     /* Chunks are cut short rather than refused, so that the file's check names the compressor. */
     for (uint64_t at = 0; ok && !last;) {
@@ -242,5 +238,70 @@ static bool encode(Source *content, PackedSettings settings, const Buffer *detai
     return ok;
 }
 
+static bool encode(Source *content, PackedSettings settings, const Buffer *detail, Sink sink,
+                   Work *work, Error *error)
+{
+    Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
+    Compression compression = {.coder = &deflate_coder,
+                               .content = content,
+                               .settings = settings,
+                               .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
+                               .work = work};
+    return sizes.overrun ? expansion_damaged(error)
+                         : write_chunks(&compression, sizes, sink, error);
+}
+
 const SpanCoder idat_coder = {
     .decode = decode, .find_settings = find_settings, .encode = encode, .has_detail = true};
+
+/*
+ * A chunk's size is a varint, which never starts with these two bytes, and they end the list of
+ * sizes if corrections follow. So without corrections the detail is the same as a base's.
+ */
+static const uint8_t end_of_sizes[] = {0x80, 0};
+
+static bool describe(Source *content, Source *stored, PackedSettings *settings, Buffer *detail,
+                     bool *found, Work *work, Error *error)
+{
+    Source *deflated = NULL;
+    uint32_t adler = 0;
+    buffer_truncate(detail, 0);
+    if (!unchunk(stored, detail, &deflated, &adler, work, error))
+        return false;
+    const uint8_t header[ZLIB_HEADER_BYTES] = {detail->bytes[0], detail->bytes[1]};
+    const size_t plain_size = detail->size;
+    buffer_append(detail, end_of_sizes, sizeof end_of_sizes);
+    const bool ok =
+        deflate_describe(content, deflated, header, settings, detail, found, work, error);
+    if (detail->size == plain_size + sizeof end_of_sizes)
+        buffer_truncate(detail, plain_size);
+    source_release(deflated);
+    return ok;
+}
+
+static bool encode_predicted(Source *content, PackedSettings settings, const Buffer *detail,
+                             Sink sink, Work *work, Error *error)
+{
+    Cursor sizes = {.bytes = detail->bytes, .size = detail->size};
+    Compression compression = {.coder = &predicted_deflate_coder,
+                               .content = content,
+                               .settings = settings,
+                               .header = cursor_bytes(&sizes, ZLIB_HEADER_BYTES),
+                               .work = work};
+    if (sizes.overrun)
+        return expansion_damaged(error);
+    for (Cursor rest = sizes; !rest.overrun && rest.size - rest.at >= sizeof end_of_sizes;
+         cursor_varint(&rest)) {
+        if (memcmp(rest.bytes + rest.at, end_of_sizes, sizeof end_of_sizes) == 0) {
+            const size_t start = rest.at + sizeof end_of_sizes;
+            compression.corrections =
+                (Buffer){.bytes = detail->bytes + start, .size = detail->size - start};
+            sizes.size = rest.at;
+            break;
+        }
+    }
+    return write_chunks(&compression, sizes, sink, error);
+}
+
+const SpanCoder predicted_idat_coder = {
+    .decode = decode, .describe = describe, .encode = encode_predicted, .has_detail = true};

@@ -146,19 +146,24 @@ void huffman_build(HuffmanCode *code, const uint32_t *uses, unsigned symbols, un
     huffman_assign_words(code);
 }
 
+static unsigned reverse_bits(unsigned word, unsigned length)
+{
+    word = (word & 0x5555) << 1 | (word >> 1 & 0x5555);
+    word = (word & 0x3333) << 2 | (word >> 2 & 0x3333);
+    word = (word & 0x0f0f) << 4 | (word >> 4 & 0x0f0f);
+    return ((word & 0xff) << 8 | word >> 8) >> (16 - length);
+}
+
 void huffman_assign_words(HuffmanCode *code)
 {
-    unsigned next = 0;
-    for (unsigned length = 1; length <= HUFFMAN_MAX_BITS; length++, next *= 2) {
-        for (unsigned symbol = 0; symbol < code->count; symbol++) {
-            if (code->lengths[symbol] != length)
-                continue;
-            unsigned reversed = 0;
-            for (unsigned bit = 0; bit < length; bit++)
-                reversed = reversed << 1 | (next >> bit & 1);
-            code->words[symbol] = (uint16_t)reversed;
-            next++;
-        }
+    unsigned of_length[HUFFMAN_MAX_BITS + 1] = {0}, next[HUFFMAN_MAX_BITS + 1] = {0};
+    for (unsigned symbol = 0; symbol < code->count; symbol++)
+        of_length[code->lengths[symbol]]++;
+    for (unsigned length = 1; length < HUFFMAN_MAX_BITS; length++)
+        next[length + 1] = 2 * (next[length] + of_length[length]);
+    for (unsigned symbol = 0; symbol < code->count; symbol++) {
+        const unsigned length = code->lengths[symbol];
+        code->words[symbol] = length > 0 ? (uint16_t)reverse_bits(next[length]++, length) : 0;
     }
 }
 

@@ -16,19 +16,9 @@ enum {
     VIEW_BYTES = 6 * PAGE,
     BUCKETS = 1 << 15,
     FARTHEST = PAGE - MATCHER_MARGIN,
-    FARTHEST_OF_THREE_BYTES = 4096, /* at the levels that look ahead */
-    LAST_GREEDY_LEVEL = 3,
 };
 
-typedef struct {
-    uint16_t candidates; /* how many earlier places are tried, nearest first */
-    uint16_t enough;     /* a match this long is taken without trying more */
-    uint16_t indexed;    /* the inside of a longer match is never a candidate */
-    uint16_t final;      /* a match this long is not weighed against one at the next byte */
-    uint16_t strong;     /* against one this long, a quarter of the candidates are tried */
-} Level;
-
-static const Level levels[] = {
+const MatchLevel match_levels[] = {
     [1] = {.candidates = 4, .enough = 8, .indexed = 4},
     [2] = {.candidates = 8, .enough = 16, .indexed = 5},
     [3] = {.candidates = 32, .enough = 32, .indexed = 6},
@@ -43,7 +33,7 @@ static const Level levels[] = {
 struct Matcher {
     Source *content;
     uint64_t size;
-    Level level;
+    MatchLevel level;
     bool is_greedy, is_gzip;
 
     uint64_t next;      /* where the next choice starts */
@@ -180,7 +170,7 @@ static uint32_t common_length(const uint8_t *left, const uint8_t *right)
 static DeflateToken search(const Matcher *matcher, uint64_t offset, uint32_t distance,
                            uint32_t rival)
 {
-    const Level *level = &matcher->level;
+    const MatchLevel *level = &matcher->level;
     const uint8_t *here = bytes_at(matcher, offset);
     const uint32_t left = (uint32_t)MIN(matcher->size - offset, MATCH_MAX);
     const uint32_t enough = matcher->is_gzip ? level->enough : MIN(level->enough, left);
@@ -268,7 +258,7 @@ Matcher *matcher_new(Source *content, DeflateSettings settings)
     Matcher *matcher = memory_zeroed(1, sizeof *matcher);
     matcher->content = content;
     matcher->size = content->size;
-    matcher->level = levels[settings.level];
+    matcher->level = match_levels[settings.level];
     matcher->is_greedy = settings.level <= LAST_GREEDY_LEVEL;
     matcher->is_gzip = settings.flavour == FLAVOUR_GZIP;
     matcher->blind_from = content->size;

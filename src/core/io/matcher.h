@@ -9,8 +9,21 @@
 #include "core/io/deflate_block.h"
 
 enum {
+    FARTHEST_OF_THREE_BYTES = 4096, /* at the levels that look ahead */
+    LAST_GREEDY_LEVEL = 3,
     MATCHER_MARGIN = 262 /* a choice made this far from the content's end does not depend on it */
 };
+
+typedef struct {
+    uint16_t candidates; /* how many earlier places are tried, nearest first */
+    uint16_t enough;     /* a match this long is taken without trying more */
+    uint16_t indexed;    /* the inside of a longer match is never a candidate */
+    uint16_t final;      /* a match this long is not weighed against one at the next byte */
+    uint16_t strong;     /* against one this long, a quarter of the candidates are tried */
+} MatchLevel;
+
+/* For levels 1 to 9. zlib has the same. */
+extern const MatchLevel match_levels[];
 
 typedef struct Matcher Matcher;
 
