@@ -173,7 +173,7 @@ bool modelled_code(Modelled *modelled, uint64_t limit, DeflateToken *token)
     options.longest = MIN(options.found->longest.value, room);
     const bool has_choice = options.longest >= MATCH_MIN, is_match = token->distance > 0;
     if (corrections_miss(modelled->corrections, ASK_LONGER,
-                         has_choice + (options.longest >= modelled->finder.enough),
+                         options.longest >= modelled->finder.enough ? 2U : has_choice,
                          is_match && token->value > options.longest))
         return code_unforeseen(modelled, options.longest, room, token);
     if (has_choice)

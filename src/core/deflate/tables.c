@@ -57,7 +57,7 @@ static void code_lengths(Corrections *corrections, Alphabet alphabet, const uint
             const uint32_t contexts[MIXED_CONTEXTS] = {
                 common | expected << 8 | peer << 16,
                 common | group << 8 | (uses ? peer ^ expected : expected) << 16,
-                common | (uses ? 0 : symbol + 1) << 8 | (expected == 0) << 20,
+                common | (uses ? 0 : symbol + 1) << 8 | (uint32_t)(expected == 0) << 20,
                 common | expected << 8 | (before - before_expected + 16) << 16,
                 common | (uses ? expected : before) << 8,
             };
