@@ -219,8 +219,8 @@ static void visit_stop(LzmaPredictor *predictor, unsigned index, LzmaMatches mat
                          .room = MIN(predictor->window->size - position, last_stop - index)};
     try_one_byte(&visit);
     const unsigned repeated = try_repeat(&visit, 0);
-    for (uint8_t kind = 1; kind < LZMA_RECENTS; kind++)
-        try_repeat(&visit, kind);
+    for (unsigned kind = 1; kind < LZMA_RECENTS; kind++)
+        try_repeat(&visit, (uint8_t)kind);
     if (matches.count > 0)
         try_matches(&visit, matches, MAX(repeated + 1, LZMA_SHORTEST));
     predictor->visits++;
@@ -292,11 +292,11 @@ static bool find_obvious(LzmaPredictor *predictor, LzmaToken *token)
     *token = LZMA_LITERAL_TOKEN;
     if (position == 0 || room < LZMA_SHORTEST)
         return true;
-    for (uint8_t kind = 0; kind < LZMA_RECENTS; kind++) {
+    for (unsigned kind = 0; kind < LZMA_RECENTS; kind++) {
         const unsigned length =
             lzma_agreement(here, predictor->model->history.recent[kind], 0, room);
         if (length > token->length)
-            *token = (LzmaToken){0, (uint16_t)length, kind};
+            *token = (LzmaToken){0, (uint16_t)length, (uint8_t)kind};
     }
     if (token->length >= window->enough)
         return true;
