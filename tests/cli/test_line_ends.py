@@ -24,6 +24,9 @@ class LineEnds(CompactTest):
     def test_to_lf(self) -> None:
         self.assert_costs_under(1000, WITH_CRLF, SCRIPTS)
 
+    def test_without_recompressing(self) -> None:
+        self.assert_costs_under(1000, SCRIPTS, WITH_CRLF, "--no-recompress")
+
     def test_deflated_members(self) -> None:
         self.assert_costs_under(1000, zipped(SCRIPTS, zipfile.ZIP_DEFLATED),
                                 zipped(WITH_CRLF, zipfile.ZIP_DEFLATED))
@@ -46,6 +49,6 @@ class LineEnds(CompactTest):
             pieces = [b"\r\n"] * 12 + [b"\r", b"\n", b"a", b"\r\r\n"]
             return {str(n): b"".join(rng.choices(pieces, k=n)) for n in range(60)}
 
-        self.round_trip({**mixtures(), "long": b"a" + b"\r\n" * 300_000},
+        self.round_trip({**mixtures(), "long": b"a" + b"\r\n" * 200_000},
                         {**mixtures(), "long": b"\r" + b"\r\n" * 300_000 + b"\r",
                          "crs": b"\r\n" + b"\r" * 600_000})

@@ -15,6 +15,29 @@ static int order_fingerprints(const void *left, const void *right)
     return ORDER_OF(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+/* Adds to `*texts` the newest spans that are texts with CRLF, and returns how many CRLFs they have.
+ */
+static uint64_t count_crlfs(const Outline *outline, uint64_t *texts)
+{
+    uint64_t crlfs = 0;
+    for (size_t i = outline->level_start; i < outline->parts.count; i++) {
+        const Part *span = &outline->parts.items[i];
+        if (span->tag == TAG_LINE_ENDS) {
+            crlfs += span->sums.stored_size - span->sums.size;
+            ++*texts;
+        }
+    }
+    return crlfs;
+}
+
+/* Opening a text costs about as much as two changed ends, and gains nothing if both have CRLF. */
+static bool line_ends_changed(const Outline *one, const Outline *other)
+{
+    uint64_t texts = 0;
+    const uint64_t here = count_crlfs(one, &texts), there = count_crlfs(other, &texts);
+    return (here > there ? here - there : there - here) > 2 * texts;
+}
+
 /* Asks for the newest spans that are not also among the newest of `other`. */
 static void choose_spans(Outline *outline, const Outline *other, bool recompress)
 {
@@ -23,10 +46,13 @@ static void choose_spans(Outline *outline, const Outline *other, bool recompress
     for (size_t i = other->level_start; i < other->parts.count; i++)
         array_push(&others, fingerprint_of(&other->parts.items[i]));
     array_sort(&others, order_fingerprints);
+    const bool opens_texts = line_ends_changed(outline, other);
     for (size_t i = outline->level_start; i < outline->parts.count; i++) {
         Part *span = &outline->parts.items[i];
         const uint64_t key = fingerprint_of(span);
-        span->open = span->sums.size > 0 && (recompress || span->tag == TAG_STORED) &&
+        const bool is_wanted =
+            span->tag == TAG_LINE_ENDS ? opens_texts : recompress || span->tag == TAG_STORED;
+        span->open = span->sums.size > 0 && is_wanted &&
                      !bsearch(&key, others.items, others.count, sizeof key, order_fingerprints);
     }
     array_free(&others);
