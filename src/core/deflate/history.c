@@ -22,7 +22,8 @@ void history_start(History *history, Source *content, unsigned hash_bits)
         .hash_shift = DIVIDE_UP(hash_bits, 3),
         .hash_mask = (1U << hash_bits) - 1,
         .latest = memory_zeroed((size_t)1 << hash_bits, sizeof *history->latest),
-        .previous = memory_resize(NULL, (size_t)MIN(size + 1, RING), sizeof *history->previous)};
+        .previous = memory_zeroed((size_t)MIN(size + 1, RING), sizeof *history->previous),
+        .ordinals = memory_zeroed((size_t)MIN(size + 1, RING), sizeof *history->ordinals)};
 }
 
 void history_free(History *history)
@@ -30,6 +31,7 @@ void history_free(History *history)
     memory_free(history->view);
     memory_free(history->latest);
     memory_free(history->previous);
+    memory_free(history->ordinals);
 }
 
 bool history_read_on(History *history, Error *error)
@@ -53,7 +55,7 @@ void history_enter(History *history, uint64_t stop)
 {
     const unsigned shift = history->hash_shift, mask = history->hash_mask;
     uint32_t *latest = history->latest;
-    uint16_t *previous = history->previous;
+    uint16_t *previous = history->previous, *ordinals = history->ordinals;
     uint64_t offset = MAX(history->entered, history->at - MIN(history->at, HISTORY_REACH));
     const uint8_t *bytes = history_bytes(history, offset);
     if (offset >= stop)
@@ -64,6 +66,8 @@ void history_enter(History *history, uint64_t stop)
         const uint32_t number = (uint32_t)offset + HISTORY_REACH;
         const uint32_t distance = MIN(number - latest[hash] - 1, HISTORY_REACH - 1) + 1;
         previous[offset % RING] = (uint16_t)(offset - distance);
+        ordinals[offset % RING] =
+            (uint16_t)(ordinals[(offset - (distance & (HISTORY_REACH - 1))) % RING] + 1);
         latest[hash] = number;
     }
     history->entered = stop;

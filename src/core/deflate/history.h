@@ -22,6 +22,7 @@ typedef struct {
     unsigned hash_shift, hash_mask;
     uint32_t *latest;
     uint16_t *previous; /* low bits of offsets; HISTORY_REACH back where a chain ends */
+    uint16_t *ordinals; /* each one more than that of the previous place in its chain */
 } History;
 
 void history_start(History *history, Source *content, unsigned hash_bits);
