@@ -45,8 +45,8 @@ def write_pak(file: BinaryIO, members: Iterable[Member]) -> None:
 
 def write_game(root: Path, count: int) -> None:
     rng = random.Random(6)
-    old = [[Member(f"assets/{number % 97}/{number}.bin", number) for number in range(pak, count, PAKS)]
-           for pak in range(PAKS)]
+    old = [[Member(f"assets/{number % 97}/{number}.bin", number)
+            for number in range(pak, count, PAKS)] for pak in range(PAKS)]
     new = [list(pak) for pak in old]
     for turn in range(round(count * TOUCHED)):
         pak = rng.choice([pak for pak in new if pak])
@@ -74,6 +74,7 @@ def whole_game(root: Path) -> None:
 
 
 def run(bench: Bench) -> None:
+    first_level = shipdiff_levels(bench.program)[:1]
     for generate, count in (small_game, scaled(MEMBERS // 10)), (whole_game, scaled(MEMBERS)):
-        title = f"{count * MEAN_BYTES / 1e9:.2g} GB in {PAKS} paks of {count:,} members in all, one run"
-        compare_tools(bench, title, bench.dataset(generate), shipdiff_levels(bench.program)[:1], runs=1)
+        title = f"{count * MEAN_BYTES / 1e9:.2g} GB in {PAKS} paks, {count:,} members, one run"
+        compare_tools(bench, title, bench.dataset(generate), first_level, runs=1)

@@ -217,19 +217,22 @@ static bool has_score_near(const ScoredBlocks *blocks, size_t index)
     return false;
 }
 
-/* Where the gaps most likely came from, a hole would break a diagonal: only the unlike is left out.
- */
-static bool add_likely(const Choice *choice, Sifting *sifting, BaseRanges *ranges, Error *error)
+/* In a likely place, a hole would break a diagonal: only what is unlike all round is left out. */
+static bool add_likely(Sifting *sifting, BaseRanges *ranges, Error *error)
 {
-    const ScoredBlocks *blocks = &sifting->blocks;
-    add_beside_gaps(choice, &sifting->places, true);
-    add_hinted(choice, WIDE_MARGIN, &sifting->places);
     if (!sift(sifting, error))
         return false;
-    for (size_t i = 0; i < blocks->count; i++)
-        if (has_score_near(blocks, i))
-            array_push(ranges, (BaseRange){blocks->items[i].start,
-                                           blocks->items[i].start + blocks->items[i].size});
+    BaseRanges taken = {0};
+    uint64_t total = ranges_merge(ranges);
+    for (size_t i = 0; i < ranges->count; i++)
+        array_push(&taken, ranges->items[i]);
+    for (size_t i = 0; i < sifting->blocks.count; i++) {
+        const ScoredBlock *block = &sifting->blocks.items[i];
+        if (total + block->size <= POOL_MOST_BYTES && has_score_near(&sifting->blocks, i))
+            total += ranges_add_outside(
+                ranges, (BaseRange){block->start, block->start + block->size}, &taken);
+    }
+    array_free(&taken);
     sifting->blocks.count = 0;
     return true;
 }
@@ -287,8 +290,10 @@ static bool add_resembling(const Choice *choice, const Matches *runs, const Matc
     for (size_t i = 0; i < choice->gaps.count; i++)
         resemblance_add(sifting.resemblance, need->chunk->bytes + choice->gaps.items[i].start,
                         choice->gaps.items[i].size);
-    const bool ok =
-        add_likely(choice, &sifting, ranges, error) && sift_the_rest(choice, runs, &sifting, error);
+    add_hinted(choice, WIDE_MARGIN, &sifting.places);
+    bool ok = add_likely(&sifting, ranges, error);
+    add_beside_gaps(choice, &sifting.places, true);
+    ok = ok && add_likely(&sifting, ranges, error) && sift_the_rest(choice, runs, &sifting, error);
     if (ok)
         add_best(choice, &sifting.blocks, ranges);
     array_free(&sifting.blocks);
