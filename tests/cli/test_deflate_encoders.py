@@ -79,7 +79,8 @@ class Encoders(CompactTest):
     @needs("zopfli")
     def test_zopfli(self) -> None:
         self.assert_levels_open(1200, "zopfli -c --i{}", 1)
-        self.assert_opens(1200, "a.png", lambda data: png_by(self.by("zopfli -c --i1 --zlib"), data))
+        compress = self.by("zopfli -c --i1 --zlib")
+        self.assert_opens(1200, "a.png", lambda data: png_by(compress, data))
 
     def test_zlibs_deflate_is_never_called(self) -> None:
         without = self.with_other_zlib(NO_DEFLATE)

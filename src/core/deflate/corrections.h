@@ -19,6 +19,7 @@ typedef enum {
     ASK_FLOOR,
     ASK_END,
     ASK_TOKEN,
+    ASK_HASTY,
     ASK_MATCH,
     ASK_LENGTH,
     ASK_LONGER,

@@ -3,10 +3,14 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
+#include "core/deflate/piece.h"
 
 enum {
     OFF_ROUTE = 1 << 20, /* the cost of a token that passes the route's end */
     NEAR_COST = 7,
+    HASTY_BYTES = 4,
+    MOST_START_BITS = 16,
+    MOST_HASTE = 32,
 };
 
 /* What an encoder could do at one place. */
@@ -25,13 +29,17 @@ Modelled *modelled_new(History *history, Corrections *corrections, uint32_t enou
     modelled->history = history;
     modelled->corrections = corrections;
     candidates_start(&modelled->finder, history, enough);
+    modelled->start_bits = table_bits(4 * history->size, MOST_START_BITS);
+    modelled->starts = memory_zeroed((size_t)1 << modelled->start_bits, sizeof *modelled->starts);
     return modelled;
 }
 
 void modelled_free(Modelled *modelled)
 {
-    if (modelled)
-        candidates_free(&modelled->finder);
+    if (!modelled)
+        return;
+    candidates_free(&modelled->finder);
+    memory_free(modelled->starts);
     memory_free(modelled);
 }
 
@@ -164,33 +172,91 @@ static bool code_unforeseen(Modelled *modelled, uint32_t longest, uint32_t room,
     return token->distance > 0;
 }
 
+/* What the fastest encoders take: they remember only where tokens start, and try the last one. */
+static DeflateToken hasty_token(Modelled *modelled, uint32_t room)
+{
+    const uint64_t at = modelled->history->at;
+    const uint8_t *here = history_bytes(modelled->history, at);
+    const DeflateToken literal = {.value = *here};
+    if (room < HASTY_BYTES)
+        return literal;
+    uint32_t *last =
+        &modelled->starts[hash_pair(0, bytes_load32(here)) >> (32 - modelled->start_bits)];
+    const uint32_t distance = (uint32_t)at - *last;
+    *last = (uint32_t)at;
+    if (distance == 0 || distance > HISTORY_REACH)
+        return literal;
+    const size_t length = bytes_common_prefix(here - distance, here, room);
+    return length < HASTY_BYTES ? literal : (DeflateToken){(uint16_t)distance, (uint16_t)length};
+}
+
+static bool code_is_hasty(Modelled *modelled, const Options *options, DeflateToken hasty,
+                          bool is_hasty)
+{
+    const DeflateToken best = options->found->longest;
+    const uint32_t size = deflate_token_size(hasty), is_best = hasty.distance == best.distance;
+    const uint32_t contexts[MIXED_CONTEXTS] = {
+        pack(size > 1, is_best, MIN(options->longest, 5U), 0),
+        pack(MIN(size, 12U), MIN(options->longest, 12U), is_best, 0),
+        pack(slot_of(hasty), is_best, options->longest > MATCH_MIN, 0),
+        pack(slot_of(best), size > 1, is_best, options->longest > MATCH_MIN),
+        pack(size > 1, MIN(options->found->count, 4U), MIN(modelled->declined, 5U), is_best),
+    };
+    return corrections_mixed(modelled->corrections, ASK_HASTY, contexts, is_hasty);
+}
+
+static void learn_habits(Modelled *modelled, const Options *options, DeflateToken hasty,
+                         DeflateToken token)
+{
+    const bool strays =
+        deflate_token_size(token) != (options->step ? options->step : options->longest);
+    const bool is_hasty = deflate_tokens_equal(token, hasty);
+    modelled->strays = modelled->strays << 1 | strays;
+    modelled->declined = token.distance > 0 ? 0 : options->longest;
+    /* Encoders that look ahead also pass over short matches, so a literal proves little. */
+    if (is_hasty && strays && token.distance > 0)
+        modelled->haste = MIN(modelled->haste + 2, MOST_HASTE);
+    else if (!is_hasty && modelled->haste > 0)
+        modelled->haste--;
+}
+
+static bool code_choice(Modelled *modelled, const Options *options, DeflateToken hasty,
+                        DeflateToken *token)
+{
+    if (modelled->haste > MOST_HASTE / 2 &&
+        code_is_hasty(modelled, options, hasty, deflate_tokens_equal(*token, hasty))) {
+        *token = hasty;
+    } else if (code_is_match(modelled, options, token->distance > 0)) {
+        token->value = (uint16_t)code_length(modelled, options, token->value);
+        token->distance = (uint16_t)code_distance(modelled, options, *token);
+        return token->distance > 0;
+    } else {
+        *token = (DeflateToken){.value = *history_bytes(modelled->history, modelled->history->at)};
+    }
+    return true;
+}
+
 bool modelled_code(Modelled *modelled, uint64_t limit, DeflateToken *token)
 {
-    History *history = modelled->history;
+    const History *history = modelled->history;
     const uint32_t room = (uint32_t)MIN(limit - history->at, MATCH_MAX);
+    const DeflateToken hasty = hasty_token(modelled, room);
     Options options;
     options.found = candidates_at(&modelled->finder, history->at);
     options.longest = MIN(options.found->longest.value, room);
-    const bool has_choice = options.longest >= MATCH_MIN, is_match = token->distance > 0;
+    const bool has_choice = options.longest >= MATCH_MIN;
     if (corrections_miss(modelled->corrections, ASK_LONGER,
                          options.longest >= modelled->finder.enough ? 2U : has_choice,
-                         is_match && token->value > options.longest))
+                         token->distance > 0 && token->value > options.longest))
         return code_unforeseen(modelled, options.longest, room, token);
-    if (has_choice)
-        weigh_options(modelled, limit, &options);
-    if (has_choice && code_is_match(modelled, &options, is_match)) {
-        token->value = (uint16_t)code_length(modelled, &options, token->value);
-        token->distance = (uint16_t)code_distance(modelled, &options, *token);
-        modelled->declined = 0;
-        if (token->distance == 0)
-            return false;
-    } else {
+    if (!has_choice) {
         *token = (DeflateToken){.value = *history_bytes(history, history->at)};
-        modelled->declined = options.longest;
+        modelled->declined = 0;
+        return true;
     }
-    if (has_choice)
-        modelled->strays =
-            modelled->strays << 1 |
-            (deflate_token_size(*token) != (options.step ? options.step : options.longest));
+    weigh_options(modelled, limit, &options);
+    if (!code_choice(modelled, &options, hasty, token))
+        return false;
+    learn_habits(modelled, &options, hasty, *token);
     return true;
 }

@@ -11,6 +11,10 @@ typedef struct {
     Route route;
     uint32_t strays; /* a bit for each of the last choices that left the route, the latest lowest */
     uint32_t declined; /* the longest match at the last place, if a literal was taken there */
+    uint32_t *starts;  /* the last token to start with four bytes, by their hash */
+    unsigned start_bits;
+    unsigned haste; /* rises where `starts` foretell a token and the route does not, and falls
+                       likewise */
 } Modelled;
 
 NEVER_NULL Modelled *modelled_new(History *history, Corrections *corrections, uint32_t enough);

@@ -42,6 +42,11 @@ typedef struct {
     WordTable main, distance;
 } PieceReader;
 
+static inline bool deflate_tokens_equal(DeflateToken left, DeflateToken right)
+{
+    return left.distance == right.distance && left.value == right.value;
+}
+
 /* Room for the tokens of any piece of `size` bytes of content. */
 NEVER_NULL DeflateToken *piece_tokens_new(uint64_t size);
 

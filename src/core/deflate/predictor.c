@@ -156,7 +156,7 @@ static bool code_chained_token(Predictor *predictor, const Piece *actual, Error 
     const DeflateToken expected = chained_predict(&predictor->chained);
     DeflateToken token =
         predictor->corrections.out ? true_token(predictor, actual, expected) : expected;
-    const bool differs = token.distance != expected.distance || token.value != expected.value;
+    const bool differs = !deflate_tokens_equal(token, expected);
     if (differs && !tolerates_token(predictor, actual))
         return unfit(error);
     const unsigned context = MIN(deflate_token_size(expected), 5U);
