@@ -42,8 +42,8 @@ include src/player/api/local.am
 include src/cli/shared/local.am
 include src/cli/update/local.am
 include src/studio/files/local.am
-include src/studio/encode/local.am
 include src/studio/formats/local.am
+include src/studio/encode/local.am
 include src/studio/tree/local.am
 include src/studio/plan/local.am
 include src/studio/pair/local.am

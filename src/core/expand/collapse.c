@@ -7,9 +7,9 @@
 #include "core/expand/frame.h"
 #include "core/expand/span_coder.h"
 #include "core/expand/tee.h"
+#include "core/io/buffered.h"
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
-#include "core/package/buffered.h"
 
 // NOLINTBEGIN(misc-no-recursion)
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/expand/split.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/format.h"
 
 /* Sums that come first make a collapse spool the member, which is not worth it for a large one. */

@@ -5,9 +5,9 @@
 #include "core/base/arithmetic.h"
 #include "core/expand/split.h"
 #include "core/expand/tee.h"
+#include "core/io/buffered.h"
 #include "core/io/codec.h"
 #include "core/io/scratch.h"
-#include "core/package/buffered.h"
 
 enum {
     SIGNATURE_BYTES = 8,

@@ -24,6 +24,12 @@ struct Source {
     atomic_uint references;
 };
 
+/* Opens the content for item `index` of a list. The caller releases it. */
+typedef struct {
+    bool (*open)(void *context, size_t index, Source **content, Error *error);
+    void *context;
+} ContentOpener;
+
 NEVER_NULL Source *source_new(const SourceType *type, void *state, uint64_t size, const char *name);
 NEVER_NULL Source *source_retain(Source *source);
 void source_release(Source *source);

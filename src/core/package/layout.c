@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/prefixed.h"
 #include "core/package/recipe.h"
 #include "core/package/skeleton.h"

@@ -4,8 +4,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/sort.h"
+#include "core/io/buffered.h"
 #include "core/io/scratch.h"
-#include "core/package/buffered.h"
 #include "core/package/format.h"
 
 PackageBudget package_budget(const PackageReading *reading, uint64_t outermost_size)

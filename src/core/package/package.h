@@ -99,12 +99,6 @@ typedef struct {
     bool replaced; /* its content comes from the ContentOpener, not from the record's member */
 } Pick;
 
-/* Opens the content for item `index` of a list. The caller releases it. */
-typedef struct {
-    bool (*open)(void *context, size_t index, Source **content, Error *error);
-    void *context;
-} ContentOpener;
-
 /*
  * Writes a package of exactly these members, in this order, in the format of `model` and with what
  * it has besides members, such as a stub or a comment. The same picks give the same bytes.

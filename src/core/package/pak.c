@@ -6,7 +6,7 @@
 
 #include "core/base/binary.h"
 #include "core/base/memory.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/raw_members.h"
 
 #define SIGNATURE "PACK"

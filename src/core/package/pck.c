@@ -12,7 +12,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/memory.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 
 #define SCHEME "res://"
 

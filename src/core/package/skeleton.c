@@ -1,7 +1,7 @@
 #include "core/package/skeleton.h"
 
 #include "core/base/memory.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 
 /* A number in the frame that moves with the stored bytes at `data`. */
 typedef struct {

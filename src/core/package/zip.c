@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 
 typedef struct {
     Package *package;

@@ -6,9 +6,9 @@
 #include <utf8proc.h>
 
 #include "core/base/arithmetic.h"
+#include "core/io/buffered.h"
 #include "core/io/deflate.h"
 #include "core/io/scratch.h"
-#include "core/package/buffered.h"
 #include "core/package/zip.h"
 
 enum {

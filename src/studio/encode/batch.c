@@ -1,6 +1,6 @@
 #include "studio/encode/batch.h"
 
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 
 #define BATCH_MEMBERS 512
 #define BATCH_CONTENT_BYTES MIB(4)

@@ -1,6 +1,6 @@
 #include "studio/encode/layout_write.h"
 
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/member_map.h"
 #include "core/package/skeleton.h"
 #include "studio/encode/prefixed_compress.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
+#include "core/io/buffered.h"
 #include "core/io/scratch.h"
-#include "core/package/buffered.h"
 #include "studio/explain/frame.h"
 #include "studio/formats/formats.h"
 

@@ -6,7 +6,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/scope.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/raw_members.h"
 #include "studio/formats/asar.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "studio/formats/formats.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/base/binary.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "core/package/raw_members.h"
 #include "studio/formats/tar.h"
 

@@ -8,7 +8,7 @@
 
 #include "core/base/binary.h"
 #include "core/base/text.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "studio/formats/formats.h"
 #include "studio/formats/unreal_index.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 #include "studio/formats/encoding.h"
 
 #define MAGIC 0x5a6f12e1

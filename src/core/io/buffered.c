@@ -1,4 +1,4 @@
-#include "core/package/buffered.h"
+#include "core/io/buffered.h"
 
 #include <string.h>
 
@@ -11,16 +11,17 @@
 typedef struct {
     Source *source;
     uint64_t start, end;
-    uint8_t bytes[WINDOW_BYTES];
+    size_t capacity;
+    uint8_t bytes[];
 } Window;
 
 static bool read_window(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
 {
     Window *window = source->state;
-    if (size > WINDOW_BYTES / 2)
+    if (size > window->capacity / 2)
         return source_read(window->source, offset, bytes, size, error);
     if (offset < window->start || offset + size > window->end) {
-        const size_t step = MIN(source->size - offset, WINDOW_BYTES);
+        const size_t step = MIN(source->size - offset, window->capacity);
         window->start = window->end = offset;
         if (!source_read(window->source, offset, window->bytes, step, error))
             return false;
@@ -37,15 +38,21 @@ static void free_window(void *state)
     memory_free(window);
 }
 
-Source *window_open(Source *source)
+Source *window_open_of(Source *source, size_t bytes)
 {
     static const SourceType type = {read_window, free_window};
-    Window *window = memory_alloc(sizeof *window);
+    Window *window = memory_alloc(sizeof *window + bytes);
+    window->capacity = bytes;
     window->source = source_retain(source);
     window->start = window->end = 0;
     Source *windowed = source_new(&type, window, source->size, source->name);
     windowed->sequential = true;
     return windowed;
+}
+
+Source *window_open(Source *source)
+{
+    return window_open_of(source, WINDOW_BYTES);
 }
 
 static bool pass_on(Gatherer *gatherer, Error *error)
