@@ -55,7 +55,8 @@ static void check_round_trip(const Expansion *expansion, Source *old, Source *ne
     uint64_t collapsed_to = 0, skipped_to = 0;
     REQUIRE(expand_collapse(expansion->target, &collapsed_to, sink_to_buffer(&bytes), &one_thread,
                             &error));
-    REQUIRE(expand_skip(expansion->target, &skipped_to, &error) && skipped_to == collapsed_to);
+    REQUIRE(expand_skip(expansion->target, &skipped_to, NULL, &error) &&
+            skipped_to == collapsed_to);
     Source *collapsed = source_from_buffer(&bytes, "collapsed");
     require_equal(collapsed, new);
     source_release(collapsed);
@@ -67,7 +68,7 @@ static void damage_target(const Expansion *expansion, const uint8_t *damage, siz
     Buffer good = read_all(expansion->target), altered = overlay(&good, damage, size);
     Source *target = source_from_buffer(&altered, "target");
     uint64_t collapsed_to = 0, skipped_to = 0;
-    const bool skipped = expand_skip(target, &skipped_to, &error);
+    const bool skipped = expand_skip(target, &skipped_to, NULL, &error);
     if (expand_collapse(target, &collapsed_to, sink_to_nowhere(), &one_thread, &error))
         REQUIRE(skipped && skipped_to == collapsed_to && collapsed_to <= target->size);
     source_release(target);

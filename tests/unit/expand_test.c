@@ -41,7 +41,7 @@ static void assert_collapses_to(Source *stream, const Buffer *files, size_t coun
     for (size_t i = 0; i < count; i++) {
         Buffer made = {0};
         assert_ok(expand_collapse(stream, &offset, sink_to_buffer(&made), NULL, &error), error);
-        assert_ok(expand_skip(stream, &skipped, &error), error);
+        assert_ok(expand_skip(stream, &skipped, NULL, &error), error);
         assert_int_equal(skipped, offset);
         assert_int_equal(made.size, files[i].size);
         assert_memory_equal(buffer_text(&made), buffer_text(&files[i]), made.size);
@@ -311,7 +311,7 @@ static bool collapses(const Buffer *stream, size_t size, Error *error)
     Source *source = source_from_copy(stream->bytes, size, "stream");
     Buffer made = {0};
     uint64_t offset = 0, skipped = 0;
-    const bool skips = expand_skip(source, &skipped, error);
+    const bool skips = expand_skip(source, &skipped, NULL, error);
     const bool ok = expand_collapse(source, &offset, sink_to_buffer(&made), NULL, error);
     assert_true(ok ? skips && skipped == offset : error->kind == ERROR_FORMAT);
     assert_true(made.size <= 16 * size);

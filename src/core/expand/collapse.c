@@ -22,7 +22,9 @@ typedef struct {
     uint64_t at;
     PackedSettings settings; /* the last stated */
     unsigned depth;
-    bool checked; /* the file starts with TAG_CHECKED */
+    bool checked;    /* the file starts with TAG_CHECKED */
+    Source *details; /* those after TAG_DETAILS, or NULL if each stands with its span */
+    uint64_t details_at;
     Work *work;
 } Reader;
 
@@ -75,6 +77,16 @@ static const SpanCoder *coder_of(uint8_t tag)
     return span_coder_for(tag & (uint8_t)~TAG_NEW_SETTINGS);
 }
 
+static bool take_detail(Reader *reader, Buffer *detail, Error *error)
+{
+    if (!reader->details)
+        return take_sized(reader, DETAIL_LIMIT_BYTES, detail, error);
+    Reader apart = {.stream = reader->details, .at = reader->details_at};
+    const bool ok = take_sized(&apart, CORRECTED_DETAIL_LIMIT_BYTES, detail, error);
+    reader->details_at = apart.at;
+    return ok;
+}
+
 /* Takes what follows the tag of an open span, up to and including its content's tag. */
 static bool take_coding(Reader *reader, uint8_t *tag, Buffer *detail, Error *error)
 {
@@ -82,25 +94,55 @@ static bool take_coding(Reader *reader, uint8_t *tag, Buffer *detail, Error *err
     return (coder || expansion_damaged(error)) &&
            (!(*tag & TAG_NEW_SETTINGS) ||
             take(reader, &reader->settings, sizeof(PackedSettings), error)) &&
-           (!coder->has_detail || take_sized(reader, DETAIL_LIMIT_BYTES, detail, error)) &&
+           (!coder->has_detail || take_detail(reader, detail, error)) &&
            take(reader, tag, 1, error);
 }
 
+static bool copy_sized(Reader *reader, Sink sink, Error *error)
+{
+    uint64_t size = 0, start = 0;
+    return take_varint(reader, &size, error) && take_region(reader, size, &start, error) &&
+           source_copy_range(reader->stream, start, size, sink, reader->work, error);
+}
+
+static bool write_details(void *context, Sink sink, Error *error)
+{
+    Reader *reader = context;
+    uint64_t count = 0, size = 0, start = 0;
+    Buffer written = {0};
+    bool ok = take_varint(reader, &count, error);
+    for (uint64_t i = 0; ok && i < count; i++) {
+        ok = take_varint(reader, &size, error) && take_region(reader, size, &start, error);
+        buffer_truncate(&written, 0);
+        binary_append_varint(&written, size);
+        ok = ok && sink_write(sink, written.bytes, written.size, error) &&
+             source_copy_range(reader->stream, start, size, sink, NULL, error);
+    }
+    buffer_free(&written);
+    return ok;
+}
+
+/* The caller releases the reader's details. */
 static bool take_file_start(Reader *reader, uint8_t *tag, uint8_t *check, Error *error)
 {
     if (!take(reader, tag, 1, error))
         return false;
     reader->checked = *tag == TAG_CHECKED;
-    return !reader->checked ||
-           (take(reader, check, CHECK_BYTES, error) && take(reader, tag, 1, error));
+    if (reader->checked &&
+        !(take(reader, check, CHECK_BYTES, error) && take(reader, tag, 1, error)))
+        return false;
+    return *tag != TAG_DETAILS || (scratch_spool(reader->stream->name, write_details, reader,
+                                                 &reader->details, reader->work, error) &&
+                                   take(reader, tag, 1, error));
 }
 
 static bool take_span_count(Reader *reader, uint8_t tag, uint64_t *count, Error *error)
 {
-    if (tag != TAG_FRAME || reader->depth == FORMAT_1_NESTING)
+    if ((tag != TAG_FRAME && tag != TAG_FRAMELESS) || reader->depth == EXPANSION_NESTING)
         return expansion_damaged(error);
     return take_varint(reader, count, error) &&
-           (*count <= FRAME_LIMIT_SPANS >> reader->depth || expansion_damaged(error));
+           (tag == TAG_FRAMELESS || *count <= FRAME_LIMIT_SPANS >> reader->depth ||
+            expansion_damaged(error));
 }
 
 static bool write_content(void *context, Sink sink, Error *error);
@@ -195,18 +237,11 @@ static bool fill_frame(Reader *reader, Frame *frame, Sink sink, Error *error)
     return gatherer_finish(&gatherer, ok && write_gap(frame, &rest, out, error), error);
 }
 
-static bool write_content(void *context, Sink sink, Error *error)
+static bool write_framed(Reader *reader, uint64_t count, Sink sink, Error *error)
 {
-    const Pending *content = context;
-    Reader *reader = content->reader;
-    uint64_t size = 0, start = 0, count = 0;
-    if (content->tag == TAG_PLAIN)
-        return take_varint(reader, &size, error) && take_region(reader, size, &start, error) &&
-               source_copy_range(reader->stream, start, size, sink, reader->work, error);
     Buffer bytes = {0};
     Frame frame = {0};
-    bool ok = take_span_count(reader, content->tag, &count, error) &&
-              take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, &bytes, error) &&
+    bool ok = take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, &bytes, error) &&
               (frame_read(&bytes, count, &frame) || expansion_damaged(error));
     buffer_free(&bytes);
     reader->depth++;
@@ -216,6 +251,33 @@ static bool write_content(void *context, Sink sink, Error *error)
     return ok;
 }
 
+static bool write_frameless(Reader *reader, uint64_t count, Sink sink, Error *error)
+{
+    Gatherer gatherer = {.next = sink};
+    const Sink out = gatherer_sink(&gatherer);
+    bool ok = true;
+    reader->depth++;
+    for (uint64_t i = 0; ok && i < count; i++) {
+        Pending span = {.reader = reader};
+        ok = copy_sized(reader, out, error) && take(reader, &span.tag, 1, error) &&
+             write_open_span(&span, out, error);
+    }
+    reader->depth--;
+    return gatherer_finish(&gatherer, ok && copy_sized(reader, out, error), error);
+}
+
+static bool write_content(void *context, Sink sink, Error *error)
+{
+    const Pending *content = context;
+    Reader *reader = content->reader;
+    uint64_t count = 0;
+    if (content->tag == TAG_PLAIN)
+        return copy_sized(reader, sink, error);
+    return take_span_count(reader, content->tag, &count, error) &&
+           (content->tag == TAG_FRAME ? write_framed(reader, count, sink, error)
+                                      : write_frameless(reader, count, sink, error));
+}
+
 bool expand_collapse(Source *target, uint64_t *offset, Sink sink, Work *work, Error *error)
 {
     Reader reader = {.stream = target, .at = *offset, .work = work};
@@ -223,8 +285,10 @@ bool expand_collapse(Source *target, uint64_t *offset, Sink sink, Work *work, Er
     uint8_t check[CHECK_BYTES] = {0};
     CrcCounter counter;
     const Sink counted = crc_start(&counter, sink);
-    if (!take_file_start(&reader, &file.tag, check, error) ||
-        !write_content(&file, reader.checked ? counted : sink, error))
+    const bool ok = take_file_start(&reader, &file.tag, check, error) &&
+                    write_content(&file, reader.checked ? counted : sink, error);
+    source_release(reader.details);
+    if (!ok)
         return false;
     if (reader.checked && (uint16_t)counter.crc != binary_load_le(check, CHECK_BYTES))
         return error_format(error, "this machine compresses differently from the one that built "
@@ -237,26 +301,31 @@ static bool skip_content(Reader *reader, uint8_t tag, Error *error)
 {
     if (tag == TAG_PLAIN)
         return take_sized(reader, UINT64_MAX, NULL, error);
+    const bool framed = tag == TAG_FRAME;
     uint64_t count = 0;
-    bool ok = take_span_count(reader, tag, &count, error) &&
-              take_sized(reader, FRAME_LIMIT_BYTES >> reader->depth, NULL, error);
+    bool ok =
+        take_span_count(reader, tag, &count, error) &&
+        take_sized(reader, framed ? FRAME_LIMIT_BYTES >> reader->depth : UINT64_MAX, NULL, error);
     reader->depth++;
     for (uint64_t i = 0; ok && i < count; i++)
         ok = take(reader, &tag, 1, error) &&
-             (tag == TAG_PLAIN || take_coding(reader, &tag, NULL, error)) &&
-             skip_content(reader, tag, error);
+             ((framed && tag == TAG_PLAIN) || take_coding(reader, &tag, NULL, error)) &&
+             skip_content(reader, tag, error) &&
+             (framed || take_sized(reader, UINT64_MAX, NULL, error));
     reader->depth--;
     return ok;
 }
 
 // NOLINTEND(misc-no-recursion)
 
-bool expand_skip(Source *target, uint64_t *offset, Error *error)
+bool expand_skip(Source *target, uint64_t *offset, Work *work, Error *error)
 {
-    Reader reader = {.stream = target, .at = *offset};
+    Reader reader = {.stream = target, .at = *offset, .work = work};
     uint8_t tag = 0, check[CHECK_BYTES];
-    if (!take_file_start(&reader, &tag, check, error) || !skip_content(&reader, tag, error))
-        return false;
-    *offset = reader.at;
-    return true;
+    const bool ok =
+        take_file_start(&reader, &tag, check, error) && skip_content(&reader, tag, error);
+    source_release(reader.details);
+    if (ok)
+        *offset = reader.at;
+    return ok;
 }

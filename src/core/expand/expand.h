@@ -6,7 +6,11 @@
 #define SHIPDIFF_CORE_EXPAND_EXPAND_H
 
 #include "core/delta/delta.h"
-#include "core/package/package.h"
+#include "core/io/source.h"
+
+enum {
+    EXPANSION_NESTING = 8 /* containers within each other; part of the format */
+};
 
 /*
  * `opener` may be called from any thread, and again for as long as a stream lives. What it gives
@@ -32,6 +36,6 @@ uint64_t expand_file_start(const Source *source, size_t file);
 MUST_CHECK bool expand_collapse(Source *target, uint64_t *offset, Sink sink, Work *work,
                                 Error *error);
 /* Only moves `*offset`. */
-MUST_CHECK bool expand_skip(Source *target, uint64_t *offset, Error *error);
+MUST_CHECK bool expand_skip(Source *target, uint64_t *offset, Work *work, Error *error);
 
 #endif

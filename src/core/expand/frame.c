@@ -19,7 +19,7 @@ static bool is_offset(uint8_t type)
     return type <= MARK_WIDEST_OFFSET;
 }
 
-static size_t width_of(uint8_t type)
+size_t frame_mark_width(uint8_t type)
 {
     return is_offset(type) ? type : (size_t)SUM_BYTES * (type == MARK_ZIP_SUMS ? 3 : 2);
 }
@@ -95,7 +95,7 @@ static bool read_marks(Cursor *cursor, Gap *gap, uint64_t *directory)
 static bool lies_within(const Gap *gap, size_t size)
 {
     for (size_t i = 0; i < gap->mark_count; i++)
-        if (gap->marks[i].position + width_of(gap->marks[i].type) > size)
+        if (gap->marks[i].position + frame_mark_width(gap->marks[i].type) > size)
             return false;
     return gap->end <= size;
 }

@@ -12,8 +12,8 @@
 #include "core/base/memory.h"
 
 /*
- * A container with more than this, table included, stays plain. Both limits halve with each level
- * of nesting, which bounds the memory of a collapse.
+ * A container with more than this, table included, gets no frame; in format 1 it then stays plain.
+ * Both limits halve with each level of nesting, which bounds the memory of a collapse.
  */
 #define FRAME_LIMIT_BYTES MIB(16)
 #define FRAME_LIMIT_SPANS KIB(128)
@@ -54,6 +54,7 @@ typedef struct {
     uint64_t stored_size, size;
 } Sums;
 
+size_t frame_mark_width(uint8_t type);
 /* Marks the span after `gap`. Leaves out sums that would be needed before the span is reached. */
 void frame_mark(Frame *frame, Gap *gap, uint8_t type, uint64_t position);
 

@@ -80,8 +80,6 @@ bool text_split(Source *file, const uint8_t *peek, Split *split, Work *work, Err
     (void)peek;
     uint8_t start[SNIFF_BYTES];
     const size_t size = MIN(file->size, sizeof start);
-    if (split->format == COMPACT_FORMAT_1)
-        return true;
     if (!source_read(file, 0, start, size, error))
         return false;
     if (!may_have_crlf(start, size, size == file->size))

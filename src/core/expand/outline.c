@@ -14,6 +14,13 @@ enum {
     WAVE_BATCHES = 128,
 };
 
+/* What one file may expand to. Part of the format. */
+#define FREE_CONTENT_BYTES MIB(512)
+enum {
+    CONTENT_RATIO = 100,
+    FILE_SPANS = 1000000,
+};
+
 typedef struct {
     size_t start, end;
     Split splits[BATCH_PARTS]; /* without their frames, which are in the store */
@@ -25,10 +32,11 @@ typedef struct {
     Work *work;
 } Wave;
 
-void outline_start(Outline *outline, CompactFormat format, FileList files, bool is_target,
-                   const Work *work)
+void outline_start(Outline *outline, CompactFormat format, FileList files,
+                   OutlineSplitter *splitter, bool is_target, const Work *work)
 {
     *outline = (Outline){.format = format,
+                         .splitter = splitter,
                          .store = region_store_new(files, work),
                          .file_count = files.count,
                          .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
@@ -54,7 +62,9 @@ static bool fingerprint_span(void *context, size_t index, unsigned thread, Error
     (void)thread;
     const Wave *wave = context;
     Outline *outline = wave->outline;
-    return find_crc(wave, &outline->parts.items[outline->level_start + index], error);
+    Part *span = &outline->parts.items[outline->level_start + index];
+    return span->has_crc || (span->sums.size == 0 && outline->format != COMPACT_FORMAT_1) ||
+           find_crc(wave, span, error);
 }
 
 bool outline_fingerprint(Outline *outline, Work *work, Error *error)
@@ -83,6 +93,7 @@ static bool decode_span(const Wave *wave, Part *part, PackedSettings *guess, Err
                   ? coder->describe(content, stored, guess, &detail, &part->open, wave->work, error)
                   : coder->find_settings(content, stored, guess, &part->open, wave->work, error));
         part->settings = *guess;
+        part->open &= detail.size <= CORRECTED_DETAIL_LIMIT_BYTES;
     }
     if (ok && part->open) {
         part->bytes = region;
@@ -96,28 +107,44 @@ static bool decode_span(const Wave *wave, Part *part, PackedSettings *guess, Err
     return ok || error->kind == ERROR_FORMAT;
 }
 
-static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
+/* Moves the frame into the store. If it is past the limits, format 1 loses the spans too. */
+static bool store_frame(Outline *outline, Part *part, unsigned depth, Split *split, Error *error)
 {
-    RegionStore *store = wave->outline->store;
-    Source *source = NULL;
     Buffer frame = {0};
-    const unsigned depth = wave->outline->depth;
-    split->format = wave->outline->format;
-    bool ok = region_store_open(store, part->bytes, &source, error) &&
-              split_any(source, split, wave->work, error);
-    if (ok && split->spans.count > 0) {
+    bool ok = true;
+    if (split->spans.count > 0 && !split->frameless) {
         frame_shift_offsets(&split->frame, false);
         frame_write(&split->frame, &frame);
         if (frame.size <= FRAME_LIMIT_BYTES >> depth &&
             split->spans.count <= FRAME_LIMIT_SPANS >> depth)
-            ok = region_store_add(store, &frame, &part->frame, error);
-        else
+            ok = region_store_add(outline->store, &frame, &part->frame, error);
+        else if (outline->format == COMPACT_FORMAT_1)
             array_free(&split->spans);
+        else
+            split->frameless = true;
     }
     frame_free(&split->frame);
     buffer_free(&frame);
+    return ok;
+}
+
+static bool split_part(const Wave *wave, Part *part, Split *split, Error *error)
+{
+    Outline *outline = wave->outline;
+    Source *source = NULL;
+    split->format = outline->format;
+    const bool ok = region_store_open(outline->store, part->bytes, &source, error) &&
+                    outline->splitter(source, outline->depth, split, wave->work, error) &&
+                    store_frame(outline, part, outline->depth, split, error);
+    frame_free(&split->frame);
     source_release(source);
     return ok;
+}
+
+static SpanBudget budget_for(uint64_t file_size)
+{
+    const uint64_t size = MIN(file_size, (UINT64_MAX - FREE_CONTENT_BYTES) / CONTENT_RATIO);
+    return (SpanBudget){FILE_SPANS, FREE_CONTENT_BYTES + CONTENT_RATIO * size};
 }
 
 static bool open_part(const Wave *wave, Part *part, PackedSettings *guess, Error *error)
@@ -129,7 +156,7 @@ static bool open_part(const Wave *wave, Part *part, PackedSettings *guess, Error
         return decode_span(wave, part, guess, error);
     if (!region_store_locate(outline->store, part->file, &part->bytes, error))
         return false;
-    outline->budgets[part->file] = package_budget(&format_1_reading, part->bytes.size);
+    outline->budgets[part->file] = budget_for(part->bytes.size);
     return work_advance(wave->work, 0, 0, error);
 }
 
@@ -143,7 +170,8 @@ static bool open_batch(void *context, size_t index, unsigned thread, Error *erro
         Part *part = &wave->outline->parts.items[i];
         if (part->open && !open_part(wave, part, &guesses[part->tag], error))
             return false;
-        const bool may_split = part->open && wave->outline->depth < FORMAT_1_NESTING &&
+        const bool may_split = part->open && wave->outline->splitter &&
+                               wave->outline->depth < EXPANSION_NESTING &&
                                (part->tag == TAG_PLAIN || span_coder_for(part->tag)->holds_files);
         if (may_split && !split_part(wave, part, &batch->splits[i - batch->start], error))
             return false;
@@ -155,11 +183,11 @@ static bool open_batch(void *context, size_t index, unsigned thread, Error *erro
 static void adopt_spans(Outline *outline, size_t index, const Split *split)
 {
     const Part container = outline->parts.items[index];
-    PackageBudget left = outline->budgets[container.file];
+    SpanBudget left = outline->budgets[container.file];
     const size_t count = split->spans.count;
-    if (count == 0 || count > left.members || count > UINT32_MAX - outline->parts.count)
+    if (count == 0 || count > left.spans || count > UINT32_MAX - outline->parts.count)
         return;
-    left.members -= count;
+    left.spans -= count;
     for (size_t i = 0; i < count; i++) {
         if (split->spans.items[i].size > left.content_bytes)
             return;
@@ -168,17 +196,33 @@ static void adopt_spans(Outline *outline, size_t index, const Split *split)
     outline->budgets[container.file] = left;
     outline->parts.items[index].first_span = (uint32_t)outline->parts.count;
     outline->parts.items[index].span_count = (uint32_t)count;
+    const bool frameless =
+        split->frameless || (outline->format != COMPACT_FORMAT_1 &&
+                             outline->framed_spans + count > OUTLINE_FRAMED_SPANS);
+    outline->parts.items[index].frameless = frameless;
+    outline->framed_spans += frameless ? 0 : count;
     for (size_t i = 0; i < count; i++) {
         const SplitSpan *span = &split->spans.items[i];
         const Region bytes = {.offset = container.bytes.offset + span->offset,
                               .size = span->stored_size,
                               .file = container.bytes.file};
-        array_push(&outline->parts,
-                   (Part){.bytes = bytes,
-                          .sums = {.stored_size = span->stored_size, .size = span->size},
-                          .file = container.file,
-                          .tag = span_tag_in(outline->format, span->tag)});
+        array_push(
+            &outline->parts,
+            (Part){.bytes = bytes,
+                   .sums = {.crc = span->crc, .stored_size = span->stored_size, .size = span->size},
+                   .offset = span->offset,
+                   .has_crc = span->has_crc,
+                   .file = container.file,
+                   .tag = span_tag_in(outline->format, span->tag)});
     }
+}
+
+bool outline_add_spans(Outline *outline, size_t index, Split *split, Error *error)
+{
+    if (!store_frame(outline, &outline->parts.items[index], outline->depth - 1, split, error))
+        return false;
+    adopt_spans(outline, index, split);
+    return true;
 }
 
 static size_t batch_end(const Outline *outline, size_t start, size_t level_end)

@@ -20,12 +20,15 @@ typedef enum {
     TAG_LZMA,
     TAG_LINE_ENDS,
     TAG_COUNT,
+    TAG_FRAMELESS = 0x40, /* these two are format 2's */
+    TAG_DETAILS,
     TAG_NEW_SETTINGS = 0x80 /* added to a SpanCoder's tag */
 } Tag;
 
 enum {
-    CHECK_BYTES = 2, /* after TAG_CHECKED */
-    DETAIL_LIMIT_BYTES = 1 << 20,
+    CHECK_BYTES = 2,                         /* after TAG_CHECKED */
+    DETAIL_LIMIT_BYTES = 1 << 20,            /* of a span in format 1, and of what `decode` gives */
+    CORRECTED_DETAIL_LIMIT_BYTES = 24 << 20, /* of a span in format 2, with what `describe` adds */
 };
 
 /* A compressor's settings as they are stored. As a guess, zeros are none. */

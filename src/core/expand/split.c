@@ -2,11 +2,39 @@
 
 #include "core/base/arithmetic.h"
 
+void split_free(Split *split)
+{
+    array_free(&split->spans);
+    frame_free(&split->frame);
+}
+
+uint64_t split_spans_end(const Split *split)
+{
+    if (split->spans.count == 0)
+        return 0;
+    const SplitSpan *last = &split->spans.items[split->spans.count - 1];
+    return last->offset + last->stored_size;
+}
+
+uint64_t split_position_in_frame(const Split *split, uint64_t offset)
+{
+    size_t low = 0, high = split->spans.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (split->spans.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return offset;
+    const SplitSpan *before = &split->spans.items[low - 1];
+    return split->frame.gaps.items[low - 1].end + (offset - before->offset - before->stored_size);
+}
+
 static bool add_to_frame(Split *split, Source *file, uint64_t until, Error *error)
 {
-    const SplitSpan *last =
-        split->spans.count > 0 ? &split->spans.items[split->spans.count - 1] : NULL;
-    const uint64_t from = last ? last->offset + last->stored_size : 0;
+    const uint64_t from = split_spans_end(split);
     if (until < from || until - from > FRAME_LIMIT_BYTES - split->frame.bytes.size)
         return error_format(error, "%s: its spans overlap or lie too far apart", file->name);
     return source_append(file, from, until - from, &split->frame.bytes, error);
@@ -30,18 +58,17 @@ bool split_end(Split *split, Source *file, Error *error)
 }
 
 /* Released patches depend on this list, on its order, and on what each of them takes. */
-static Splitter *const splitters[] = {png_split, gzip_split, unity_split, package_split,
-                                      text_split};
+static Splitter *const format_1_splitters[] = {png_split, gzip_split, unity_split, package_split};
 
-bool split_any(Source *file, Split *split, Work *work, Error *error)
+bool split_any(Source *file, unsigned depth, Split *split, Work *work, Error *error)
 {
+    (void)depth;
     uint8_t peek[SPLIT_PEEK_BYTES] = {0};
     if (!source_read(file, 0, peek, MIN(file->size, sizeof peek), error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(splitters) && split->spans.count == 0; i++) {
-        if (!splitters[i](file, peek, split, work, error)) {
-            array_free(&split->spans);
-            frame_free(&split->frame);
+    for (size_t i = 0; i < COUNT_OF(format_1_splitters) && split->spans.count == 0; i++) {
+        if (!format_1_splitters[i](file, peek, split, work, error)) {
+            split_free(split);
             return error->kind == ERROR_FORMAT;
         }
     }

@@ -8,6 +8,10 @@
 
 #include "core/expand/frame.h"
 #include "core/expand/span_coder.h"
+#include "core/package/reading.h"
+
+#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+#define GZIP_SIGNATURE "\x1f\x8b\x08"
 
 enum {
     SPLIT_PEEK_BYTES = 16
@@ -16,7 +20,9 @@ enum {
 typedef struct {
     uint64_t offset, stored_size; /* in the container */
     uint64_t size;                /* of the content, as the container claims */
-    uint8_t tag;                  /* of its SpanCoder */
+    uint32_t crc;                 /* of the stored bytes, if `has_crc` */
+    bool has_crc;
+    uint8_t tag; /* of its SpanCoder */
 } SplitSpan;
 
 /* Starts zeroed, but for its format. */
@@ -24,7 +30,14 @@ typedef struct {
     CompactFormat format;
     ARRAY(SplitSpan) spans; /* in order, each after its gap */
     Frame frame;
+    bool frameless; /* the frame is empty, and the gaps stay where they are in the container */
 } Split;
+
+void split_free(Split *split);
+/* Where the last span ends in the container. */
+uint64_t split_spans_end(const Split *split);
+/* Where a byte of the container that is in no span stands in the frame. */
+uint64_t split_position_in_frame(const Split *split, uint64_t offset);
 
 /* Adds the span that follows the last one. What does not fit is an ERROR_FORMAT. */
 MUST_CHECK bool split_add(Split *split, Source *file, SplitSpan span, Error *error);
@@ -37,10 +50,14 @@ MUST_CHECK bool split_end(Split *split, Source *file, Error *error);
  */
 typedef bool Splitter(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error);
 Splitter png_split, gzip_split, unity_split, package_split;
-/* It takes nothing in format 1. */
+/* Only format 2 has this one. */
 Splitter text_split;
 
+/* As unity_split, of a file that is known to be a bundle, and by any reading. */
+MUST_CHECK bool unity_split_by(const PackageReading *reading, Source *file, Split *split,
+                               Error *error);
+
 /* Tries each kind. Leaves `split` without spans for a file that is to stay plain. */
-MUST_CHECK bool split_any(Source *file, Split *split, Work *work, Error *error);
+MUST_CHECK bool split_any(Source *file, unsigned depth, Split *split, Work *work, Error *error);
 
 #endif

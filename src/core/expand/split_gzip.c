@@ -30,7 +30,8 @@ static void skip_header(Cursor *cursor, uint8_t flags)
 bool gzip_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
 {
     (void)work;
-    if (memcmp(peek, "\x1f\x8b\x08", 3) != 0 || file->size < FIXED_HEADER_BYTES + TRAILER_BYTES)
+    if (memcmp(peek, GZIP_SIGNATURE, strlen(GZIP_SIGNATURE)) != 0 ||
+        file->size < FIXED_HEADER_BYTES + TRAILER_BYTES)
         return true;
     const uint64_t end = file->size - TRAILER_BYTES;
     uint8_t header[LONGEST_HEADER_BYTES], trailer[TRAILER_BYTES];

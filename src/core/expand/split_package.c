@@ -15,23 +15,6 @@ enum {
     ZIP_SUMS_BYTES = 12,
 };
 
-/* Where a byte of the file that is in no span stands in the frame. */
-static uint64_t position_in_frame(const Split *split, uint64_t offset)
-{
-    size_t low = 0, high = split->spans.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (split->spans.items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
-        return offset;
-    const SplitSpan *before = &split->spans.items[low - 1];
-    return split->frame.gaps.items[low - 1].end + (offset - before->offset - before->stored_size);
-}
-
 static void mark_sums_if_there(Frame *frame, Gap *gap, const Stored *stored, uint64_t position)
 {
     uint8_t sums[ZIP_SUMS_BYTES];
@@ -49,17 +32,17 @@ static void mark_member(Split *split, Gap *gap, const Member *member, bool is_zi
     const Stored *stored = &member->stored;
     if (is_zip && stored->stored_size > 0 && stored->size <= LARGEST_SUMMED_BYTES) {
         const uint64_t places[] = {
-            position_in_frame(split, member->start + ZIP_LOCAL_SUMS),
+            split_position_in_frame(split, member->start + ZIP_LOCAL_SUMS),
             gap->end, /* a data descriptor may have a signature or not */
             gap->end + ZIP_SIGNATURE_BYTES,
-            position_in_frame(split, member->record + ZIP_CENTRAL_SUMS),
+            split_position_in_frame(split, member->record + ZIP_CENTRAL_SUMS),
         };
         for (size_t i = 0; i < COUNT_OF(places); i++)
             mark_sums_if_there(frame, gap, stored, places[i]);
     }
     if (member->offset_width > 0)
         frame_mark(frame, gap, member->offset_width,
-                   position_in_frame(split, member->offset_field));
+                   split_position_in_frame(split, member->offset_field));
 }
 
 static bool split_members(const Package *package, Split *split, Error *error)

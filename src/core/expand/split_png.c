@@ -93,7 +93,7 @@ static bool find_idat_run(Source *file, SplitSpan *span, Error *error)
 bool png_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
 {
     (void)work;
-    if (memcmp(peek, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR", SPLIT_PEEK_BYTES) != 0)
+    if (memcmp(peek, PNG_SIGNATURE "\0\0\0\rIHDR", SPLIT_PEEK_BYTES) != 0)
         return true;
     Source *window = window_open(file);
     uint8_t header[IHDR_BYTES];

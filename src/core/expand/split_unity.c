@@ -22,13 +22,10 @@ static uint8_t tag_for(const UnityBlock *block, CompactFormat format)
     return is_lz4 && block->plain_size <= LARGEST_BLOCK_BYTES ? TAG_LZ4 : TAG_STORED;
 }
 
-bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
+bool unity_split_by(const PackageReading *reading, Source *file, Split *split, Error *error)
 {
-    (void)work;
-    if (!unity_has_signature(peek, SPLIT_PEEK_BYTES))
-        return true;
     UnityArchive archive = {0};
-    bool ok = unity_archive_read(file, &format_1_reading, &archive, error);
+    bool ok = unity_archive_read(file, reading, &archive, error);
     for (size_t i = 0; ok && i < archive.blocks.count; i++) {
         const UnityBlock *block = &archive.blocks.items[i];
         const uint8_t tag = tag_for(block, split->format);
@@ -40,6 +37,13 @@ bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Er
     }
     unity_archive_free(&archive);
     return ok && split_end(split, file, error);
+}
+
+bool unity_split(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error)
+{
+    (void)work;
+    return !unity_has_signature(peek, SPLIT_PEEK_BYTES) ||
+           unity_split_by(&format_1_reading, file, split, error);
 }
 
 static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Work *work,

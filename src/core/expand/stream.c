@@ -22,6 +22,8 @@ typedef struct {
     uint64_t size;
 } Stream;
 
+typedef ARRAY(Region) Regions;
+
 typedef struct {
     const Outline *outline;
     Stream *stream;
@@ -88,12 +90,42 @@ static void place_coding(Placing *placing, const Part *span)
         buffer_append(glue, span->settings.bytes, sizeof(PackedSettings));
         placing->settings = span->settings;
     }
-    if (span_coder_for(span->tag)->has_detail)
+    if (span_coder_for(span->tag)->has_detail && placing->outline->format == COMPACT_FORMAT_1)
         place_with_size(placing->stream, span->detail);
 }
 
 /* The recursion is as deep as the outline, which the nesting limit bounds. */
-// NOLINTNEXTLINE(misc-no-recursion)
+// NOLINTBEGIN(misc-no-recursion)
+
+static bool place_content(Placing *placing, const Part *part, Error *error);
+
+static Region part_of(Region whole, uint64_t start, uint64_t end)
+{
+    return (Region){.offset = whole.offset + start, .size = end - start, .file = whole.file};
+}
+
+static bool place_frameless(Placing *placing, const Part *part, Error *error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < part->span_count; i++)
+        count += span_of(placing->outline, part, i)->open;
+    buffer_append_byte(&placing->stream->glue, TAG_FRAMELESS);
+    binary_append_varint(&placing->stream->glue, count);
+    uint64_t gap = 0;
+    for (size_t i = 0; i < part->span_count; i++) {
+        const Part *span = span_of(placing->outline, part, i);
+        if (!span->open)
+            continue;
+        place_with_size(placing->stream, part_of(part->bytes, gap, span->offset));
+        place_coding(placing, span);
+        if (!place_content(placing, span, error))
+            return false;
+        gap = span->offset + span->sums.stored_size;
+    }
+    place_with_size(placing->stream, part_of(part->bytes, gap, part->bytes.size));
+    return true;
+}
+
 static bool place_content(Placing *placing, const Part *part, Error *error)
 {
     const Outline *outline = placing->outline;
@@ -103,6 +135,8 @@ static bool place_content(Placing *placing, const Part *part, Error *error)
         place_with_size(stream, part->bytes);
         return true;
     }
+    if (part->frameless)
+        return place_frameless(placing, part, error);
     buffer_append_byte(&stream->glue, TAG_FRAME);
     binary_append_varint(&stream->glue, part->span_count);
     place_with_size(stream, part->frame);
@@ -114,6 +148,39 @@ static bool place_content(Placing *placing, const Part *part, Error *error)
         ok = place_content(placing, span, error);
     }
     return ok;
+}
+
+static void list_details(const Outline *outline, const Part *part, Regions *details)
+{
+    for (size_t i = 0; i < part->span_count; i++) {
+        const Part *span = span_of(outline, part, i);
+        if (span->open && span_coder_for(span->tag)->has_detail)
+            array_push(details, span->detail);
+        list_details(outline, span, details);
+    }
+}
+
+// NOLINTEND(misc-no-recursion)
+
+/* Side by side, details compress well, and break no match in the content. */
+static void place_details(const Placing *placing, const Part *file)
+{
+    Regions details = {0};
+    list_details(placing->outline, file, &details);
+    if (details.count > 0) {
+        buffer_append_byte(&placing->stream->glue, TAG_DETAILS);
+        binary_append_varint(&placing->stream->glue, details.count);
+    }
+    for (size_t i = 0; i < details.count; i++)
+        place_with_size(placing->stream, details.items[i]);
+    array_free(&details);
+}
+
+/* What a library compresses may differ from one machine to the next. */
+static bool needs_check(const Part *span)
+{
+    return span->open &&
+           (span->tag == TAG_DEFLATE || span->tag == TAG_IDAT || span->tag == TAG_LZ4);
 }
 
 static bool place_check(const Placing *placing, const Part *file, Work *work, Error *error)
@@ -130,16 +197,17 @@ static bool place_files(const Outline *outline, Stream *stream, Work *work, Erro
     bool *recompressed = memory_zeroed(outline->file_count, sizeof *recompressed);
     for (size_t i = outline->file_count; outline->is_target && i < outline->parts.count; i++) {
         const Part *span = &outline->parts.items[i];
-        recompressed[span->file] |=
-            span->open && span->tag != TAG_STORED && span->tag != TAG_LINE_ENDS;
+        recompressed[span->file] |= needs_check(span);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < outline->file_count; i++) {
         array_push(&stream->file_starts, stream->size);
         Placing placing = {.outline = outline, .stream = stream};
         const Part *file = &outline->parts.items[i];
-        ok = (!recompressed[i] || place_check(&placing, file, work, error)) &&
-             place_content(&placing, file, error);
+        ok = !recompressed[i] || place_check(&placing, file, work, error);
+        if (outline->format != COMPACT_FORMAT_1)
+            place_details(&placing, file);
+        ok = ok && place_content(&placing, file, error);
     }
     memory_free(recompressed);
     return ok;

@@ -12,6 +12,12 @@ enum {
     FORMAT_PEEK_BYTES = 16
 };
 
+/* Is given a stretch of raw deflate, with the size of its content. */
+typedef struct {
+    void (*visit)(void *context, const Stored *block);
+    void *context;
+} BlockVisitor;
+
 struct PackageFormat {
     const char *name;
 
@@ -45,6 +51,12 @@ struct PackageFormat {
      * stream in the place of `package->source`, and this opens that again from the seekable file.
      */
     bool (*unwrap)(Source *file, const PackageReading *reading, Source **stream, Error *error);
+
+    /*
+     * For a format whose members in CODEC_SUPPLIED are made of deflated blocks, else NULL. Visits
+     * those of one such member in order, so that a compact patch can open them.
+     */
+    bool (*list_blocks)(Source *package, const Member *member, BlockVisitor visitor, Error *error);
 
     /* Members refer to each other, so the package is decided and shipped as one entry. */
     bool linked_members;

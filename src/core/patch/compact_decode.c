@@ -131,7 +131,7 @@ static bool decode_next(Decoder *decoder, uint32_t action, Error *error)
         return store_twins(decoder, action, error);
     if (is_wanted(decoder, action))
         return store(decoder, action, NULL, error);
-    return (expand_skip(decoder->stream, &decoder->offset, error) ||
+    return (expand_skip(decoder->stream, &decoder->offset, decoder->work, error) ||
             locate_damage(decoder, &decoder->patch->script.actions.items[action], error)) &&
            work_advance(decoder->work, 0, 0, error);
 }

@@ -84,7 +84,7 @@ static bool find_ends(Source *target, size_t count, uint64_t *ends, Error *error
 {
     uint64_t offset = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!expand_skip(target, &offset, error))
+        if (!expand_skip(target, &offset, NULL, error))
             return false;
         ends[i] = offset;
     }

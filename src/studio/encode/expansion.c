@@ -1,6 +1,9 @@
 #include "studio/encode/expansion.h"
 
+#include "core/expand/description.h"
 #include "core/expand/outline.h"
+#include "studio/encode/description_write.h"
+#include "studio/formats/containers.h"
 
 /* Two spans that only seem equal both stay closed, which costs bytes but is never wrong. */
 typedef ARRAY(uint64_t) Fingerprints;
@@ -63,8 +66,40 @@ static void choose_spans(Outline *outline, const Outline *other, bool recompress
     array_free(&others);
 }
 
+/* Closes the newest spans of the base that a description has no room for. */
+static void keep_within_description(Outline *base, size_t *frameless_rows)
+{
+    for (const Part *part = base->parts.items; part < base->parts.items + base->level_start;
+         part++) {
+        if (!part->frameless || part->first_span < base->level_start)
+            continue;
+        for (size_t i = 0; i < part->span_count; i++) {
+            Part *span = &base->parts.items[part->first_span + i];
+            span->open &= *frameless_rows < DESCRIPTION_LIMIT_ROWS - OUTLINE_FRAMED_SPANS;
+            *frameless_rows += span->open;
+        }
+    }
+}
+
+/* Makes plain again what was taken apart in vain. A frame is of use by itself, for its offsets. */
+static void prune(Outline *outline)
+{
+    for (size_t index = outline->parts.count; index-- > 0;) {
+        Part *part = &outline->parts.items[index];
+        bool is_of_use = !part->frameless && part->span_count > 1;
+        for (size_t i = 0; i < part->span_count; i++) {
+            Part *span = &outline->parts.items[part->first_span + i];
+            span->open &= !part->frameless || span->tag != TAG_STORED || span->span_count > 0;
+            is_of_use |= span->open;
+        }
+        if (!is_of_use)
+            part->span_count = 0;
+    }
+}
+
 static bool open_levels(Outline *base, Outline *target, bool recompress, Work *work, Error *error)
 {
+    size_t frameless_rows = 0;
     while (outline_descend(base, work, error) && outline_descend(target, work, error)) {
         if (!outline_has_new_level(base) && !outline_has_new_level(target))
             return true;
@@ -72,6 +107,7 @@ static bool open_levels(Outline *base, Outline *target, bool recompress, Work *w
             return false;
         choose_spans(base, target, recompress);
         choose_spans(target, base, recompress);
+        keep_within_description(base, &frameless_rows);
     }
     return false;
 }
@@ -93,14 +129,21 @@ bool expand_both(CompactFormat format, FileList bases, FileList targets, bool re
                  Expansion *expansion, Work *work, Error *error)
 {
     Outline base, target;
-    outline_start(&base, format, bases, false, work);
-    outline_start(&target, format, targets, true, work);
-    const bool ok = open_levels(&base, &target, recompress, work, error) &&
-                    outline_to_stream(&base, &expansion->base, work, error) &&
-                    outline_to_stream(&target, &expansion->target, work, error);
-    if (ok)
+    const bool describes = format != COMPACT_FORMAT_1;
+    OutlineSplitter *splitter = describes ? container_split : split_any;
+    outline_start(&base, format, bases, splitter, false, work);
+    outline_start(&target, format, targets, splitter, true, work);
+    bool ok = open_levels(&base, &target, recompress, work, error);
+    if (ok && describes) {
+        prune(&base);
+        prune(&target);
+        ok = description_write(&base, &expansion->span_choices, work, error);
+    }
+    ok = ok && outline_to_stream(&base, &expansion->base, work, error) &&
+         outline_to_stream(&target, &expansion->target, work, error);
+    if (ok && !describes)
         write_span_choices(&base, expansion->base->size, &expansion->span_choices);
-    else
+    if (!ok)
         expansion_free(expansion);
     outline_free(&base);
     outline_free(&target);

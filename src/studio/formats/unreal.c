@@ -6,11 +6,18 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/text.h"
 #include "core/io/buffered.h"
 #include "studio/formats/formats.h"
 #include "studio/formats/unreal_index.h"
+
+enum {
+    ZLIB_HEADER_BYTES = 2,
+    ZLIB_TRAILER_BYTES = 4,
+    RECORD_END_BYTES = 5, /* after the blocks' ranges: the flags, and a block's size */
+};
 
 typedef struct {
     Package *package;
@@ -150,10 +157,37 @@ static bool list_names(Source *source, const PackageReading *reading, NameVisito
                               error);
 }
 
+/* check_blocks has seen the ranges, of which there is one for each block's size of content. */
+static bool list_blocks(Source *pak, const Member *member, BlockVisitor visitor, Error *error)
+{
+    const Stored *stored = &member->stored;
+    uint8_t field[4], range[UNREAL_BLOCK_RANGE_BYTES];
+    if (!source_read(pak, stored->offset - sizeof field, field, sizeof field, error))
+        return false;
+    const uint64_t block_size = binary_load_le(field, sizeof field);
+    const uint64_t count = block_size > 0 ? (stored->size + block_size - 1) / block_size : 0;
+    const uint64_t ranges_end = stored->offset - RECORD_END_BYTES;
+    if (count > (ranges_end - member->start) / sizeof range)
+        return true;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!source_read(pak, ranges_end - (count - i) * sizeof range, range, sizeof range, error))
+            return false;
+        const uint64_t start = member->start + binary_load_le(range, 8) + ZLIB_HEADER_BYTES;
+        const uint64_t end = member->start + binary_load_le(range + 8, 8) - ZLIB_TRAILER_BYTES;
+        if (start > stored->offset && start < end && end < stored->offset + stored->stored_size)
+            visitor.visit(visitor.context,
+                          &(Stored){.offset = start,
+                                    .stored_size = end - start,
+                                    .size = MIN(block_size, stored->size - i * block_size)});
+    }
+    return true;
+}
+
 const PackageFormat unreal_format = {
     .name = "Unreal pak",
     .recognise = recognise,
     .read_directory = read_directory,
     .list_names = list_names,
+    .list_blocks = list_blocks,
     .linked_members = true,
 };
