@@ -32,9 +32,10 @@ include src/core/base/local.am
 include src/core/os/local.am
 include src/core/io/local.am
 include src/core/delta/local.am
-include src/core/package/local.am
 include src/core/deflate/local.am
 include src/core/expand/local.am
+include src/core/package/local.am
+include src/core/split/local.am
 include src/core/patch/local.am
 include src/player/install/local.am
 include src/player/net/local.am

@@ -69,7 +69,7 @@ class LayersTest(unittest.TestCase):
 
     def test_what_is_decoded_does_not_depend_on_the_c_library(self) -> None:
         """qsort orders ties as it likes, and the others follow the locale."""
-        folders = "src/core/delta src/core/package src/core/expand"
+        folders = "src/core/delta src/core/package src/core/expand src/core/split"
         wrong = [f"{file} uses {word}" for file in files(folders, ".c .h")
                  for word in re.findall(r"\bqsort|\bstrn?casecmp|\bstrcoll|<ctype\.h>",
                                         (SOURCE / file).read_text("utf-8"))]
@@ -103,9 +103,9 @@ class LayersTest(unittest.TestCase):
         self.assertEqual(users, {"ui/kit/terminal.c"})
 
     def test_no_patch_depends_on_the_current_reading_or_its_limits(self) -> None:
-        coders = [*files("src/core/expand src/core/patch src/player/install", ".c .h"),
+        coders = [*files("src/core/expand src/core/split src/core/patch src/player/install", ".c .h"),
                   *files("src/studio/encode", ".c .h")]
-        parsers = [file for file in files("src/core/expand src/core/package src/studio/encode",
+        parsers = [file for file in files("src/core/expand src/core/split src/core/package src/studio/encode",
                                           ".c .h")
                    if file.stem != "reading"]
         wrong = [f"{file} uses {word}"
@@ -113,6 +113,13 @@ class LayersTest(unittest.TestCase):
                  for file in group
                  for word in re.findall(words, (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])
+
+    def test_format_2_is_decoded_without_a_package_parser(self) -> None:
+        """A folder includes only from those before it, so this covers indirect includes too."""
+        order = layers()
+        decoders = max(map(order.index, ("src/core/delta", "src/core/deflate", "src/core/expand")))
+        parsers = min(map(order.index, ("src/core/package", "src/core/split")))
+        self.assertLess(decoders, parsers)
 
     def test_every_file_is_listed_in_a_local_am(self) -> None:
         folders = "src ui tests bench man docs"

@@ -1,10 +1,11 @@
 /*
  * Expansion. The input is two 16-bit sizes, an old and a new file of those sizes, and damage. The
  * new file must come back from its expansion. The damage is then XORed onto the target stream and
- * onto the span choices, which may be refused.
+ * onto the span choices or the description, which may be refused.
  */
-#include "core/expand/expand.h"
 #include "core/base/binary.h"
+#include "core/expand/description.h"
+#include "core/split/span_choices.h"
 #include "studio/encode/expansion.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -42,12 +43,20 @@ static void require_equal(Source *left, Source *right)
     REQUIRE(source_equal(left, right, &equal, NULL, &error) && equal);
 }
 
-static void check_round_trip(const Expansion *expansion, Source *old, Source *new)
+static bool expand_again(CompactFormat format, Source *old, const Buffer *span_choices,
+                         Source **base, Error *error)
+{
+    return format == COMPACT_FORMAT_1
+               ? span_choices_expand(list_of(old), span_choices, base, &one_thread, error)
+               : description_expand(list_of(old), span_choices, base, &one_thread, error);
+}
+
+static void check_round_trip(CompactFormat format, const Expansion *expansion, Source *old,
+                             Source *new)
 {
     Error error;
     Source *base = NULL;
-    REQUIRE(expand_bases(COMPACT_FORMAT_1, list_of(old), &expansion->span_choices, &base,
-                         &one_thread, &error));
+    REQUIRE(expand_again(format, old, &expansion->span_choices, &base, &error));
     require_equal(base, expansion->base);
     source_release(base);
 
@@ -75,13 +84,13 @@ static void damage_target(const Expansion *expansion, const uint8_t *damage, siz
     buffer_free(&good);
 }
 
-static void damage_span_choices(const Expansion *expansion, Source *old, const uint8_t *damage,
-                                size_t size)
+static void damage_span_choices(CompactFormat format, const Expansion *expansion, Source *old,
+                                const uint8_t *damage, size_t size)
 {
     Error error;
     Source *base = NULL;
     Buffer span_choices = overlay(&expansion->span_choices, damage, size);
-    if (!expand_bases(COMPACT_FORMAT_1, list_of(old), &span_choices, &base, &one_thread, &error) ||
+    if (!expand_again(format, old, &span_choices, &base, &error) ||
         !source_copy(base, sink_to_nowhere(), NULL, &error))
         REQUIRE(error.kind == ERROR_FORMAT);
     source_release(base);
@@ -98,13 +107,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Source *old = source_from_copy(bytes + HEADER_BYTES, old_size, "old");
     Source *new = source_from_copy(bytes + HEADER_BYTES + old_size, new_size, "new");
     Error error;
-    Expansion expansion = {0};
-    REQUIRE(expand_both(COMPACT_FORMAT_1, list_of(old), list_of(new), true, &expansion, &one_thread,
-                        &error));
-    check_round_trip(&expansion, old, new);
-    damage_target(&expansion, bytes + damage_at, size - damage_at);
-    damage_span_choices(&expansion, old, bytes + damage_at, size - damage_at);
-    expansion_free(&expansion);
+    for (CompactFormat format = COMPACT_FORMAT_1; format <= COMPACT_FORMAT_NEWEST; format++) {
+        Expansion expansion = {0};
+        REQUIRE(
+            expand_both(format, list_of(old), list_of(new), true, &expansion, &one_thread, &error));
+        check_round_trip(format, &expansion, old, new);
+        damage_target(&expansion, bytes + damage_at, size - damage_at);
+        damage_span_choices(format, &expansion, old, bytes + damage_at, size - damage_at);
+        expansion_free(&expansion);
+    }
     source_release(old);
     source_release(new);
     return 0;

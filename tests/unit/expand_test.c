@@ -5,6 +5,7 @@
 #include "core/expand/expand.h"
 #include "core/expand/span_coder.h"
 #include "core/io/file.h"
+#include "core/split/span_choices.h"
 #include "studio/encode/expansion.h"
 #include "zip_maker.h"
 
@@ -63,8 +64,7 @@ static Buffer round_trip(FileList bases, FileList targets, bool recompress)
               error);
     assert_same(alone.base, threaded.base);
     assert_same(alone.target, threaded.target);
-    assert_ok(expand_bases(COMPACT_FORMAT_1, bases, &alone.span_choices, &again, NULL, &error),
-              error);
+    assert_ok(span_choices_expand(bases, &alone.span_choices, &again, NULL, &error), error);
     assert_same(alone.base, again);
     assert_collapses_to(alone.target, targets.opener.context, targets.count);
     const Buffer stream = read_all(alone.target);
@@ -373,7 +373,7 @@ static void damaged_span_choices_are_refused(void **state)
         variants[1].bytes[at] ^= 0x40;
         for (size_t i = 0; i < COUNT_OF(variants); i++) {
             Source *base = NULL;
-            assert_false(expand_bases(COMPACT_FORMAT_1, bases, &variants[i], &base, NULL, &error));
+            assert_false(span_choices_expand(bases, &variants[i], &base, NULL, &error));
             assert_int_equal(error.kind, ERROR_FORMAT);
             buffer_free(&variants[i]);
         }

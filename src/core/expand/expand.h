@@ -21,10 +21,6 @@ typedef struct {
     ContentOpener opener;
 } FileList;
 
-/* The builder's base stream again, from the same files. Damaged choices are an ERROR_FORMAT. */
-MUST_CHECK bool expand_bases(CompactFormat format, FileList bases, const Buffer *span_choices,
-                             Source **base, Work *work, Error *error);
-
 /* Where a file starts in a stream that was expanded here. Past the last file, that is its size. */
 uint64_t expand_file_start(const Source *source, size_t file);
 

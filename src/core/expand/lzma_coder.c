@@ -2,11 +2,13 @@
  * An LZMA stream, made again from its content: its tokens are predicted, and the detail corrects
  * those that the encoder chose otherwise. shipdiff-compact(5) specifies the detail.
  */
+#include <string.h>
+
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/expand/lzma_predictor.h"
 #include "core/expand/span_coder.h"
-#include "core/package/unity_blocks.h"
+#include "core/io/packed_block.h"
 
 enum {
     PROPERTY_BYTES = 5,
@@ -168,11 +170,11 @@ static bool decode(Source *stored, uint64_t size, Sink sink, Buffer *detail, Wor
         return expansion_damaged(error);
     if (!read_header(stored, size, &header, error))
         return false;
-    const UnityBlock block = {.stored_size = (uint32_t)stored->size,
-                              .plain_size = (uint32_t)size,
-                              .codec = UNITY_LZMA,
-                              .states_size = header.flags & STATES_SIZE};
-    return unity_block_decode(stored, &format_1_reading, &block, sink, work, error);
+    const LzmaBlock block = {.stored_size = (uint32_t)stored->size,
+                             .plain_size = (uint32_t)size,
+                             .most_mib = LARGEST_DICTIONARY >> 20,
+                             .states_size = header.flags & STATES_SIZE};
+    return packed_block_decode_lzma(stored, &block, sink, work, error);
 }
 
 /* Compares a stream's tokens with those predicted for one encoder. */

@@ -1,7 +1,5 @@
 #include "core/expand/split.h"
 
-#include "core/base/arithmetic.h"
-
 void split_free(Split *split)
 {
     array_free(&split->spans);
@@ -55,22 +53,4 @@ bool split_add(Split *split, Source *file, SplitSpan span, Error *error)
 bool split_end(Split *split, Source *file, Error *error)
 {
     return add_to_frame(split, file, file->size, error);
-}
-
-/* Released patches depend on this list, on its order, and on what each of them takes. */
-static Splitter *const format_1_splitters[] = {png_split, gzip_split, unity_split, package_split};
-
-bool split_any(Source *file, unsigned depth, Split *split, Work *work, Error *error)
-{
-    (void)depth;
-    uint8_t peek[SPLIT_PEEK_BYTES] = {0};
-    if (!source_read(file, 0, peek, MIN(file->size, sizeof peek), error))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(format_1_splitters) && split->spans.count == 0; i++) {
-        if (!format_1_splitters[i](file, peek, split, work, error)) {
-            split_free(split);
-            return error->kind == ERROR_FORMAT;
-        }
-    }
-    return true;
 }

@@ -1,17 +1,9 @@
-/*
- * The kinds of container, each of which can be split into a frame and the spans that lie in it.
- * `apply` splits the bases again, so a new kind, or one more or one fewer file that a Splitter or
- * SpanCoder takes, is a new compact format.
- */
+/* A container, split into a frame and the spans that lie in it. */
 #ifndef SHIPDIFF_CORE_EXPAND_SPLIT_H
 #define SHIPDIFF_CORE_EXPAND_SPLIT_H
 
 #include "core/expand/frame.h"
 #include "core/expand/span_coder.h"
-#include "core/package/reading.h"
-
-#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
-#define GZIP_SIGNATURE "\x1f\x8b\x08"
 
 enum {
     SPLIT_PEEK_BYTES = 16
@@ -49,15 +41,7 @@ MUST_CHECK bool split_end(Split *split, Source *file, Error *error);
  * kind. What is damaged or odd is an ERROR_FORMAT.
  */
 typedef bool Splitter(Source *file, const uint8_t *peek, Split *split, Work *work, Error *error);
-Splitter png_split, gzip_split, unity_split, package_split;
-/* Only format 2 has this one. */
+/* A text with CRLF is one span. Only the builder of format 2 looks for these. */
 Splitter text_split;
-
-/* As unity_split, of a file that is known to be a bundle, and by any reading. */
-MUST_CHECK bool unity_split_by(const PackageReading *reading, Source *file, Split *split,
-                               Error *error);
-
-/* Tries each kind. Leaves `split` without spans for a file that is to stay plain. */
-MUST_CHECK bool split_any(Source *file, unsigned depth, Split *split, Work *work, Error *error);
 
 #endif

@@ -5,18 +5,18 @@
 #include "core/base/memory.h"
 #include "core/expand/outline.h"
 
-/* A piece of tags and sizes, which are kept in memory. */
-#define IN_GLUE (IN_SCRATCH - 1)
-
+/* Some glue, then a region. The next piece tells where each ends, which keeps this small. */
 typedef struct {
-    uint64_t start; /* in the stream */
-    Region region;
+    uint64_t start;  /* in the stream */
+    uint64_t offset; /* of the region */
+    uint32_t file;   /* likewise */
+    uint32_t glue_start;
 } Piece;
 
 typedef struct {
     RegionStore *store;
-    ARRAY(Piece) pieces; /* none is empty */
-    Buffer glue;
+    ARRAY(Piece) pieces; /* only the last is empty */
+    Buffer glue;         /* tags and sizes, which are kept in memory */
     ARRAY(uint64_t) file_starts;
     size_t glue_placed; /* how much of it is in pieces */
     uint64_t size;
@@ -30,21 +30,13 @@ typedef struct {
     PackedSettings settings; /* the last stated in this file */
 } Placing;
 
-static void push_piece(Stream *stream, Region region)
-{
-    if (region.size > 0)
-        array_push(&stream->pieces, (Piece){stream->size, region});
-    stream->size += region.size;
-}
-
 /* Adds the glue that was written since the last call, and then `region`. */
 static void place(Stream *stream, Region region)
 {
-    push_piece(stream, (Region){.offset = stream->glue_placed,
-                                .size = stream->glue.size - stream->glue_placed,
-                                .file = IN_GLUE});
+    array_push(&stream->pieces,
+               (Piece){stream->size, region.offset, region.file, (uint32_t)stream->glue_placed});
+    stream->size += stream->glue.size - stream->glue_placed + region.size;
     stream->glue_placed = stream->glue.size;
-    push_piece(stream, region);
 }
 
 static void place_with_size(Stream *stream, Region region)
@@ -230,13 +222,16 @@ static bool read_stream(Source *source, uint64_t offset, void *bytes, size_t siz
 {
     const Stream *stream = source->state;
     uint8_t *out = bytes;
-    for (const Piece *piece = piece_at(stream, offset); size > 0; piece++) {
-        const uint64_t within = offset - piece->start;
-        const Region part = {.offset = piece->region.offset + within,
-                             .size = MIN(size, piece->region.size - within),
-                             .file = piece->region.file};
-        if (part.file == IN_GLUE)
-            memcpy(out, stream->glue.bytes + part.offset, part.size);
+    for (const Piece *piece = piece_at(stream, offset); size > 0;
+         piece += offset == piece[1].start) {
+        const uint64_t within = offset - piece->start,
+                       glue_size = piece[1].glue_start - piece->glue_start;
+        const uint64_t end = within < glue_size ? piece->start + glue_size : piece[1].start;
+        const Region part = {.offset = piece->offset + within - glue_size,
+                             .size = MIN(size, end - offset),
+                             .file = piece->file};
+        if (within < glue_size)
+            memcpy(out, stream->glue.bytes + piece->glue_start + within, part.size);
         else if (!region_store_read(stream->store, part, out, error))
             return false;
         out += part.size;
@@ -264,6 +259,7 @@ bool outline_to_stream(Outline *outline, Source **source, Work *work, Error *err
         free_stream(stream);
         return false;
     }
+    place(stream, (Region){0});
     stream->store = outline->store;
     outline->store = NULL;
     *source =

@@ -1,20 +1,16 @@
 #include "core/package/unity_blocks.h"
 
 #include <lz4.h>
-#include <lzma.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/memory.h"
 #include "core/base/scope.h"
-#include "core/io/allocators.h"
+#include "core/io/packed_block.h"
 #include "core/io/scratch.h"
 
 enum {
-    LZMA_PROPERTY_BYTES = 5,
-    LZMA_SIZE_BYTES = 8,
     LZ4_BEST_RATIO = 255,
-    CHUNK_BYTES = 32768,
     ON_DEMAND_BLOCK_BYTES = 262144, /* twice what Unity writes */
     CACHED_BLOCKS = 8,
 };
@@ -37,81 +33,21 @@ typedef struct {
     Work *work;
 } Decoding;
 
-static bool refuse_block(const UnityBlock *block, Error *error)
-{
-    return error_format(error, "damaged or encrypted: the block at byte %ju does not decode",
-                        (uintmax_t)block->offset);
-}
-
-static bool check_memory(const PackageReading *reading, uint64_t size, Error *error)
-{
-    const unsigned most_mib = reading->limits.bundle_block_mib;
-    return size <= MIB(most_mib) ||
-           error_format(error, "a block needs more memory than the limit of %u MiB", most_mib);
-}
-
 static bool decode_lz4(Source *file, const PackageReading *reading, const UnityBlock *block,
                        Buffer *content, Error *error)
 {
     if (block->plain_size > (uint64_t)block->stored_size * LZ4_BEST_RATIO ||
         block->stored_size > (uint64_t)block->plain_size * 2 + LZ4_BEST_RATIO)
-        return refuse_block(block, error);
+        return packed_block_refuse(block->offset, error);
     Buffer stored = {0};
-    bool ok = check_memory(reading, block->plain_size, error) &&
-              source_append(file, block->offset, block->stored_size, &stored, error);
+    bool ok =
+        packed_block_check_memory(reading->limits.bundle_block_mib, block->plain_size, error) &&
+        source_append(file, block->offset, block->stored_size, &stored, error);
     if (ok && LZ4_decompress_safe(
                   buffer_text(&stored), (char *)buffer_extend(content, block->plain_size),
                   (int)block->stored_size, (int)block->plain_size) != (int)block->plain_size)
-        ok = refuse_block(block, error);
+        ok = packed_block_refuse(block->offset, error);
     buffer_free(&stored);
-    return ok;
-}
-
-static bool start_lzma(Source *file, const PackageReading *reading, const UnityBlock *block,
-                       lzma_stream *stream, Error *error)
-{
-    uint8_t properties[LZMA_PROPERTY_BYTES];
-    lzma_filter filters[] = {{.id = LZMA_FILTER_LZMA1}, {.id = LZMA_VLI_UNKNOWN}};
-    if (!source_read(file, block->offset, properties, sizeof properties, error))
-        return false;
-    if (lzma_properties_decode(filters, stream->allocator, properties, sizeof properties) !=
-        LZMA_OK)
-        return refuse_block(block, error);
-    lzma_options_lzma *options = filters[0].options;
-    options->dict_size = MIN(options->dict_size, MAX(block->plain_size, LZMA_DICT_SIZE_MIN));
-    const bool ok = check_memory(reading, options->dict_size, error) &&
-                    (lzma_raw_decoder(stream, filters) == LZMA_OK || refuse_block(block, error));
-    memory_free(options);
-    return ok;
-}
-
-/* Only some streams have an end marker, so decoding stops at the plain size. */
-static bool decode_lzma(Source *file, const PackageReading *reading, const UnityBlock *block,
-                        Sink sink, Work *work, Error *error)
-{
-    uint64_t at = block->offset + LZMA_PROPERTY_BYTES + (block->states_size ? LZMA_SIZE_BYTES : 0);
-    const uint64_t end = block->offset + block->stored_size;
-    if (at > end)
-        return refuse_block(block, error);
-    uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
-    static const lzma_allocator allocator = {LZMA_ALLOCATOR};
-    lzma_stream stream = {.allocator = &allocator};
-    bool ok = start_lzma(file, reading, block, &stream, error);
-    while (ok && stream.total_out < block->plain_size) {
-        if (stream.avail_in == 0 && at < end) {
-            stream.next_in = in;
-            stream.avail_in = MIN(end - at, sizeof in);
-            ok = source_read(file, at, in, stream.avail_in, error);
-            at += stream.avail_in;
-        }
-        stream.next_out = out;
-        stream.avail_out = MIN(block->plain_size - stream.total_out, sizeof out);
-        if (ok && lzma_code(&stream, LZMA_RUN) != LZMA_OK && stream.total_out < block->plain_size)
-            ok = refuse_block(block, error);
-        const size_t made = (size_t)(stream.next_out - out);
-        ok = ok && sink_write(sink, out, made, error) && work_advance(work, 0, made, error);
-    }
-    lzma_end(&stream);
     return ok;
 }
 
@@ -122,8 +58,14 @@ bool unity_block_decode(Source *file, const PackageReading *reading, const Unity
         return true;
     if (block->codec == UNITY_STORED)
         return source_copy_range(file, block->offset, block->stored_size, sink, work, error);
-    if (block->codec == UNITY_LZMA)
-        return decode_lzma(file, reading, block, sink, work, error);
+    if (block->codec == UNITY_LZMA) {
+        const LzmaBlock lzma = {.offset = block->offset,
+                                .stored_size = block->stored_size,
+                                .plain_size = block->plain_size,
+                                .states_size = block->states_size,
+                                .most_mib = reading->limits.bundle_block_mib};
+        return packed_block_decode_lzma(file, &lzma, sink, work, error);
+    }
     Buffer content = {0};
     const bool ok = decode_lz4(file, reading, block, &content, error) &&
                     sink_write(sink, content.bytes, content.size, error) &&

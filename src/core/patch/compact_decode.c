@@ -3,9 +3,10 @@
 #include "core/base/memory.h"
 #include "core/base/scope.h"
 #include "core/delta/delta.h"
-#include "core/expand/expand.h"
+#include "core/expand/description.h"
 #include "core/io/scratch.h"
 #include "core/patch/compact.h"
+#include "core/split/span_choices.h"
 
 #define NO_ACTION UINT32_MAX
 
@@ -143,7 +144,11 @@ static bool open_stream(Decoder *decoder, Provenance which, Error *error)
     const bool is_main = which == FROM_MAIN_DELTA;
     const FileList bases = {is_main ? decoder->bases.count : 0, {open_delta_base, decoder}};
     Source *base = NULL;
-    if (!expand_bases(compact->format, bases, &delta->span_choices, &base, decoder->work, error))
+    const bool ok =
+        compact->format == COMPACT_FORMAT_1
+            ? span_choices_expand(bases, &delta->span_choices, &base, decoder->work, error)
+            : description_expand(bases, &delta->span_choices, &base, decoder->work, error);
+    if (!ok)
         return error->kind == ERROR_FORMAT && error_prefix(error, "%s", compact->file->name);
     const uint64_t before = is_main ? 0 : compact->deltas[FROM_MAIN_DELTA].stored_size;
     Source *stored = source_slice(compact->file, COMPACT_HEADER_BYTES + before, delta->stored_size,

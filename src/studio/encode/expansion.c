@@ -2,6 +2,7 @@
 
 #include "core/expand/description.h"
 #include "core/expand/outline.h"
+#include "core/split/splitters.h"
 #include "studio/encode/description_write.h"
 #include "studio/formats/containers.h"
 

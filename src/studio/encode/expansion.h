@@ -7,7 +7,7 @@
 /* Starts zeroed. Neither stream is sequential, or keeps more than a few descriptors open. */
 typedef struct {
     Source *base, *target;
-    Buffer span_choices; /* what expand_bases needs to make `base` again; it compresses well */
+    Buffer span_choices; /* from which a player makes `base` again: in format 2, a description */
 } Expansion;
 
 /* With `recompress` false, no compressor runs when the target is collapsed. */

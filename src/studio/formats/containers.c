@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/io/buffered.h"
+#include "core/split/splitters.h"
 #include "studio/formats/formats.h"
 
 /* From this size on, it is worth looking at a member's end too, to see what it is. */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/base/arithmetic.h"
-#include "core/expand/split.h"
+#include "core/split/splitters.h"
 
 enum {
     FIXED_HEADER_BYTES = 10,

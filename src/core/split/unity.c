@@ -4,8 +4,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/scope.h"
-#include "core/expand/split.h"
 #include "core/package/unity_blocks.h"
+#include "core/split/splitters.h"
 
 enum {
     LARGEST_BLOCK_BYTES = 4 << 20, /* Unity writes 128 KiB */

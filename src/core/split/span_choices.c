@@ -1,8 +1,8 @@
 /* Opens the same spans of the bases as the builder of the patch chose. */
-#include "core/expand/expand.h"
+#include "core/split/span_choices.h"
 
-#include "core/expand/description.h"
 #include "core/expand/outline.h"
+#include "core/split/splitters.h"
 
 static bool refuse_span_choices(Error *error)
 {
@@ -27,13 +27,11 @@ static bool follow_span_choices(Outline *base, Cursor *span_choices, Work *work,
     return false;
 }
 
-bool expand_bases(CompactFormat format, FileList bases, const Buffer *span_choices, Source **base,
-                  Work *work, Error *error)
+bool span_choices_expand(FileList bases, const Buffer *span_choices, Source **base, Work *work,
+                         Error *error)
 {
-    if (format != COMPACT_FORMAT_1)
-        return description_expand(bases, span_choices, base, work, error);
     Outline outline;
-    outline_start(&outline, format, bases, split_any, false, work);
+    outline_start(&outline, COMPACT_FORMAT_1, bases, split_any, false, work);
     Cursor cursor = {.bytes = span_choices->bytes, .size = span_choices->size};
     Source *stream = NULL;
     bool ok = follow_span_choices(&outline, &cursor, work, error) &&

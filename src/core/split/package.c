@@ -1,9 +1,9 @@
 /* Packages whose members lie in the file itself: zip, PAK and PCK. */
 #include <string.h>
 
-#include "core/expand/split.h"
 #include "core/io/buffered.h"
 #include "core/package/format.h"
+#include "core/split/splitters.h"
 
 /* Sums that come first make a collapse spool the member, which is not worth it for a large one. */
 #define LARGEST_SUMMED_BYTES MIB(64)
