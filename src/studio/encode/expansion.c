@@ -34,17 +34,12 @@ static uint64_t count_crlfs(const Outline *outline, uint64_t *texts)
     return crlfs;
 }
 
-/*
- * Opening a text costs about as much as two changed ends. Where no ends changed, it only makes new
- * lines a byte shorter, which pays in long texts.
- */
-static bool texts_are_worth_opening(const Outline *one, const Outline *other)
+/* Opening a text costs about as much as two changed ends, and gains nothing if both have CRLF. */
+static bool line_ends_changed(const Outline *one, const Outline *other)
 {
-    const uint64_t lines_of_long_text = 500;
     uint64_t texts = 0;
     const uint64_t here = count_crlfs(one, &texts), there = count_crlfs(other, &texts);
-    return (here > there ? here - there : there - here) > 2 * texts ||
-           here + there > lines_of_long_text * texts;
+    return (here > there ? here - there : there - here) > 2 * texts;
 }
 
 /* Asks for the newest spans that are not also among the newest of `other`. */
@@ -55,7 +50,7 @@ static void choose_spans(Outline *outline, const Outline *other, bool recompress
     for (size_t i = other->level_start; i < other->parts.count; i++)
         array_push(&others, fingerprint_of(&other->parts.items[i]));
     array_sort(&others, order_fingerprints);
-    const bool opens_texts = texts_are_worth_opening(outline, other);
+    const bool opens_texts = line_ends_changed(outline, other);
     for (size_t i = outline->level_start; i < outline->parts.count; i++) {
         Part *span = &outline->parts.items[i];
         const uint64_t key = fingerprint_of(span);
