@@ -169,6 +169,21 @@ static void threads_change_no_byte(void **unused)
     buffer_free(&new);
 }
 
+/* A call to one of a few functions costs under two bytes, beside the four of noise before it. */
+static void new_x86_calls_cost_little(void **unused)
+{
+    (void)unused;
+    uint64_t state = 5;
+    Buffer old = {0}, new = {0};
+    append_noise(&old, 100, &state);
+    for (unsigned call = 0; call < 4000; call++) {
+        append_noise(&new, 4, &state);
+        buffer_append_byte(&new, 0xe8);
+        binary_append_le(&new, 4, (size_t)(next_random(&state) % 8) * 3001 - new.size);
+    }
+    assert_small(old, new, (size_t)4000 * 6);
+}
+
 static void format_1_has_no_fields(void **unused)
 {
     (void)unused;
@@ -183,9 +198,8 @@ static void format_1_has_no_fields(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arm64_addresses_cost_little),
-        cmocka_unit_test(leb128_indexes_cost_little),
-        cmocka_unit_test(threads_change_no_byte),
+        cmocka_unit_test(arm64_addresses_cost_little), cmocka_unit_test(leb128_indexes_cost_little),
+        cmocka_unit_test(threads_change_no_byte),      cmocka_unit_test(new_x86_calls_cost_little),
         cmocka_unit_test(format_1_has_no_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/delta/fields.h"
+#include "core/delta/literal_calls.h"
 #include "core/delta/model.h"
 #include "core/delta/packing_streams.h"
 #include "core/delta/stream.h"
@@ -104,8 +105,10 @@ bool segment_unpack(CompactFormat format, const Buffer *packed, Source *base, Se
     SegmentStreams streams = {0};
     Cursor cursor = cursor_over(packed);
     const uint64_t first = cursor_le(&cursor, 1);
-    segment->has_fields = format != COMPACT_FORMAT_1 && (first & HAS_FIELDS);
-    const uint64_t level = first - (segment->has_fields ? HAS_FIELDS : 0U);
+    const uint64_t flags = format == COMPACT_FORMAT_1 ? 0 : first & (HAS_FIELDS | HAS_GOALS);
+    const uint64_t level = first - flags;
+    segment->has_fields = flags & HAS_FIELDS;
+    segment->has_goals = flags & HAS_GOALS;
     const uint64_t literals =
         level <= DELTA_MAX &&
                 unpack_streams(&cursor, streams_of((DeltaLevel)level, segment->has_fields),
@@ -120,8 +123,12 @@ bool segment_unpack(CompactFormat format, const Buffer *packed, Source *base, Se
     free_streams(&streams);
     if (!sound)
         return error_format(error, "the delta is damaged");
-    if (level == DELTA_FAST && segment->has_fields)
-        return fields_decode(&cursor, base, DELTA_FAST, segment, work, error);
-    return level == DELTA_FAST || model_decode(cursor.bytes + cursor.at, cursor.size - cursor.at,
-                                               base, segment, work, error);
+    const bool ok = level == DELTA_MAX
+                        ? model_decode(cursor.bytes + cursor.at, cursor.size - cursor.at, base,
+                                       segment, work, error)
+                        : !segment->has_fields ||
+                              fields_decode(&cursor, base, DELTA_FAST, segment, work, error);
+    if (ok && segment->has_goals)
+        literal_calls_from_goals(segment);
+    return ok;
 }

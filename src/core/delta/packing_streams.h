@@ -21,9 +21,10 @@ typedef enum {
     STREAM_COUNT
 } StreamKind;
 
-/* In format 2, this may be added to a segment's level. */
+/* In format 2, these may be added to a segment's level. */
 enum {
-    HAS_FIELDS = 2
+    HAS_FIELDS = 2,
+    HAS_GOALS = 4,
 };
 
 /* A match's byte of flags. */

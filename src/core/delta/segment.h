@@ -36,6 +36,7 @@ typedef struct {
     Matches matches;
     Edits edits; /* in order */
     Buffer literals;
+    bool has_goals;  /* its literals are packed after literal_calls_to_goals */
     bool has_fields; /* its edits are packed as delta/fields.h codes them */
 } Segment;
 

@@ -5,6 +5,7 @@
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/delta/bytes.h"
+#include "core/delta/literal_calls.h"
 #include "core/delta/packing.h"
 #include "core/delta/relocate.h"
 #include "studio/encode/code_survey.h"
@@ -169,10 +170,14 @@ static bool write_segment(Encoder *encoder, Error *error)
 {
     Segment segment = {0};
     Buffer packed = {0}, header = {0}, fields = {0};
-    bool ok = cut_segment(encoder, &segment, error) &&
-              code_edits(encoder, &segment, &fields, error) &&
-              segment_pack(&segment, encoder->base, encoder->level, &fields, &packed, encoder->work,
-                           error);
+    bool ok =
+        cut_segment(encoder, &segment, error) && code_edits(encoder, &segment, &fields, error);
+    segment.has_goals =
+        ok && encoder->format != COMPACT_FORMAT_1 && literal_calls_want_goals(&segment);
+    if (segment.has_goals)
+        literal_calls_to_goals(&segment);
+    ok = ok && segment_pack(&segment, encoder->base, encoder->level, &fields, &packed,
+                            encoder->work, error);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, segment.size);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, packed.size);
     ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&

@@ -106,7 +106,8 @@ bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer
     const bool ok =
         work_each(work, STREAM_COUNT, pack_stream, &streams, error) &&
         (level == DELTA_FAST || model_encode_beside(segment, base, fields, &modelled, work, error));
-    buffer_append_byte(out, (uint8_t)(level | (fields->size > 0 ? HAS_FIELDS : 0U)));
+    buffer_append_byte(out, (uint8_t)(level | (fields->size > 0 ? HAS_FIELDS : 0U) |
+                                      (segment->has_goals ? HAS_GOALS : 0U)));
     for (size_t kind = 0; kind < streams_of(level, fields->size > 0); kind++)
         buffer_append(out, streams.packed[kind].bytes, streams.packed[kind].size);
     const Buffer *rest = level == DELTA_FAST ? fields : &modelled;
