@@ -184,6 +184,23 @@ static void new_x86_calls_cost_little(void **unused)
     assert_small(old, new, (size_t)4000 * 6);
 }
 
+/* No byte of an entry but its last stays the same. */
+static Buffer make_jump_table(uint32_t shift)
+{
+    uint64_t state = 6;
+    Buffer program = {0};
+    append_noise(&program, 2000, &state);
+    for (unsigned entry = 0; entry < 5000; entry++)
+        binary_append_le(&program, 4, shift + entry * 16 + next_random(&state) % 1000);
+    return program;
+}
+
+static void a_table_that_changed_throughout_is_found(void **unused)
+{
+    (void)unused;
+    assert_small(make_jump_table(0), make_jump_table(0x123456), 1000);
+}
+
 static void format_1_has_no_fields(void **unused)
 {
     (void)unused;
@@ -198,8 +215,11 @@ static void format_1_has_no_fields(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arm64_addresses_cost_little), cmocka_unit_test(leb128_indexes_cost_little),
-        cmocka_unit_test(threads_change_no_byte),      cmocka_unit_test(new_x86_calls_cost_little),
+        cmocka_unit_test(arm64_addresses_cost_little),
+        cmocka_unit_test(leb128_indexes_cost_little),
+        cmocka_unit_test(threads_change_no_byte),
+        cmocka_unit_test(new_x86_calls_cost_little),
+        cmocka_unit_test(a_table_that_changed_throughout_is_found),
         cmocka_unit_test(format_1_has_no_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

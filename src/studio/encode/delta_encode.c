@@ -11,6 +11,7 @@
 #include "studio/encode/code_survey.h"
 #include "studio/encode/delta_match.h"
 #include "studio/encode/segment_pack.h"
+#include "studio/encode/shifted_tables.h"
 
 typedef struct {
     Source *base;
@@ -217,7 +218,9 @@ bool delta_encode_observed(CompactFormat format, Source *base, Source *target, D
         encoder.matches.count = encoder.next = encoder.written = 0;
         ok = source_append(target, start, MIN(target->size - start, SEGMENT_MOST_BYTES),
                            &encoder.chunk, error) &&
-             delta_match_chunk(&matcher, &encoder.chunk, &encoder.matches, work, error);
+             delta_match_chunk(&matcher, &encoder.chunk, &encoder.matches, work, error) &&
+             (format == COMPACT_FORMAT_1 ||
+              shifted_tables_match(base, &encoder.chunk, &encoder.matches, error));
         while (ok && encoder.written < encoder.chunk.size)
             ok = write_segment(&encoder, error);
     }
