@@ -68,8 +68,17 @@ class CompactFormTest(ProgramTest):
     def test_a_base_that_is_needed_is_named(self) -> None:
         self.build(OLD, NEW)
         self.assert_refused({**OLD, "same": b"edited"}, "same: is not the old file")
-        self.assert_refused({**OLD, "game": NEW["game"]}, "game: is not the old file")
         self.assert_refused({k: v for k, v in OLD.items() if k != "gone"}, "gone: is missing")
+        self.assert_refused({**{k: v for k, v in OLD.items() if k != "gone"}, "game": NEW["game"]},
+                            "gone: is missing")
+
+    def test_only_format_1_needs_the_base_of_a_file_that_is_already_new(self) -> None:
+        self.build(OLD, NEW)
+        self.apply({**OLD, "game": NEW["game"]})
+        self.assert_tree("install", NEW)
+        self.shipdiff("build", "--compact", "--format", "1", "old", "new", "-o", "patch",
+                      "--overwrite")
+        self.assert_refused({**OLD, "game": NEW["game"]}, "game: is not the old file")
 
     def test_a_repair_needs_no_base_and_spares_the_players_file(self) -> None:
         self.build(OLD, NEW, "--force", "to", "--keep", "copy")

@@ -5,7 +5,8 @@ import json
 from compacting import CompactTest
 from patching import PatchTest
 
-OLD = {"bin/game": b"engine 1", "bin/lib & co": b"lib", "bin/empty": b"", "fix.lua": b"bug", "a.ini": b"1"}
+OLD = {"bin/game": b"engine 1", "bin/lib & co": b"lib", "bin/empty": b"", "fix.lua": b"bug",
+       "a.ini": b"1"}
 NEW = {**OLD, "fix.lua": b"mended"}
 
 

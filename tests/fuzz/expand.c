@@ -25,7 +25,7 @@ static bool open_only_file(void *file, size_t index, Source **content, Error *er
 
 static FileList list_of(Source *file)
 {
-    return (FileList){1, {open_only_file, file}};
+    return (FileList){1, {open_only_file, file}, NULL};
 }
 
 static Buffer read_all(Source *source)

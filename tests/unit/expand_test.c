@@ -24,7 +24,7 @@ static bool open_buffer(void *buffers, size_t index, Source **content, Error *er
 
 static FileList list_of(Buffer *buffers, size_t count)
 {
-    return (FileList){count, {open_buffer, buffers}};
+    return (FileList){count, {open_buffer, buffers}, NULL};
 }
 
 static void assert_same(Source *left, Source *right)

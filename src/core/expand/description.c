@@ -1,5 +1,6 @@
 #include "core/expand/description.h"
 
+#include "core/base/memory.h"
 #include "core/expand/formula.h"
 #include "core/expand/outline.h"
 
@@ -13,6 +14,10 @@ typedef struct {
     uint64_t same_choice, same_tag, hits;
     bool open;
     uint8_t tag;
+    /* An absent file gets no parts, but what is said of it must be passed over. */
+    uint32_t *unseen_parts; /* by file: how many would be open in the newest level */
+    bool has_unseen_parts;
+    size_t next_unseen; /* the first file whose unseen parts in this level are still to come */
 } Reader;
 
 static bool refuse(Error *error)
@@ -147,15 +152,49 @@ static bool take_container(Reader *reader, size_t index, Error *error)
     return ok && (outline->parts.items[index].span_count > 0 || refuse(error));
 }
 
+static bool pass_container(Reader *reader, size_t file, Error *error)
+{
+    Source *zeros = NULL;
+    SpanMap map = {0};
+    const bool ok = (reader->outline.depth <= EXPANSION_NESTING || refuse(error)) &&
+                    region_store_open(reader->outline.store,
+                                      reader->outline.parts.items[file].bytes, &zeros, error) &&
+                    take_map(reader, zeros, &map, error);
+    for (size_t i = 0; i < map.rows.count; i++)
+        reader->unseen_parts[file] += map.rows.items[i].tag != TAG_PLAIN;
+    reader->has_unseen_parts |= reader->unseen_parts[file] > 0;
+    reader->plain_parts = take_run(reader, DESCRIBED_CONTAINERS);
+    array_free(&map.rows);
+    source_release(zeros);
+    return ok;
+}
+
+/* Within a level, parts are in the order of their files. */
+static bool pass_unseen_parts(Reader *reader, size_t end_file, Error *error)
+{
+    for (; reader->next_unseen < end_file; reader->next_unseen++) {
+        uint32_t left = reader->unseen_parts[reader->next_unseen];
+        reader->unseen_parts[reader->next_unseen] = 0;
+        for (; left > 0; left--)
+            if (reader->plain_parts-- == 0 && !pass_container(reader, reader->next_unseen, error))
+                return false;
+    }
+    return true;
+}
+
 /* Takes the containers among the parts from `start` that outline_descend has just opened. */
 static bool take_level(Reader *reader, size_t start, Error *error)
 {
     Outline *outline = &reader->outline;
+    reader->next_unseen = 0;
+    reader->has_unseen_parts = false;
     for (size_t i = start; i < outline->level_start; i++) {
+        if (!pass_unseen_parts(reader, outline->parts.items[i].file, error))
+            return false;
         const Part *part = &outline->parts.items[i];
         if (!part->open && part->tag != TAG_PLAIN)
             return refuse(error);
-        if (!part->open || reader->plain_parts-- > 0)
+        if (!part->open || part->absent || reader->plain_parts-- > 0)
             continue;
         if (outline->depth > EXPANSION_NESTING)
             return refuse(error);
@@ -165,7 +204,7 @@ static bool take_level(Reader *reader, size_t start, Error *error)
     }
     for (size_t i = outline->level_start; i < outline->parts.count; i++)
         outline->parts.items[i].open = outline->parts.items[i].tag != TAG_PLAIN;
-    return true;
+    return pass_unseen_parts(reader, outline->file_count, error);
 }
 
 /* An empty description has empty columns. */
@@ -183,7 +222,7 @@ static bool take_levels(Reader *reader, Error *error)
 {
     reader->plain_parts = take_run(reader, DESCRIBED_CONTAINERS);
     reader->hits = take_run(reader, DESCRIBED_MISSES);
-    while (outline_has_new_level(&reader->outline)) {
+    while (outline_has_new_level(&reader->outline) || reader->has_unseen_parts) {
         const size_t start = reader->outline.level_start;
         if (!outline_descend(&reader->outline, reader->work, error) ||
             !take_level(reader, start, error))
@@ -200,9 +239,13 @@ bool description_expand(FileList bases, const Buffer *description, Source **base
 {
     Reader reader = {.work = work, .rows_left = DESCRIPTION_LIMIT_ROWS, .open = true};
     outline_start(&reader.outline, COMPACT_FORMAT_2, bases, NULL, false, work);
+    reader.unseen_parts = memory_zeroed(bases.count, sizeof *reader.unseen_parts);
+    for (size_t i = 0; bases.absent && i < bases.count; i++)
+        reader.unseen_parts[i] = bases.absent[i];
     const bool ok = (take_columns(&reader, description) || refuse(error)) &&
                     take_levels(&reader, error) &&
                     outline_to_stream(&reader.outline, base, work, error);
     outline_free(&reader.outline);
+    memory_free(reader.unseen_parts);
     return ok;
 }

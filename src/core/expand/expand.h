@@ -19,6 +19,9 @@ enum {
 typedef struct {
     size_t count;
     ContentOpener opener;
+    /* By file, or NULL: bases of format 2 that `opener` replaces with their expansion's worth of
+     * zeros. */
+    const bool *absent;
 } FileList;
 
 /* Where a file starts in a stream that was expanded here. Past the last file, that is its size. */

@@ -42,7 +42,10 @@ void outline_start(Outline *outline, CompactFormat format, FileList files,
                          .budgets = memory_zeroed(files.count, sizeof *outline->budgets),
                          .is_target = is_target};
     for (size_t i = 0; i < files.count; i++)
-        array_push(&outline->parts, (Part){.file = (uint32_t)i, .tag = TAG_PLAIN, .open = true});
+        array_push(&outline->parts, (Part){.file = (uint32_t)i,
+                                           .tag = TAG_PLAIN,
+                                           .open = true,
+                                           .absent = files.absent && files.absent[i]});
 }
 
 void outline_free(Outline *outline)

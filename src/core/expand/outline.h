@@ -30,6 +30,7 @@ typedef struct {
     bool open;      /* the caller sets it to ask, and outline_descend clears it if it cannot be */
     bool has_crc;   /* its container claims one, which will do for a fingerprint */
     bool frameless; /* its closed spans are just parts of the gaps between the open ones */
+    bool absent;    /* a file whose `bytes` stand in for its whole expansion */
 } Part;
 
 /* Fills a zeroed split, or leaves it without spans for content that is to stay plain. */

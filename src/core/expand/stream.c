@@ -196,6 +196,10 @@ static bool place_files(const Outline *outline, Stream *stream, Work *work, Erro
         array_push(&stream->file_starts, stream->size);
         Placing placing = {.outline = outline, .stream = stream};
         const Part *file = &outline->parts.items[i];
+        if (file->absent) {
+            place(stream, file->bytes);
+            continue;
+        }
         ok = !recompressed[i] || place_check(&placing, file, work, error);
         if (outline->format != COMPACT_FORMAT_1)
             place_details(&placing, file);

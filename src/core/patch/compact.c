@@ -92,6 +92,14 @@ Provenance compact_provenance(const Compact *compact, size_t action)
     return origin->from == FROM_TWIN ? compact->origins[origin->action].from : origin->from;
 }
 
+bool compact_may_lack_bases(const Patch *patch, const bool *wanted)
+{
+    for (size_t i = 0; wanted && i < patch->script.actions.count; i++)
+        if (compact_provenance(patch->compact, i) == FROM_MAIN_DELTA && !wanted[i])
+            return patch->compact->format != COMPACT_FORMAT_1;
+    return false;
+}
+
 static int order_bases(const void *left, const void *right)
 {
     return strcmp(((const KnownFile *)left)->path, ((const KnownFile *)right)->path);
@@ -112,7 +120,10 @@ KnownFiles compact_needed_bases(const Patch *patch, const bool *wanted)
     }
     KnownFiles of_main =
         needs_main ? compact_base_files(&patch->script, patch->compact) : (KnownFiles){0};
-    for (size_t i = 0; i < of_main.count; i++)
+    const size_t first = needs_main && compact_may_lack_bases(patch, wanted)
+                             ? of_main.count - patch->compact->unchanged_bases.count
+                             : 0;
+    for (size_t i = first; i < of_main.count; i++)
         array_push(&bases, of_main.items[i]);
     array_free(&of_main);
     array_sort(&bases, order_bases);

@@ -36,6 +36,7 @@ typedef struct {
     bool is_base;     /* the action's old file is a base of the main delta */
     /* Format 1 has none of the rest. */
     uint32_t cost; /* the output's share of its delta, in COMPACT_COST_UNITs, rounded down */
+    uint64_t output_extent, base_extent; /* in the main delta's expanded streams */
 } CompactOrigin;
 
 typedef struct {
@@ -92,8 +93,15 @@ KnownFiles compact_base_files(const Script *script, const Compact *compact);
 Provenance compact_provenance(const Compact *compact, size_t action);
 
 /*
+ * Whether the wanted outputs may turn out not to need every old file that is a base: in format 2,
+ * when some output of the main delta is not wanted. Only decoding tells.
+ */
+bool compact_may_lack_bases(const Patch *patch, const bool *wanted);
+
+/*
  * The old files that decoding the wanted outputs reads, each once, by path. Decoding does not check
  * them: from a wrong one it gives a wrong hash, and cannot say which file was at fault.
+ * Those that it may lack are left out.
  */
 KnownFiles compact_needed_bases(const Patch *patch, const bool *wanted);
 

@@ -38,6 +38,8 @@ enum {
     VARINT_CONTINUES = 0x80,
 };
 
+#define LIMIT_EXTENT_BYTES (UINT64_C(1) << 43) /* so that no sum of them overflows */
+
 static inline bool has_new_content(const Action *action)
 {
     return action_has_output(action) || action->kind == ACTION_MODE;

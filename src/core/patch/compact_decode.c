@@ -1,4 +1,5 @@
 /* Decoding the compact form: copies of old files, then each delta from its start. */
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/scope.h"
@@ -15,9 +16,11 @@ typedef struct {
     const Decoding *decoding;
     Work *work;
     KnownFiles bases;
-    uint32_t *next_twin; /* by action: chains an output to the wanted ones that equal it */
-    Lock opening;        /* the expansion opens bases from any thread */
-    Source *stream;      /* the expanded target of the delta in hand */
+    ActionIds base_actions; /* of the first of them */
+    bool *absent;           /* by base */
+    uint32_t *next_twin;    /* by action: chains an output to the wanted ones that equal it */
+    Lock opening;           /* the expansion opens bases from any thread */
+    Source *stream;         /* the expanded target of the delta in hand */
     uint64_t offset;
 } Decoder;
 
@@ -49,10 +52,29 @@ static bool open_old_file(Decoder *decoder, const char *path, Source **content, 
     return ok;
 }
 
+static bool read_zeros(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    (void)source, (void)offset, (void)error;
+    memset(bytes, 0, size);
+    return true;
+}
+
+static void leave_zeros(void *state)
+{
+    (void)state;
+}
+
 static bool open_delta_base(void *context, size_t index, Source **content, Error *error)
 {
     Decoder *decoder = context;
-    return open_old_file(decoder, decoder->bases.items[index].path, content, error);
+    static const SourceType zeros = {read_zeros, leave_zeros};
+    const char *path = decoder->bases.items[index].path;
+    if (!decoder->absent[index])
+        return open_old_file(decoder, path, content, error);
+    const CompactOrigin *origin =
+        &decoder->patch->compact->origins[decoder->base_actions.items[index]];
+    *content = source_new(&zeros, NULL, origin->base_extent, path);
+    return true;
 }
 
 /* Says where damage was met. Other failures name their own files. */
@@ -132,7 +154,10 @@ static bool decode_next(Decoder *decoder, uint32_t action, Error *error)
         return store_twins(decoder, action, error);
     if (is_wanted(decoder, action))
         return store(decoder, action, NULL, error);
-    return (expand_skip(decoder->stream, &decoder->offset, decoder->work, error) ||
+    /* If its own base is absent, not even its length can be read from the stream. */
+    const uint64_t extent = decoder->patch->compact->origins[action].output_extent;
+    decoder->offset += extent;
+    return (extent > 0 || expand_skip(decoder->stream, &decoder->offset, decoder->work, error) ||
             locate_damage(decoder, &decoder->patch->script.actions.items[action], error)) &&
            work_advance(decoder->work, 0, 0, error);
 }
@@ -142,7 +167,8 @@ static bool open_stream(Decoder *decoder, Provenance which, Error *error)
     const Compact *compact = decoder->patch->compact;
     const CompactDelta *delta = &compact->deltas[which];
     const bool is_main = which == FROM_MAIN_DELTA;
-    const FileList bases = {is_main ? decoder->bases.count : 0, {open_delta_base, decoder}};
+    const FileList bases = {
+        is_main ? decoder->bases.count : 0, {open_delta_base, decoder}, decoder->absent};
     Source *base = NULL;
     const bool ok =
         compact->format == COMPACT_FORMAT_1
@@ -190,6 +216,15 @@ static void chain_twins(Decoder *decoder)
     }
 }
 
+static void find_absent_bases(Decoder *decoder)
+{
+    const bool *by_action = decoder->decoding->absent_bases;
+    decoder->base_actions = compact_delta_bases(&decoder->patch->script, decoder->patch->compact);
+    decoder->absent = memory_zeroed(decoder->bases.count, sizeof *decoder->absent);
+    for (size_t i = 0; by_action && i < decoder->base_actions.count; i++)
+        decoder->absent[i] = by_action[decoder->base_actions.items[i]];
+}
+
 bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Error *error)
 {
     Decoder decoder = {.patch = patch,
@@ -198,6 +233,7 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
                        .bases = compact_base_files(&patch->script, patch->compact),
                        .opening.mutex = PTHREAD_MUTEX_INITIALIZER};
     chain_twins(&decoder);
+    find_absent_bases(&decoder);
     bool ok = true;
     for (size_t i = 0; ok && i < patch->script.actions.count; i++)
         if (patch->compact->origins[i].path && is_wanted(&decoder, i))
@@ -207,5 +243,7 @@ bool compact_decode(const Patch *patch, const Decoding *decoding, Work *work, Er
     lock_destroy(&decoder.opening);
     memory_free(decoder.next_twin);
     array_free(&decoder.bases);
+    array_free(&decoder.base_actions);
+    memory_free(decoder.absent);
     return ok;
 }

@@ -80,6 +80,20 @@ static bool is_coherent(const Action *action, const CompactOrigin *origin)
            (!origin->path || is_safe_base(origin->path));
 }
 
+static void take_measures(Reader *reader, const Action *action, CompactOrigin *origin)
+{
+    Cursor *extents = &reader->columns[COLUMN_EXTENTS];
+    const uint64_t cost =
+        origin->from < COMPACT_DELTAS ? cursor_varint(&reader->columns[COLUMN_COSTS]) : 0;
+    origin->cost = (uint32_t)cost;
+    if (origin->from == FROM_MAIN_DELTA)
+        origin->output_extent = action->new_size + (uint64_t)cursor_signed(extents);
+    if (origin->is_base)
+        origin->base_extent = origin->output_extent + (uint64_t)cursor_signed(extents);
+    reader->damaged |= cost > UINT32_MAX || origin->output_extent > LIMIT_EXTENT_BYTES ||
+                       origin->base_extent > LIMIT_EXTENT_BYTES;
+}
+
 static Action take_action(Reader *reader, CompactOrigin *origin)
 {
     Cursor *columns = reader->columns;
@@ -113,11 +127,8 @@ static Action take_action(Reader *reader, CompactOrigin *origin)
         action.new_size = cursor_varint(&columns[COLUMN_SIZES]);
         reader->damaged |= action.new_size > INT64_MAX;
     }
-    if (reader->format != COMPACT_FORMAT_1 && origin->from < COMPACT_DELTAS) {
-        const uint64_t cost = cursor_varint(&columns[COLUMN_COSTS]);
-        reader->damaged |= cost > UINT32_MAX;
-        origin->cost = (uint32_t)cost;
-    }
+    if (reader->format != COMPACT_FORMAT_1)
+        take_measures(reader, &action, origin);
     action.old_hash = take_hash(reader, stored_old_hash(flags));
     action.new_hash = take_hash(reader, stored_new_hash(&action, origin));
     reader->damaged |= !is_coherent(&action, origin);

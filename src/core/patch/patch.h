@@ -53,6 +53,11 @@ typedef struct {
     void *context;
     /* By member action, or NULL: set where a package that has no Layout lacks that member. */
     bool *absent_members;
+    /*
+     * By action, or NULL: the old files to do without, where compact_may_lack_bases. An output
+     * that is made from one then fails as a damaged one does.
+     */
+    const bool *absent_bases;
 } Decoding;
 
 MUST_CHECK bool patch_decode(const Patch *patch, const Decoding *decoding, Work *work,

@@ -16,6 +16,7 @@ typedef struct Staging Staging;
 typedef struct {
     const char *path;
     Digest hash;
+    bool *absent; /* unless it is NULL, a wrong file only sets this, and refuses nothing */
 } NeededBase;
 
 typedef ARRAY(NeededBase) NeededBases;

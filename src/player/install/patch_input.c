@@ -7,7 +7,8 @@ typedef struct {
     const Patch *patch;
     const Install *install;
     Work *work;
-    bool *absent_members; /* as in Decoding */
+    bool *absent_members, *absent_bases; /* as in Decoding */
+    Notes *mismatches;
 } PatchSupply;
 
 static void list_compact_bases(void *context, const bool *wanted, NeededBases *bases)
@@ -15,8 +16,14 @@ static void list_compact_bases(void *context, const bool *wanted, NeededBases *b
     const PatchSupply *supply = context;
     KnownFiles needed = compact_needed_bases(supply->patch, wanted);
     for (size_t i = 0; i < needed.count; i++)
-        array_push(bases, (NeededBase){needed.items[i].path, needed.items[i].hash});
+        array_push(bases, (NeededBase){needed.items[i].path, needed.items[i].hash, NULL});
     array_free(&needed);
+    const Actions *actions = &supply->patch->script.actions;
+    const bool may_lack = compact_may_lack_bases(supply->patch, wanted);
+    for (size_t i = 0; may_lack && i < actions->count; i++)
+        if (supply->patch->compact->origins[i].is_base)
+            array_push(bases, (NeededBase){actions->items[i].path, actions->items[i].old_hash,
+                                           &supply->absent_bases[i]});
 }
 
 static bool has_all_covered_files(const Actions *actions, JointSide side, const Digest *found)
@@ -57,6 +64,23 @@ static bool store(void *staging, size_t action, const Output *output, Error *err
     return staging_write(staging, action, output, error);
 }
 
+/* The patch has passed its checksum, so if old files are gone, a wrong output is their fault. */
+static bool blame_absent_bases(const PatchSupply *supply, Error *error)
+{
+    const Actions *actions = &supply->patch->script.actions;
+    const size_t before = supply->mismatches->count;
+    for (size_t i = 0; error->kind == ERROR_FORMAT && i < actions->count; i++)
+        if (supply->absent_bases[i])
+            notes_add(supply->mismatches,
+                      "%s: is missing or not the old file, and the patch may make files from it",
+                      actions->items[i].path);
+    return supply->mismatches->count > before &&
+           error_raise(error, ERROR_MISMATCH,
+                       "%s: is partly updated, and the rest needs old files that are gone; nothing "
+                       "was changed",
+                       supply->install->path);
+}
+
 static bool decode(void *context, const bool *wanted, Staging *staging, Error *error)
 {
     const PatchSupply *supply = context;
@@ -64,15 +88,22 @@ static bool decode(void *context, const bool *wanted, Staging *staging, Error *e
                                .open_base = open_base,
                                .store = store,
                                .context = staging,
-                               .absent_members = supply->absent_members};
-    return patch_decode(supply->patch, &decoding, supply->work, error);
+                               .absent_members = supply->absent_members,
+                               .absent_bases = supply->absent_bases};
+    return patch_decode(supply->patch, &decoding, supply->work, error) ||
+           blame_absent_bases(supply, error);
 }
 
 bool patch_input_run(const Patch *patch, const Install *install, const ApplyOptions *options,
                      ApplyReport *report, Work *work, Error *error)
 {
     const Script *script = &patch->script;
-    PatchSupply supply = {patch, install, work, memory_zeroed(script->members.count, sizeof(bool))};
+    PatchSupply supply = {.patch = patch,
+                          .install = install,
+                          .work = work,
+                          .absent_members = memory_zeroed(script->members.count, sizeof(bool)),
+                          .absent_bases = memory_zeroed(script->actions.count, sizeof(bool)),
+                          .mismatches = &report->notes};
     const UpdateInput input = {.actions = &script->actions,
                                .required = &script->required,
                                .outputs = {.context = &supply,
@@ -87,5 +118,6 @@ bool patch_input_run(const Patch *patch, const Install *install, const ApplyOpti
     if (ok)
         script_note_absent_members(script, supply.absent_members, &report->notes);
     memory_free(supply.absent_members);
+    memory_free(supply.absent_bases);
     return ok;
 }

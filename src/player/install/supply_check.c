@@ -32,7 +32,10 @@ static bool check_base(const Update *update, const NeededBase *base, const char 
                         base->hash.kind == DIGEST_MD5 ? DIGEST_MD5 : DIGEST_SHA256, &step.digest,
                         update->work, error))
         return false;
-    if (!is_file || !digest_matches(&step.digest, &base->hash))
+    const bool is_absent = !is_file || !digest_matches(&step.digest, &base->hash);
+    if (base->absent)
+        *base->absent = is_absent;
+    else if (is_absent)
         notes_add(mismatches, "%s: %s, and the patch %s", base->path,
                   is_file ? "is not the old file" : "is missing", why);
     return true;
@@ -77,7 +80,8 @@ bool update_check_supply(const Update *update, Notes *mismatches, Error *error)
     const KnownFiles *required = update->input->required;
     const size_t before = mismatches->count;
     for (size_t i = 0; ok && required && i < required->count; i++)
-        ok = check_base(update, &(NeededBase){required->items[i].path, required->items[i].hash},
+        ok = check_base(update,
+                        &(NeededBase){required->items[i].path, required->items[i].hash, NULL},
                         "requires it", mismatches, error);
     /* A required file may be a base as well, and is not to be named twice. */
     const bool has_required = mismatches->count == before;

@@ -77,18 +77,42 @@ static bool open_file(void *context, size_t index, Source **content, Error *erro
 
 static FileList list_of(Files *files)
 {
-    return (FileList){files->actions.count + files->unchanged_count, {open_file, files}};
+    return (FileList){files->actions.count + files->unchanged_count, {open_file, files}, NULL};
 }
 
-static bool find_ends(Source *target, size_t count, uint64_t *ends, Error *error)
+/* A deleted file may go from the bases, unless it is copied and so needed anyway. */
+static bool *find_spare_bases(const Packing *packing, const Files *bases)
 {
-    uint64_t offset = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!expand_skip(target, &offset, NULL, error))
-            return false;
-        ends[i] = offset;
+    const Actions *actions = &packing->builder->script.actions;
+    bool *is_copied = memory_zeroed(actions->count, sizeof *is_copied);
+    for (size_t i = 0; i < actions->count; i++)
+        if (packing->compact.origins[i].from == FROM_OLD_FILE)
+            is_copied[packing->compact.origins[i].action] = true;
+    bool *spare = memory_zeroed(bases->actions.count + bases->unchanged_count, sizeof *spare);
+    for (size_t i = 0; i < bases->actions.count; i++) {
+        const uint32_t action = bases->actions.items[i];
+        spare[i] = actions->items[action].kind == ACTION_DELETE && !is_copied[action];
     }
-    return true;
+    free(is_copied);
+    return spare;
+}
+
+static uint64_t extent_of(const uint64_t *ends, size_t file)
+{
+    return ends[file] - (file > 0 ? ends[file - 1] : 0);
+}
+
+static void note_extents(Packing *packing, const Expansion *expansion, const ActionIds *bases,
+                         const ActionIds *outputs)
+{
+    for (size_t i = 0; i < bases->count; i++) {
+        CompactOrigin *origin = &packing->compact.origins[bases->items[i]];
+        origin->is_base = !expansion->spare[i];
+        origin->base_extent = extent_of(expansion->base_ends, i);
+    }
+    for (size_t i = 0; i < outputs->count; i++)
+        packing->compact.origins[outputs->items[i]].output_extent =
+            extent_of(expansion->target_ends, i);
 }
 
 /* Writes the delta, and notes what each output costs in it. */
@@ -97,12 +121,10 @@ static bool encode_expansion(Packing *packing, const Expansion *expansion, const
 {
     const DeltaLevel level =
         packing->builder->options->form == FORM_COMPACT_MAX ? DELTA_MAX : DELTA_FAST;
-    uint64_t *ends = memory_zeroed(outputs->count, sizeof *ends);
     uint64_t *costs = memory_zeroed(outputs->count, sizeof *costs);
     DeltaHints hints = {0};
-    CostMeter *meter = cost_meter_new(ends, costs, outputs->count);
-    const bool ok = find_ends(expansion->target, outputs->count, ends, error) &&
-                    (packing->compact.format == COMPACT_FORMAT_1 ||
+    CostMeter *meter = cost_meter_new(expansion->target_ends, costs, outputs->count);
+    const bool ok = (packing->compact.format == COMPACT_FORMAT_1 ||
                      compact_hints_find(packing->builder, expansion, bases, outputs, &hints,
                                         packing->work, error)) &&
                     delta_encode_observed(packing->compact.format, expansion->base,
@@ -114,7 +136,6 @@ static bool encode_expansion(Packing *packing, const Expansion *expansion, const
     cost_meter_free(meter);
     array_free(&hints);
     free(costs);
-    free(ends);
     return ok;
 }
 
@@ -123,10 +144,15 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
 {
     const BuildOptions *options = packing->builder->options;
     const uint64_t start = packing->hasher.size;
-    Expansion expansion = {0};
+    const bool chooses_bases = packing->compact.format != COMPACT_FORMAT_1 &&
+                               delta == &packing->compact.deltas[FROM_MAIN_DELTA];
+    bool *spare = chooses_bases ? find_spare_bases(packing, bases) : NULL;
+    Expansion expansion = {.spare = spare};
     work_begin(packing->work, "opening compressed data", 0, 0);
     bool ok = expand_both(packing->compact.format, list_of(bases), list_of(targets),
                           !options->no_recompress, &expansion, packing->work, error);
+    if (ok && chooses_bases)
+        note_extents(packing, &expansion, &bases->actions, &targets->actions);
     if (ok) {
         delta->target_size = expansion.target->size;
         buffer_append(&delta->span_choices, buffer_text(&expansion.span_choices),
@@ -136,6 +162,7 @@ static bool encode(Packing *packing, Files *bases, Files *targets, CompactDelta 
     }
     delta->stored_size = packing->hasher.size - start;
     expansion_free(&expansion);
+    free(spare);
     return ok;
 }
 

@@ -2,9 +2,9 @@
 
 #include "studio/pair/pairs.h"
 
-static BaseRange range_of(const Source *stream, size_t file)
+static BaseRange range_of(const uint64_t *ends, size_t file)
 {
-    return (BaseRange){expand_file_start(stream, file), expand_file_start(stream, file + 1)};
+    return (BaseRange){file > 0 ? ends[file - 1] : 0, ends[file]};
 }
 
 bool compact_hints_find(const PatchBuilder *builder, const Expansion *expansion,
@@ -22,9 +22,9 @@ bool compact_hints_find(const PatchBuilder *builder, const Expansion *expansion,
     for (size_t i = 0; ok && i < outputs->count; i++) {
         const EntryId entry = builder->entry_of[outputs->items[i]];
         const uint32_t number = base_number[deleted[entry] == NO_ENTRY ? entry : deleted[entry]];
-        if (number > 0)
-            array_push(hints, (DeltaHint){range_of(expansion->target, i),
-                                          range_of(expansion->base, number - 1)});
+        if (number > 0 && !expansion->spare[number - 1])
+            array_push(hints, (DeltaHint){range_of(expansion->target_ends, i),
+                                          range_of(expansion->base_ends, number - 1)});
     }
     free(base_number);
     free(deleted);

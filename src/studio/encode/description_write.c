@@ -169,11 +169,13 @@ static bool put_container(Writer *writer, const Part *container, Error *error)
     return ok;
 }
 
-bool description_write(const Outline *base, Buffer *out, Work *work, Error *error)
+bool description_write(const Outline *base, const bool *dropped, Buffer *out, Work *work,
+                       Error *error)
 {
     Writer writer = {.base = base, .work = work};
     for (uint32_t i = 0; i < base->file_count; i++)
-        array_push(&writer.open_parts, i);
+        if (!dropped || !dropped[i])
+            array_push(&writer.open_parts, i);
     bool ok = true;
     uint64_t plain_parts = 0;
     for (size_t i = 0; ok && i < writer.open_parts.count; i++) {

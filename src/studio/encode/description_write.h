@@ -4,7 +4,9 @@
 
 #include "core/expand/outline.h"
 
-/* Describes a finished outline, which container_split made and which still has its store. */
-MUST_CHECK bool description_write(const Outline *base, Buffer *out, Work *work, Error *error);
+/* Describes a finished outline, which container_split made and which still has its store.
+ * The `dropped` files, unless that is NULL, are left out. */
+MUST_CHECK bool description_write(const Outline *base, const bool *dropped, Buffer *out, Work *work,
+                                  Error *error);
 
 #endif

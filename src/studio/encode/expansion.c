@@ -1,8 +1,10 @@
 #include "studio/encode/expansion.h"
 
+#include "core/base/memory.h"
 #include "core/expand/description.h"
 #include "core/expand/outline.h"
 #include "core/split/splitters.h"
+#include "studio/encode/base_use.h"
 #include "studio/encode/description_write.h"
 #include "studio/formats/containers.h"
 
@@ -121,6 +123,33 @@ static void write_span_choices(const Outline *base, uint64_t size, Buffer *out)
     binary_append_varint(out, size);
 }
 
+static uint64_t *ends_of(const Source *stream, size_t count)
+{
+    uint64_t *ends = memory_zeroed(count, sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[i] = expand_file_start(stream, i + 1);
+    return ends;
+}
+
+static bool drop_unused_bases(Expansion *expansion, size_t count, Work *work, Error *error)
+{
+    const BaseFiles files = {expansion->base, expansion->base_ends, count};
+    if (!expansion->spare)
+        return true;
+    if (!base_use_find(files, expansion->target, expansion->spare, work, error))
+        return false;
+    expansion->base = base_without(files, expansion->spare);
+    source_release(files.stream);
+    uint64_t start = 0, dropped = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t end = expansion->base_ends[i];
+        dropped += expansion->spare[i] ? end - start : 0;
+        expansion->base_ends[i] = end - dropped;
+        start = end;
+    }
+    return true;
+}
+
 bool expand_both(CompactFormat format, FileList bases, FileList targets, bool recompress,
                  Expansion *expansion, Work *work, Error *error)
 {
@@ -133,11 +162,18 @@ bool expand_both(CompactFormat format, FileList bases, FileList targets, bool re
     if (ok && describes) {
         prune(&base);
         prune(&target);
-        ok = description_write(&base, &expansion->span_choices, work, error);
     }
+    const Outline described = base; /* its store lives on in the stream */
     ok = ok && outline_to_stream(&base, &expansion->base, work, error) &&
          outline_to_stream(&target, &expansion->target, work, error);
-    if (ok && !describes)
+    if (ok) {
+        expansion->base_ends = ends_of(expansion->base, bases.count);
+        expansion->target_ends = ends_of(expansion->target, targets.count);
+    }
+    if (ok && describes)
+        ok = drop_unused_bases(expansion, bases.count, work, error) &&
+             description_write(&described, expansion->spare, &expansion->span_choices, work, error);
+    else if (ok)
         write_span_choices(&base, expansion->base->size, &expansion->span_choices);
     if (!ok)
         expansion_free(expansion);
@@ -153,5 +189,7 @@ void expansion_free(Expansion *expansion)
     source_release(expansion->base);
     source_release(expansion->target);
     buffer_free(&expansion->span_choices);
+    free(expansion->base_ends);
+    free(expansion->target_ends);
     *expansion = (Expansion){0};
 }

@@ -57,6 +57,17 @@ static uint8_t flags_of(const Action *action, const CompactOrigin *origin)
                      (origin->is_base ? FLAG_BASE : 0));
 }
 
+static void put_measures(Writer *writer, const Action *action, const CompactOrigin *origin)
+{
+    Buffer *extents = &writer->columns[COLUMN_EXTENTS];
+    if (origin->from < COMPACT_DELTAS)
+        binary_append_varint(&writer->columns[COLUMN_COSTS], origin->cost);
+    if (origin->from == FROM_MAIN_DELTA)
+        binary_append_signed(extents, (int64_t)(origin->output_extent - action->new_size));
+    if (origin->is_base)
+        binary_append_signed(extents, (int64_t)(origin->base_extent - origin->output_extent));
+}
+
 static void put_action(Writer *writer, const Action *action, const CompactOrigin *origin)
 {
     Buffer *columns = writer->columns;
@@ -79,8 +90,8 @@ static void put_action(Writer *writer, const Action *action, const CompactOrigin
     }
     if (has_new_content(action) && origin->from != FROM_TWIN)
         binary_append_varint(&columns[COLUMN_SIZES], action->new_size);
-    if (!is_format_1 && origin->from < COMPACT_DELTAS)
-        binary_append_varint(&columns[COLUMN_COSTS], origin->cost);
+    if (!is_format_1)
+        put_measures(writer, action, origin);
     put_hash(writer, &action->old_hash, stored_old_hash(flags));
     put_hash(writer, &action->new_hash, stored_new_hash(action, origin));
 }
