@@ -82,7 +82,8 @@ bool deflate_describe(Source *content, Source *stored, const uint8_t *header,
                       PackedSettings *settings, Buffer *detail, bool *found, Work *work,
                       Error *error)
 {
-    const size_t room = DETAIL_LIMIT_BYTES - MIN(detail->size, DETAIL_LIMIT_BYTES);
+    const size_t room =
+        CORRECTED_DETAIL_LIMIT_BYTES - MIN(detail->size, CORRECTED_DETAIL_LIMIT_BYTES);
     const Deflated deflated = {
         .content = content,
         .stream = stored,
