@@ -122,7 +122,7 @@ class CompactFormTest(ProgramTest):
             ("its manifest cannot be read", delta, b"\xff" + manifest),
             ("its deltas do not have the sizes that it lists", delta + b"x", manifest),
             ("a/twin: the delta is damaged", bytes(4) + delta[4:], manifest),
-            ("a/twin: the delta is damaged", delta[:8] + b"\7" + delta[9:], manifest),
+            ("a/twin: the delta is damaged", delta[:8] + b"\xff" + delta[9:], manifest),
         ]:
             with self.subTest(message):
                 body = header + new_delta + new_manifest + len(new_manifest).to_bytes(4, "little")
