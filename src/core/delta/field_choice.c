@@ -2,8 +2,9 @@
 #include "core/delta/field_model.h"
 
 enum {
-    SURE_DOUBT = CHANCE_ONE / 128, /* below this, a bit is not worth the mixer's time */
     NO_GUESS = FIELD_GUESSES,
+    RESIDUE_CONTEXTS = 4,
+    QUICK_RESIDUE_CONTEXTS = 2,
 };
 
 bool field_code_changed(FieldModel *model, const Spot *spot, bool changed)
@@ -11,7 +12,7 @@ bool field_code_changed(FieldModel *model, const Spot *spot, bool changed)
     const uint32_t votes = spot->against | spot->offered << FIELD_GUESSES;
     const uint32_t sort = spot->sort, leading = (spot->against & 0x3f) | sort << 6;
     Counter *first = field_counter(model, 0, votes | sort << 20, spot->trusts & 0xf);
-    if (counter_is_sure(*first, SURE_DOUBT)) {
+    if (counter_is_sure(*first, model->sure_doubt)) {
         changed = coder_counted(&model->coder, first, changed);
     } else {
         Counter *const counters[] = {
@@ -35,7 +36,7 @@ static bool code_is_guess(FieldModel *model, const Spot *spot, unsigned guess, u
     const uint32_t trust = spot->trusts >> (2 * guess) & 3;
     Counter *first = field_counter(model, 5, votes | open << FIELD_GUESSES,
                                    trust | spot->sort << 2 | (spot->trusts & 0xc) << 8);
-    if (counter_is_sure(*first, SURE_DOUBT))
+    if (counter_is_sure(*first, model->sure_doubt))
         return coder_counted(&model->coder, first, right);
     const uint32_t change = (spot->guesses[guess] - spot->old) & spot->mask;
     Counter *const counters[] = {
@@ -50,23 +51,25 @@ static bool code_is_guess(FieldModel *model, const Spot *spot, unsigned guess, u
                        (Pace){.count_limit = 90, .rate = 8, .eager = 1}, right);
 }
 
-static uint8_t code_residue_byte(FieldModel *model, const uint32_t contexts[4], unsigned place,
-                                 uint8_t byte)
+/* `count` is a constant, so that the loops unroll. */
+static inline __attribute__((always_inline)) uint8_t code_residue_byte(FieldModel *model,
+                                                                       const uint32_t *contexts,
+                                                                       unsigned count,
+                                                                       unsigned place, uint8_t byte)
 {
     uint32_t node = 1, half = 1;
-    Bucket *buckets[4];
+    Bucket *buckets[RESIDUE_CONTEXTS];
     for (int at = 7; at >= 0; at--) {
         if (at % 4 == 3) {
-            bucket_table_find(&model->buckets, contexts, COUNT_OF(buckets), node | place << 5,
-                              buckets);
+            bucket_table_find(&model->buckets, contexts, count, node | place << 5, buckets);
             half = 1;
         }
         Counter *counters[COUNT_OF(buckets)];
-        for (size_t i = 0; i < COUNT_OF(buckets); i++)
+        for (unsigned i = 0; i < count; i++)
             counters[i] = &buckets[i]->nodes[half - 1];
-        const bool bit = coder_mixed(&model->coder, counters, COUNT_OF(counters),
-                                     &model->byte_weights[at / 4][place],
-                                     (Pace){.count_limit = 30, .rate = 8}, byte >> at & 1);
+        const bool bit =
+            coder_mixed(&model->coder, counters, (int)count, &model->byte_weights[at / 4][place],
+                        (Pace){.count_limit = 30, .rate = 8}, byte >> at & 1);
         node = node << 1 | bit;
         half = half << 1 | bit;
     }
@@ -92,14 +95,17 @@ static uint32_t code_residue(FieldModel *model, const Spot *spot, uint32_t origi
                              (Pace){.count_limit = 60, .rate = 8}, rest != 0))
                 break;
         }
-        const uint32_t contexts[] = {
+        const uint32_t contexts[RESIDUE_CONTEXTS] = {
             spot->sort,
             place > 0 ? sum : model->last_residue,
             old | (spot->before & 0xff) << 8,
             (change >> (8 * place) & 0xff) | (place > 0 ? sum << 8 : (old & 15) << 8),
         };
-        sum += (uint32_t)(int8_t)code_residue_byte(model, contexts, place, (uint8_t)rest)
-               << (8 * place);
+        const uint8_t byte =
+            model->level == DELTA_FAST
+                ? code_residue_byte(model, contexts, QUICK_RESIDUE_CONTEXTS, place, (uint8_t)rest)
+                : code_residue_byte(model, contexts, RESIDUE_CONTEXTS, place, (uint8_t)rest);
+        sum += ((byte ^ 0x80U) - 0x80) << (8 * place);
     }
     model->last_residue = sum;
     return sum;

@@ -75,6 +75,7 @@ typedef struct {
     unsigned calm_bits;
     Counter calm_counters[16 + 32][32];
 
+    DeltaLevel level;
     const Moves *moves;
     const Move *last_move;
     uint64_t base; /* of the stretch */
@@ -93,6 +94,7 @@ typedef struct {
     Counter leads[FIELD_SORTS][LEAD_KINDS][8];
     uint32_t leads_right; /* a bit for each of the last */
     uint32_t lead_chance; /* above which a lead counts as reliable */
+    uint32_t sure_doubt;  /* below this chance, a bit is not worth the mixer's time */
 
     uint8_t heat[2 << HEAT_BITS]; /* by context: nonzero where fields have lately changed */
     uint32_t last, earlier;       /* the two latest changes that differ */

@@ -7,20 +7,20 @@
 enum {
     SHORTEST_MOVE = 16,
     CODERS = 2,                       /* of a lane: for its fields, and for its surprises */
-    MOST_EDITS_IN_ONE_LANE = 1 << 17, /* a second lane has to learn everything again */
+    MOST_EDITS_IN_ONE_LANE = 1 << 16, /* a second lane has to learn everything again */
     OVERHANG = 4,                     /* by which a stretch's last field may pass its end */
     WINDOW_BYTES = STRETCH_BYTES + OVERHANG + 2 * FIELD_MARGIN,
 };
 
 /* At DELTA_FAST, the tables are small enough for a processor's cache. */
 typedef struct {
-    uint32_t lead_chance;
+    uint32_t lead_chance, sure_doubt;
     unsigned change_bits, counter_bits, bucket_bits;
 } Effort;
 
 static const Effort efforts[] = {
-    [DELTA_FAST] = {CHANCE_ONE / 8 * 7, 16, 17, 12},
-    [DELTA_MAX] = {CHANCE_ONE, 17, 20, 15},
+    [DELTA_FAST] = {CHANCE_ONE / 8 * 7, CHANCE_ONE / 24, 15, 16, 12},
+    [DELTA_MAX] = {CHANCE_ONE, CHANCE_ONE / 2048, 17, 20, 15},
 };
 
 /* A lane has a range of the matches, and is coded without the other. */
@@ -172,8 +172,10 @@ static Walk *walk_new(const Job *job, size_t lane)
     Walk *walk = memory_zeroed(1, sizeof *walk);
     FieldModel *model = &walk->model;
     walk->lane = (Lane){.segment = segment, .base = job->base, .work = job->work};
+    model->level = job->level;
     model->moves = &job->moves;
     model->lead_chance = effort->lead_chance;
+    model->sure_doubt = effort->sure_doubt;
     model->change_bits = table_bits(bytes, effort->change_bits);
     model->changes = memory_zeroed((size_t)1 << model->change_bits, sizeof *model->changes);
     model->counter_bits = table_bits(bytes * 4 + 4096, effort->counter_bits);
