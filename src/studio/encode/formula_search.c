@@ -99,8 +99,8 @@ static void try_formula(Search *search, Formula formula)
 
 static void try_fields(Search *search, Fields fields)
 {
-    for (uint8_t origin = 0; origin < ORIGINS; origin++)
-        try_formula(search, (Formula){.fields = fields, .origin = origin});
+    for (unsigned origin = 0; origin < ORIGINS; origin++)
+        try_formula(search, (Formula){.fields = fields, .origin = (uint8_t)origin});
 }
 
 static void try_all(Search *search)
@@ -156,8 +156,8 @@ bool formula_search(Guesser guesser, const Example *examples, size_t count, Form
 {
     Contest contest = {guesser, examples, count, formula, SIZE_MAX};
     bool ok = challenge(&contest, *formula, 0, error);
-    for (uint8_t origin = 0; ok && origin < ORIGINS; origin++)
-        ok = challenge(&contest, (Formula){.origin = origin}, 0, error);
+    for (unsigned origin = 0; ok && origin < ORIGINS; origin++)
+        ok = challenge(&contest, (Formula){.origin = (uint8_t)origin}, 0, error);
     if (!ok || count < FEWEST_ROWS ||
         contest.cost <= GOOD_ENOUGH_BYTES + count / GOOD_ENOUGH_ROWS_PER_BYTE)
         return ok;
