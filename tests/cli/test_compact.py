@@ -89,6 +89,13 @@ class Sizes:
             self.assert_costs_under(400, old, new)
 
 
+class LongLiterals(CompactTest):
+    def test_halves_that_are_packed_at_once_read_as_one_stream(self) -> None:
+        half = 1_100_000
+        self.assert_costs_under(half * 3 // 2, {}, {"new": prose(half) + noise(half + 1, 4)})
+        self.assert_costs_under(2 * half + SMALL, {}, {"new": noise(2 * half, 5)})
+
+
 class Bases:
     def test_a_forced_file_is_never_a_base(self) -> None:
         new = {"a": edited(A), "like-a": A[9:], "was-a": A}

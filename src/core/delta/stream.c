@@ -18,6 +18,9 @@ typedef enum {
 
 /* Past this, LZMA would unpack more slowly than a disk writes. */
 #define LZMA_MOST_BYTES MIB(6)
+/* A stream is halved from this size on. The second half sees so much of the first. */
+#define HALVED_LEAST_BYTES MIB(2)
+#define HALF_HISTORY_BYTES KIB(256)
 
 enum {
     PACKING_BITS = 2, /* the low ones of a stream's first number; the rest is its plain size */
@@ -76,6 +79,20 @@ size_t stream_estimate(const Buffer *plain)
     return MIN(size, plain->size);
 }
 
+/* `size` is SIZE_MAX if packing saved nothing. */
+static void append_stream(const Buffer *plain, Packing packing, const uint8_t *packed, size_t size,
+                          Buffer *out)
+{
+    binary_append_varint(out, plain->size << PACKING_BITS |
+                                  (size == SIZE_MAX ? PACKING_STORED : packing));
+    if (size == SIZE_MAX) {
+        buffer_append(out, plain->bytes, plain->size);
+    } else {
+        binary_append_varint(out, size);
+        buffer_append(out, packed, size);
+    }
+}
+
 void stream_pack(const Buffer *plain, Buffer *out)
 {
     uint8_t *packed = memory_alloc(plain->size);
@@ -85,15 +102,56 @@ void stream_pack(const Buffer *plain, Buffer *out)
         size = pack_lzma(plain, packed);
     else if (packing == PACKING_ZSTD && pack_zstd(plain, ZSTD_PROBE_LEVEL, packed) != SIZE_MAX)
         size = pack_zstd(plain, ZSTD_LARGE_LEVEL, packed);
-    binary_append_varint(out, plain->size << PACKING_BITS |
-                                  (size == SIZE_MAX ? PACKING_STORED : packing));
-    if (size == SIZE_MAX) {
-        buffer_append(out, plain->bytes, plain->size);
-    } else {
-        binary_append_varint(out, size);
-        buffer_append(out, packed, size);
-    }
+    append_stream(plain, packing, packed, size, out);
     memory_free(packed);
+}
+
+typedef struct {
+    const Buffer *plain;
+    uint8_t *packed[2]; /* each has room for its half */
+    size_t sizes[2];
+} Halves;
+
+/* Given a history, LZMA2 does not reset its dictionary, so the two halves read as one stream. */
+static bool pack_half(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread, (void)error;
+    Halves *halves = context;
+    const size_t middle = halves->plain->size / 2;
+    const uint8_t *start = halves->plain->bytes + index * middle;
+    const size_t size = index == 0 ? middle : halves->plain->size - middle;
+    lzma_filter filters[2];
+    lzma_options_lzma options;
+    set_filters(filters, &options, size);
+    options.preset_dict = index == 0 ? NULL : start - HALF_HISTORY_BYTES;
+    options.preset_dict_size = index == 0 ? 0 : HALF_HISTORY_BYTES;
+    const lzma_ret status =
+        lzma_raw_buffer_encode(filters, NULL, start, size, halves->packed[index],
+                               &halves->sizes[index], lzma_block_buffer_bound(size));
+    if (!lzma_succeeded(status))
+        halves->sizes[index] = halves->plain->size;
+    return true;
+}
+
+bool stream_is_worth_halving(const Buffer *plain)
+{
+    return plain->size >= HALVED_LEAST_BYTES && plain->size <= LZMA_MOST_BYTES;
+}
+
+bool stream_pack_in_halves(const Buffer *plain, Buffer *out, Work *work, Error *error)
+{
+    const size_t room = lzma_block_buffer_bound(plain->size / 2 + 1);
+    uint8_t *packed = memory_alloc(2 * room);
+    Halves halves = {.plain = plain, .packed = {packed, packed + room}};
+    const bool ok = work_each(work, 2, pack_half, &halves, error);
+    const size_t first = halves.sizes[0] - 1; /* without the byte that ends a stream */
+    const bool is_smaller = ok && first + halves.sizes[1] < plain->size;
+    if (is_smaller)
+        memmove(packed + first, halves.packed[1], halves.sizes[1]);
+    append_stream(plain, PACKING_LZMA, packed, is_smaller ? first + halves.sizes[1] : SIZE_MAX,
+                  out);
+    memory_free(packed);
+    return ok;
 }
 
 bool stream_unpack(Cursor *cursor, size_t limit, Buffer *plain)

@@ -177,8 +177,8 @@ static bool write_segment(Encoder *encoder, Error *error)
         ok && encoder->format != COMPACT_FORMAT_1 && literal_calls_want_goals(&segment);
     if (segment.has_goals)
         literal_calls_to_goals(&segment);
-    ok = ok && segment_pack(&segment, encoder->base, encoder->level, &fields, &packed,
-                            encoder->work, error);
+    ok = ok && segment_pack(encoder->format, &segment, encoder->base, encoder->level, &fields,
+                            &packed, encoder->work, error);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, segment.size);
     binary_append_le(&header, SEGMENT_SIZE_BYTES, packed.size);
     ok = ok && sink_write(encoder->sink, header.bytes, header.size, error) &&

@@ -77,7 +77,8 @@ static bool pack_stream(void *context, size_t index, unsigned thread, Error *err
     (void)thread, (void)error;
     SegmentStreams *streams = context;
     const size_t kind = (index + STREAM_LITERALS) % STREAM_COUNT;
-    stream_pack(&streams->plain[kind], &streams->packed[kind]);
+    if (streams->packed[kind].size == 0)
+        stream_pack(&streams->plain[kind], &streams->packed[kind]);
     return true;
 }
 
@@ -92,8 +93,8 @@ bool segment_fields_win(const Segment *segment, const Buffer *fields)
     return fields->size < estimate / 5 * 3;
 }
 
-bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *fields,
-                  Buffer *out, Work *work, Error *error)
+bool segment_pack(CompactFormat format, const Segment *segment, Source *base, DeltaLevel level,
+                  Buffer *fields, Buffer *out, Work *work, Error *error)
 {
     SegmentStreams streams = {0};
     Buffer modelled = {0};
@@ -103,7 +104,10 @@ bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer
     if (level == DELTA_FAST)
         buffer_append(&streams.plain[STREAM_LITERALS], segment->literals.bytes,
                       segment->literals.size);
+    const Buffer *literals = &streams.plain[STREAM_LITERALS];
     const bool ok =
+        (format == COMPACT_FORMAT_1 || !stream_is_worth_halving(literals) ||
+         stream_pack_in_halves(literals, &streams.packed[STREAM_LITERALS], work, error)) &&
         work_each(work, STREAM_COUNT, pack_stream, &streams, error) &&
         (level == DELTA_FAST || model_encode_beside(segment, base, fields, &modelled, work, error));
     buffer_append_byte(out, (uint8_t)(level | (fields->size > 0 ? HAS_FIELDS : 0U) |

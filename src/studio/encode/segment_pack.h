@@ -8,7 +8,8 @@
 bool segment_fields_win(const Segment *segment, const Buffer *fields);
 
 /* `fields` has the edits as core/delta/fields.h codes them, or is empty. It may be emptied. */
-MUST_CHECK bool segment_pack(const Segment *segment, Source *base, DeltaLevel level, Buffer *fields,
-                             Buffer *out, Work *work, Error *error);
+MUST_CHECK bool segment_pack(CompactFormat format, const Segment *segment, Source *base,
+                             DeltaLevel level, Buffer *fields, Buffer *out, Work *work,
+                             Error *error);
 
 #endif
