@@ -149,7 +149,7 @@ const Option studio_options[] = {
     {"--format", NULL, "N", VALUE_TEXT, OPTIONS_BUILD, set_compact_format, 0,
      "the compact format: 2, or 1 for older updaters"},
     {"--require", NULL, "PATTERN", VALUE_TEXT, OPTIONS_BUILD, add_required, 0,
-     "refuse installs in which these unchanged files differ"},
+     "refuse installs where these unchanged files differ"},
     {"--members", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.members),
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch,

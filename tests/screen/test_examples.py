@@ -125,7 +125,7 @@ class ExamplesTest(ScreenTest):
         self.review_everything()
         self.see("[exit 0 restored]")
         digests = re.findall(r"\b[0-9a-f]{64}\b", (self.dir / "patch.md").read_text())
-        self.assertEqual(len(digests), 3)
+        self.assertEqual(len(digests), 4)  # of the changes, and of three trees
         for digest in digests:
             self.assertIn(digest, (self.dir / "sign-off.md").read_text())
         self.assertIn("points at the staging server", (self.dir / "sign-off.md").read_text())
