@@ -6,9 +6,9 @@ from typing import Any
 
 from wine import FORMS, WineTest, dos_path, without_modes
 
-from compacting import edited, make_gzip, make_png, prose
+from compacting import LEVELS, edited, make_gzip, make_png, prose
 from model import folders, pack_tree
-from support import EMPTY_FOLDER, Executable, Link, make_zip, needs
+from support import EMPTY_FOLDER, SOURCE, Executable, Link, make_zip, needs, read_tree
 from test_property import Generator
 
 NAMES = ["a", "A", "b", "B", "a.b", "A.b", "two words", " edge", "\u00e9", "\u00c9", "日本",
@@ -107,6 +107,17 @@ class PathTest(WineTest):
     def test_what_is_missing_is_named(self) -> None:
         self.assertIn("nowhere é: No such file or directory",
                       self.updater("recover", "nowhere é", status=2).stderr)
+
+
+class StoredPatchTest(WineTest):
+    def test_format_2(self) -> None:
+        fixtures = SOURCE / "tests/fixtures/format-2"
+        for form in LEVELS:
+            with self.subTest(form):
+                install = self.tree(form, read_tree(fixtures / "old"))
+                shutil.copy(fixtures / f"{form}.patch", self.dir)
+                self.updater("apply", f"{form}.patch", form)
+                self.assert_tree(install, read_tree(fixtures / "new"))
 
 
 class NameAndModeTest(WineTest):
