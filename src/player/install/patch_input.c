@@ -72,12 +72,12 @@ static bool blame_absent_bases(const PatchSupply *supply, Error *error)
     for (size_t i = 0; error->kind == ERROR_FORMAT && i < actions->count; i++)
         if (supply->absent_bases[i])
             notes_add(supply->mismatches,
-                      "%s: is missing or not the old file, and the patch may make files from it",
+                      "%s: is already new or missing, and other files may be made from the old one",
                       actions->items[i].path);
     return supply->mismatches->count > before &&
            error_raise(error, ERROR_MISMATCH,
                        "%s: is partly updated, and the rest needs old files that are gone; nothing "
-                       "was changed",
+                       "was changed. Put the old files back, or install the new version whole",
                        supply->install->path);
 }
 
