@@ -206,9 +206,8 @@ static void streams_come_back_unless_damaged(void **unused)
     }
 }
 
-static void damaged_deltas_are_refused_or_give_their_size(void **unused)
+static void flip_each_bit_of_a_delta(CompactFormat format)
 {
-    (void)unused;
     Error error;
     uint64_t state = 3;
     Buffer old = {0}, new = {0}, coded = {0};
@@ -218,12 +217,12 @@ static void damaged_deltas_are_refused_or_give_their_size(void **unused)
     buffer_append(&new, old.bytes, 250);
     new.bytes[100]++;
     Source *base = source_from_buffer(&old, "old"), *target = source_from_buffer(&new, "new");
-    assert_true(delta_encode(COMPACT_FORMAT_1, base, target, DELTA_FAST, sink_to_buffer(&coded),
-                             NULL, &error));
+    assert_true(
+        delta_encode(format, base, target, DELTA_FAST, sink_to_buffer(&coded), NULL, &error));
     for (size_t bit = 0; bit < 8 * coded.size; bit++) {
         coded.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         Source *delta = source_from_copy(coded.bytes, coded.size, "delta");
-        Source *decoded = delta_open(COMPACT_FORMAT_1, base, delta, target->size, NULL);
+        Source *decoded = delta_open(format, base, delta, target->size, NULL);
         Buffer made = {0};
         const bool ok = source_copy(decoded, sink_to_buffer(&made), NULL, &error);
         assert_true(ok ? made.size == target->size : error.kind == ERROR_FORMAT);
@@ -235,6 +234,13 @@ static void damaged_deltas_are_refused_or_give_their_size(void **unused)
     buffer_free(&coded);
     source_release(target);
     source_release(base);
+}
+
+static void damaged_deltas_are_refused_or_give_their_size(void **unused)
+{
+    (void)unused;
+    flip_each_bit_of_a_delta(COMPACT_FORMAT_1);
+    flip_each_bit_of_a_delta(COMPACT_FORMAT_2);
 }
 
 /* Code that calls functions all over itself, with `padding` new bytes in its middle. */

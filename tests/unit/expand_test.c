@@ -2,6 +2,7 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/limits.h"
+#include "core/expand/description.h"
 #include "core/expand/expand.h"
 #include "core/expand/span_coder.h"
 #include "core/io/file.h"
@@ -52,19 +53,21 @@ static void assert_collapses_to(Source *stream, const Buffer *files, size_t coun
 }
 
 /* Checks all that holds for any files, and returns the target stream. */
-static Buffer round_trip(FileList bases, FileList targets, bool recompress)
+static Buffer round_trip_in(CompactFormat format, FileList bases, FileList targets, bool recompress)
 {
     Error error;
     Expansion alone = {0}, threaded = {0};
     Source *again = NULL;
-    assert_ok(expand_both(COMPACT_FORMAT_1, bases, targets, recompress, &alone, NULL, &error),
-              error);
-    assert_ok(expand_both(COMPACT_FORMAT_1, bases, targets, recompress, &threaded,
-                          &(Work){.jobs = 3}, &error),
-              error);
+    assert_ok(expand_both(format, bases, targets, recompress, &alone, NULL, &error), error);
+    assert_ok(
+        expand_both(format, bases, targets, recompress, &threaded, &(Work){.jobs = 3}, &error),
+        error);
     assert_same(alone.base, threaded.base);
     assert_same(alone.target, threaded.target);
-    assert_ok(span_choices_expand(bases, &alone.span_choices, &again, NULL, &error), error);
+    assert_ok(format == COMPACT_FORMAT_1
+                  ? span_choices_expand(bases, &alone.span_choices, &again, NULL, &error)
+                  : description_expand(bases, &alone.span_choices, &again, NULL, &error),
+              error);
     assert_same(alone.base, again);
     assert_collapses_to(alone.target, targets.opener.context, targets.count);
     const Buffer stream = read_all(alone.target);
@@ -72,6 +75,14 @@ static Buffer round_trip(FileList bases, FileList targets, bool recompress)
     expansion_free(&alone);
     expansion_free(&threaded);
     return stream;
+}
+
+/* Checks both formats, and returns format 1's target stream. */
+static Buffer round_trip(FileList bases, FileList targets, bool recompress)
+{
+    Buffer second = round_trip_in(COMPACT_FORMAT_2, bases, targets, recompress);
+    buffer_free(&second);
+    return round_trip_in(COMPACT_FORMAT_1, bases, targets, recompress);
 }
 
 /* Frees the stream. */
@@ -396,8 +407,8 @@ static void samples_come_back_exactly(void **state)
     Error error;
     for (size_t i = 0; i < paths.gl_pathc; i++)
         assert_ok(file_read(paths.gl_pathv[i], MIB(64), &files[i], &error), error);
-    Buffer stream =
-        round_trip(list_of(files, paths.gl_pathc / 4), list_of(files, paths.gl_pathc), true);
+    Buffer stream = round_trip_in(COMPACT_FORMAT_1, list_of(files, paths.gl_pathc / 4),
+                                  list_of(files, paths.gl_pathc), true);
     buffer_free(&stream);
     for (size_t i = 0; i < paths.gl_pathc; i++)
         buffer_free(&files[i]);
