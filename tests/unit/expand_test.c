@@ -331,14 +331,13 @@ static bool collapses(const Buffer *stream, size_t size, Error *error)
     return ok;
 }
 
-static void damaged_streams_are_refused_or_bounded(void **state)
+static void damage_streams(CompactFormat format)
 {
-    (void)state;
     Buffer files[4];
     Error error;
     make_one_of_each(files);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        Buffer stream = round_trip(list_of(NULL, 0), list_of(&files[i], 1), true);
+        Buffer stream = round_trip_in(format, list_of(NULL, 0), list_of(&files[i], 1), true);
         for (size_t at = 0; at < stream.size; at++) {
             assert_false(collapses(&stream, at, &error));
             for (unsigned flip = 1; flip < 256; flip = flip << 3 | 2) {
@@ -350,6 +349,13 @@ static void damaged_streams_are_refused_or_bounded(void **state)
         buffer_free(&stream);
         buffer_free(&files[i]);
     }
+}
+
+static void damaged_streams_are_refused_or_bounded(void **state)
+{
+    (void)state;
+    damage_streams(COMPACT_FORMAT_1);
+    damage_streams(COMPACT_FORMAT_2);
 }
 
 static void another_compressor_is_named(void **state)

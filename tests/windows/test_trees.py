@@ -114,10 +114,10 @@ class StoredPatchTest(WineTest):
         fixtures = SOURCE / "tests/fixtures/format-2"
         for form in LEVELS:
             with self.subTest(form):
-                install = self.tree(form, read_tree(fixtures / "old"))
+                self.fresh("install", read_tree(fixtures / "old"))
                 shutil.copy(fixtures / f"{form}.patch", self.dir)
-                self.updater("apply", f"{form}.patch", form)
-                self.assert_tree(install, read_tree(fixtures / "new"))
+                self.updater("apply", f"{form}.patch", "install")
+                self.assert_installed(read_tree(fixtures / "new"))
 
 
 class NameAndModeTest(WineTest):
