@@ -67,8 +67,8 @@ static void choose_spans(Outline *outline, const Outline *other, bool recompress
 /* Closes the newest spans of the base that a description has no room for. */
 static void keep_within_description(Outline *base, size_t *frameless_rows)
 {
-    for (const Part *part = base->parts.items; part < base->parts.items + base->level_start;
-         part++) {
+    for (size_t index = 0; index < base->level_start; index++) {
+        const Part *part = &base->parts.items[index];
         if (!part->frameless || part->first_span < base->level_start)
             continue;
         for (size_t i = 0; i < part->span_count; i++) {
