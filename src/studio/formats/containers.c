@@ -169,7 +169,8 @@ static bool may_be_container(Source *member, bool *may, Error *error)
 static bool close_plain_rows(Source *file, SpanMap *map, Work *work, Error *error)
 {
     bool ok = true;
-    for (SpanRow *row = map->rows.items; ok && row < map->rows.items + map->rows.count; row++) {
+    for (size_t i = 0; ok && i < map->rows.count; i++) {
+        SpanRow *row = &map->rows.items[i];
         const uint64_t size = row->values[ROW_SIZE];
         if (row->tag != TAG_STORED || size == 0 || (row->has_crc && size <= LARGEST_SUMMED_BYTES))
             continue;
