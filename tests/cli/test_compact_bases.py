@@ -75,7 +75,7 @@ class PartlyUpdatedTest(CompactTest):
     def test_an_output_whose_base_is_gone_is_refused(self) -> None:
         new = {"a": noise(9000, 1), "b": edited(LEVEL)}
         self.build({"a": LEVEL}, new)
-        self.assertIn("a: is already new or missing", self.refused({"a": new["a"]}))
+        self.assertIn("a: is missing or already new", self.refused({"a": new["a"]}))
         self.shipdiff("apply", "patch", "install", "--dry-run", status=1)
 
 

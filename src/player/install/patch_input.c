@@ -72,7 +72,7 @@ static bool blame_absent_bases(const PatchSupply *supply, Error *error)
     for (size_t i = 0; error->kind == ERROR_FORMAT && i < actions->count; i++)
         if (supply->absent_bases[i])
             notes_add(supply->mismatches,
-                      "%s: is already new or missing, and other files may be made from the old one",
+                      "%s: is missing or already new, and other files may be made from the old one",
                       actions->items[i].path);
     return supply->mismatches->count > before &&
            error_raise(error, ERROR_MISMATCH,
