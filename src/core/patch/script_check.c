@@ -78,7 +78,7 @@ static const PathActions *find_with_end(const PathIndex *index, const char *path
                                         char end)
 {
     const size_t at = lower_bound(index, path, size, end);
-    if (at == index->count || strncmp(index->items[at].path, path, size) != 0)
+    if (at >= index->count || strncmp(index->items[at].path, path, size) != 0)
         return NULL;
     return index->items[at].path[size] == end ? &index->items[at] : NULL;
 }
@@ -122,7 +122,9 @@ static bool check_path(const Action *action, bool is_member, Error *error)
 /* A file that the script changes could not be required of an install that it has updated. */
 static bool check_required(const Script *script, Error *error)
 {
-    PathIndex index = script->required.count > 0 ? actions_index(&script->actions) : (PathIndex){0};
+    if (script->required.count == 0)
+        return true;
+    PathIndex index = actions_index(&script->actions);
     bool ok = true;
     for (size_t i = 0; ok && i < script->required.count; i++) {
         const char *path = script->required.items[i].path, *fault = fault_of_path(path, false);
