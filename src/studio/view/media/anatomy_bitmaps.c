@@ -7,6 +7,7 @@
 enum {
     BMP_PIXELS_OFFSET_AT = 10,
     BMP_PLAIN_HEADER_BYTES = 40,
+    BMP_HIGH_COLOUR_BITS = 16,
     BMP_TRUE_COLOUR_BITS = 24,
     BMP_ROW_ALIGNMENT_BITS = 32,
 
@@ -30,7 +31,7 @@ static bool has_plain_bmp_rows(Cursor *file, Anatomy *anatomy)
     cursor_bytes(file, 4);
     const unsigned across = (unsigned)cursor_le(file, 4), down = (unsigned)cursor_le(file, 4);
     if (file->overrun || header_size != BMP_PLAIN_HEADER_BYTES || compression != 0 ||
-        bits > BMP_TRUE_COLOUR_BITS || bits == 2 * CHAR_BIT || width > PICTURE_LIMIT_PIXELS)
+        bits > BMP_TRUE_COLOUR_BITS || bits == BMP_HIGH_COLOUR_BITS || width > PICTURE_LIMIT_PIXELS)
         return false;
     if (across != 0 || down != 0)
         anatomy_say(anatomy, "resolution", "%ux%u pixels a metre", across, down);
