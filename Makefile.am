@@ -39,6 +39,7 @@ include src/core/split/local.am
 include src/core/patch/local.am
 include src/player/install/local.am
 include src/player/net/local.am
+include src/player/update/local.am
 include src/player/api/local.am
 include src/cli/shared/local.am
 include src/cli/update/local.am
