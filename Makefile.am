@@ -37,6 +37,7 @@ include src/core/expand/local.am
 include src/core/package/local.am
 include src/core/split/local.am
 include src/core/patch/local.am
+include src/core/feed/local.am
 include src/player/install/local.am
 include src/player/net/local.am
 include src/player/update/local.am
@@ -62,6 +63,7 @@ include src/studio/build/local.am
 include src/studio/report/local.am
 include src/studio/releases/local.am
 include src/studio/audit/local.am
+include src/studio/publish/local.am
 include src/studio/bundles/local.am
 include src/cli/local.am
 include ui/local.am

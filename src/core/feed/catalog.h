@@ -1,0 +1,43 @@
+/* The list of a feed's versions and patches. shipdiff-feed(5) specifies it. */
+#ifndef SHIPDIFF_CORE_FEED_CATALOG_H
+#define SHIPDIFF_CORE_FEED_CATALOG_H
+
+#include "core/feed/names.h"
+#include "core/feed/object.h"
+
+enum {
+    FEED_FORMAT = 1,
+    CATALOG_BYTES = 16 << 20,
+    CATALOG_VERSIONS = 20000 /* and as many patches */
+};
+
+typedef struct {
+    FeedName name;
+    uint64_t date;           /* seconds since 1970, UTC */
+    uint64_t bytes, files;   /* as installed */
+    uint64_t download_bytes; /* of a fresh install */
+    ObjectRef listing;       /* not set once the version is pruned */
+} FeedVersion;
+
+/* A compact patch. It has no signature of its own: the reference vouches for it. */
+typedef struct {
+    FeedName from, to;
+    ObjectRef object;
+} FeedPatch;
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t counter;
+    ARRAY(FeedVersion) versions; /* in the order of publishing */
+    ARRAY(FeedPatch) patches;    /* each leads from a listed version to a later one */
+} Catalog;
+
+/* A failure is an ERROR_FORMAT that does not name the file. Free the catalog either way. */
+MUST_CHECK bool catalog_parse(const uint8_t *bytes, size_t size, Catalog *catalog, Error *error);
+void catalog_free(Catalog *catalog);
+
+/* NULL if there is none. A pruned version is found too. */
+const FeedVersion *catalog_find(const Catalog *catalog, const char *name);
+const FeedPatch *catalog_find_patch(const Catalog *catalog, const char *from, const char *to);
+
+#endif
