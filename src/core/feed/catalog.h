@@ -5,6 +5,8 @@
 #include "core/feed/names.h"
 #include "core/feed/object.h"
 
+#define CATALOG_KIND "shipdiff-catalog"
+
 enum {
     FEED_FORMAT = 1,
     CATALOG_BYTES = 16 << 20,

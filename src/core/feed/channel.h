@@ -6,6 +6,7 @@
 #include "core/patch/minisign.h"
 
 #define FEED_CHANNELS "channels"
+#define CHANNEL_KIND "shipdiff-channel"
 /* The whole trusted comment of a channel's signature. No patch's signature has it. */
 #define CHANNEL_COMMENT "shipdiff channel"
 
