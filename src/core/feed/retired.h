@@ -1,0 +1,36 @@
+/* The paths that other versions of a feed had, and one version lacks. */
+#ifndef SHIPDIFF_CORE_FEED_RETIRED_H
+#define SHIPDIFF_CORE_FEED_RETIRED_H
+
+#include "core/base/array.h"
+#include "core/io/source.h"
+
+#define RETIRED_MAGIC "shipdiff retired"
+
+enum {
+    RETIRED_FORMAT = 1
+};
+
+/* What a path has been, in any version. */
+enum {
+    RETIRED_FILE = 1, /* or a link */
+    RETIRED_FOLDER = 2,
+    RETIRED_KEPT = 4 /* the player's, so it stays */
+};
+
+typedef struct {
+    const char *path;
+    uint8_t was;
+} RetiredPath;
+
+/* Starts zeroed. */
+typedef struct {
+    ARRAY(RetiredPath) paths; /* as read, sorted as by strcmp */
+    Arena strings;
+} Retired;
+
+/* Appends the paths of an object whose hash was checked. Free `retired` also after a failure. */
+MUST_CHECK bool retired_read(Source *object, Retired *retired, Error *error);
+void retired_free(Retired *retired);
+
+#endif

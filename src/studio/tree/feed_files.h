@@ -1,0 +1,22 @@
+/* The bytes of one version's files, in a feed that is a folder. */
+#ifndef SHIPDIFF_STUDIO_TREE_FEED_FILES_H
+#define SHIPDIFF_STUDIO_TREE_FEED_FILES_H
+
+#include "core/feed/listing.h"
+
+typedef struct FeedFiles FeedFiles;
+
+/* Reads and checks a listing of the feed. Free `listing` also after a failure. */
+MUST_CHECK bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
+                                        Error *error);
+
+/* Takes over the listing, and leaves it zeroed. */
+NEVER_NULL FeedFiles *feed_files_new(const char *feed, Listing *listing);
+/* Its sources last until they are released themselves. */
+void feed_files_release(FeedFiles *files);
+const Listing *feed_files_listing(const FeedFiles *files);
+
+/* The file at this index of the entries. Any thread may open and read, at any offset. */
+NEVER_NULL Source *feed_files_open(FeedFiles *files, size_t entry, const char *name);
+
+#endif
