@@ -52,6 +52,9 @@ static bool set_progress(const Option *option, const char *value, Request *reque
 }
 
 static const Option shared_options[] = {
+    {"--channel", NULL, "NAME", VALUE_TEXT, OPTIONS_CHANNEL, set_text, FIELD(channel),
+     "the feed's channel (default: stable)"},
+
     {"--dry-run", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.dry_run),
      "check and decode everything, but change nothing"},
     {"--key", NULL, "PUBLIC_KEY", VALUE_PATH, OPTIONS_APPLY | OPTIONS_SHOW, set_text,

@@ -18,6 +18,8 @@ typedef enum {
     OPTIONS_UNITY = 1 << 8,
     OPTIONS_FETCH = 1 << 9,
     OPTIONS_PROGRESS = 1 << 10,
+    OPTIONS_UPDATE = 1 << 11,
+    OPTIONS_CHANNEL = 1 << 12,
     OPTIONS_LIST = 1 << 14,
     OPTIONS_SINCE = 1 << 15,
     OPTIONS_LOG = 1 << 16,

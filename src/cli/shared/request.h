@@ -14,6 +14,8 @@ typedef struct {
     bool in_group;      /* COMMAND_GROUP was given */
     bool options_ended; /* by "--" */
     ARRAY(const char *) operands;
+    const char *channel; /* NULL unless it is given */
+    bool repair;
     bool has_pattern; /* which the shell may have turned into several words */
     ApplyOptions apply;
     unsigned jobs;
