@@ -109,6 +109,8 @@ typedef ARRAY(PathActions) PathIndex; /* sorted by path */
 
 /* Refuses a script with an unsafe path, or that contradicts itself, naming the line. */
 MUST_CHECK bool script_check(const Script *script, Error *error);
+/* Why that check refuses an action's path, as for path_fault; or NULL. */
+const char *script_path_fault(const char *path);
 /* For actions that pass that check. */
 PathIndex actions_index(const Actions *actions);
 /* The item for the first `size` bytes of `path`, or NULL. */

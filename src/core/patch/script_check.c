@@ -112,6 +112,11 @@ static const char *fault_of_path(const char *path, bool is_member)
     return fault;
 }
 
+const char *script_path_fault(const char *path)
+{
+    return fault_of_path(path, false);
+}
+
 static bool check_path(const Action *action, bool is_member, Error *error)
 {
     const char *fault = fault_of_path(action->path, is_member);

@@ -1,0 +1,182 @@
+/* Comparing an install with a listing, and the actions that make up the difference. */
+#include <string.h>
+
+#include "core/base/text.h"
+#include "core/io/path.h"
+#include "player/update/pieces_state.h"
+
+typedef struct {
+    PiecesInput *input;
+    Beneath *beneath;         /* by thread */
+    ARRAY(const char *) only; /* sorted */
+} Survey;
+
+static int order_paths(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool has_path(const void *sorted, size_t count, const char *path)
+{
+    return count > 0 && bsearch((const void *)&path, sorted, count, sizeof path, order_paths);
+}
+
+static bool is_asked_for(const Survey *survey, const char *path)
+{
+    return !survey->input->request.only ||
+           has_path((const void *)survey->only.items, survey->only.count, path);
+}
+
+static bool compare(const PiecesRequest *request, Beneath *beneath, const ListingEntry *entry,
+                    const Seen *seen, Found *found, Error *error)
+{
+    static const SeenKind kinds[] = {
+        [LISTED_FILE] = SEEN_FILE, [LISTED_LINK] = SEEN_LINK, [LISTED_FOLDER] = SEEN_FOLDER};
+    const bool is_file = entry->kind == LISTED_FILE;
+    *found = is_file && seen->kind == SEEN_FILE ? FOUND_OTHER_CONTENT : FOUND_WRONG;
+    if (entry->kept && seen->kind != SEEN_NOTHING && seen->kind != SEEN_BLOCKED &&
+        seen->kind != SEEN_FOLDER) {
+        *found = FOUND_PLAYERS;
+        return true;
+    }
+    if (seen->kind != kinds[entry->kind] || (is_file && seen->size != entry->size))
+        return true;
+    if (entry->kind == LISTED_FOLDER) {
+        *found = FOUND_RIGHT;
+        return true;
+    }
+    Digest digest;
+    if (!install_digest(request->install, beneath, entry->path, seen->kind, DIGEST_SHA256, &digest,
+                        request->work, error))
+        return false;
+    const Digest expected =
+        is_file ? entry->sha256 : digest_of_bytes(DIGEST_SHA256, entry->target, entry->size);
+    const OsDisk *disk = &request->install->disk;
+    const bool has_other_mode = is_file && !entry->mode_unknown &&
+                                (disk->is_native || disk->may_store_modes) &&
+                                entry->executable != seen_is_executable(seen);
+    if (digest_equal(&digest, &expected))
+        *found = has_other_mode ? FOUND_OTHER_MODE : FOUND_RIGHT;
+    return true;
+}
+
+static bool survey_entry(void *context, size_t index, unsigned thread, Error *error)
+{
+    const Survey *survey = context;
+    const PiecesRequest *request = &survey->input->request;
+    const ListingEntry *entry = &request->listing->entries.items[index];
+    if (!is_asked_for(survey, entry->path))
+        return true;
+    Seen seen;
+    Found found = FOUND_WRONG;
+    /* The update's own check refuses by name what this system cannot hold. */
+    const bool ok =
+        path_fault_on_disk(entry->path) ||
+        (install_look(request->install, &survey->beneath[thread], entry->path, &seen, error) &&
+         compare(request, &survey->beneath[thread], entry, &seen, &found, error));
+    survey->input->found[index] = (uint8_t)found;
+    return ok && work_advance(request->work, 1, 0, error);
+}
+
+static bool add_removal(const Survey *survey, const RetiredPath *retired, Error *error)
+{
+    PiecesInput *input = survey->input;
+    if (retired->was & RETIRED_KEPT || !is_asked_for(survey, retired->path) ||
+        path_fault_on_disk(retired->path) || listing_find(input->request.listing, retired->path))
+        return true;
+    Seen seen;
+    if (!install_look(input->request.install, survey->beneath, retired->path, &seen, error))
+        return false;
+    const bool is_folder = seen.kind == SEEN_FOLDER;
+    if (is_folder
+            ? !(retired->was & RETIRED_FOLDER)
+            : !(retired->was & RETIRED_FILE) || (seen.kind != SEEN_FILE && seen.kind != SEEN_LINK))
+        return true;
+    Action action = action_new(is_folder ? ACTION_DELETE_FOLDER : ACTION_DELETE, retired->path);
+    action.forced = !is_folder;
+    array_push(&input->actions, action);
+    Place place;
+    input->changes += !is_folder || (beneath_find(survey->beneath, retired->path, &place) &&
+                                     path_is_empty_folder(place.folder, place.leaf));
+    return true;
+}
+
+static Action action_for(const ListingEntry *entry)
+{
+    static const ActionKind kinds[] = {
+        [LISTED_FILE] = ACTION_ADD, [LISTED_LINK] = ACTION_LINK, [LISTED_FOLDER] = ACTION_FOLDER};
+    const bool is_file = entry->kind == LISTED_FILE;
+    Action action =
+        action_new(is_file && entry->kept ? ACTION_KEEP : kinds[entry->kind], entry->path);
+    action.forced = !entry->kept;
+    action.kept = entry->kept;
+    action.target = entry->target;
+    if (is_file) {
+        action.new_hash = entry->sha256;
+        action.new_size = entry->size;
+        action.executable = entry->executable;
+        action.keeps_mode = entry->mode_unknown;
+    }
+    return action;
+}
+
+static char *fold(const char *path)
+{
+    Buffer folded = {0};
+    text_fold(&folded, path);
+    return buffer_take_text(&folded);
+}
+
+/*
+ * Where a disk takes a retired path for a listed one, removing the first would remove both. The
+ * update sees that if it has an action for each.
+ */
+static bool is_namesake(const Notes *removed, const char *path)
+{
+    if (removed->count == 0)
+        return false;
+    char *folded = fold(path);
+    const bool is_one = has_path((const void *)removed->items, removed->count, folded);
+    memory_free(folded);
+    return is_one;
+}
+
+static void add_creations(PiecesInput *input)
+{
+    const Listing *listing = input->request.listing;
+    Notes removed = {0};
+    for (size_t i = 0; i < input->removals; i++)
+        array_push(&removed, fold(input->actions.items[i].path));
+    array_sort(&removed, order_paths);
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const bool differs = input->found[i] >= FOUND_OTHER_MODE;
+        input->changes += differs;
+        const ListingEntry *entry = &listing->entries.items[i];
+        /* A folder that the removals empty goes with them, unless an action names it. */
+        const bool may_be_emptied = entry->kind == LISTED_FOLDER && input->removals > 0;
+        if (differs || may_be_emptied || is_namesake(&removed, entry->path))
+            array_push(&input->actions, action_for(entry));
+    }
+    notes_free(&removed);
+}
+
+bool pieces_survey(PiecesInput *input, Error *error)
+{
+    const PiecesRequest *request = &input->request;
+    const size_t count = request->listing->entries.count;
+    Survey survey = {input, beneath_for_threads(request->install->root, request->work), {0}};
+    for (size_t i = 0; request->only && i < request->only->count; i++)
+        array_push(&survey.only, request->only->items[i]);
+    array_sort(&survey.only, order_paths);
+    input->found = memory_zeroed(count + 1, sizeof *input->found);
+    work_begin(request->work, "checking the install", request->only ? survey.only.count : count, 0);
+    bool ok = work_each(request->work, count, survey_entry, &survey, error);
+    for (size_t i = 0; ok && request->retired && i < request->retired->paths.count; i++)
+        ok = add_removal(&survey, &request->retired->paths.items[i], error);
+    input->removals = input->actions.count;
+    if (ok)
+        add_creations(input);
+    array_free(&survey.only);
+    beneath_free_all(survey.beneath);
+    return ok && script_check(&(Script){.actions = input->actions}, error);
+}

@@ -1,0 +1,30 @@
+/* A listing on its way into a feed, and the steps of store_target. */
+#ifndef SHIPDIFF_STUDIO_PUBLISH_STORE_DRAFT_H
+#define SHIPDIFF_STUDIO_PUBLISH_STORE_DRAFT_H
+
+#include "core/feed/pieces.h"
+#include "studio/publish/store.h"
+
+#define NO_BLOCK UINT32_MAX
+
+typedef struct {
+    const char *feed;
+    const Plan *plan;
+    Work *work;
+    Listing listing;   /* until the last step, it also has blocks and packs that it does not use */
+    EntryList origins; /* by entry of the listing */
+    Pieces distinct;   /* each piece once, sorted, with its place or NO_BLOCK */
+} ListingDraft;
+
+/* Lists the target, and cuts its files. No piece has a place yet. */
+MUST_CHECK bool store_list_target(ListingDraft *draft, Error *error);
+/* Gives pieces the places that they have in earlier listings, where that is worth it. */
+void store_reuse(ListingDraft *draft, const Listing *earlier, size_t count);
+/* Writes the pieces that have no place into new packs. */
+MUST_CHECK bool store_pack(ListingDraft *draft, Error *error);
+/* Gives the listing's pieces their places, and drops the blocks and packs that hold none. */
+void store_drop_unused(ListingDraft *draft);
+MUST_CHECK bool store_write_listing(const char *feed, const Listing *listing, ObjectRef *object,
+                                    Error *error);
+
+#endif

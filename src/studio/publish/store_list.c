@@ -1,0 +1,123 @@
+/* From a plan's target to the entries and pieces of a listing. */
+#include <string.h>
+
+#include "core/base/limits.h"
+#include "studio/build/target.h"
+#include "studio/publish/store_draft.h"
+
+typedef struct {
+    const char *path;
+    EntryId id;
+} Leaf;
+
+typedef ARRAY(Leaf) Leaves;
+
+typedef struct {
+    ListingDraft *draft;
+    Pieces *by_entry;
+} Cutting;
+
+static void gather_leaves(ListingDraft *draft, EntryId folder, Leaves *leaves)
+{
+    const Entry *parent = plan_entry(draft->plan, folder);
+    for (EntryId id = parent->first_child; id < parent->first_child + parent->child_count; id++) {
+        if (!plan_in_target(draft->plan, id))
+            continue;
+        const size_t before = leaves->count;
+        if (plan_entry(draft->plan, id)->kind == NODE_FOLDER)
+            gather_leaves(draft, id, leaves);
+        if (leaves->count > before)
+            continue;
+        char *path = plan_path_text(draft->plan, id);
+        array_push(leaves, (Leaf){arena_copy(&draft->listing.strings, path), id});
+        free(path);
+    }
+}
+
+static int order_leaves(const void *left, const void *right)
+{
+    return strcmp(((const Leaf *)left)->path, ((const Leaf *)right)->path);
+}
+
+static bool add_entry(ListingDraft *draft, const Leaf *leaf, Error *error)
+{
+    const Plan *plan = draft->plan;
+    const Entry *planned = plan_entry(plan, leaf->id);
+    const Side side = plan_target_side(plan, leaf->id);
+    ListingEntry entry = {.path = leaf->path, .kind = LISTED_FOLDER};
+    bool ok = true;
+    if (planned->kind == NODE_FILE) {
+        entry.kind = LISTED_FILE;
+        entry.size = plan_node(plan, leaf->id, side)->size;
+        entry.executable = plan_node(plan, leaf->id, side)->executable;
+        entry.mode_unknown = plan_lacks_mode(plan, leaf->id, side);
+    } else if (planned->kind == NODE_LINK) {
+        Buffer target = {0};
+        ok = tree_read_link(plan->tree[side], planned->node[side], &target, error);
+        entry.kind = LISTED_LINK;
+        entry.target = arena_copy(&draft->listing.strings, buffer_text(&target));
+        entry.size = target.size;
+        buffer_free(&target);
+    }
+    entry.kept = entry.kind != LISTED_FOLDER && planned->decision == DECISION_KEEP;
+    array_push(&draft->listing.entries, entry);
+    array_push(&draft->origins, leaf->id);
+    return ok;
+}
+
+static bool cut_file(void *context, size_t index, unsigned thread, Error *error)
+{
+    (void)thread;
+    const Cutting *cutting = context;
+    const ListingDraft *draft = cutting->draft;
+    ListingEntry *entry = &draft->listing.entries.items[index];
+    if (entry->kind != LISTED_FILE)
+        return true;
+    Source *content = NULL;
+    Pieces *pieces = &cutting->by_entry[index];
+    const bool ok =
+        target_open(draft->plan, draft->origins.items[index], &content, draft->work, error) &&
+        pieces_cut(content, pieces, &entry->sha256, draft->work, error);
+    entry->size = ok ? content->size : 0;
+    source_release(content);
+    return ok && work_advance(draft->work, 1, 0, error);
+}
+
+static bool cut_files(ListingDraft *draft, Error *error)
+{
+    Listing *listing = &draft->listing;
+    const ListingTotals totals = listing_totals(listing);
+    Cutting cutting = {draft, memory_zeroed(listing->entries.count + 1, sizeof(Pieces))};
+    work_begin(draft->work, "cutting files into pieces", totals.files, totals.bytes);
+    const bool ok = work_each(draft->work, listing->entries.count, cut_file, &cutting, error);
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        Pieces *pieces = &cutting.by_entry[i];
+        listing->entries.items[i].first_piece = (uint32_t)listing->pieces.count;
+        listing->entries.items[i].piece_count = (uint32_t)pieces->count;
+        for (size_t at = 0; at < pieces->count; at++) {
+            pieces->items[at].block = NO_BLOCK;
+            array_push(&listing->pieces, pieces->items[at]);
+            array_push(&draft->distinct, pieces->items[at]);
+        }
+        array_free(pieces);
+    }
+    free(cutting.by_entry);
+    pieces_sort_unique(&draft->distinct);
+    return ok && (listing->pieces.count <= LISTING_MOST_PIECES ||
+                  error_set(error, "the version has more than the limit of %d pieces",
+                            LISTING_MOST_PIECES));
+}
+
+bool store_list_target(ListingDraft *draft, Error *error)
+{
+    Leaves leaves = {0};
+    gather_leaves(draft, ROOT_ENTRY, &leaves);
+    array_sort(&leaves, order_leaves);
+    bool ok =
+        leaves.count <= LIMIT_SCRIPT_ACTIONS ||
+        error_set(error, "the version has more than the limit of %d paths", LIMIT_SCRIPT_ACTIONS);
+    for (size_t i = 0; ok && i < leaves.count; i++)
+        ok = add_entry(draft, &leaves.items[i], error);
+    array_free(&leaves);
+    return ok && cut_files(draft, error);
+}

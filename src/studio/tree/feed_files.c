@@ -1,0 +1,149 @@
+#include "studio/tree/feed_files.h"
+
+#include <string.h>
+
+#include "core/base/arithmetic.h"
+#include "core/base/scope.h"
+#include "core/feed/blocks.h"
+#include "core/feed/table.h"
+
+enum {
+    CACHE_MIB = 64
+};
+
+struct FeedFiles {
+    char *feed;
+    Listing listing;
+    uint64_t *starts; /* by piece: its offset in its file */
+    atomic_uint references;
+    Lock lock; /* of the cache */
+    BlockCache cache;
+};
+
+typedef struct {
+    FeedFiles *files;
+    const ListingEntry *entry;
+} OpenFile;
+
+bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
+                             Error *error)
+{
+    Buffer bytes = {0};
+    bool ok = object_read(feed, object, MIB(TABLE_MOST_MIB), &bytes, error);
+    char *name = string_format("%s/%s", feed, object_path(object).text);
+    Source *source = source_from_buffer(&bytes, name);
+    ok = ok && listing_read(source, listing, error);
+    source_release(source);
+    free(name);
+    return ok;
+}
+
+static bool read_block(void *context, const ListingBlock *block, Buffer *stored, Error *error)
+{
+    const FeedFiles *files = context;
+    const ObjectRef *pack = &files->listing.packs.items[block->pack];
+    char *path = string_format("%s/%s", files->feed, object_path(pack).text);
+    Source *source = NULL;
+    const bool ok = source_open(path, &source, error) &&
+                    source_append(source, block->offset, block->stored_size, stored, error) &&
+                    object_check(&(ObjectRef){block->sha256, block->stored_size}, stored->bytes,
+                                 stored->size, path, error);
+    source_release(source);
+    free(path);
+    return ok;
+}
+
+FeedFiles *feed_files_new(const char *feed, Listing *listing)
+{
+    FeedFiles *files = memory_zeroed(1, sizeof *files);
+    files->feed = string_copy(feed);
+    files->listing = *listing;
+    files->starts = memory_zeroed(listing->pieces.count + 1, sizeof *files->starts);
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const ListingEntry *entry = &listing->entries.items[i];
+        for (uint32_t at = entry->first_piece; at + 1 < entry->first_piece + entry->piece_count;
+             at++)
+            files->starts[at + 1] = files->starts[at] + listing->pieces.items[at].size;
+    }
+    *listing = (Listing){0};
+    atomic_init(&files->references, 1);
+    lock_init(&files->lock);
+    files->cache = (BlockCache){.listing = &files->listing,
+                                .read = read_block,
+                                .context = files,
+                                .most_bytes = MIB(CACHE_MIB)};
+    return files;
+}
+
+void feed_files_release(FeedFiles *files)
+{
+    if (!files || atomic_fetch_sub(&files->references, 1) > 1)
+        return;
+    block_cache_free(&files->cache);
+    lock_destroy(&files->lock);
+    listing_free(&files->listing);
+    free(files->starts);
+    free(files->feed);
+    free(files);
+}
+
+const Listing *feed_files_listing(const FeedFiles *files)
+{
+    return &files->listing;
+}
+
+static uint32_t piece_at(const OpenFile *file, uint64_t offset)
+{
+    uint32_t low = file->entry->first_piece;
+    for (uint32_t high = low + file->entry->piece_count; high - low > 1;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (file->files->starts[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
+{
+    const OpenFile *file = source->state;
+    FeedFiles *files = file->files;
+    bool ok = true;
+    size_t done = 0;
+    lock_take(&files->lock);
+    for (uint32_t at = piece_at(file, offset); ok && done < size; at++) {
+        const ListingPiece *piece = &files->listing.pieces.items[at];
+        const size_t skipped = (size_t)(offset + done - files->starts[at]);
+        const size_t taken = MIN(size - done, piece->size - skipped);
+        const uint8_t *content = NULL;
+        ok = block_cache_piece(&files->cache, piece, &content, error);
+        if (ok)
+            memcpy((uint8_t *)bytes + done, content + skipped, taken);
+        done += taken;
+    }
+    lock_release(&files->lock);
+    /* The feed is at fault, so no caller may take this for a file in an unknown format. */
+    if (!ok)
+        error->kind = ERROR_TROUBLE;
+    return ok;
+}
+
+static void close_file(void *state)
+{
+    OpenFile *file = state;
+    feed_files_release(file->files);
+    free(file);
+}
+
+Source *feed_files_open(FeedFiles *files, size_t entry, const char *name)
+{
+    static const SourceType type = {read_file, close_file};
+    const ListingEntry *listed = &files->listing.entries.items[entry];
+    if (listed->kind == LISTED_LINK)
+        return source_from_copy(listed->target, (size_t)listed->size, name);
+    OpenFile *file = memory_alloc(sizeof *file);
+    *file = (OpenFile){files, listed};
+    atomic_fetch_add(&files->references, 1);
+    return source_new(&type, file, listed->size, name);
+}
