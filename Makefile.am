@@ -3,7 +3,7 @@ AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-proto
 ARFLAGS = cr
 AR_FLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux/m4
-shipdiff_LDADD = libcli.a libbrowser.a libstudio.a libnet.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
+shipdiff_LDADD = libcli.a libbrowser.a libstudio.a libplayer.la libcore.la $(DEPENDENCY_LIBS)
 PLAYER_LIBS = $(XML_LIBS) $(HASHES_LIBS) $(SODIUM_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) \
 	$(LZ4_LIBS) $(LZMA_LIBS) $(UTF8PROC_LIBS)
 
@@ -12,13 +12,12 @@ noinst_LTLIBRARIES = libcore.la libplayer.la
 noinst_LIBRARIES = libcli.a
 if STUDIO
 bin_PROGRAMS += shipdiff
-noinst_LIBRARIES += libnet.a libstudio.a libbrowser.a
+noinst_LIBRARIES += libstudio.a libbrowser.a
 endif
 
 # Each folder's local.am adds its own files to these lists.
 libcore_la_SOURCES =
 libplayer_la_SOURCES =
-libnet_a_SOURCES =
 libstudio_a_SOURCES =
 libbrowser_a_SOURCES =
 shipdiff_SOURCES =

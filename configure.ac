@@ -34,7 +34,7 @@ AC_ARG_ENABLE([studio],
 AM_CONDITIONAL([STUDIO], [test "$enable_studio" != no])
 
 AC_CANONICAL_HOST
-AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll"], [windows=no])
+AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll -lwinhttp"], [windows=no])
 AM_CONDITIONAL([WINDOWS], [test $windows = yes])
 
 SHIPDIFF_NEED([XML], [libxml-2.0], [libxml2-dev])
@@ -42,6 +42,10 @@ if test $windows = yes; then
   SHIPDIFF_NEED([HASHES], [nettle], [nettle-dev])
 else
 SHIPDIFF_NEED([HASHES], [libcrypto], [libssl-dev])
+dnl Only its header: the library is loaded at the first download.
+linked=$DEPENDENCY_LIBS
+SHIPDIFF_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
+DEPENDENCY_LIBS=$linked
 fi
 SHIPDIFF_NEED([SODIUM], [libsodium], [libsodium-dev])
 SHIPDIFF_NEED([ZLIB], [zlib], [zlib1g-dev])
@@ -52,7 +56,6 @@ SHIPDIFF_NEED([UTF8PROC], [libutf8proc], [libutf8proc-dev])
 SHIPDIFF_STUDIO_NEED([NCURSES], [ncursesw], [libncurses-dev])
 SHIPDIFF_STUDIO_NEED([DIVSUFSORT], [libdivsufsort], [libdivsufsort-dev])
 SHIPDIFF_STUDIO_NEED([JANSSON], [jansson], [libjansson-dev])
-SHIPDIFF_STUDIO_NEED([CURL], [libcurl >= 7.80], [libcurl4-openssl-dev])
 SHIPDIFF_STUDIO_NEED([ARCHIVE], [libarchive], [libarchive-dev])
 SHIPDIFF_STUDIO_NEED([STB], [stb], [libstb-dev])
 SHIPDIFF_STUDIO_NEED([WEBP], [libwebpdemux], [libwebp-dev])
@@ -79,6 +82,7 @@ On Debian and Ubuntu, run: apt-get install$packages])])
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
+AS_IF([test $windows = no], [AC_SEARCH_LIBS([dlopen], [dl])])
 
 dnl A library's own prefix may hold GNU libiconv, whose header then hides that of libc.
 given_cppflags=$CPPFLAGS

@@ -85,20 +85,6 @@ static bool set_encoding(const Option *option, const char *value, Request *reque
     return option_store_text(option, value, &reading->encoding, error);
 }
 
-static bool set_retries(const Option *option, const char *value, Request *request, Error *error)
-{
-    request->studio->retries.given = true;
-    return option_read_number(option, value, 0, LIMIT_RETRIES, &request->studio->retries.value,
-                              error);
-}
-
-static bool set_stall(const Option *option, const char *value, Request *request, Error *error)
-{
-    request->studio->stall.given = true;
-    return option_read_number(option, value, 1, LIMIT_STALL_SECONDS, &request->studio->stall.value,
-                              error);
-}
-
 const Option studio_options[] = {
     {"--review", NULL, "FILE", VALUE_PATH, OPTIONS_RULES | OPTIONS_SHOW, set_text,
      FIELD(review_path), "the file of rules, reasons and reviewed marks"},
@@ -165,11 +151,6 @@ const Option studio_options[] = {
      "the folder of files to pack"},
     {"--unity", NULL, "VERSION", VALUE_TEXT, OPTIONS_UNITY, set_text, FIELD(unity),
      "the game's Unity version (remembered; first 2019.4)"},
-
-    {"--retries", NULL, "N", VALUE_TEXT, OPTIONS_FETCH, set_retries, 0,
-     "try a file up to N more times (default: 5)"},
-    {"--stall", NULL, "SECONDS", VALUE_TEXT, OPTIONS_FETCH, set_stall, 0,
-     "give up a try after such a silence (default: 30)"},
     {0},
 };
 

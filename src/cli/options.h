@@ -11,11 +11,6 @@ typedef struct {
     const char *pattern;
 } FlagRule;
 
-typedef struct {
-    bool given;
-    unsigned value;
-} FlagNumber;
-
 /* Starts zeroed. The strings are those of argv. */
 struct StudioRequest {
     const char *review_path;
@@ -30,7 +25,6 @@ struct StudioRequest {
     PackageReading encoded; /* set by --encoding; for request_reading */
     ReportFormat format;
     bool explains;
-    FlagNumber retries, stall;
 };
 
 extern const Option studio_options[];

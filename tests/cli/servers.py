@@ -65,7 +65,9 @@ class Reply(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self.name = urllib.parse.unquote(urllib.parse.urlsplit(self.path).path[1:])
-        self.offset = int(self.headers.get("Range", "bytes=0-")[len("bytes="):-1])
+        first, last = self.headers.get("Range", "bytes=0-")[len("bytes="):].split("-")
+        self.offset, self.end = int(first), int(last) + 1 if last else None
+        self.server.heads.append(dict(self.headers))
         self.server.requests.append((self.name, self.offset))
         faults = self.server.faults.get(self.name)
         try:
@@ -89,13 +91,24 @@ class Reply(http.server.BaseHTTPRequestHandler):
         data = self.server.files.get(self.name)
         if data is None:
             self.send(404, b"not found")
-        elif self.offset == 0:
+        elif "Range" not in self.headers:
             self.send(200, data)
         elif self.offset >= len(data):
             self.send(416, b"bad range")
         else:
-            self.send(206, data[self.offset:],
-                      Content_Range=f"bytes {self.offset}-{len(data) - 1}/{len(data)}")
+            self.send_range(data)
+
+    def send_range(self, data: bytes, most: Optional[int] = None) -> None:
+        """The connection is cut after `most` bytes."""
+        part = data[self.offset:self.end]
+        if "Range" in self.headers:
+            self.send(206, part[:most], len(part), Content_Range="bytes "
+                      f"{self.offset}-{self.offset + len(part) - 1}/{len(data)}")
+        else:
+            self.send(200, part[:most], len(part))
+
+    def portal(self) -> None:
+        self.send(200, b"<!DOCTYPE html><title>Sign in</title>", Content_Type="text/html")
 
     def cut(self) -> None:
         data = self.server.files[self.name]
@@ -152,6 +165,7 @@ class FaultyServer(http.server.ThreadingHTTPServer):
         self.files: dict[str, bytes] = {}
         self.faults: dict[str, list[Callable[[Reply], None]]] = {}
         self.requests: list[tuple[str, int]] = []
+        self.heads: list[dict[str, str]] = []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
         test.addCleanup(self.server_close)

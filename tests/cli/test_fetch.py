@@ -174,7 +174,7 @@ class Faults(FetchTest):
         self.assertEqual(self.server.offsets("big"), [0])
 
     def test_other_statuses_are_no_file(self):
-        for status in 204, 206, 302, 403:
+        for status in 204, 206, 302, 401:
             self.server.faults[NUMBERS] = [lambda reply: reply.send(status)]
             self.assert_fails(f"HTTP status {status}")
 

@@ -51,6 +51,49 @@ static bool set_progress(const Option *option, const char *value, Request *reque
     return true;
 }
 
+static bool set_retries(const Option *option, const char *value, Request *request, Error *error)
+{
+    return option_read_number(option, value, 0, LIMIT_RETRIES, &request->download.retries, error);
+}
+
+static bool set_stall(const Option *option, const char *value, Request *request, Error *error)
+{
+    return option_read_number(option, value, 1, LIMIT_STALL_SECONDS,
+                              &request->download.stall_seconds, error);
+}
+
+static bool add_header(const Option *option, const char *value, Request *request, Error *error)
+{
+    if (!download_check_header(value, error))
+        return error_prefix(error, "%s", option->name);
+    array_push(&request->headers, value);
+    request->download.headers = request->headers.items;
+    request->download.header_count = request->headers.count;
+    return true;
+}
+
+/* As curl and wget spell it: "500k", "1.5M". It does not depend on the locale. */
+static bool set_rate(const Option *option, const char *value, Request *request, Error *error)
+{
+    static const char units[] = "kKmMgG";
+    const char *next = value;
+    double rate = 0, place = 1;
+    for (; *next >= '0' && *next <= '9'; next++)
+        rate = rate * 10 + (*next - '0');
+    for (next += *next == '.'; *next >= '0' && *next <= '9'; next++)
+        rate += (*next - '0') * (place /= 10);
+    const char *unit = *next ? strchr(units, *next) : NULL;
+    if (unit)
+        rate *= (double)(KIB(1) << 10 * ((unit - units) / 2));
+    next += unit != NULL;
+    next += *next == 'B';
+    if (*next || rate < (double)KIB(1) || rate > (double)INT64_MAX)
+        return error_set(error, "%s takes bytes a second, from 1k up, as in 500k or 2M, not \"%s\"",
+                         option->name, value);
+    request->download.bytes_per_second = (uint64_t)rate;
+    return true;
+}
+
 static const Option shared_options[] = {
     {"--channel", NULL, "NAME", VALUE_TEXT, OPTIONS_CHANNEL, set_text, FIELD(channel),
      "the feed's channel (default: stable)"},
@@ -61,6 +104,17 @@ static const Option shared_options[] = {
      FIELD(apply.key_path), "refuse a patch that this minisign key did not sign"},
     {"--keep-backup", NULL, NULL, VALUE_NONE, OPTIONS_APPLY, set_switch, FIELD(apply.keep_backup),
      "keep the old files for `rollback`"},
+
+    {"--header", NULL, "HEADER", VALUE_TEXT, OPTIONS_FETCH, add_header, 0,
+     "send 'Name: value' to the server, and to no other"},
+    {"--limit-rate", NULL, "RATE", VALUE_TEXT, OPTIONS_FETCH, set_rate, 0,
+     "download at most RATE bytes a second, as in 500k"},
+    {"--ca-file", NULL, "FILE", VALUE_PATH, OPTIONS_FETCH, set_text, FIELD(download.ca_file),
+     "trust only the certificate authorities in FILE"},
+    {"--retries", NULL, "N", VALUE_TEXT, OPTIONS_FETCH, set_retries, 0,
+     "try a file up to N more times (default: 5)"},
+    {"--stall", NULL, "SECONDS", VALUE_TEXT, OPTIONS_FETCH, set_stall, 0,
+     "give up a try after such a silence (default: 30)"},
 
     {"--progress", NULL, "json", VALUE_WORD, OPTIONS_PROGRESS, set_progress, 0,
      "print progress and the result as lines of JSON"},

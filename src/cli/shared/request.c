@@ -204,6 +204,7 @@ bool request_parse(int count, char *const *arguments, Request *request, Error *e
 {
     Parser parser = {.next = arguments, .end = arguments + count, .request = request};
     request->command = program.implied;
+    request->download = DOWNLOAD_USUAL;
     bool ok = parse_words(&parser, error);
     if (!ok)
         look_for_json_progress(&parser);
@@ -217,4 +218,5 @@ bool request_parse(int count, char *const *arguments, Request *request, Error *e
 void request_free(Request *request)
 {
     array_free(&request->operands);
+    array_free(&request->headers);
 }

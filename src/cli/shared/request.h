@@ -3,6 +3,7 @@
 #define SHIPDIFF_CLI_SHARED_REQUEST_H
 
 #include "player/install/apply.h"
+#include "player/net/download.h"
 
 typedef struct Command Command;
 typedef struct StudioRequest StudioRequest;
@@ -18,6 +19,8 @@ typedef struct {
     bool repair;
     bool has_pattern; /* which the shell may have turned into several words */
     ApplyOptions apply;
+    DownloadOptions download;
+    ARRAY(const char *) headers; /* which `download` points to */
     unsigned jobs;
     bool json_progress, quiet, help, version;
     StudioRequest *studio; /* NULL in shipdiff-update */

@@ -13,6 +13,8 @@ enum {
     LIMIT_FETCHED_LIST_MIB = 64,
     LIMIT_RETRIES = 1000,
     LIMIT_STALL_SECONDS = 86400,
+    LIMIT_RETRY_AFTER_SECONDS = 300,
+    LIMIT_HELD_OBJECT_MIB = 1024, /* of a feed, where there is no install to download it to */
     LIMIT_JOBS = 1024,
     LIMIT_TEXT_ASSET_MIB = 2047, /* Unity counts its bytes in a signed 32-bit field */
     LIMIT_PACKAGE_NESTING = 8,

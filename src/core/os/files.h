@@ -56,6 +56,8 @@ typedef enum {
 MUST_CHECK Handle os_open_file(Handle folder, const char *name, OsLinks links);
 /* For writing. Nothing may be there. The umask applies to `mode`, which Windows ignores. */
 MUST_CHECK Handle os_create_file(Handle folder, const char *name, uint32_t mode);
+/* For writing at the end of a regular file that is there. */
+MUST_CHECK Handle os_open_to_append(Handle folder, const char *name);
 /* For reading and writing. The file is gone once it is closed, or the process ends. */
 MUST_CHECK Handle os_create_scratch(Handle folder, const char *name);
 /* The same in the user's folder for such files, whose name it gives for messages. */

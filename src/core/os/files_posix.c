@@ -38,6 +38,11 @@ Handle os_create_file(Handle folder, const char *name, uint32_t mode)
     return posix_open(folder, name, O_WRONLY | O_CREAT | O_EXCL, mode);
 }
 
+Handle os_open_to_append(Handle folder, const char *name)
+{
+    return posix_open(folder, name, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0);
+}
+
 Handle os_create_scratch(Handle folder, const char *name)
 {
     const Handle file = posix_open(folder, name, O_RDWR | O_CREAT | O_EXCL, 0600);

@@ -28,6 +28,11 @@ Handle os_create_file(Handle folder, const char *name, uint32_t mode)
                        (Opening){FILE_GENERIC_WRITE, FILE_NON_DIRECTORY_FILE, .creates = true});
 }
 
+Handle os_open_to_append(Handle folder, const char *name)
+{
+    return native_open_content(folder, name, (Opening){.access = FILE_GENERIC_WRITE});
+}
+
 Handle os_create_scratch(Handle folder, const char *name)
 {
     return native_open(

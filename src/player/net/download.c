@@ -1,120 +1,166 @@
 #include "player/net/download.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <sodium.h>
 #include <string.h>
 #include <time.h>
 
 #include "core/base/arithmetic.h"
-#include "core/base/array.h"
+#include "core/base/limits.h"
 #include "core/base/memory.h"
+#include "core/base/scope.h"
 #include "core/base/text.h"
+#include "core/io/source.h"
+#include "core/os/http.h"
+#include "player/net/head.h"
+#include "player/net/url.h"
 
 enum {
     HTTP_OK = 200,
     HTTP_PARTIAL = 206,
+    HTTP_REDIRECT = 300,
+    HTTP_CLIENT_FAULT = 400,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_TIMEOUT = 408,
     HTTP_GONE = 410,
     HTTP_BAD_RANGE = 416,
     HTTP_TOO_MANY = 429,
     HTTP_SERVER_FAULT = 500,
+    HTTP_NETWORK_LOGIN = 511,
     REDIRECTS_MAX = 10,
-    PAUSE_STEP_MS = 50,
-    PAUSE_FIRST_STEPS = 4,
+    USUAL_LANES = 4,
     PAUSE_DOUBLINGS = 5,
 };
+
+/* Times are in microseconds. */
+#define SECOND INT64_C(1000000)
+#define PAUSE_STEP (SECOND / 20)
+#define FIRST_PAUSE (SECOND / 5)
 
 struct Server {
     DownloadOptions options;
     Work *work;
-    CURLU *url;
-    char *path; /* escaped, with a slash at its end */
+    Url url;
     char *name;
-    struct curl_slist *headers, *uncached_headers;
-    ARRAY(CURL *) handles; /* by thread; each is made on first use */
+    Buffer own_headers;          /* the user's, and the login */
+    _Atomic int64_t quiet_until; /* by Retry-After, which holds for all lanes */
+    _Atomic int64_t paid_until;  /* when the rate allows all that has come */
+    unsigned lane_count;
+    OsHttp **lanes; /* each is opened on first use */
 };
 
+/* One request and its reply. */
 typedef struct {
-    const Server *server;
+    Server *server;
     const Download *download;
-    CURL *handle;
-    int64_t heard_ms; /* when the last byte came */
-    bool begun, stalled;
+    ReplyHead head;
+    const void *bytes; /* that have just come */
+    size_t size;
+    uint64_t received;
+    int64_t heard; /* when the last byte came */
+    bool begun, stalled, ran_out_of_memory;
     bool stopped; /* by the receiver or the user; `error` says why */
     Error *error;
-    char detail[CURL_ERROR_SIZE];
 } Transfer;
 
-static int64_t now_ms(void)
+static int64_t now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * SECOND + time.tv_nsec / 1000;
 }
 
-/* "" if the URL lacks it. */
-static char *url_part(CURLU *url, CURLUPart part)
+static bool wait_until(const Server *server, int64_t time, Error *error)
 {
-    char *text = NULL;
-    char *copy = string_copy(curl_url_get(url, part, &text, 0) == CURLUE_OK ? text : "");
-    curl_free(text);
-    return copy;
-}
-
-static bool read_url(Server *server, const char *url, Error *error)
-{
-    /* Messages end up in logs, and a password or a token must not. */
-    const char *shown = strpbrk(url, "@?") ? "the server's address" : url;
-    if (!text_starts_with(url, "http://") && !text_starts_with(url, "https://"))
-        return error_set(error, "%s: the URL must begin with http:// or https://", shown);
-    const CURLUcode code = curl_url_set(server->url, CURLUPART_URL, url, 0);
-    if (code != CURLUE_OK)
-        return error_set(error, "%s: not a URL: %s", shown, curl_url_strerror(code));
-    char *scheme = url_part(server->url, CURLUPART_SCHEME);
-    char *host = url_part(server->url, CURLUPART_HOST);
-    char *port = url_part(server->url, CURLUPART_PORT);
-    char *path = url_part(server->url, CURLUPART_PATH);
-    server->path = string_format("%s%s", path, *path && path[strlen(path) - 1] == '/' ? "" : "/");
-    server->name =
-        string_format("%s://%s%s%s%s", scheme, host, *port ? ":" : "", port, server->path);
-    free(scheme);
-    free(host);
-    free(port);
-    free(path);
+    for (int64_t left; (left = time - now()) > 0;) {
+        if (!work_advance(server->work, 0, 0, error))
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = (long)MIN(left, PAUSE_STEP) * 1000}, NULL);
+    }
     return true;
 }
 
-bool download_start_library(Error *error)
+bool download_check_header(const char *header, Error *error)
 {
-    const CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
-    return code == CURLE_OK ||
-           error_set(error, "libcurl cannot start: %s", curl_easy_strerror(code));
+    static const char *const reserved[] = {
+        "Range:", "Accept-Encoding:", "Content-Length:", "Transfer-Encoding:"};
+    const size_t name = strspn(header, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                       "0123456789!#$%&'*+-.^_`|~");
+    if (name == 0 || header[name] != ':' || !header[name + 1 + strspn(header + name + 1, " \t")])
+        return error_set(error, "a header must have the form \"Name: value\"");
+    for (const char *c = header; *c; c++)
+        if ((uint8_t)*c < ' ' && *c != '\t')
+            return error_set(error, "the header %.*s holds a line break or a control character",
+                             (int)name, header);
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (text_starts_with(header, reserved[i]))
+            return error_set(error, "the header %.*s cannot be set", (int)name, header);
+    return true;
 }
 
-/* MD5s and ranges are of the stored bytes. Unless it is told so, a server may compress them. */
-static struct curl_slist *usual_headers(void)
+unsigned download_lanes(const Work *work)
 {
-    return curl_slist_append(NULL, "Accept-Encoding: identity");
+    return work && work->jobs > 0 ? work->jobs : USUAL_LANES;
+}
+
+static void add_login(Buffer *headers, const char *escaped)
+{
+    Buffer login = {0};
+    if (!text_percent_decode(&login, escaped)) {
+        buffer_free(&login);
+        buffer_append_text(&login, escaped);
+    }
+    if (!strchr(escaped, ':'))
+        buffer_append_byte(&login, ':');
+    const size_t size = sodium_base64_encoded_len(login.size, sodium_base64_VARIANT_ORIGINAL);
+    char *coded = memory_alloc(size);
+    sodium_bin2base64(coded, size, login.bytes, login.size, sodium_base64_VARIANT_ORIGINAL);
+    buffer_printf(headers, "Authorization: Basic %s\r\n", coded);
+    memory_free(coded);
+    buffer_free(&login);
+}
+
+static bool gather_headers(Server *server, Error *error)
+{
+    bool needs_login = *server->url.login != '\0';
+    for (size_t i = 0; i < server->options.header_count; i++) {
+        const char *header = server->options.headers[i];
+        if (!download_check_header(header, error))
+            return false;
+        buffer_printf(&server->own_headers, "%s\r\n", header);
+        needs_login = needs_login && !text_starts_with(header, "Authorization:");
+    }
+    if (needs_login)
+        add_login(&server->own_headers, server->url.login);
+    return true;
+}
+
+static bool check_readable(const char *path, Error *error)
+{
+    Source *file = NULL;
+    const bool ok = source_open(path, &file, error);
+    source_release(file);
+    return ok;
 }
 
 bool server_open(const char *url, DownloadOptions options, Work *work, Server **opened,
                  Error *error)
 {
+    /* Messages end up in logs, and a password or a token must not. */
+    const char *shown = strpbrk(url, "@?") ? "the server's address" : url;
     Server *server = memory_alloc(sizeof *server);
-    *server =
-        (Server){.options = options,
-                 .work = work,
-                 .url = curl_url(),
-                 .headers = usual_headers(),
-                 .uncached_headers = curl_slist_append(usual_headers(), "Cache-Control: no-cache")};
-    for (unsigned thread = work_threads(work); thread > 0; thread--)
-        array_push(&server->handles, NULL);
-    if (!read_url(server, url, error)) {
+    *server = (Server){.options = options, .work = work, .lane_count = download_lanes(work)};
+    server->lanes = memory_zeroed(server->lane_count, sizeof(OsHttp *));
+    if (!(url_parse(url, &server->url, error) || error_prefix(error, "%s", shown)) ||
+        !gather_headers(server, error) ||
+        (options.ca_file && !check_readable(options.ca_file, error))) {
         server_close(server);
         return false;
     }
+    server->name = string_format("%s%s%s", server->url.origin, server->url.path,
+                                 text_ends_with(server->url.path, "/") ? "" : "/");
     *opened = server;
     return true;
 }
@@ -123,15 +169,13 @@ void server_close(Server *server)
 {
     if (!server)
         return;
-    for (size_t thread = 0; thread < server->handles.count; thread++)
-        curl_easy_cleanup(server->handles.items[thread]);
-    array_free(&server->handles);
-    curl_slist_free_all(server->headers);
-    curl_slist_free_all(server->uncached_headers);
-    curl_url_cleanup(server->url);
-    free(server->path);
-    free(server->name);
-    free(server);
+    for (unsigned lane = 0; lane < server->lane_count; lane++)
+        os_http_close(server->lanes[lane]);
+    memory_free(server->lanes);
+    buffer_free(&server->own_headers);
+    url_free(&server->url);
+    memory_free(server->name);
+    memory_free(server);
 }
 
 const char *server_name(const Server *server)
@@ -139,200 +183,267 @@ const char *server_name(const Server *server)
     return server->name;
 }
 
-/* The server's URL, with its query, and `name` escaped at the end of its path. */
-static char *url_of(const Server *server, const char *name)
+static bool url_of(const Server *server, const Download *download, Url *url, Error *error)
 {
-    Buffer path = {0};
-    buffer_append_text(&path, server->path);
-    while (*name) {
-        const size_t size = strcspn(name, "/");
-        char *part = curl_easy_escape(NULL, name, (int)size);
-        buffer_printf(&path, "%s%s", part, name[size] ? "/" : "");
-        curl_free(part);
-        name += size + (name[size] != '\0');
-    }
-    CURLU *url = curl_url_dup(server->url);
-    char *text = curl_url_set(url, CURLUPART_PATH, buffer_text(&path), 0) == CURLUE_OK
-                     ? url_part(url, CURLUPART_URL)
-                     : string_copy("");
-    curl_url_cleanup(url);
-    buffer_free(&path);
-    return text;
+    Buffer text = {0};
+    buffer_append_text(&text, server->name);
+    url_escape_path(&text, download->name);
+    buffer_append_text(&text, server->url.query);
+    if (download->caches == CACHES_AVOIDED && !*server->url.query)
+        buffer_printf(&text, "?fresh=%" PRIx64 "-%" PRIx64, (uint64_t)time(NULL), (uint64_t)now());
+    const bool ok = url_parse(buffer_text(&text), url, error);
+    buffer_free(&text);
+    return ok;
 }
 
-static long status_of(const Transfer *transfer)
+static bool asks_for_range(const Download *download)
 {
-    long status = 0;
-    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
-    return status;
+    return download->offset > 0 || download->end > 0;
+}
+
+static char *headers_for(const Server *server, const Download *download, const Url *url)
+{
+    Buffer headers = {0};
+    /* Hashes and ranges are of the stored bytes. Unless told so, a server may compress them. */
+    buffer_append_text(&headers, "Accept-Encoding: identity\r\n");
+    if (download->caches != CACHES_USED)
+        buffer_append_text(&headers, "Cache-Control: no-cache\r\nPragma: no-cache\r\n");
+    if (download->end > 0)
+        buffer_printf(&headers, "Range: bytes=%" PRIu64 "-%" PRIu64 "\r\n", download->offset,
+                      download->end - 1);
+    else if (download->offset > 0)
+        buffer_printf(&headers, "Range: bytes=%" PRIu64 "-\r\n", download->offset);
+    if (url_shares_secrets(&server->url, url))
+        buffer_append_text(&headers, buffer_text(&server->own_headers));
+    return buffer_take_text(&headers);
 }
 
 static bool brings_file(const Transfer *transfer)
 {
-    const long status = status_of(transfer);
-    return status == HTTP_OK || (status == HTTP_PARTIAL && transfer->download->offset > 0);
+    const ReplyHead *head = &transfer->head;
+    return head->status == HTTP_OK ||
+           (head->status == HTTP_PARTIAL && asks_for_range(transfer->download) && head->has_range &&
+            head->range_start == transfer->download->offset);
 }
 
 static bool begin(Transfer *transfer)
 {
+    const ReplyHead *head = &transfer->head;
     const Download *download = transfer->download;
-    curl_off_t length = 0;
     if (transfer->begun)
         return true;
     transfer->begun = true;
-    curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-    return download->begin(download->sink.state, status_of(transfer) == HTTP_PARTIAL,
-                           length > 0 ? (uint64_t)length : 0, transfer->error);
+    const bool is_range = head->status == HTTP_PARTIAL;
+    const DownloadReply reply = {.is_range = is_range,
+                                 .length = head->length,
+                                 .total = is_range ? head->range_total : head->length,
+                                 .is_page = head->is_page};
+    return download->begin(download->sink.state, &reply, transfer->error);
 }
 
-static size_t receive(char *bytes, size_t one, size_t size, void *context)
+/* Time that went unused counts for one step only, so that no burst follows a lull. */
+static bool keep_to_rate(Server *server, size_t size, Error *error)
+{
+    const uint64_t rate = server->options.bytes_per_second;
+    if (rate == 0)
+        return true;
+    const int64_t cost = (int64_t)(size * (uint64_t)SECOND / rate), earliest = now() - PAUSE_STEP;
+    int64_t before = server->paid_until, due;
+    do
+        due = MAX(before, earliest) + cost;
+    while (!atomic_compare_exchange_weak(&server->paid_until, &before, due));
+    return wait_until(server, due, error);
+}
+
+static void deliver(void *context)
+{
+    Transfer *transfer = context;
+    transfer->stopped =
+        !begin(transfer) ||
+        !sink_write(transfer->download->sink, transfer->bytes, transfer->size, transfer->error) ||
+        !keep_to_rate(transfer->server, transfer->size, transfer->error);
+}
+
+static void on_header(void *context, const char *line, size_t size)
+{
+    Transfer *transfer = context;
+    if (!transfer->begun)
+        head_read_line(&transfer->head, line, size);
+}
+
+/* Joining the scope anew makes a lack of memory land here, and not jump through the library. */
+static bool on_body(void *context, const void *bytes, size_t size)
 {
     Transfer *transfer = context;
     if (!brings_file(transfer))
-        return 0;
-    transfer->stopped = !begin(transfer) ||
-                        !sink_write(transfer->download->sink, bytes, one * size, transfer->error);
-    transfer->heard_ms = now_ms();
-    return transfer->stopped ? 0 : size;
+        return false;
+    transfer->bytes = bytes;
+    transfer->size = size;
+    transfer->received += size;
+    transfer->ran_out_of_memory = !scope_join(scope_current(), deliver, transfer);
+    transfer->heard = now();
+    return !transfer->stopped && !transfer->ran_out_of_memory;
 }
 
-/* libcurl calls this about once a second. Its own limit on speed averages over several. */
-static int watch(void *context, curl_off_t total, curl_off_t got, curl_off_t to_send,
-                 curl_off_t sent)
+static bool on_tick(void *context)
 {
     Transfer *transfer = context;
     const Server *server = transfer->server;
-    (void)total, (void)got, (void)to_send, (void)sent;
     transfer->stopped = transfer->stopped || !work_advance(server->work, 0, 0, transfer->error);
-    transfer->stalled = now_ms() - transfer->heard_ms >= server->options.stall_seconds * 1000L;
-    return transfer->stopped || transfer->stalled;
+    transfer->stalled = now() - transfer->heard >= server->options.stall_seconds * SECOND;
+    return !transfer->stopped && !transfer->stalled;
 }
 
-/* The list is all that vouches for the bundles, so what began as https stays https. */
-static bool limit_protocols(const Server *server, CURL *handle)
+static OsHttpResult perform(Transfer *transfer, OsHttp *http, const Url *url)
 {
-    const bool secure = text_starts_with(server->name, "https:");
-#if CURL_AT_LEAST_VERSION(7, 85, 0)
-    return curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, secure ? "https" : "http,https") ==
-           CURLE_OK;
-#else
-    return curl_easy_setopt(handle, CURLOPT_PROTOCOLS,
-                            (long)(CURLPROTO_HTTPS | (secure ? 0 : CURLPROTO_HTTP))) == CURLE_OK;
-#endif
-}
-
-static CURLcode perform(Transfer *transfer)
-{
-    const Server *server = transfer->server;
-    const Download *download = transfer->download;
-    CURL *handle = transfer->handle;
-    if (!handle || !limit_protocols(server, handle))
-        return CURLE_FAILED_INIT;
-    char range[24], *url = url_of(server, download->name);
-    snprintf(range, sizeof range, "%" PRIu64 "-", download->offset);
-    curl_easy_setopt(handle, CURLOPT_URL, url);
-    free(url);
-    curl_easy_setopt(handle, CURLOPT_RANGE, download->offset > 0 ? range : NULL);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER,
-                     download->uncached ? server->uncached_headers : server->headers);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "shipdiff");
-    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, (long)REDIRECTS_MAX);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, watch);
-    curl_easy_setopt(handle, CURLOPT_XFERINFODATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
-    return curl_easy_perform(handle);
-}
-
-static DownloadResult judge_status(long status, Error *error)
-{
-    const bool missing = status == HTTP_NOT_FOUND || status == HTTP_GONE;
-    error_write(error, missing ? ERROR_FORMAT : ERROR_TROUBLE, 0, "%s (HTTP status %ld)",
-                missing ? "not on the server" : "the server did not send it", status);
-    if (missing)
-        return DOWNLOAD_MISSING;
-    if (status == HTTP_BAD_RANGE)
-        return DOWNLOAD_BAD_RANGE;
-    return status >= HTTP_SERVER_FAULT || status == HTTP_TIMEOUT || status == HTTP_TOO_MANY
-               ? DOWNLOAD_BROKEN
-               : DOWNLOAD_FAILED;
-}
-
-static DownloadResult judge_code(const Transfer *transfer, CURLcode code, Error *error)
-{
-    const char *detail = *transfer->detail ? transfer->detail : curl_easy_strerror(code);
-    char *redirect = NULL;
-    long redirects = 0;
-    curl_easy_getinfo(transfer->handle, CURLINFO_REDIRECT_URL, &redirect);
-    curl_easy_getinfo(transfer->handle, CURLINFO_REDIRECT_COUNT, &redirects);
-    if (code == CURLE_UNSUPPORTED_PROTOCOL && (redirect || redirects > 0)) {
-        error_write(error, ERROR_TROUBLE, 0,
-                    "redirected to another protocol; only http and https are followed, and "
-                    "from https only https");
-        return DOWNLOAD_FAILED;
-    }
-    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
-        error_write(error, ERROR_TROUBLE, 0,
-                    "%s; the server needs a certificate for its name that this system's "
-                    "ca-certificates vouch for",
-                    detail);
-        return DOWNLOAD_FAILED;
-    }
-    error_write(error, ERROR_TROUBLE, 0, "%s", detail);
-    const bool lasting = code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
-                         code == CURLE_TOO_MANY_REDIRECTS || code == CURLE_FAILED_INIT;
-    return lasting ? DOWNLOAD_FAILED : DOWNLOAD_BROKEN;
-}
-
-static DownloadResult judge(Transfer *transfer, CURLcode code, Error *error)
-{
-    if (transfer->stopped)
-        return DOWNLOAD_FAILED;
-    if (code == CURLE_ABORTED_BY_CALLBACK && transfer->stalled) {
-        error_write(error, ERROR_TROUBLE, 0, "the server sent nothing for %u s",
-                    transfer->server->options.stall_seconds);
-        return DOWNLOAD_BROKEN;
-    }
-    /* The write error is that of `receive`, which turned the body of another reply away. */
-    if ((code == CURLE_OK || code == CURLE_WRITE_ERROR) && !brings_file(transfer))
-        return judge_status(status_of(transfer), error);
-    if (code != CURLE_OK)
-        return judge_code(transfer, code, error);
-    return begin(transfer) ? DOWNLOAD_DONE : DOWNLOAD_FAILED;
-}
-
-DownloadResult download_try(Server *server, unsigned thread, const Download *download, Error *error)
-{
-    CURL **handle = &server->handles.items[thread];
-    if (!*handle)
-        *handle = curl_easy_init();
-    Transfer transfer = {.server = server,
-                         .download = download,
-                         .handle = *handle,
-                         .heard_ms = now_ms(),
-                         .error = error};
-    const DownloadResult result = judge(&transfer, perform(&transfer), error);
-    if (*handle)
-        curl_easy_reset(*handle); /* it forgets `transfer`, and keeps its connection */
-    if (result != DOWNLOAD_DONE && error->kind != ERROR_CANCELLED)
-        error_write_prefix(error, "%s%s", server->name, download->name);
+    const DownloadOptions *options = &transfer->server->options;
+    char *address = string_format("%s%s%s", url->origin, url->path, url->query);
+    char *headers = headers_for(transfer->server, transfer->download, url);
+    const OsHttpRequest request = {.url = address,
+                                   .headers = headers,
+                                   .ca_file = options->ca_file,
+                                   .small_reads = options->bytes_per_second > 0,
+                                   .header = on_header,
+                                   .body = on_body,
+                                   .tick = on_tick,
+                                   .context = transfer};
+    transfer->head = (ReplyHead){0};
+    transfer->heard = now();
+    const OsHttpResult result = os_http_get(http, &request, transfer->error);
+    if (transfer->ran_out_of_memory)
+        scope_out_of_memory();
+    memory_free(address);
+    memory_free(headers);
     return result;
 }
 
-bool download_may_retry(const Server *server, unsigned *failures, Error *error)
+static DownloadResult refuse(DownloadResult result, const char *words, const Transfer *transfer)
 {
-    if (*failures >= server->options.retries)
-        return false;
-    const unsigned steps = (unsigned)PAUSE_FIRST_STEPS << MIN(*failures, (unsigned)PAUSE_DOUBLINGS);
-    ++*failures;
-    for (unsigned step = 0; step < steps; step++) {
-        if (!work_advance(server->work, 0, 0, error))
-            return false;
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE_STEP_MS * 1000000L}, NULL);
+    error_write(transfer->error, result == DOWNLOAD_MISSING ? ERROR_FORMAT : ERROR_TROUBLE, 0,
+                "%s (HTTP status %u)", words, transfer->head.status);
+    return result;
+}
+
+static DownloadResult judge_busy(const Transfer *transfer)
+{
+    const uint64_t seconds = head_wait_seconds(&transfer->head);
+    if (seconds > LIMIT_RETRY_AFTER_SECONDS) {
+        error_write(transfer->error, ERROR_TROUBLE, 0,
+                    "the server is busy, and asks to try again in %" PRIu64
+                    " minutes (HTTP status %u)",
+                    seconds / 60, transfer->head.status);
+        return DOWNLOAD_FAILED;
     }
-    return true;
+    _Atomic int64_t *quiet_until = &transfer->server->quiet_until;
+    const int64_t until = now() + (int64_t)seconds * SECOND;
+    for (int64_t before = *quiet_until; before < until;)
+        if (atomic_compare_exchange_weak(quiet_until, &before, until))
+            break;
+    return refuse(DOWNLOAD_BROKEN, "the server did not send it", transfer);
+}
+
+static DownloadResult judge_status(const Transfer *transfer)
+{
+    const unsigned status = transfer->head.status;
+    if (status == HTTP_NOT_FOUND || status == HTTP_GONE)
+        return refuse(DOWNLOAD_MISSING, "not on the server", transfer);
+    /* S3 says this of a missing file, in a bucket that cannot be listed. */
+    if (status == HTTP_FORBIDDEN)
+        return refuse(DOWNLOAD_MISSING, "not on the server, or access is denied", transfer);
+    if (status == HTTP_UNAUTHORIZED)
+        return refuse(DOWNLOAD_FAILED, "the server wants a valid password or token", transfer);
+    if (status == HTTP_NETWORK_LOGIN)
+        return refuse(DOWNLOAD_FAILED, "this network wants you to sign in with a browser first",
+                      transfer);
+    if (status == HTTP_BAD_RANGE || (status == HTTP_PARTIAL && asks_for_range(transfer->download)))
+        return refuse(DOWNLOAD_BAD_RANGE, "the server did not send the range", transfer);
+    if (status >= HTTP_SERVER_FAULT || status == HTTP_TIMEOUT || status == HTTP_TOO_MANY)
+        return judge_busy(transfer);
+    return refuse(DOWNLOAD_FAILED, "the server did not send it", transfer);
+}
+
+static DownloadResult judge_untrusted(const Transfer *transfer)
+{
+    const char *ca_file = transfer->server->options.ca_file;
+    const Error cause = *transfer->error;
+    error_write(transfer->error, ERROR_TROUBLE, 0,
+                "%s; the server needs a certificate for its name that %s%s vouch for, or this "
+                "network wants you to sign in with a browser first",
+                cause.message, ca_file ? "the authorities in " : "this system's ",
+                ca_file ? ca_file : "ca-certificates");
+    return DOWNLOAD_FAILED;
+}
+
+static DownloadResult judge(Transfer *transfer, OsHttpResult result)
+{
+    if (transfer->stopped || result == OS_HTTP_FAILED)
+        return DOWNLOAD_FAILED;
+    if (result == OS_HTTP_UNTRUSTED)
+        return judge_untrusted(transfer);
+    if (result == OS_HTTP_BROKEN)
+        return DOWNLOAD_BROKEN;
+    if (result == OS_HTTP_STOPPED && transfer->stalled) {
+        error_write(transfer->error, ERROR_TROUBLE, 0, "the server sent nothing for %u s",
+                    transfer->server->options.stall_seconds);
+        return DOWNLOAD_BROKEN;
+    }
+    if (!brings_file(transfer))
+        return judge_status(transfer);
+    if (transfer->received < transfer->head.length) {
+        error_write(transfer->error, ERROR_TROUBLE, 0, "the connection was cut");
+        return DOWNLOAD_BROKEN;
+    }
+    return begin(transfer) ? DOWNLOAD_DONE : DOWNLOAD_FAILED;
+}
+
+static bool is_redirect(const Transfer *transfer)
+{
+    const ReplyHead *head = &transfer->head;
+    return !transfer->stopped && head->status >= HTTP_REDIRECT &&
+           head->status < HTTP_CLIENT_FAULT && *head->location;
+}
+
+/* Redirects are followed here, for the libraries would send the user's headers along. */
+static DownloadResult follow(Transfer *transfer, OsHttp *http, Url *url)
+{
+    for (unsigned redirects = 0; redirects <= REDIRECTS_MAX; redirects++) {
+        const OsHttpResult result = perform(transfer, http, url);
+        if (!is_redirect(transfer))
+            return judge(transfer, result);
+        if (!url_follow(url, transfer->head.location, transfer->error))
+            return DOWNLOAD_FAILED;
+    }
+    error_write(transfer->error, ERROR_TROUBLE, 0, "more than %d redirects", REDIRECTS_MAX);
+    return DOWNLOAD_FAILED;
+}
+
+DownloadResult download_try(Server *server, unsigned lane, const Download *download, Error *error)
+{
+    OsHttp **http = &server->lanes[lane];
+    Url url = {0};
+    if (!wait_until(server, server->quiet_until, error) || (!*http && !os_http_open(http, error)) ||
+        !url_of(server, download, &url, error))
+        return DOWNLOAD_FAILED;
+    Transfer transfer = {.server = server, .download = download, .error = error};
+    const DownloadResult result = follow(&transfer, *http, &url);
+    if (result != DOWNLOAD_DONE && error->kind != ERROR_CANCELLED) {
+        if (!url_shares_secrets(&server->url, &url))
+            error_write_prefix(error, "redirected to %s", url.origin);
+        error_write_prefix(error, "%s%s", server->name, download->name);
+    }
+    url_free(&url);
+    return result;
+}
+
+bool download_may_retry(const Server *server, Tries *tries, uint64_t reached, Error *error)
+{
+    if (reached > tries->furthest && server->options.retries > 0) {
+        *tries = (Tries){.furthest = reached};
+        return wait_until(server, now() + PAUSE_STEP, error);
+    }
+    if (tries->failures >= server->options.retries)
+        return false;
+    const int64_t pause = FIRST_PAUSE << MIN(tries->failures, (unsigned)PAUSE_DOUBLINGS);
+    tries->failures++;
+    return wait_until(server, now() + pause, error);
 }

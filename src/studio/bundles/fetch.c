@@ -154,21 +154,37 @@ static bool plan_round(Round *round, Error *error)
 
 static bool read_lists_again(Round *round, Error *error)
 {
+    lists_free(round->later);
     const bool ok = lists_download(round->store->server, round->later, error);
     round->is_outdated = ok && !lists_equal(round->lists, round->later);
     return ok;
 }
 
-/* The lists are read again before the commit, and after a fault that publishing would explain. */
+/* The lists are read again after each fault that publishing would explain. */
+static bool fill_store(Round *round, Error *error)
+{
+    FetchStore *store = round->store;
+    bool may_mend = false;
+    Error second;
+    for (Tries tries = {0};;) {
+        if (fetch_store_fill(store, round->downloads.items, round->downloads.count, &may_mend,
+                             error))
+            return true;
+        const bool may_retry = may_mend && download_may_retry(store->server, &tries, 0, error);
+        if (error->kind == ERROR_FORMAT)
+            read_lists_again(round, &second);
+        if (!may_retry || round->is_outdated)
+            break;
+    }
+    fetch_store_keep_wrong(store, round->downloads.items, round->downloads.count);
+    return false;
+}
+
 static bool download_all(void *context, Error *error)
 {
     Round *round = context;
-    Error second;
-    if (!fetch_store_fill(round->store, round->downloads.items, round->downloads.count, error)) {
-        if (error->kind == ERROR_FORMAT)
-            read_lists_again(round, &second);
+    if (!fill_store(round, error))
         return false;
-    }
     return read_lists_again(round, error) &&
            (!round->is_outdated || error_set(error, "the lists have changed"));
 }
@@ -252,7 +268,7 @@ static bool run_round(FetchStore *store, const Lists *lists, Lists *later, bool 
 
 static bool follow_server(FetchStore *store, Lists *lists, Error *error)
 {
-    for (unsigned failures = 0;;) {
+    for (Tries tries = {0};;) {
         Lists later = {0};
         bool outdated = false;
         const bool ok = run_round(store, lists, &later, &outdated, error);
@@ -263,7 +279,7 @@ static bool follow_server(FetchStore *store, Lists *lists, Error *error)
         error_write(error, ERROR_TROUBLE, 0,
                     "%s: changed during the fetch; try again when it is published",
                     server_name(store->server));
-        if (!download_may_retry(store->server, &failures, error))
+        if (!download_may_retry(store->server, &tries, 0, error))
             return false;
     }
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/io/path.h"
+#include "studio/bundles/fetch_seal.h"
 
 const char *const list_paths[LIST_COUNT] = {
     [LIST_MD5] = LEDGER_MD5_PATH,
@@ -17,11 +18,10 @@ static bool check_size(uint64_t size, Error *error)
            error_set(error, "larger than the limit of %d MiB", LIMIT_FETCHED_LIST_MIB);
 }
 
-static bool begin_list(void *state, bool resumed, uint64_t length, Error *error)
+static bool begin_list(void *state, const DownloadReply *reply, Error *error)
 {
-    (void)resumed;
     buffer_free(state);
-    return check_size(length, error);
+    return check_size(reply->length, error);
 }
 
 static bool write_list(void *state, const void *bytes, size_t size, Error *error)
@@ -33,18 +33,19 @@ static bool write_list(void *state, const void *bytes, size_t size, Error *error
     return true;
 }
 
-static bool download_list(Server *server, ListFile file, Lists *lists, Error *error)
+static bool download_list(Server *server, ListFile file, CacheUse caches, Lists *lists,
+                          Error *error)
 {
     Buffer contents = {0};
     const Download download = {.name = list_paths[file],
-                               .uncached = true,
+                               .caches = caches,
                                .begin = begin_list,
                                .sink = {write_list, &contents}};
-    unsigned failures = 0;
+    Tries tries = {0};
     DownloadResult result;
     do
         result = download_try(server, 0, &download, error);
-    while (result == DOWNLOAD_BROKEN && download_may_retry(server, &failures, error));
+    while (result == DOWNLOAD_BROKEN && download_may_retry(server, &tries, 0, error));
     if (result == DOWNLOAD_DONE) {
         char *name = string_format("%s%s", server_name(server), list_paths[file]);
         lists->md5s[file] = digest_of_bytes(DIGEST_MD5, buffer_text(&contents), contents.size);
@@ -55,11 +56,30 @@ static bool download_list(Server *server, ListFile file, Lists *lists, Error *er
     return result == DOWNLOAD_DONE || (result == DOWNLOAD_MISSING && file != LIST_MD5);
 }
 
-bool lists_download(Server *server, Lists *lists, Error *error)
+static bool download_each(Server *server, CacheUse caches, Lists *lists, Error *error)
 {
     for (ListFile file = 0; file < LIST_COUNT; file++)
-        if (!download_list(server, file, lists, error))
+        if (!download_list(server, file, caches, lists, error))
             return false;
+    return true;
+}
+
+/* Files that disagree may come from a cache that ignores being asked. */
+bool lists_download(Server *server, Lists *lists, Error *error)
+{
+    if (!download_each(server, CACHES_ASKED, lists, error))
+        return false;
+    Ledger bundles = {.kind = LEDGER_MD5};
+    Lists fresh = {0};
+    Error unusable; /* whoever reads the lists is told */
+    if (!lists_read(lists, &bundles, &unusable) &&
+        download_each(server, CACHES_AVOIDED, &fresh, &unusable)) {
+        const Lists stale = *lists;
+        *lists = fresh;
+        fresh = stale;
+    }
+    lists_free(&fresh);
+    ledger_free(&bundles);
     return true;
 }
 
@@ -105,7 +125,7 @@ static bool read_bundles(Source *list, Ledger *bundles, Error *error)
     return true;
 }
 
-static bool check_numbers(Source *source, const Ledger *bundles, Error *error)
+static bool check_numbers(Source *source, Source *seal, const Ledger *bundles, Error *error)
 {
     Ledger numbers = {.kind = LEDGER_NUMBERS};
     bool ok = ledger_read(source, &numbers, error);
@@ -119,6 +139,12 @@ static bool check_numbers(Source *source, const Ledger *bundles, Error *error)
                           "half published, or `shipdiff bundles number` was not run",
                           source->name, bundle->name);
     }
+    if (ok && seal && seal_contradicts(seal, &numbers))
+        ok = error_format(error,
+                          "%s: holds other numbers than VersionNum.xml; a cache has a stale copy, "
+                          "the server's folder is half published, or `shipdiff bundles seal` was "
+                          "not run",
+                          seal->name);
     ledger_free(&numbers);
     return ok;
 }
@@ -127,7 +153,7 @@ bool lists_read(const Lists *lists, Ledger *bundles, Error *error)
 {
     return read_bundles(lists->files[LIST_MD5], bundles, error) &&
            (!lists->files[LIST_NUMBERS] ||
-            check_numbers(lists->files[LIST_NUMBERS], bundles, error));
+            check_numbers(lists->files[LIST_NUMBERS], lists->files[LIST_SEAL], bundles, error));
 }
 
 bool lists_read_installed(const Install *install, Ledger *bundles, Error *error)

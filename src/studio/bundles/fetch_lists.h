@@ -25,7 +25,7 @@ MUST_CHECK bool lists_download(Server *server, Lists *lists, Error *error);
 bool lists_equal(const Lists *left, const Lists *right);
 void lists_free(Lists *lists);
 
-/* Reads the MD5 list. Damage, and numbers that disagree with it, are an ERROR_FORMAT. */
+/* Reads the MD5 list. Damage, and numbers or a seal that disagree, are an ERROR_FORMAT. */
 MUST_CHECK bool lists_read(const Lists *lists, Ledger *bundles, Error *error);
 /* Leaves `bundles` empty if the folder has no list. */
 MUST_CHECK bool lists_read_installed(const Install *install, Ledger *bundles, Error *error);

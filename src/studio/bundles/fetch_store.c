@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
@@ -106,9 +107,10 @@ static bool check_space(const Partial *partial, uint64_t to_come, Error *error)
                       text_size(available).text));
 }
 
-static bool begin_partial(void *state, bool resumed, uint64_t length, Error *error)
+static bool begin_partial(void *state, const DownloadReply *reply, Error *error)
 {
-    return (resumed || start_over(state, error)) && check_space(state, length, error);
+    return (reply->is_range || start_over(state, error)) &&
+           check_space(state, reply->length, error);
 }
 
 static bool write_partial(void *state, const void *bytes, size_t size, Error *error)
@@ -133,7 +135,7 @@ static bool heed_cancel(void *work, const void *bytes, size_t size, Error *error
     return work_advance(work, 0, 0, error);
 }
 
-static bool check_whole(const Partial *partial, bool *whole, Error *error)
+static bool check_whole(const Partial *partial, Digest *found, Error *error)
 {
     Wanted *wanted = partial->wanted;
     Source *content = NULL;
@@ -144,44 +146,52 @@ static bool check_whole(const Partial *partial, bool *whole, Error *error)
     const Sink last =
         hasher_start(&sha256, DIGEST_SHA256, (Sink){heed_cancel, partial->store->work});
     const bool ok = source_copy(content, hasher_start(&md5, DIGEST_MD5, last), NULL, error);
-    const Digest found = hasher_finish(&md5);
+    *found = hasher_finish(&md5);
     wanted->sha256 = hasher_finish(&sha256);
-    *whole = ok && digest_equal(&found, &wanted->md5);
+    wanted->is_whole = ok && digest_equal(found, &wanted->md5);
     source_release(content);
     return ok;
 }
 
-/* Wrong bytes that may come from an earlier try cost no retry: the download just starts again. */
+/*
+ * Wrong bytes that may come from an earlier try cost no retry: the download just starts again.
+ * Others are only noted, for the usual cause is a newer list, which is cheaper to look for.
+ */
 static bool complete(Partial *partial, unsigned thread, Error *error)
 {
     Server *server = partial->store->server;
-    const char *name = partial->wanted->name;
-    bool whole = false, distrusted = false;
-    if (partial->size > 0 && !check_whole(partial, &whole, error))
+    Wanted *wanted = partial->wanted;
+    const Digest earlier = wanted->wrong_md5;
+    Digest found;
+    bool distrusted = earlier.kind != DIGEST_NONE;
+    wanted->wrong_md5 = (Digest){0};
+    if (distrusted ? !start_over(partial, error)
+                   : partial->size > 0 && !check_whole(partial, &found, error))
         return false;
-    for (unsigned failures = 0; !whole;) {
+    for (Tries tries = {.furthest = partial->size}; !wanted->is_whole;) {
         partial->resumed = partial->size > 0;
-        const Download download = {.name = name,
+        const Download download = {.name = wanted->name,
                                    .offset = partial->size,
-                                   .uncached = distrusted,
+                                   .caches = distrusted ? CACHES_AVOIDED : CACHES_USED,
                                    .begin = begin_partial,
                                    .sink = {write_partial, partial}};
         const DownloadResult result = download_try(server, thread, &download, error);
         if (result == DOWNLOAD_MISSING || result == DOWNLOAD_FAILED ||
-            (result == DOWNLOAD_DONE && !check_whole(partial, &whole, error)))
+            (result == DOWNLOAD_DONE && !check_whole(partial, &found, error)))
             return false;
-        if (whole) {
+        if (wanted->is_whole) {
             partial->store->report->downloaded_files++;
+        } else if (result == DOWNLOAD_DONE && !partial->resumed) {
+            wanted->wrong_md5 = found;
+            wanted->is_wrong_for_good = digest_equal(&found, &earlier);
             break;
-        }
-        if (result == DOWNLOAD_DONE)
-            error_write(error, ERROR_FORMAT, 0, "%s%s: its MD5 is not the one in VersionMD5.xml",
-                        server_name(server), name);
-        const bool is_wrong = result != DOWNLOAD_BROKEN, is_excused = is_wrong && partial->resumed;
-        distrusted |= is_wrong;
-        if ((is_wrong && !start_over(partial, error)) ||
-            (!is_excused && !download_may_retry(server, &failures, error)))
+        } else if (result != DOWNLOAD_BROKEN && partial->resumed) {
+            distrusted = true;
+            if (!start_over(partial, error))
+                return false;
+        } else if (!download_may_retry(server, &tries, partial->size, error)) {
             return false;
+        }
     }
     return true;
 }
@@ -191,6 +201,8 @@ static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
     const Filling *filling = context;
     const FetchStore *store = filling->store;
     Wanted *wanted = &filling->wanted[index];
+    if (wanted->is_whole || wanted->is_wrong_for_good)
+        return work_advance(store->work, 1, 0, error);
     const DigestText key = digest_hex(&wanted->md5);
     const int descriptor = openat(store->folder, key.text,
                                   O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
@@ -210,10 +222,27 @@ static bool fill_one(void *context, size_t index, unsigned thread, Error *error)
     return ok && work_advance(store->work, 1, 0, error);
 }
 
-bool fetch_store_fill(FetchStore *store, Wanted *wanted, size_t count, Error *error)
+bool fetch_store_fill(FetchStore *store, Wanted *wanted, size_t count, bool *may_mend, Error *error)
 {
     Filling filling = {store, wanted, count};
+    *may_mend = false;
     work_begin(store->work, "downloading", count, 0);
-    return count == 0 || (open_store(store, error) && drop_stale(&filling, error) &&
-                          work_each(store->work, count, fill_one, &filling, error));
+    if (count > 0 && !(open_store(store, error) && drop_stale(&filling, error) &&
+                       work_each(store->work, count, fill_one, &filling, error)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        *may_mend = !wanted[i].is_whole;
+        if (*may_mend)
+            return error_format(error, "%s%s: its MD5 is not the one in VersionMD5.xml",
+                                server_name(store->server), wanted[i].name);
+    }
+    return true;
+}
+
+void fetch_store_keep_wrong(const FetchStore *store, const Wanted *wanted, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (wanted[i].wrong_md5.kind != DIGEST_NONE)
+            renameat(store->folder, digest_hex(&wanted[i].md5).text, store->folder,
+                     digest_hex(&wanted[i].wrong_md5).text);
 }
