@@ -17,7 +17,7 @@ static bool run_scan(void *context, Work *work, Error *error)
     const Picker *picker = scan->session->picker;
     BrowserOptions options = *scan->options;
     char *since = options.since ? releases_locate(picker ? picker->releases : NULL, options.since,
-                                                  options.new_path)
+                                                  options.old_path, options.new_path)
                                 : NULL;
     options.since = since;
     const bool ok = session_compare(scan->session, &options, work, error);

@@ -12,7 +12,8 @@ static const Command browse_command = {
     .details = "Shows the old tree, the new tree and the plan. Space holds a change back, f\n"
                "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
                "saved at once. The word \"browse\" may be left out.\n"
-               "RELEASES is a folder of versions: pick any two, and H shows an entry's history.",
+               "RELEASES is a folder of versions, or a feed: pick any two, and H shows an\n"
+               "entry's history. FEED@VERSION is a side, as a folder is.",
     .example = "game-1.0 game-1.1 --review 1.1.review",
 };
 

@@ -26,7 +26,8 @@ static bool compare_candidate(Comparison *comparison, const char *name, Work *wo
 {
     if (!name)
         return true;
-    char *path = releases_locate(NULL, name, comparison->plan->tree[SIDE_NEW]->path);
+    Tree *const *trees = comparison->plan->tree;
+    char *path = releases_locate(NULL, name, trees[SIDE_OLD]->path, trees[SIDE_NEW]->path);
     const bool ok = since_compare(path, comparison->plan, &comparison->since, work, error);
     free(path);
     return ok;

@@ -6,7 +6,8 @@
 
 enum {
     KIND_WIDTH = 8,
-    COLUMNS_BESIDE_NAME = 53
+    COLUMNS_BESIDE_NAME = 53,
+    COLUMNS_FOR_CHANNELS = 8 /* besides those of the kind, which a feed does not show */
 };
 
 typedef struct {
@@ -20,10 +21,10 @@ Picker picker_start(Screen *screen, const Releases *releases, const PackageReadi
     return (Picker){.screen = screen,
                     .releases = releases,
                     .reading = reading,
-                    .picked = {newest - 1, newest},
+                    .picked = {newest - (newest > 0), newest},
                     .list = {.cursor = newest},
                     .measured = memory_zeroed(newest + 1, sizeof(Measured)),
-                    .unmeasured = newest + 1};
+                    .unmeasured = releases->is_feed ? 0 : newest + 1};
 }
 
 void picker_free(Picker *picker)
@@ -64,7 +65,8 @@ int picker_name_width(const Releases *releases, Area area)
     int width = 0;
     for (size_t i = 0; i < releases->versions.count; i++)
         width = MAX(width, canvas_measure(area.canvas, releases->versions.items[i].name));
-    return MIN(width, MAX(area.width - COLUMNS_BESIDE_NAME, area.width / 4));
+    const int beside = COLUMNS_BESIDE_NAME + (releases->is_feed ? COLUMNS_FOR_CHANNELS : 0);
+    return MIN(width, MAX(area.width - beside, area.width / 4));
 }
 
 void picker_draw_name(const Picker *picker, size_t row, int width, Pen *pen)
@@ -103,9 +105,15 @@ static void draw_row(void *context, size_t row, Pen pen)
     const Pen whole = pen;
     pen_text(&pen, STYLE_PLAIN, row == picker->list.cursor ? "> " : "  ");
     picker_draw_name(picker, row, drawing->name_width, &pen);
-    pen_printf(&pen, STYLE_DIM, "%-*s ", KIND_WIDTH,
-               release_kind_name(picker->releases->versions.items[row].kind));
-    draw_facts(&picker->measured[row], &pen);
+    const Release *release = &picker->releases->versions.items[row];
+    if (release->kind == RELEASE_PUBLISHED) {
+        draw_facts(&(Measured){.is_done = true, .facts = release->facts}, &pen);
+        pen_skip(&pen, 2);
+        pen_text_head(&pen, STYLE_BOLD, release->channels);
+    } else {
+        pen_printf(&pen, STYLE_DIM, "%-*s ", KIND_WIDTH, release_kind_name(release->kind));
+        draw_facts(&picker->measured[row], &pen);
+    }
     if (row == picker->list.cursor)
         pen_restyle(whole, STYLE_CURSOR);
 }
@@ -116,12 +124,18 @@ static void draw(void *state, Area area)
     const Area title = area_take_top(&area, area.height > 1);
     list_draw(&picker->list, picker->releases->versions.count, area, draw_row,
               &(Drawing){picker, picker_name_width(picker->releases, area)});
-    list_draw_title(&picker->list, title, "Versions in", picker->releases->path);
+    list_draw_title(&picker->list, title,
+                    picker->releases->is_feed ? "Versions and channels in" : "Versions in",
+                    picker->releases->path);
 }
 
 static void draw_status(void *state, Pen pen)
 {
     const Picker *picker = state;
+    if (picker->releases->versions.count == 1) {
+        pen_text(&pen, STYLE_PLAIN, " This is the only version. Enter shows its files.");
+        return;
+    }
     pen_printf(&pen, STYLE_PLAIN, " Enter compares %s with %s",
                picker_release(picker, SIDE_OLD)->name, picker_release(picker, SIDE_NEW)->name);
     if (picker->picked[SIDE_OLD] > picker->picked[SIDE_NEW])
@@ -140,6 +154,8 @@ static void pick(Picker *picker, Side side)
 
 static void pick_step(Picker *picker)
 {
+    if (picker->releases->versions.count == 1)
+        return;
     picker->picked[SIDE_NEW] = MAX(picker->list.cursor, 1);
     picker->picked[SIDE_OLD] = picker->picked[SIDE_NEW] - 1;
 }

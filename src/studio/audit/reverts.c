@@ -203,18 +203,19 @@ static size_t place_of(const Releases *releases, const char *name)
     return place;
 }
 
-/* Taking back is what a downgrade is for. */
+/* Taking back is what a downgrade is for. Without `new_name`, NEW comes after all versions. */
 static bool check_versions(Lookback *back, const Releases *releases, const char *old_name,
                            const char *new_name, Error *error)
 {
-    const size_t old = place_of(releases, old_name), new = place_of(releases, new_name);
-    if (old >= new || new == releases->versions.count)
+    const size_t count = releases->versions.count, old = place_of(releases, old_name);
+    const size_t new = new_name ? place_of(releases, new_name) : count;
+    if (old >= new || (new_name && new == count))
         return true;
     bool ok = true;
     back->settled = memory_zeroed(back->plan->entries.count, sizeof *back->settled);
     for (size_t steps = 1; ok && steps <= old && steps <= MOST_VERSIONS_BACK; steps++) {
         back->earlier = &releases->versions.items[old - steps];
-        if (!are_of_one_series(old_name, back->earlier->name))
+        if (!releases->is_feed && !are_of_one_series(old_name, back->earlier->name))
             break;
         ok = check_version(back, error);
     }
@@ -222,20 +223,38 @@ static bool check_versions(Lookback *back, const Releases *releases, const char 
     return ok;
 }
 
+static bool check_releases(Lookback back, const char *path, const char *old_name,
+                           const char *new_name, Error *error)
+{
+    Releases releases = {0};
+    Error unlisted;
+    const bool ok = !releases_list(path, &releases, &unlisted) ||
+                    check_versions(&back, &releases, old_name, new_name, error);
+    releases_free(&releases);
+    return ok;
+}
+
+/* A build that is set against a published version is taken to be the next one. */
+static bool check_feed(Lookback back, Error *error)
+{
+    const Tree *old = back.plan->tree[SIDE_OLD], *new = back.plan->tree[SIDE_NEW];
+    const bool is_published = new->feed &&strcmp(old->feed, new->feed) == 0;
+    return check_releases(back, old->feed, tree_label(old), is_published ? tree_label(new) : NULL,
+                          error);
+}
+
 bool reverts_find(const Plan *plan, Warnings *findings, Work *work, Error *error)
 {
+    const Lookback back = {.plan = plan, .findings = findings, .work = work};
+    if (plan->tree[SIDE_OLD]->feed)
+        return check_feed(back, error);
     const char *old = plan->tree[SIDE_OLD]->real_path, *new = plan->tree[SIDE_NEW]->real_path;
     const size_t size = (size_t)(path_leaf(old) - old);
     if (strncmp(old, new, size) != 0 || path_leaf(new) != new + size ||
         !are_of_one_series(old + size, new + size))
         return true;
     char *folder = string_copy_bytes(old, size);
-    Releases releases = {0};
-    Lookback back = {.plan = plan, .findings = findings, .work = work};
-    Error unlisted;
-    const bool ok = !releases_list(folder, &releases, &unlisted) ||
-                    check_versions(&back, &releases, old + size, new + size, error);
-    releases_free(&releases);
+    const bool ok = check_releases(back, folder, old + size, new + size, error);
     free(folder);
     return ok;
 }

@@ -41,21 +41,31 @@ static bool on_disk(const Plan *plan, EntryId entry, Side side)
     return node && node->origin == ORIGIN_DISK && plan->tree[side]->folder >= 0;
 }
 
-/* Whether a file is on both sides, and one of them knows it only by its hash. */
+/* A feed has the bytes, but its hash spares unpacking them, unless the other side wants an MD5. */
+static bool is_read(const Plan *plan, EntryId id, Side side)
+{
+    const Tree *tree = plan->tree[side];
+    const NodeId node = plan_entry(plan, id)->node[side];
+    const Listed *listed = tree_listed(tree, node);
+    if (tree->feed && listed && listed->supplied)
+        return plan->tree[SIDE_OLD]->is_md5_list;
+    return tree_has_bytes(tree, node);
+}
+
+/* Whether a file is on both sides, and one of them goes by its hash. */
 static bool needs_hash(const Plan *plan, EntryId id)
 {
     const NodeId *node = plan_entry(plan, id)->node;
     return node[SIDE_OLD] != NO_NODE && node[SIDE_NEW] != NO_NODE &&
-           !(tree_has_bytes(plan->tree[SIDE_OLD], node[SIDE_OLD]) &&
-             tree_has_bytes(plan->tree[SIDE_NEW], node[SIDE_NEW]));
+           !(is_read(plan, id, SIDE_OLD) && is_read(plan, id, SIDE_NEW));
 }
 
-/* Leaves `*content` NULL on a side that lacks the entry, or its bytes. */
+/* Leaves `*content` NULL on a side that lacks the entry, or goes by its hash. */
 static bool measure(Plan *plan, EntryId entry, Side side, int folder, Source **content,
                     Error *error)
 {
     const NodeId node = plan_entry(plan, entry)->node[side];
-    if (node == NO_NODE || !tree_has_bytes(plan->tree[side], node))
+    if (node == NO_NODE || !is_read(plan, entry, side))
         return true;
     return on_disk(plan, entry, side) ? disk_measure(plan->tree[side], node, folder, content, error)
                                       : tree_open_content(plan->tree[side], node, content, error);
@@ -80,10 +90,14 @@ static bool recognise(Plan *plan, EntryId id, Source *new, Error *error)
     const PackageFormat *format = NULL;
     if (entry->kind != NODE_FILE || !entry_brings_content(entry))
         return true;
-    if (new && !package_recognise(new, &current_reading, &format, error))
-        return false;
+    const Tree *tree = plan->tree[SIDE_NEW];
+    Source *content = new ? source_retain(new) : NULL;
+    const bool ok = (content || !tree->feed ||
+                     tree_open_content(tree, entry->node[SIDE_NEW], &content, error)) &&
+                    (!content || package_recognise(content, &current_reading, &format, error));
+    source_release(content);
     entry->package = format ? PACKAGE_CLOSED : PACKAGE_NO;
-    return true;
+    return ok;
 }
 
 static bool sizes_differ(const Plan *plan, EntryId id)
@@ -236,8 +250,7 @@ static int order_largest_first(const void *left_item, const void *right_item)
 
 static Side unlisted_side(const Plan *plan, EntryId id)
 {
-    return tree_has_bytes(plan->tree[SIDE_OLD], plan_entry(plan, id)->node[SIDE_OLD]) ? SIDE_OLD
-                                                                                      : SIDE_NEW;
+    return is_read(plan, id, SIDE_OLD) ? SIDE_OLD : SIDE_NEW;
 }
 
 static bool hash_large_file(void *context, size_t index, unsigned thread, Error *error)

@@ -1,4 +1,6 @@
 /* New content that may come twice. The folder form stores it once, which an estimate must allow. */
+#include <string.h>
+
 #include "core/base/arithmetic.h"
 #include "studio/plan/stages.h"
 
@@ -63,6 +65,9 @@ static bool sample_content(void *context, size_t index, unsigned thread, Error *
     const Node *node = tree_node(tree, id);
     if (node->origin == ORIGIN_PACKAGE && tree->stored.items[node->stored].has_crc)
         content->crc = tree->stored.items[node->stored].crc;
+    const Listed *listed = tree->feed ? tree_listed(tree, id) : NULL;
+    if (listed)
+        memcpy(&content->crc, listed->digest.bytes, sizeof content->crc);
     if (node->origin != ORIGIN_DISK || search->contents.count > MOST_SAMPLED)
         return true;
     const uint64_t size = MIN(node->size, (uint64_t)SAMPLE_BYTES);

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "core/feed/folder.h"
 #include "studio/files/paths.h"
 #include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/disk.h"
+#include "studio/tree/feed_side.h"
 #include "studio/tree/md5_list.h"
 #include "studio/tree/reroot.h"
 #include "studio/tree/snapshot.h"
@@ -14,6 +16,7 @@
 
 typedef enum {
     KIND_FOLDER,
+    KIND_FEED_VERSION,
     KIND_SOLID,
     KIND_PACKAGE,
     KIND_SNAPSHOT,
@@ -52,6 +55,10 @@ static bool recognise_file(OpenSide *side, Error *error)
 static bool open_side(OpenSide *side, Error *error)
 {
     Tree *tree = side->tree;
+    if (feed_side_recognise(tree->path)) {
+        side->kind = KIND_FEED_VERSION;
+        return true;
+    }
     tree->folder = open(tree->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (tree->folder >= 0)
         return true;
@@ -84,6 +91,17 @@ static bool check_plain_files(const OpenSide *sides, size_t count, Error *error)
     return true;
 }
 
+/* Two feeds may be a feed and its mirror. One alone lacks its version. */
+static bool check_bare_feeds(const char *const *paths, size_t count, Error *error)
+{
+    for (size_t i = 0; count == SIDE_COUNT && i < count; i++)
+        if (feed_folder_recognise(paths[i]) && !feed_folder_recognise(paths[1 - i]))
+            return error_set(error,
+                             "%s: is a feed; name one of its versions or channels, as in %s@%s",
+                             paths[i], paths[i], FEED_DEFAULT_CHANNEL);
+    return true;
+}
+
 static bool read_plain_file(const OpenSide *side, const char *name, Error *error)
 {
     Tree *tree = side->tree;
@@ -107,6 +125,8 @@ static bool read_side(const OpenSide *side, const char *new_path, Error *error)
     switch (side->kind) {
     case KIND_FOLDER:
         return disk_scan(side->tree, side->work, error);
+    case KIND_FEED_VERSION:
+        return feed_side_read(side->tree, error);
     case KIND_PACKAGE:
         return members_open_side(side->tree, side->file, side->work, error);
     case KIND_SNAPSHOT:
@@ -163,7 +183,7 @@ bool sides_read(const char *const *paths, size_t count, const PackageReading *re
         ok = find_side(paths[i], reading, &sides[i].tree, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = open_side(&sides[i], error);
-    ok = ok && check_plain_files(sides, count, error);
+    ok = ok && check_plain_files(sides, count, error) && check_bare_feeds(paths, count, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = read_side(&sides[i], paths[count - 1], error);
     ok = ok && unpack_sides(sides, count, work, error);

@@ -4,11 +4,14 @@
 #include <libgen.h>
 #include <string.h>
 
+#include "core/feed/folder.h"
 #include "studio/files/paths.h"
 #include "studio/formats/formats.h"
 #include "studio/pair/pairs.h"
 #include "studio/releases/order.h"
+#include "studio/releases/published.h"
 #include "studio/tree/disk.h"
+#include "studio/tree/feed_side.h"
 #include "studio/tree/snapshot.h"
 #include "studio/tree/solid.h"
 
@@ -75,9 +78,16 @@ static int order_releases(const void *left_item, const void *right_item)
     return order != 0 ? order : strcmp(left->name, right->name);
 }
 
+void releases_sort(Releases *releases)
+{
+    array_sort(&releases->versions, order_releases);
+}
+
 bool releases_list(const char *path, Releases *releases, Error *error)
 {
     releases->path = path;
+    if (feed_folder_recognise(path))
+        return published_list(releases, error);
     char *real_folder = realpath(path, NULL);
     DIR *listing = real_folder ? opendir(real_folder) : NULL;
     for (const struct dirent *item; listing && (item = path_next_item(listing));)
@@ -88,7 +98,7 @@ bool releases_list(const char *path, Releases *releases, Error *error)
     free(real_folder);
     if (!listing || cause != 0)
         return error_system(error, cause, "%s: cannot list the versions in it", path);
-    array_sort(&releases->versions, order_releases);
+    releases_sort(releases);
     return releases->versions.count >= 2 ||
            error_set(error,
                      "%s: holds %s version; give a folder of at least two folders, packages or "
@@ -122,19 +132,34 @@ static char *locate_beside(const char *name, const char *neighbour)
     Error none;
     const Release *found =
         releases_list(dirname(copy), &beside, &none) ? releases_find(&beside, name) : NULL;
-    char *path = string_copy(found ? found->path : name);
+    char *path = found ? string_copy(found->path) : NULL;
     releases_free(&beside);
     free(copy);
     return path;
 }
 
-char *releases_locate(const Releases *releases, const char *name, const char *neighbour)
+/* NULL if the side is not from a feed. Opening the result tells if the feed lacks the name. */
+static char *locate_in_feed(const char *name, const char *side)
+{
+    char *feed = feed_side_feed(side);
+    char *path = feed ? feed_side_path(feed, name) : NULL;
+    free(feed);
+    return path;
+}
+
+char *releases_locate(const Releases *releases, const char *name, const char *old_path,
+                      const char *new_path)
 {
     const Release *found = releases ? releases_find(releases, name) : NULL;
     struct stat status;
-    if (found || strchr(name, '/') || lstat(name, &status) == 0)
+    if (found || strchr(name, '/') || lstat(name, &status) == 0 || feed_side_recognise(name))
         return string_copy(found ? found->path : name);
-    return locate_beside(name, neighbour);
+    char *path = locate_in_feed(name, new_path);
+    if (!path)
+        path = locate_beside(name, new_path);
+    if (!path)
+        path = locate_in_feed(name, old_path);
+    return path ? path : string_copy(name);
 }
 
 bool releases_compare(const Releases *releases, size_t old, size_t new,
@@ -148,6 +173,10 @@ bool releases_compare(const Releases *releases, size_t old, size_t new,
 bool release_measure(const Release *release, const PackageReading *reading, ReleaseFacts *facts,
                      Work *work, Error *error)
 {
+    if (release->kind == RELEASE_PUBLISHED) {
+        *facts = release->facts;
+        return true;
+    }
     struct stat status;
     if (stat(release->path, &status) != 0)
         return error_system(error, errno, "%s: cannot read", release->path);
@@ -167,9 +196,8 @@ bool release_measure(const Release *release, const PackageReading *reading, Rele
 const char *release_kind_name(ReleaseKind kind)
 {
     static const char *const names[] = {
-        [RELEASE_FOLDER] = "folder",
-        [RELEASE_PACKAGE] = "package",
-        [RELEASE_SNAPSHOT] = "snapshot",
+        [RELEASE_FOLDER] = "folder",         [RELEASE_PACKAGE] = "package",
+        [RELEASE_SNAPSHOT] = "snapshot",     [RELEASE_PUBLISHED] = "published",
         [RELEASE_UNREADABLE] = "unreadable",
     };
     return names[kind];

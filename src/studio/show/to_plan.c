@@ -243,7 +243,7 @@ static void start_tree(Listing *listing, const char *path, Side side)
     Tree *tree = tree_new(path, path);
     tree->nodes.items[ROOT_NODE].origin = ORIGIN_LISTED;
     tree->label = string_copy(label && *label ? label : "?");
-    tree->supplier = (Supplier){contents_open, &contents->side[side]};
+    tree->supplier = (Supplier){.open = contents_open, .context = &contents->side[side]};
     contents->side[side] = (SideContents){.contents = contents, .tree = tree};
     listing->plan->tree[side] = tree;
 }

@@ -185,6 +185,8 @@ static bool check_node(const Walk *walk, NodeId node, int folder, Error *error)
 
 bool disk_check_unchanged(const Tree *tree, Work *work, Error *error)
 {
+    if (tree->feed)
+        return true; /* its objects are named by their content */
     if (tree->folder < 0) {
         char *file = path_leading_file(tree->real_path);
         const bool ok = check_stamp(tree, ROOT_NODE, AT_FDCWD, file, error);

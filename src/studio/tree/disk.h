@@ -9,7 +9,7 @@
 
 #include "studio/tree/tree.h"
 
-/* The real path of the folder, file or ARCHIVE/FOLDER that a user gave as a tree. NULL on error. */
+/* The real path of a folder, file, ARCHIVE/FOLDER or FEED@VERSION, as typed. NULL on error. */
 MUST_CHECK char *disk_resolve_root(const char *path, Error *error);
 
 /* "a FIFO", "a socket" or "a device", for a DT_ constant of dirent.h. */

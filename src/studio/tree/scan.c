@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "studio/files/paths.h"
 #include "studio/tree/disk.h"
+#include "studio/tree/feed_side.h"
 
 enum {
     FOLDERS_AT_ONCE = 512
@@ -58,6 +59,8 @@ static bool check_root(const char *path, Error *error)
 
 char *disk_resolve_root(const char *path, Error *error)
 {
+    if (feed_side_recognise(path))
+        return feed_side_resolve(path, error);
     char *start = path_leading_file(path), *folder = path_tidy(path + strlen(start));
     char *real = check_root(start, error) ? path_resolve(start, error) : NULL;
     char *whole = real ? string_format("%s%s%s", real, *folder ? "/" : "", folder) : NULL;

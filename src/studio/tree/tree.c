@@ -45,6 +45,9 @@ void tree_free(Tree *tree)
     array_free(&tree->stored);
     array_free(&tree->listed);
     buffer_free(&tree->names);
+    if (tree->supplier.close)
+        tree->supplier.close(tree->supplier.context);
+    free(tree->feed);
     free(tree->label);
     free(tree->real_path);
     free(tree->path);

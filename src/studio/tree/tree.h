@@ -66,13 +66,15 @@ typedef struct {
 /* Opens the listed files that are marked `supplied`, on the terms of tree_open_content. */
 typedef struct {
     bool (*open)(void *context, NodeId node, Source **content, Error *error);
-    void *context; /* borrowed */
+    void *context;
+    void (*close)(void *context); /* called with the tree's end; NULL if the context is borrowed */
 } Supplier;
 
 typedef struct {
     char *path;       /* as the user gave it */
     char *real_path;  /* absolute, without symlinks; it may lead on into an archive */
     char *label;      /* what a list calls the tree that it describes, else NULL */
+    char *feed;       /* of a version in a feed: the feed's real path; else NULL */
     int folder;       /* the root of a tree on disk, else -1 */
     Source *package;  /* what the members lie in, of a tree that is a file; else NULL */
     bool is_md5_list; /* see studio/tree/md5_list.h */
@@ -101,10 +103,10 @@ static inline const char *tree_name(const Tree *tree, NodeId node)
     return (const char *)tree->names.bytes + tree->nodes.items[node].name;
 }
 
-/* Whether the whole tree is a list, such as a snapshot. */
+/* Whether the whole tree is a mere list, such as a snapshot. A feed's version has its bytes. */
 static inline bool tree_is_listed(const Tree *tree)
 {
-    return tree_node(tree, ROOT_NODE)->origin == ORIGIN_LISTED;
+    return tree_node(tree, ROOT_NODE)->origin == ORIGIN_LISTED && !tree->feed;
 }
 
 /* What the tree is called: its `label`, else the last part of its real path. */
