@@ -80,7 +80,7 @@ class LayersTest(unittest.TestCase):
         exceptions = {"holdings", "memory", "scope", "watch", "shipdiff", "xml_write"}
         calls = r"\b(?:malloc|calloc|realloc|strdup|free|pthread_mutex_lock|pthread_create)\("
         wrong = [f"{file} calls {call}"
-                 for file in files("src/core src/player/install src/player/api", ".c .h")
+                 for file in files("src/core src/player", ".c .h")
                  if file.stem not in exceptions and not file.stem.startswith("threads_")
                  for call in re.findall(calls, (SOURCE / file).read_text("utf-8"))]
         self.assertEqual(wrong, [])

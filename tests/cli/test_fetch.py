@@ -1,4 +1,5 @@
 """bundles fetch, against nginx and against a server that misbehaves."""
+import email.utils
 import fcntl
 import hashlib
 import itertools
@@ -9,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from xml.sax.saxutils import quoteattr
 
 from faults import HOOKED_PROGRAM, STOPPED
@@ -216,6 +218,97 @@ class Faults(FetchTest):
         self.assert_fails("only http and https")
         self.server.files["moved"] = BIG
         self.assert_survives([lambda reply: reply.send(302, b"moved", Location="/moved")], [0, 0])
+
+    def test_tries_that_get_further_are_not_counted(self):
+        self.server.faults["big"] = [lambda reply: reply.send_range(BIG, 40_000)] * 5
+        self.fetch("--retries", 1)
+        self.assert_tree("game", NEW)
+        self.assertEqual(self.server.offsets("big"), list(range(0, len(BIG), 40_000)))
+
+    def test_retry_after_is_waited_for(self):
+        times = []
+        self.server.faults["big"] = [
+            lambda reply: (times.append(time.monotonic()), reply.send(429, Retry_After="1")),
+            lambda reply: (times.append(time.monotonic()), reply.honest())]
+        self.fetch()
+        self.assertGreaterEqual(times[1] - times[0], 1)
+
+    def test_a_long_retry_after_ends_the_fetch(self):
+        for value, minutes in ("7230", 120), (
+                email.utils.formatdate(time.time() + 86400 * 70 + 50, usegmt=True), 1440 * 70):
+            self.server.faults["big"] = [lambda reply: reply.send(503, Retry_After=value)]
+            self.assert_fails(f"try again in {minutes} minutes", "--retries", 5)
+
+    def test_403_is_a_missing_file(self):
+        self.server.faults = {name: [lambda reply: reply.send(403)] * 2 for name in (NUMBERS, SEAL)}
+        self.fetch()
+        self.assert_tree("game", {name: NEW[name] for name in NEW.keys() - {NUMBERS, SEAL}})
+        self.server.faults[LIST] = [lambda reply: reply.send(403)]
+        self.assert_fails("or access is denied (HTTP status 403)")
+
+    def test_a_stale_seal(self):
+        seals = []
+        for content in b"first", b"second":
+            self.tree("cdn/Android", {"bundle": content})
+            self.shipdiff("bundles", "all", "cdn", "--platform", "Android")
+            self.server.files = read_tree(self.dir / "cdn/Android")
+            seals.append(self.server.files[SEAL])
+        self.server.faults[SEAL] = [lambda reply: reply.send(200, seals[0])] * 9
+        self.assert_fails("VersionNum.assetbundle: holds other numbers")
+        self.server.faults[SEAL] = [lambda reply: reply.send(200, seals["?" in reply.path])] * 9
+        self.fetch("--retries", 0)
+        self.assertEqual(self.installed()[SEAL], seals[1])
+
+    def test_a_bundle_that_was_republished_meanwhile_is_downloaded_once(self):
+        self.republish_at("big", published({"big": BIG[::-1]}))
+        self.fetch()
+        self.assert_tree("game", self.server.files)
+        self.assertEqual(self.server.offsets("big"), [0])
+
+    def test_a_bundle_that_is_ahead_of_its_list_is_kept_for_the_next_run(self):
+        self.server.files["big"] = BIG[::-1]
+        self.assert_fails("/big: its MD5 is not", "--retries", 2)
+        self.server.files = published({"big": BIG[::-1]})
+        self.fetch()
+        self.assert_tree("game", self.server.files)
+        self.assertEqual(self.server.offsets("big"), [0, 0])
+
+    def test_headers_and_the_password_go_to_one_host(self):
+        other = FaultyServer(self)
+        other.files["big"] = BIG
+        self.server.faults = {
+            "big": [lambda reply: reply.send(302, Location=f"{other.url}/big")],
+            "sub/added": [lambda reply: reply.send(307, Location="added")]}
+        self.url = self.url.replace("//", "//me:p%40ss@")
+        self.fetch("--header", "X-Token: secret", "--header=X-Beta: 1")
+        self.assert_tree("game", NEW)
+        names = "X-Token", "X-Beta", "Authorization"
+        for server, values in ((self.server, ("secret", "1", "Basic bWU6cEBzcw==")),
+                               (other, (None, None, None))):
+            self.assertEqual({tuple(map(head.get, names)) for head in server.heads}, {values})
+
+    def test_malformed_options(self):
+        for header in "secret", "A b: secret", "A: secret\r\nB: c", "Range: secret", "A: ":
+            self.assertNotIn("secret", self.assert_fails("--header: ", "--header", header))
+        for rate in "0", "fast", "1kk", "k", "9" * 30:
+            self.assert_fails("--limit-rate takes", "--limit-rate", rate)
+        self.assert_fails("absent.pem: cannot read", "--ca-file", "absent.pem")
+        self.assertEqual(self.server.requests, [])
+
+    def test_the_rate_holds_for_all_connections_together(self):
+        self.server.files = published({"a": BIG, "b": BIG[::-1]})
+        start = time.monotonic()
+        self.fetch("--limit-rate", "0.5M")
+        self.assertGreater(time.monotonic() - start, 0.7)
+        self.assert_tree("game", self.server.files)
+
+    def test_a_private_authority_and_no_way_back_to_http(self):
+        secure = FaultyServer(self, self_signed(self.dir))
+        secure.files, self.url = dict(NEW), secure.url
+        secure.faults["big"] = [lambda reply: reply.send(302, Location=f"{self.server.url}/big")]
+        self.assert_fails("from https only https", "--ca-file", "certificate.pem")
+        self.fetch("--ca-file", "certificate.pem")
+        self.assert_tree("game", NEW)
 
     def test_only_web_urls(self):
         self.url = self.tree("elsewhere", NEW).as_uri()

@@ -252,7 +252,8 @@ static bool get_all(Getting *getting, Error *error)
             tries.failures = 0;
         } else if (getting->is_wrong || result == DOWNLOAD_MISSING ||
                    result == DOWNLOAD_BAD_RANGE) {
-            if (getting->is_page && getting->is_open && !close_part(getting, false, error))
+            const bool holds_page = getting->is_page && getting->reached > tries.furthest;
+            if (holds_page && getting->is_open && !close_part(getting, false, error))
                 return false;
             if (caches == CACHES_AVOIDED || !origin->retries)
                 return explain(getting, result, error);
