@@ -117,15 +117,18 @@ class Remote(ProgramTest):
         self.assertEqual(self.server.offsets(NAME), [0, HALF, HALF])
 
     def test_what_an_earlier_run_left_is_checked(self):
-        self.tree("outside", {"file": b"mine"})
         first, second = PACK[10_000:20_000], PACK[20_000:30_000]
-        for left in (first, first[:9], b"spoilt", first[::-1], first + b"more",
-                     Link("../../../outside/file")):
+        for left in first, first[:9], b"spoilt", first[::-1], first + b"more":
             for faults in [], [Reply.ignore_range] * 3:
                 self.server.faults[NAME] = faults
                 self.tree("install", {download(first): left, download(second): second[::-1]})
                 self.assert_gets_ranges()
-        self.assert_tree("outside", {"file": b"mine"})
+
+    def test_no_symlink_is_written_through(self):
+        self.tree("outside", {"file": PACK[:9]})
+        self.tree("install", {download(PACK): Link("../../../outside/file")})
+        self.assert_gets(PACK, "kept", *WHOLE)
+        self.assert_tree("outside", {"file": PACK[:9]})
 
     def test_wrong_bytes_are_asked_for_once_more_past_caches(self):
         self.server.faults[NAME] = [Reply.wrong_bytes] * 3
