@@ -310,6 +310,11 @@ class Faults(FetchTest):
         self.fetch("--ca-file", "certificate.pem")
         self.assert_tree("game", NEW)
 
+    def test_without_libcurl_the_program_starts_and_says_what_it_lacks(self):
+        unloadable = self.tree("lib", {"libcurl.so.4": b"", "libcurl-gnutls.so.4": b""})
+        self.env["LD_LIBRARY_PATH"] = str(unloadable)
+        self.assert_fails("downloading needs libcurl.so.4")
+
     def test_only_web_urls(self):
         self.url = self.tree("elsewhere", NEW).as_uri()
         self.assert_fails("must begin with http:// or https://")
