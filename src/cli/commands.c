@@ -63,6 +63,40 @@ static const Command *const commands[] = {
                    "followed through moves, and where it was renamed and edited.",
         .example = "log . bin/game.exe",
     },
+    &(const Command){
+        .name = "publish",
+        .operands = {"BUILD", "FEED@VERSION"},
+        .required = "--sign SECRET_KEY",
+        .option_groups = OPTIONS_RULES | OPTIONS_PUBLISH | OPTIONS_CHANNEL | OPTIONS_SIGN,
+        .run = command_publish,
+        .summary = "Add a version to a feed",
+        .details = "Compares BUILD with the channel's version, applies the rules, and adds the\n"
+                   "result to the folder FEED, with a patch. The first version makes the feed.\n"
+                   "Copy FEED to any web server; shipdiff-feed(5) says in which order.",
+        .example = "publish game-1.1 feed@1.1 --channel beta --sign studio.key",
+    },
+    &(const Command){
+        .name = "promote",
+        .operands = {"FEED@VERSION"},
+        .required = "--channel NAME --sign SECRET_KEY",
+        .option_groups = OPTIONS_CHANNEL | OPTIONS_SIGN,
+        .run = command_promote,
+        .summary = "Point a channel at a version",
+        .details = "Points the channel, new or not, at any version that the feed has. An earlier\n"
+                   "one takes a bad release back.",
+        .example = "promote feed@1.1 --channel stable --sign studio.key",
+    },
+    &(const Command){
+        .name = "prune",
+        .operands = {"FEED"},
+        .required = "--last N --sign SECRET_KEY",
+        .option_groups = OPTIONS_PRUNE | OPTIONS_SIGN,
+        .run = command_prune,
+        .summary = "Remove a feed's old versions",
+        .details = "Keeps the N newest versions and each channel's, and deletes what only the\n"
+                   "others need. Players who have a pruned version still update.",
+        .example = "prune feed --last 10 --sign studio.key",
+    },
     &apply_command,
     &recover_command,
     &rollback_command,

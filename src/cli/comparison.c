@@ -2,6 +2,7 @@
 
 #include "cli/shared/console.h"
 #include "cli/shared/task.h"
+#include "core/base/text.h"
 #include "studio/audit/audit.h"
 #include "studio/plan/gate.h"
 #include "studio/plan/review.h"
@@ -75,6 +76,50 @@ bool comparison_passes_gate(const Comparison *comparison, const Request *request
     const bool passes = objections.count == 0;
     notes_free(&objections);
     return passes;
+}
+
+static bool warn_of_saved_decisions(const Plan *plan)
+{
+    Error ignored;
+    Rules saved = {0};
+    char *path = review_default_path(plan->tree[SIDE_OLD]->real_path,
+                                     plan->tree[SIDE_NEW]->real_path, &ignored);
+    const bool any = path && review_load(path, &saved, &ignored) && saved.list.count > 0;
+    if (any)
+        console_say("warning: the browser has saved %zu decision%s for these trees, which this "
+                    "patch leaves out; to use them, add --review %s",
+                    saved.list.count, text_plural(saved.list.count), path);
+    rules_free(&saved);
+    free(path);
+    return any;
+}
+
+static bool check_warnings(const Comparison *comparison, const Request *request, Error *error)
+{
+    const size_t count = comparison->warnings.count + (!request->studio->review_path &&
+                                                       warn_of_saved_decisions(comparison->plan));
+    return count == 0 || !request->studio->build.strict ||
+           error_raise(error, ERROR_MISMATCH, "%zu warning%s under --strict; nothing was written",
+                       count, text_plural(count));
+}
+
+static bool check_marks(const Comparison *comparison, const Request *request, Error *error)
+{
+    if (comparison_passes_gate(comparison, request))
+        return true;
+    const Tally tally = plan_tally(comparison->plan, ROOT_ENTRY);
+    if (tally.rejected > 0)
+        return error_raise(error, ERROR_MISMATCH,
+                           "%u rejected change%s to hold back or mend; nothing was written",
+                           tally.rejected, text_plural(tally.rejected));
+    return error_raise(error, ERROR_MISMATCH,
+                       "%u unreviewed change%s under --require-review; nothing was written",
+                       tally.unreviewed, text_plural(tally.unreviewed));
+}
+
+bool comparison_check_gates(const Comparison *comparison, const Request *request, Error *error)
+{
+    return check_marks(comparison, request, error) && check_warnings(comparison, request, error);
 }
 
 void comparison_free(Comparison *comparison)

@@ -18,6 +18,9 @@ typedef struct {
 MUST_CHECK bool comparison_run(Comparison *comparison, const Request *request, Error *error);
 /* Says what the marks have against shipping it. True if that is nothing. */
 bool comparison_passes_gate(const Comparison *comparison, const Request *request);
+/* Before anything is written: the marks, and under --strict the warnings. An ERROR_MISMATCH. */
+MUST_CHECK bool comparison_check_gates(const Comparison *comparison, const Request *request,
+                                       Error *error);
 void comparison_free(Comparison *comparison);
 
 #endif

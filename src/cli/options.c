@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/feed/catalog.h"
 #include "studio/formats/encoding.h"
 #include "studio/formats/formats.h"
 
@@ -73,6 +74,11 @@ static bool set_compact_format(const Option *option, const char *value, Request 
     return true;
 }
 
+static bool set_last(const Option *option, const char *value, Request *request, Error *error)
+{
+    return option_read_number(option, value, 1, CATALOG_VERSIONS, &request->studio->last, error);
+}
+
 static bool set_encoding(const Option *option, const char *value, Request *request, Error *error)
 {
     PackageReading *reading = &request->studio->encoded;
@@ -130,7 +136,7 @@ const Option studio_options[] = {
      "the new version (default: the name of NEW)"},
     {"--shipped", NULL, "PATH", VALUE_PATH, OPTIONS_BUILD, set_text, FIELD(build.shipped),
      "also write what players will have, as a new folder"},
-    {"--compact", NULL, "max", VALUE_OPTIONAL, OPTIONS_BUILD, set_compact, 0,
+    {"--compact", NULL, "max", VALUE_OPTIONAL, OPTIONS_BUILD | OPTIONS_PUBLISH, set_compact, 0,
      "write one file of deltas; max is smaller and slower"},
     {"--format", NULL, "N", VALUE_TEXT, OPTIONS_BUILD, set_compact_format, 0,
      "the compact format: 2, or 1 for older updaters"},
@@ -140,10 +146,13 @@ const Option studio_options[] = {
      "patch members even if the whole package is smaller"},
     {"--no-recompress", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch,
      FIELD(build.no_recompress), "ship changed members as they are stored"},
-    {"--sign", NULL, "SECRET_KEY", VALUE_PATH, OPTIONS_BUILD, set_text, FIELD(secret_key_path),
-     "sign the patch with this minisign key file"},
+    {"--sign", NULL, "SECRET_KEY", VALUE_PATH, OPTIONS_BUILD | OPTIONS_SIGN, set_text,
+     FIELD(secret_key_path), "sign with this minisign key file"},
     {"--overwrite", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
      "replace an earlier patch at PATCH"},
+
+    {"--last", NULL, "N", VALUE_TEXT, OPTIONS_PRUNE, set_last, 0,
+     "keep the N newest versions, and each channel's"},
 
     {"--platform", NULL, "NAME", VALUE_PLATFORM, OPTIONS_PLATFORM, add_platform, 0,
      "such as Android or Windows64; may be repeated"},

@@ -20,6 +20,7 @@ struct StudioRequest {
     const char *secret_key_path;
     ARRAY(const char *) platforms;
     ARRAY(const char *) required; /* `build` borrows them */
+    unsigned last;                /* 0 if it was not given */
     const char *resources, *unity;
     BuildOptions build;
     PackageReading encoded; /* set by --encoding; for request_reading */

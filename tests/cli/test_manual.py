@@ -42,7 +42,7 @@ class ManualTest(ProgramTest):
         self.assertLessEqual(result.returncode, 2, result.stderr)
 
     def test_every_command_has_help_with_an_example(self) -> None:
-        self.assertEqual(len(self.helps), 16)
+        self.assertEqual(len(self.helps), 19)
         for name, text in self.helps.items():
             with self.subTest(name):
                 self.assertRegex(text, f"\nExample:\n  shipdiff {'' if name == 'browse' else name}")
@@ -77,7 +77,8 @@ class ManualTest(ProgramTest):
 
     def test_each_group_of_options_goes_to_its_own_commands(self) -> None:
         for option, takers in {
-            "--include": "browse, diff, build",
+            "--include": "browse, diff, build, publish",
+            "--sign": "browse, build, publish, promote, prune",
             "--json": "diff, show, log",
             "--since": "browse, diff",
             "--members": "browse, build",

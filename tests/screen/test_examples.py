@@ -91,10 +91,13 @@ class ExamplesTest(ScreenTest):
                               [Path("out", platform, "Assets.Resources.a.assetbundle")
                                for platform in ("Android", "IOS")])
 
+    @needs("minisign")
     def test_help(self) -> None:
         for name, tree in (("game-1.0", self.old), ("game-1.1", self.new), ("games/game", self.old),
                            ("Assets/Resources", {"a.txt": b"a"})):
             self.tree(name, tree)
+        subprocess.run(["minisign", "-G", "-W", "-p", "studio.pub", "-s", "studio.key"],
+                       cwd=self.dir, check=True, capture_output=True)
         examples = re.findall(r"\n  (shipdiff .*)", self.shipdiff("--help").stdout)
         self.begin("\n".join(examples).replace("https://example.com/bundles", self.serve("cdn")))
         self.see("3 Plan", "q quit")

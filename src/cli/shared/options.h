@@ -23,6 +23,9 @@ typedef enum {
     OPTIONS_LIST = 1 << 14,
     OPTIONS_SINCE = 1 << 15,
     OPTIONS_LOG = 1 << 16,
+    OPTIONS_PUBLISH = 1 << 17,
+    OPTIONS_SIGN = 1 << 18,
+    OPTIONS_PRUNE = 1 << 19,
 } OptionGroup;
 
 typedef enum {

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     FeedName name;
     PublicKey key;    /* that signed it */
-    uint64_t counter; /* from 1; higher in each later file of this channel */
+    uint64_t counter; /* from 1; that of `catalog`, so higher in each later file */
     FeedVersion version;
     ObjectRef catalog;
     ObjectRef retired; /* the paths that other versions had and this one lacks; may be not set */

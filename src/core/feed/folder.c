@@ -14,7 +14,7 @@ static int order_names(const void *left, const void *right)
 /* What has no channel's name, such as a draft or an editor's backup, is left out. */
 static bool list_channels(const char *feed, Notes *names, Error *error)
 {
-    char *path = string_format("%s/" FEED_CHANNELS, feed);
+    char *path = string_format("%s/" FEED_CHANNELS "/", feed);
     Notes all = {0};
     const bool ok = os_list(CURRENT_FOLDER, path, &all) || errno == ENOENT ||
                     error_system(error, errno, "%s: cannot read", path);

@@ -7,6 +7,7 @@
 #include "studio/build/compact_form.h"
 #include "studio/build/destination.h"
 #include "studio/build/folder_form.h"
+#include "studio/build/places.h"
 #include "studio/build/target.h"
 #include "studio/tree/disk.h"
 
@@ -116,7 +117,7 @@ static void note_forced_members(const PatchBuilder *builder, Notes *notes)
 static void note_held_changes(const PatchBuilder *builder, Notes *notes)
 {
     const uint32_t held = plan_tally(builder->plan, ROOT_ENTRY).held;
-    if (held > 0 && !builder->options->shipped)
+    if (held > 0 && !builder->options->shipped && !builder->options->for_feed)
         notes_add(notes,
                   "with %u change%s held, players will not have %s: start the next patch from the "
                   "shipped tree, which --shipped PATH writes, as does applying this patch to a "
@@ -148,6 +149,12 @@ static bool check_conflicts(const Plan *plan, Notes *notes, Error *error)
     const size_t count = notes->count - before;
     return count == 0 || error_set(error, "%zu decision%s cannot be honoured; nothing was written",
                                    count, text_plural(count));
+}
+
+bool build_check_target(const Plan *plan, Notes *notes, Work *work, Error *error)
+{
+    return place_check_has_bytes(plan->tree[SIDE_NEW]->path, error) &&
+           check_conflicts(plan, notes, error) && verify_members(plan, true, work, error);
 }
 
 /* Signs a compact patch, or the script in a folder, into a file beside it. */

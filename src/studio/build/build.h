@@ -32,6 +32,7 @@ typedef struct {
     bool require_review; /* for the front ends too: see gate_find_objections */
     bool strict;         /* for the front ends, which then write nothing while there is a warning */
     bool overwrite;
+    bool for_feed; /* which keeps the target, so that no shipped tree is needed */
     bool reports_costs;
 } BuildOptions;
 
@@ -51,6 +52,9 @@ MUST_CHECK bool build_check_options(const BuildOptions *options, Error *error);
 /* Refuses outputs that cannot be used, and a snapshot as NEW. It needs no comparison. */
 MUST_CHECK bool build_check_outputs(const char *old_path, const char *new_path,
                                     const BuildOptions *options, Error *error);
+
+/* Refuses a plan whose whole target cannot be written. `notes` gets the conflicts. */
+MUST_CHECK bool build_check_target(const Plan *plan, Notes *notes, Work *work, Error *error);
 
 /* Writes the patch whole, or leaves nothing. Other threads may read the plan meanwhile. */
 MUST_CHECK bool build_patch(const Plan *plan, const BuildOptions *options, BuildReport *report,

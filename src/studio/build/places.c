@@ -143,7 +143,7 @@ static char *resolve_outside(const char *name, const char *old_path, const char 
     return NULL;
 }
 
-static bool check_has_bytes(const char *new_path, Error *error)
+bool place_check_has_bytes(const char *new_path, Error *error)
 {
     Source *file = NULL;
     Error no_file;
@@ -158,7 +158,7 @@ static bool check_has_bytes(const char *new_path, Error *error)
 bool build_check_outputs(const char *old_path, const char *new_path, const BuildOptions *options,
                          Error *error)
 {
-    if (!check_has_bytes(new_path, error))
+    if (!place_check_has_bytes(new_path, error))
         return false;
     char *patch = resolve_outside(options->output, old_path, new_path, error);
     char *shipped = NULL;

@@ -8,4 +8,7 @@
 MUST_CHECK bool place_check_outside(const char *real, const char *name, const char *tree,
                                     const char *used, Error *error);
 
+/* Refuses a snapshot or an MD5 list as the new side. */
+MUST_CHECK bool place_check_has_bytes(const char *new_path, Error *error);
+
 #endif

@@ -1,0 +1,149 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/comparison.h"
+#include "cli/shared/console.h"
+#include "cli/shared/task.h"
+#include "cli/signing.h"
+#include "core/base/text.h"
+#include "studio/files/drafts.h"
+#include "studio/publish/publish.h"
+
+/* A version's name has no @, so the last one ends the feed's path. The caller frees `*feed`. */
+static bool read_place(const char *operand, char **feed, PublishOptions *options, Error *error)
+{
+    const char *at = strrchr(operand, '@');
+    if (!at || at == operand || at[1] == '\0')
+        return error_set(error, "%s: name a feed's folder and a version, as in feed@1.0", operand);
+    *feed = string_copy_bytes(operand, (size_t)(at - operand));
+    options->feed = *feed;
+    options->version = at + 1;
+    return true;
+}
+
+static bool prepare_key(const Request *request, Signer *signer, BuildOptions *build, Error *error)
+{
+    return (request->studio->secret_key_path ||
+            error_set(error,
+                      "%s needs --sign SECRET_KEY, the feed's key; minisign -G makes one for a new "
+                      "feed",
+                      request->command->name)) &&
+           signing_prepare(request, signer, build, error);
+}
+
+/* A new channel has no version, so the build is compared with an empty folder. */
+static bool compare_with_channel(Comparison *comparison, const Request *request,
+                                 const char *old_side, DraftClaim *nothing, Error *error)
+{
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && temporary[0] ? temporary : "/tmp";
+    char *beside = string_format("%s/empty", temporary);
+    const bool ok = old_side || drafts_claim(nothing, beside, DRAFT_FOLDER, temporary, error);
+    free(beside);
+    const char *sides[] = {old_side ? old_side : nothing->path, request->operands.items[0]};
+    Request compared = *request;
+    compared.operands.items = sides;
+    return ok && comparison_run(comparison, &compared, error);
+}
+
+static bool print_published(const Plan *plan, const char *feed, const Channel *channel,
+                            Error *error)
+{
+    const Tally tally = plan_tally(plan, ROOT_ENTRY);
+    Buffer patch = {0}, totals = {0};
+    if (object_is_set(&channel->patch.object))
+        buffer_printf(&patch, "%s from %s, ", text_size(channel->patch.object.size).text,
+                      channel->patch.from.text);
+    report_totals(&tally, &totals);
+    const bool ok =
+        console_print_line(error, "Published %s@%s to %s (%s%s fresh): %s", feed,
+                           channel->version.name.text, channel->name.text, buffer_text(&patch),
+                           text_size(channel->version.download_bytes).text, buffer_text(&totals));
+    buffer_free(&totals);
+    buffer_free(&patch);
+    return ok;
+}
+
+static bool publish_compared(const Plan *plan, const Request *request,
+                             const PublishOptions *options, Error *error)
+{
+    PublishReport report = {0};
+    Task task;
+    task_start(&task, request);
+    bool ok = publish_plan(plan, options, &report, &task.work, error);
+    task_finish(&task);
+    if (!ok || !request->quiet)
+        console_say_notes(&report.notes);
+    ok = ok && (request->quiet || print_published(plan, options->feed, &report.channel, error));
+    notes_free(&report.notes);
+    return ok;
+}
+
+ExitStatus command_publish(const Request *request)
+{
+    Error error;
+    PublishOptions options = {.channel = request->channel, .build = request->studio->build};
+    Comparison comparison = {0};
+    DraftClaim nothing = {0};
+    Signer signer;
+    char *feed = NULL, *old_side = NULL;
+    const bool ok = read_place(request->operands.items[1], &feed, &options, &error) &&
+                    prepare_key(request, &signer, &options.build, &error) &&
+                    publish_check(&options, &old_side, &error) &&
+                    compare_with_channel(&comparison, request, old_side, &nothing, &error) &&
+                    comparison_check_gates(&comparison, request, &error) &&
+                    publish_compared(comparison.plan, request, &options, &error);
+    signer_wipe(&signer);
+    comparison_free(&comparison);
+    drafts_release(&nothing);
+    free(old_side);
+    free(feed);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
+
+ExitStatus command_promote(const Request *request)
+{
+    Error error;
+    PublishOptions options = {.channel = request->channel};
+    PublishReport report = {0};
+    Signer signer;
+    char *feed = NULL;
+    const bool ok =
+        read_place(request->operands.items[0], &feed, &options, &error) &&
+        (options.channel || error_set(&error, "promote needs --channel NAME, such as stable")) &&
+        prepare_key(request, &signer, &options.build, &error) &&
+        publish_promote(&options, &report, &error) &&
+        (request->quiet || console_print_line(&error, "Promoted %s@%s to %s", feed, options.version,
+                                              options.channel));
+    signer_wipe(&signer);
+    free(feed);
+    return ok ? STATUS_DONE : console_fail(&error);
+}
+
+static bool prune_feed(const Request *request, const Signer *signer, Error *error)
+{
+    const char *feed = request->operands.items[0];
+    PruneReport report;
+    Task task;
+    task_start(&task, request);
+    const bool ok = publish_prune(feed, request->studio->last, signer, &report, &task.work, error);
+    task_finish(&task);
+    return ok &&
+           (request->quiet ||
+            console_print_line(error, "Pruned %zu version%s from %s: removed %zu object%s, %s",
+                               report.versions, text_plural(report.versions), feed, report.objects,
+                               text_plural(report.objects), text_size(report.bytes).text));
+}
+
+ExitStatus command_prune(const Request *request)
+{
+    Error error;
+    BuildOptions build = {0};
+    Signer signer;
+    const bool ok = (request->studio->last > 0 ||
+                     error_set(&error, "prune needs --last N, how many versions to keep")) &&
+                    prepare_key(request, &signer, &build, &error) &&
+                    prune_feed(request, &signer, &error);
+    signer_wipe(&signer);
+    return ok ? STATUS_DONE : console_fail(&error);
+}

@@ -1,0 +1,152 @@
+#include "studio/publish/change.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/binary.h"
+#include "core/os/disk.h"
+#include "core/os/folders.h"
+#include "studio/files/paths.h"
+#include "studio/files/replace.h"
+#include "studio/publish/objects.h"
+#include "studio/publish/store.h"
+#include "studio/publish/writers.h"
+
+bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *error)
+{
+    if (feed->channels.count == 0)
+        return true;
+    const PublicKey given = secret_key_public_half(&signer->key);
+    const PublicKey *own = &feed->channels.items[0].key;
+    return memcmp(&given, own, sizeof given) == 0 ||
+           error_set(error,
+                     "%s: is signed with the key %016" PRIX64 ", and %s is another key, %016" PRIX64
+                     ", which its players would refuse",
+                     feed->path, binary_load_le(own->id, sizeof own->id), signer->path,
+                     binary_load_le(given.id, sizeof given.id));
+}
+
+static bool take_lock(const char *path, Handle *lock, Error *error)
+{
+    const Handle folder = os_open_folder(CURRENT_FOLDER, path, OS_FOLLOW_LINK);
+    if (folder == NO_HANDLE)
+        return error_system(error, errno, "%s: cannot open the feed", path);
+    *lock = os_lock_folder(folder);
+    os_close(folder);
+    if (*lock == NO_HANDLE && errno == EWOULDBLOCK)
+        return error_set(error, "%s: another command is changing this feed; try again after it",
+                         path);
+    return *lock != NO_HANDLE || error_system(error, errno, "%s: cannot lock the feed", path);
+}
+
+bool feed_change_begin(FeedChange *change, const char *path, const Signer *signer, Error *error)
+{
+    *change = (FeedChange){.lock = NO_HANDLE, .signer = signer};
+    return (signer || error_set(error, "%s: changing a feed needs --sign SECRET_KEY", path)) &&
+           take_lock(path, &change->lock, error) && feed_folder_open(path, &change->feed, error) &&
+           feed_change_check_key(&change->feed, signer, error);
+}
+
+void feed_change_end(FeedChange *change)
+{
+    retired_free(&change->known);
+    feed_folder_free(&change->feed);
+    os_close(change->lock);
+}
+
+static bool open_object(const FeedChange *change, const ObjectRef *object, Source **source,
+                        Error *error)
+{
+    Buffer bytes = {0};
+    const bool ok = object_read(change->feed.path, object, SIZE_MAX, &bytes, error);
+    if (ok)
+        *source = source_from_buffer(&bytes, object_path(object).text);
+    buffer_free(&bytes);
+    return ok;
+}
+
+bool feed_change_read_listing(const FeedChange *change, const FeedVersion *version,
+                              Listing *listing, Error *error)
+{
+    Source *source = NULL;
+    const bool ok = open_object(change, &version->listing, &source, error) &&
+                    listing_read(source, listing, error);
+    source_release(source);
+    return ok || error_prefix(error, "the listing of version %s", version->name.text);
+}
+
+static bool gather_from(FeedChange *change, const Channel *channel, Error *error)
+{
+    Listing listing = {0};
+    Source *retired = NULL;
+    const bool ok = feed_change_read_listing(change, &channel->version, &listing, error) &&
+                    (!object_is_set(&channel->retired) ||
+                     (open_object(change, &channel->retired, &retired, error) &&
+                      retired_read(retired, &change->known, error)));
+    if (ok)
+        store_gather_paths(&change->known, &listing);
+    source_release(retired);
+    listing_free(&listing);
+    return ok;
+}
+
+bool feed_change_gather_paths(FeedChange *change, Error *error)
+{
+    for (size_t i = 0; i < change->feed.channels.count; i++)
+        if (!gather_from(change, &change->feed.channels.items[i], error))
+            return false;
+    return true;
+}
+
+bool feed_change_store_catalog(FeedChange *change, Error *error)
+{
+    Buffer text = {0};
+    change->feed.catalog.counter++;
+    catalog_write(&change->feed.catalog, &text);
+    const bool ok =
+        objects_add_bytes(change->feed.path, text.bytes, text.size, &change->catalog, error);
+    buffer_free(&text);
+    return ok;
+}
+
+/* Publishing makes one patch, so at most one leads to a version. */
+static FeedPatch find_patch_to(const Catalog *catalog, const FeedVersion *version)
+{
+    for (size_t i = 0; i < catalog->patches.count; i++)
+        if (strcmp(catalog->patches.items[i].to.text, version->name.text) == 0)
+            return catalog->patches.items[i];
+    return (FeedPatch){0};
+}
+
+/* The file is first read back as a player would read it. */
+static bool replace_channel(const FeedChange *change, const Channel *channel, Error *error)
+{
+    char *folder = string_format("%s/" FEED_CHANNELS, change->feed.path);
+    char *path = string_format("%s/%s", folder, channel->name.text);
+    Buffer text = {0};
+    Channel proof;
+    const bool ok =
+        channel_write(channel, change->signer, &text, error) &&
+        (channel_parse(text.bytes, text.size, &channel->key, channel->name.text, &proof, error) ||
+         error_prefix(error, "%s: failed its proof, and was not written", path)) &&
+        path_make_folders(folder, error) && path_sync_parent(folder, error) &&
+        file_replace_with_bytes(path, text.bytes, text.size, error);
+    buffer_free(&text);
+    free(path);
+    free(folder);
+    return ok;
+}
+
+bool feed_change_point_channel(FeedChange *change, FeedName name, const FeedVersion *version,
+                               const Listing *listing, Channel *written, Error *error)
+{
+    *written = (Channel){.name = name,
+                         .key = secret_key_public_half(&change->signer->key),
+                         .counter = change->feed.catalog.counter,
+                         .version = *version,
+                         .catalog = change->catalog,
+                         .patch = find_patch_to(&change->feed.catalog, version)};
+    return store_retired(change->feed.path, &change->known, listing, &written->retired, error) &&
+           replace_channel(change, written, error);
+}

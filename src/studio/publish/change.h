@@ -1,0 +1,38 @@
+/* One change to a feed, from taking its lock to writing a channel file. */
+#ifndef SHIPDIFF_STUDIO_PUBLISH_CHANGE_H
+#define SHIPDIFF_STUDIO_PUBLISH_CHANGE_H
+
+#include "core/feed/folder.h"
+#include "core/feed/listing.h"
+#include "core/feed/retired.h"
+#include "studio/build/signer.h"
+
+typedef struct {
+    Handle lock;
+    const Signer *signer;
+    FeedFolder feed;   /* the channels as they were; the caller edits the catalog */
+    ObjectRef catalog; /* after feed_change_store_catalog */
+    Retired known;     /* every path that any version had, after feed_change_gather_paths */
+} FeedChange;
+
+/* Refuses a signer whose key is not that of the feed's channels. */
+MUST_CHECK bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *error);
+
+/* Locks and reads the feed. Call feed_change_end also after a failure. */
+MUST_CHECK bool feed_change_begin(FeedChange *change, const char *path, const Signer *signer,
+                                  Error *error);
+void feed_change_end(FeedChange *change);
+
+/* `listing` starts zeroed, and is to be freed also after a failure. */
+MUST_CHECK bool feed_change_read_listing(const FeedChange *change, const FeedVersion *version,
+                                         Listing *listing, Error *error);
+MUST_CHECK bool feed_change_gather_paths(FeedChange *change, Error *error);
+
+/* Counts the catalog up, and adds it to the objects. */
+MUST_CHECK bool feed_change_store_catalog(FeedChange *change, Error *error);
+/* After both of those: the rename that shows the change to one channel's players. */
+MUST_CHECK bool feed_change_point_channel(FeedChange *change, FeedName name,
+                                          const FeedVersion *version, const Listing *listing,
+                                          Channel *written, Error *error);
+
+#endif
