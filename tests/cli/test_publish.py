@@ -116,6 +116,7 @@ class Publishing(FeedTest):
 
     def test_an_archive_an_unchanged_build_and_a_path_with_an_at_sign(self) -> None:
         (self.dir / "build.zip").write_bytes(make_zip({"a": b"a"}))
+        (self.dir / "me@host").mkdir()
         for version in "12":
             self.signed("publish", "build.zip", f"me@host/feed@{version}")
         self.feed.symlink_to("me@host/feed")
