@@ -59,7 +59,7 @@ void os_http_close(OsHttp *http)
 static void CALLBACK on_status(HINTERNET handle, DWORD_PTR context, DWORD status, void *details,
                                DWORD size)
 {
-    Exchange *exchange = (Exchange *)context;
+    Exchange *exchange = (Exchange *)context; /* NOLINT(performance-no-int-to-ptr): as given */
     (void)handle;
     if (status == WINHTTP_CALLBACK_STATUS_HANDLE_CLOSING)
         SetEvent(exchange->closed);
