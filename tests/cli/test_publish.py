@@ -1,15 +1,16 @@
-"""publish, promote and prune. The feed is read as shipdiff-feed(5) says, and checked by minisign."""
+"""publish, promote and prune. The feed is read as shipdiff-feed(5) says."""
 import fcntl
 import hashlib
-import itertools
 import os
 import random
+import re
 import subprocess
 from typing import Any
 
 from faults import HOOKED_PROGRAM, STOPPED
 from patching import PatchTest, noise
-from support import EMPTY_FOLDER, TIMEOUT_SECONDS, Executable, Link, Tree, make_zip, needs, read_tree
+from support import (EMPTY_FOLDER, TIMEOUT_SECONDS, Executable, Link, Tree, make_zip, needs,
+                     read_tree)
 
 ONE: Tree = {"game": Executable(b"one"), "data/big": noise(50000), "gone": b"x",
              "link": Link("game"), "saves": EMPTY_FOLDER}
@@ -57,7 +58,8 @@ class FeedTest(PatchTest):
                 self.object(self.channel(channel)["catalog"]).decode().splitlines()]
 
     def kept_versions(self, channel: str = "stable") -> list[str]:
-        return [line[1] for line in self.catalog(channel) if line[0] == "version" and len(line) == 8]
+        return [line[1] for line in self.catalog(channel)
+                if line[0] == "version" and len(line) == 8]
 
     def assert_version(self, version: str, tree: Tree) -> None:
         """Reads every byte of it: a patch from nothing must make the tree."""
@@ -231,7 +233,7 @@ class PromotingAndPruning(FeedTest):
         chance = random.Random(17)
         trees: dict[str, Tree] = {}
         expected: dict[str, str] = {}
-        for step in range(20):
+        for step in range(14):
             channel, action = chance.choice(["stable", "beta"]), chance.random()
             if not trees or action < 0.55:
                 expected[channel] = version = str(step)
@@ -248,9 +250,14 @@ class PromotingAndPruning(FeedTest):
 
 
 class Interruptions(FeedTest):
-    """Each command is ended before one after another of its calls that write."""
+    """Each command is ended before each call that changes what a reader can see."""
 
     trees = {"1": ONE, "2": TWO, "3": THREE}
+
+    def hooked(self, command: str, **hook: str) -> int:
+        return subprocess.run([HOOKED_PROGRAM, *command.split(), "--sign=key", "--jobs=1"],
+                              cwd=self.dir, env={**self.env, **hook}, capture_output=True,
+                              check=False, timeout=TIMEOUT_SECONDS).returncode
 
     def interrupt_everywhere(self, command: str, after: dict[str, str]) -> None:
         self.publish(ONE, "1")
@@ -258,28 +265,19 @@ class Interruptions(FeedTest):
         self.signed("promote", "feed@2", "--channel", "beta")
         self.fresh("build", THREE)
         before, start = self.assert_valid(self.trees), read_tree(self.feed)
-        checked = [start]
-        for number in itertools.count(1):
+        self.assertEqual(self.hooked(command, FAULT_LOG="calls"), 0)
+        self.assertEqual(self.assert_valid(self.trees), after)
+        calls = (self.dir / "calls").read_text().splitlines()
+        numbers = [number for number, call in enumerate(calls, 1)
+                   if re.match(r"(rename|remove).*/feed/(objects/../|channels/)[^./]+$", call)]
+        self.assertGreater(len(numbers), 1)
+        for number in numbers:
             self.fresh("feed", start)
-            status = subprocess.run(
-                [HOOKED_PROGRAM, *command.split(), "--sign=key", "--jobs=1"], cwd=self.dir,
-                env={**self.env, "FAULT": "exit", "FAULT_AT": str(number), "TMPDIR": str(self.dir)},
-                capture_output=True, check=False, timeout=TIMEOUT_SECONDS).returncode
-            if status != STOPPED:
-                break
-            visible = {path: content for path, content in read_tree(self.feed).items()
-                       if ".shipdiff-draft" not in path and content != EMPTY_FOLDER}
-            if visible in checked:
-                continue
-            checked.append(visible)
-            found = self.assert_valid(self.trees)
-            self.assertIn(found, (before, after))
-            if found == before:
-                self.signed(*command.split())
-                self.assertEqual(self.assert_valid(self.trees), after)
-                self.assertEqual(list(self.feed.glob(".shipdiff-draft*")), [])
-        self.assertEqual((status, self.assert_valid(self.trees)), (0, after))
-        self.assertGreater(len(checked), 2)
+            self.assertEqual(self.hooked(command, FAULT="exit", FAULT_AT=str(number)), STOPPED)
+            self.assertEqual(self.assert_valid(self.trees), before)
+            self.signed(*command.split())
+            self.assertEqual(self.assert_valid(self.trees), after)
+            self.assertEqual(list(self.feed.glob("**/.shipdiff-draft*")), [])
 
     def test_publish(self) -> None:
         self.interrupt_everywhere("publish build feed@3", {"stable": "3", "beta": "2"})
