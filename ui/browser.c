@@ -87,6 +87,8 @@ static void review(Screen *screen, Session *session, Notes *notes)
     screen_run(screen);
     for (size_t i = 0; i < session->written.count; i++)
         notes_add(notes, "%s", session->written.items[i]);
+    for (size_t i = 0; i < session->published.count; i++)
+        notes_add(notes, "%s", session->published.items[i]);
     browser_close(&browser, notes);
 }
 

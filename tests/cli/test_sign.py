@@ -1,32 +1,21 @@
 """--sign and --key, against minisign in both directions."""
 import base64
-import hashlib
 import os
 import pty
 import select
 import shlex
 import shutil
-import struct
 import subprocess
 import termios
 from typing import Any
 
+from locked_keys import PASSWORD, encrypt
 from patching import PatchTest, noise
 from support import PROGRAM, TIMEOUT_SECONDS, make_zip, needs, read_tree
 
 OLD = {"game": b"1", "gone": b"x", "data.zip": make_zip({"a": noise(300), "b": b"old"})}
 NEW = {"game": b"2", "added": b"y", "data.zip": make_zip({"a": noise(300), "b": b"new"})}
 SIGNATURE = "patch/update.xml.minisig"
-PASSWORD = "päss word"
-
-
-def encrypt(record: bytes, password: str) -> bytes:
-    """As `minisign -G` does, but with a scrypt that takes milliseconds and not a gigabyte."""
-    salt, pair = noise(32), record[54:126]
-    pair += hashlib.blake2b(b"Ed" + pair, digest_size=32).digest()
-    stream = hashlib.scrypt(password.encode(), salt=salt, n=1024, r=8, p=2, dklen=len(pair))
-    return (b"EdScB2" + salt + struct.pack("<QQ", 65536, 1 << 20)
-            + bytes(a ^ b for a, b in zip(pair, stream)))
 
 
 @needs("minisign")

@@ -75,6 +75,7 @@ static void the_manual_lists_the_keys_of_each_view(void **state)
     } lists[] = {
         {"shipdiff.1", "panes", KEYMAP_PANES | KEYMAP_QUITS},
         {"shipdiff.1", "write screen", KEYMAP_WRITE},
+        {"shipdiff.1", "publish screen", KEYMAP_PUBLISH},
         {"shipdiff.1", "inspector", KEYMAP_INSPECT},
         {"shipdiff.1", "releases", KEYMAP_PICKER},
         {"shipdiff-bundles.1", "platforms", KEYMAP_PLATFORMS},

@@ -6,9 +6,10 @@ enum {
     SHOWN = KEYMAP_SHOWN | KEYMAP_INSPECT_SHOWN,
     INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN | KEYMAP_GLANCE,
     WRITE = KEYMAP_WRITE,
+    PUBLISH = KEYMAP_PUBLISH,
     PICKER = KEYMAP_PICKER,
     PLATFORMS = KEYMAP_PLATFORMS,
-    PAGES = KEYMAP_HISTORY | KEYMAP_STEPS | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN,
+    PAGES = KEYMAP_HISTORY | KEYMAP_STEPS | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN | PUBLISH,
     LISTS = PANES | PICKER | PLATFORMS | PAGES | KEYMAP_HELP,
 };
 
@@ -89,6 +90,13 @@ static const Binding bindings[] = {
     {"Write", WRITE, {'c'}, ACTION_NEXT_FORM, NULL, "folder, compact or compact at max"},
     {"Write", WRITE, {'f'}, ACTION_NEXT_FORMAT, NULL, "compact format 2, or 1 for older updaters"},
     {"Write", WRITE, {'r'}, ACTION_EDIT_REQUIRED, NULL, "require unchanged files of the install"},
+    {"Write", WRITE, {'p'}, ACTION_PUBLISH_SCREEN, "publish", "publish to a feed instead"},
+
+    {"Publish", PUBLISH, {KEYS_ENTER}, ACTION_ACCEPT, "publish", "publish the version"},
+    {"Publish", PUBLISH, {'f'}, ACTION_EDIT_OUTPUT, "feed", "change the feed's folder"},
+    {"Publish", PUBLISH, {'v'}, ACTION_EDIT_NEW_VERSION, "version", "change the version's name"},
+    {"Publish", PUBLISH, {'c'}, ACTION_EDIT_CHANNEL, "channel", "change the channel"},
+    {"Publish", PUBLISH, {'s'}, ACTION_EDIT_KEY, "key", "change the secret key that signs"},
 
     {"Move", LISTS, {'j', KEYS_DOWN}, ACTION_DOWN, NULL, "down"},
     {"Move", LISTS, {'k', KEYS_UP}, ACTION_UP, NULL, "up"},

@@ -61,6 +61,9 @@ typedef enum {
     ACTION_NEXT_FORM,
     ACTION_NEXT_FORMAT,
     ACTION_EDIT_REQUIRED,
+    ACTION_PUBLISH_SCREEN,
+    ACTION_EDIT_CHANNEL,
+    ACTION_EDIT_KEY,
     ACTION_HISTORY,
     ACTION_SINCE,
     ACTION_GONE,
@@ -100,6 +103,7 @@ typedef enum {
     KEYMAP_QUITS = 1 << 14,
     KEYMAP_RETURNS = 1 << 15,
     KEYMAP_GLANCE = 1 << 16, /* the inspector, on other versions */
+    KEYMAP_PUBLISH = 1 << 17,
 } Keymap;
 
 enum {

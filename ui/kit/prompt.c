@@ -4,11 +4,16 @@
 
 #include "core/base/arithmetic.h"
 
+enum {
+    SECRET_BYTES = 1024
+};
+
 typedef struct {
     Screen *screen;
     const char *label;
     Buffer text;
     size_t caret;
+    bool is_secret;
     PromptAnswer *answer;
     void *context;
 } Prompt;
@@ -78,10 +83,12 @@ static void act(void *state, KeyAction action)
         erase(prompt, 0, prompt->text.size);
         return;
     }
+    const size_t size = prompt->text.size;
     char *text = buffer_take_text(&prompt->text);
     const Prompt closed = *prompt;
     screen_pop(closed.screen);
     closed.answer(closed.context, text);
+    explicit_bzero(text, size);
     free(text);
 }
 
@@ -89,6 +96,10 @@ static void draw_line(void *state, Pen pen)
 {
     const Prompt *prompt = state;
     pen_printf(&pen, STYLE_KEY, " %s ", prompt->label);
+    if (prompt->is_secret) {
+        pen_text(&pen, STYLE_DIM, "(not shown)");
+        return;
+    }
     Pen head = pen;
     pen_take_right(&head, 1);
     char *before = string_copy_bytes(prompt->text.bytes, prompt->caret);
@@ -111,6 +122,8 @@ static void draw_question(void *state, Pen pen)
 static void destroy(void *state)
 {
     Prompt *prompt = state;
+    if (prompt->is_secret && prompt->text.bytes)
+        explicit_bzero(prompt->text.bytes, prompt->text.capacity);
     buffer_free(&prompt->text);
     free(prompt);
 }
@@ -128,15 +141,26 @@ static Prompt *prompt_new(Screen *screen, const char *label, const char *text, P
     return prompt;
 }
 
+static const ViewType line_type = {.keymap = KEYMAP_PROMPT,
+                                   .draw_status = draw_line,
+                                   .act = act,
+                                   .type_key = type_key,
+                                   .destroy = destroy};
+
 void prompt_open(Screen *screen, const char *label, const char *text, PromptAnswer *answer,
                  void *context)
 {
-    static const ViewType type = {.keymap = KEYMAP_PROMPT,
-                                  .draw_status = draw_line,
-                                  .act = act,
-                                  .type_key = type_key,
-                                  .destroy = destroy};
-    screen_push(screen, &type, prompt_new(screen, label, text, answer, context));
+    screen_push(screen, &line_type, prompt_new(screen, label, text, answer, context));
+}
+
+void prompt_open_secret(Screen *screen, const char *label, PromptAnswer *answer, void *context)
+{
+    Prompt *prompt = prompt_new(screen, label, "", answer, context);
+    prompt->is_secret = true;
+    /* A buffer that grows leaves copies behind. */
+    buffer_extend(&prompt->text, SECRET_BYTES);
+    buffer_truncate(&prompt->text, 0);
+    screen_push(screen, &line_type, prompt);
 }
 
 void prompt_ask(Screen *screen, const char *question, PromptAnswer *yes, void *context)

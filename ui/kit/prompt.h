@@ -10,6 +10,8 @@ typedef void PromptAnswer(void *context, const char *text);
 /* The label and the question are string constants. */
 void prompt_open(Screen *screen, const char *label, const char *text, PromptAnswer *answer,
                  void *context);
+/* What is typed is not shown, and is wiped afterwards. */
+void prompt_open_secret(Screen *screen, const char *label, PromptAnswer *answer, void *context);
 void prompt_ask(Screen *screen, const char *question, PromptAnswer *yes, void *context);
 
 #endif

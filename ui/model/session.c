@@ -147,9 +147,19 @@ void session_free(Session *session)
     review_file_free(&session->file);
     earlier_free(&session->earlier);
     notes_free(&session->written);
+    notes_free(&session->published);
     notes_free(&session->mismatches);
     array_free(&session->required);
     arena_free(&session->strings);
+}
+
+const char *session_typed_path(Session *session, const char *text)
+{
+    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    char *path = home ? string_format("%s%s", home, text + 1) : string_copy(text);
+    const char *kept = arena_copy(&session->strings, path);
+    free(path);
+    return kept;
 }
 
 bool session_require(Session *session, const char *text, Error *error)

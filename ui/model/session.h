@@ -15,6 +15,11 @@ typedef struct {
 
 typedef ARRAY(UndoStep) UndoStack;
 
+/* What the publish screen shows. The feed and the key are NULL until they are chosen. */
+typedef struct {
+    const char *feed, *version, *channel, *key_path;
+} Publishing;
+
 /* Starts zeroed, and stays in place: the plan borrows the rules. */
 typedef struct {
     Plan *plan;
@@ -30,10 +35,12 @@ typedef struct {
     BuildOptions build;           /* with the output and both versions set */
     ARRAY(const char *) required; /* `build` borrows them, once they are edited */
     Notes written;                /* what the last write had to say */
-    Notes mismatches;             /* of the old tree with a shown patch */
-    Since *since;                 /* or NULL */
-    Since *next_since;            /* from session_compare_again until session_adopt */
-    bool is_glance;               /* see ui/views/glance.h; it has no rules and no review file */
+    Publishing publishing;
+    Notes published;   /* a line for each version */
+    Notes mismatches;  /* of the old tree with a shown patch */
+    Since *since;      /* or NULL */
+    Since *next_since; /* from session_compare_again until session_adopt */
+    bool is_glance;    /* see ui/views/glance.h; it has no rules and no review file */
     Arena strings;
     /* The list that the trees were picked from, or NULL. */
     const struct Picker *picker;
@@ -49,6 +56,9 @@ MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work,
 /* Takes that plan in place of its own, which it frees. `map` is walk_map's. */
 void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
+
+/* Keeps a path from a prompt. No shell has seen it, but people type ~/ as if one had. */
+const char *session_typed_path(Session *session, const char *text);
 
 /* Adds a pattern for --require or, given "", drops them all. */
 MUST_CHECK bool session_require(Session *session, const char *text, Error *error);

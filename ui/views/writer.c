@@ -12,6 +12,7 @@
 #include "ui/kit/wait.h"
 #include "ui/model/shipped.h"
 #include "ui/views/entry.h"
+#include "ui/views/publisher.h"
 
 enum {
     LABEL_WIDTH = 14,
@@ -334,24 +335,21 @@ static bool outputs_usable(const Writer *writer, Error *error)
                                &writer->options, error);
 }
 
+static const char *why_not_write(const Writer *writer)
+{
+    if (writer->conflicts)
+        return "Go back and settle the conflicts first.";
+    if (writer->objections)
+        return plan_tally(writer->session->plan, ROOT_ENTRY).rejected > 0
+                   ? "Nothing is written while a rejected change would ship. Hold it back."
+                   : "With --require-review, nothing is written until all is reviewed.";
+    if (writer->session->build.strict && writer->warnings.count > 0)
+        return "With --strict, nothing is written while there are warnings.";
+    return NULL;
+}
+
 static void confirm(Writer *writer)
 {
-    if (writer->conflicts) {
-        screen_say(writer->screen, STYLE_ERROR, "Go back and settle the conflicts first.");
-        return;
-    }
-    if (writer->objections) {
-        screen_say(writer->screen, STYLE_ERROR, "%s",
-                   plan_tally(writer->session->plan, ROOT_ENTRY).rejected > 0
-                       ? "Nothing is written while a rejected change would ship. Hold it back."
-                       : "With --require-review, nothing is written until all is reviewed.");
-        return;
-    }
-    if (writer->session->build.strict && writer->warnings.count > 0) {
-        screen_say(writer->screen, STYLE_ERROR,
-                   "With --strict, nothing is written while there are warnings.");
-        return;
-    }
     Error error;
     writer->options = options_to_build(writer);
     if (outputs_usable(writer, &error)) {
@@ -371,13 +369,12 @@ static void set_option(void *context, const char *text)
     Session *session = writer->session;
     const bool optional = writer->edited == &session->build.shipped;
     const bool path = optional || writer->edited == &session->build.output;
-    /* No shell has seen this text, but people type as if one had. */
-    const char *home = path && strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    char *value = home ? string_format("%s%s", home, text + 1) : string_copy(text);
-    if (*value || optional)
-        *writer->edited = *value ? arena_copy(&session->strings, value) : NULL;
-    session->declines_shipped |= optional && !*value;
-    free(value);
+    if (*text)
+        *writer->edited =
+            path ? session_typed_path(session, text) : arena_copy(&session->strings, text);
+    else if (optional)
+        *writer->edited = NULL;
+    session->declines_shipped |= optional && !*text;
     propose(writer);
 }
 
@@ -411,12 +408,23 @@ static void change_form(Writer *writer, KeyAction action)
     start_measuring(writer);
 }
 
+static void open_publisher(Writer *writer)
+{
+    stop_measuring(writer); /* publishing would have to share the processor with it */
+    publisher_open(writer->screen, writer->session);
+}
+
 static void act(void *state, KeyAction action)
 {
     Writer *writer = state;
     BuildOptions *build = &writer->session->build;
-    if (action == ACTION_ACCEPT)
+    const char *obstacle = why_not_write(writer);
+    if (obstacle && (action == ACTION_ACCEPT || action == ACTION_PUBLISH_SCREEN))
+        screen_say(writer->screen, STYLE_ERROR, "%s", obstacle);
+    else if (action == ACTION_ACCEPT)
         confirm(writer);
+    else if (action == ACTION_PUBLISH_SCREEN)
+        open_publisher(writer);
     else if (action == ACTION_EDIT_OUTPUT)
         edit(writer, "Output:", &build->output);
     else if (action == ACTION_EDIT_OLD_VERSION)

@@ -1,0 +1,91 @@
+#include "ui/model/publishing.h"
+
+#include <string.h>
+
+#include "core/feed/folder.h"
+#include "studio/tree/disk.h"
+#include "studio/tree/feed_side.h"
+
+/* Of the channels at the old version: the one that was typed, else the default, else the first. */
+static const char *channel_of(const FeedFolder *feed, const Tree *old)
+{
+    const char *typed = strrchr(old->path, '@') + 1, *found = NULL;
+    for (size_t i = 0; i < feed->channels.count; i++) {
+        const Channel *channel = &feed->channels.items[i];
+        if (strcmp(channel->version.name.text, tree_label(old)) != 0)
+            continue;
+        if (strcmp(channel->name.text, typed) == 0)
+            return typed;
+        if (!found || strcmp(channel->name.text, FEED_DEFAULT_CHANNEL) == 0)
+            found = channel->name.text;
+    }
+    return found;
+}
+
+static void propose_feed(Session *session, const Tree *old)
+{
+    char *path = feed_side_feed(old->path);
+    FeedFolder feed = {0};
+    Error unread; /* publishing_check tells of it */
+    const char *channel =
+        feed_folder_open(old->feed, &feed, &unread) ? channel_of(&feed, old) : NULL;
+    session->publishing.feed = arena_copy(&session->strings, path ? path : old->feed);
+    if (channel)
+        session->publishing.channel = arena_copy(&session->strings, channel);
+    feed_folder_free(&feed);
+    free(path);
+}
+
+void publishing_propose(Session *session)
+{
+    Publishing *fields = &session->publishing;
+    if (fields->version)
+        return;
+    *fields = (Publishing){.version = session->build.new_version,
+                           .channel = FEED_DEFAULT_CHANNEL,
+                           .key_path = session->build.signer ? session->build.signer->path : NULL};
+    if (session->plan->tree[SIDE_OLD]->feed)
+        propose_feed(session, session->plan->tree[SIDE_OLD]);
+}
+
+PublishOptions publishing_options(const Session *session)
+{
+    const Publishing *fields = &session->publishing;
+    PublishOptions options = {fields->feed, fields->version, fields->channel, session->build};
+    if (options.build.signer && strcmp(options.build.signer->path, fields->key_path) != 0)
+        options.build.signer = NULL;
+    if (options.build.form == FORM_FOLDER)
+        options.build.form = FORM_COMPACT;
+    options.build.shipped = NULL;
+    return options;
+}
+
+static bool check_old_side(const Session *session, const char *expected, Error *error)
+{
+    const Publishing *fields = &session->publishing;
+    Tree *const *trees = session->plan->tree;
+    char *real = disk_resolve_root(expected, error);
+    const bool ok =
+        real && (strcmp(real, trees[SIDE_OLD]->real_path) == 0 ||
+                 error_set(error,
+                           "The channel %s is at %s, but this review starts from %s. Choose "
+                           "another channel, or review what its players would get: shipdiff "
+                           "browse %s %s",
+                           fields->channel, strrchr(expected, '@') + 1, trees[SIDE_OLD]->path,
+                           expected, trees[SIDE_NEW]->path));
+    free(real);
+    return ok;
+}
+
+bool publishing_check(const Session *session, bool *channel_is_new, Error *error)
+{
+    if (!session->publishing.feed)
+        return error_set(error, "Choose the feed's folder with f. A new one is made if need be.");
+    const PublishOptions options = publishing_options(session);
+    char *old_side = NULL;
+    const bool ok = publish_check(&options, &old_side, error) &&
+                    (!old_side || check_old_side(session, old_side, error));
+    *channel_is_new = !old_side;
+    free(old_side);
+    return ok;
+}
