@@ -2,7 +2,7 @@
  * The updating half of a launcher. It exits with 0 if the game may be started.
  *
  *     cc launcher.c $(pkg-config --cflags --libs shipdiff) -o launcher
- *     ./launcher game studio.pub update.patch
+ *     ./launcher game studio.pub https://example.com/feed
  */
 #include <shipdiff.h>
 #include <stdio.h>
@@ -10,17 +10,15 @@
 static void show_progress(void *context, shipdiff_phase phase, uint64_t done, uint64_t total)
 {
     (void)context;
-    if (phase == SHIPDIFF_STAGE && total > 0)
-        printf("Updating: %.0f%%\n", 100.0 * (double)done / (double)total);
+    if ((phase == SHIPDIFF_DOWNLOAD || phase == SHIPDIFF_STAGE) && total > 0)
+        printf("%s: %.0f%%\n", phase == SHIPDIFF_DOWNLOAD ? "Downloading" : "Updating",
+               100.0 * (double)done / (double)total);
 }
 
-static void update(shipdiff_install *install, const char *patch)
+static void update(shipdiff_install *install, const char *feed)
 {
-    const int status = shipdiff_apply(install, patch);
-    if (status == 0)
+    if (shipdiff_update(install, feed) == 0)
         puts(shipdiff_summary(install));
-    else if (status == 1)
-        printf("The game's files need a repair: %s\n", shipdiff_message(install));
     else
         printf("Not updated; try again later: %s\n", shipdiff_message(install));
 }
@@ -28,7 +26,7 @@ static void update(shipdiff_install *install, const char *patch)
 int main(int argc, char **argv)
 {
     if (argc != 3 && argc != 4) {
-        fputs("usage: launcher INSTALL PUBLIC_KEY [PATCH]\n", stderr);
+        fputs("usage: launcher INSTALL PUBLIC_KEY [FEED]\n", stderr);
         return 2;
     }
     shipdiff_install *install = shipdiff_open(argv[1]);

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/shared/apply.h"
+#include "cli/shared/update.h"
 
 static const Command browse_command = {
     .name = "browse",
@@ -100,6 +101,7 @@ static const Command *const commands[] = {
     &apply_command,
     &recover_command,
     &rollback_command,
+    &update_command,
     &(const Command){
         .name = "snapshot",
         .operands = {"TREE"},

@@ -42,7 +42,7 @@ class ManualTest(ProgramTest):
         self.assertLessEqual(result.returncode, 2, result.stderr)
 
     def test_every_command_has_help_with_an_example(self) -> None:
-        self.assertEqual(len(self.helps), 19)
+        self.assertEqual(len(self.helps), 20)
         for name, text in self.helps.items():
             with self.subTest(name):
                 self.assertRegex(text, f"\nExample:\n  shipdiff {'' if name == 'browse' else name}")
@@ -84,12 +84,12 @@ class ManualTest(ProgramTest):
             "--members": "browse, build",
             "--output": "browse, build, snapshot",
             "--dry-run": "apply",
-            "--progress": "apply, recover, rollback, bundles fetch",
+            "--progress": "apply, recover, rollback, update, bundles fetch",
             "--old": "show",
             "--platform": "bundles pack, bundles md5, bundles number, bundles seal, bundles all",
             "--from": "bundles pack, bundles all, bundles browse",
             "--unity": "bundles pack, bundles seal, bundles all, bundles browse",
-            "--retries": "bundles fetch",
+            "--retries": "update, bundles fetch",
         }.items():
             with self.subTest(option):
                 self.assertEqual([name for name in self.helps if option in self.flags_of(name)],

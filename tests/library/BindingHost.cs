@@ -55,6 +55,17 @@ static class BindingHost
         install.KeepBackup = false;
         Print(install, install.Apply("patch"));
 
+        install.SetChannel("beta");
+        install.AddHeader("X-Player: 1");
+        install.SetCaFile(null);
+        install.LimitRate = 1 << 20;
+        install.DryRun = true;
+        Print(install, install.Update("feed"));
+        install.DryRun = false;
+        install.Repair = true;
+        Print(install, install.Update("feed"));
+        Print(install, install.Update("feed"));
+
         install.Dispose();
         try
         {

@@ -51,6 +51,10 @@ class LibraryTest(ProgramTest):
         self.run_program("minisign", "-G", "-W", "-p", "key.pub", "-s", "key.secret")
         self.shipdiff("build", "old", "new", "-o", "patch", "--compact", "--sign", "key.secret")
 
+    def publish(self, version: str, tree: Tree, *options: str) -> None:
+        self.shipdiff("publish", self.tree(version, tree), f"feed@{version}", "--sign", "key.secret",
+                      *options)
+
     def run_program(self, *command: Any, status: int = 0, **env: str) -> str:
         """Gives what it printed. Nothing may come on its standard error."""
         result = subprocess.run(command, cwd=self.dir, env={**self.env, **env}, encoding="utf-8",

@@ -1,6 +1,7 @@
 """The installed library, from programs in C."""
 import re
 import shlex
+import shutil
 import unittest
 
 from installed import HERE, NEW, OLD, SANITIZERS, LibraryTest
@@ -100,7 +101,9 @@ class HostTest(LibraryTest):
     def test_the_example_launcher(self) -> None:
         launcher = self.compile(SOURCE / "examples/launcher.c")
         self.assertIn("try again later", self.run_program(launcher, "install", "key.pub", "none"))
+        self.publish("2", NEW)
         self.assertIn("Updating: 100%\nUpdated install",
-                      self.run_program(launcher, "install", "key.pub", "patch"))
+                      self.run_program(launcher, "install", "key.pub", "feed"))
+        shutil.rmtree(self.dir / "install/.shipdiff")
         self.assert_tree("install", NEW)
         self.assertIn("cannot be started", self.run_program(launcher, "none", "key.pub", status=2))

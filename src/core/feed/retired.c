@@ -1,5 +1,7 @@
 #include "core/feed/retired.h"
 
+#include <string.h>
+
 #include "core/base/limits.h"
 #include "core/feed/table.h"
 
@@ -34,4 +36,32 @@ void retired_free(Retired *retired)
     array_free(&retired->paths);
     arena_free(&retired->strings);
     *retired = (Retired){0};
+}
+
+void retired_gather(Retired *known, const Listing *listing)
+{
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const ListingEntry *entry = &listing->entries.items[i];
+        const uint8_t was = (entry->kind == LISTED_FOLDER ? RETIRED_FOLDER : RETIRED_FILE) |
+                            (entry->kept ? RETIRED_KEPT : 0);
+        array_push(&known->paths, (RetiredPath){arena_copy(&known->strings, entry->path), was});
+    }
+}
+
+static int order_paths(const void *left, const void *right)
+{
+    return strcmp(((const RetiredPath *)left)->path, ((const RetiredPath *)right)->path);
+}
+
+void retired_join_repeats(Retired *known)
+{
+    RetiredPath *paths = known->paths.items;
+    size_t kept = 0;
+    array_sort(&known->paths, order_paths);
+    for (size_t i = 0; i < known->paths.count; i++)
+        if (kept > 0 && order_paths(&paths[kept - 1], &paths[i]) == 0)
+            paths[kept - 1].was |= paths[i].was;
+        else
+            paths[kept++] = paths[i];
+    known->paths.count = kept;
 }

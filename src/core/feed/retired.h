@@ -3,6 +3,7 @@
 #define SHIPDIFF_CORE_FEED_RETIRED_H
 
 #include "core/base/array.h"
+#include "core/feed/listing.h"
 #include "core/io/source.h"
 
 #define RETIRED_MAGIC "shipdiff retired"
@@ -32,5 +33,10 @@ typedef struct {
 /* Appends the paths of an object whose hash was checked. Free `retired` also after a failure. */
 MUST_CHECK bool retired_read(Source *object, Retired *retired, Error *error);
 void retired_free(Retired *retired);
+
+/* Appends every path of a listing. */
+void retired_gather(Retired *known, const Listing *listing);
+/* Sorts the paths, and leaves each once, with all that it has been. */
+void retired_join_repeats(Retired *known);
 
 #endif

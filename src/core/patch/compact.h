@@ -68,6 +68,8 @@ bool compact_recognise(const char *path);
 /* Checks the checksum, and the signature unless `key` is NULL, and then fills in `patch`. */
 MUST_CHECK bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *work,
                              Error *error);
+MUST_CHECK bool compact_open_source(Source *file, const PublicKey *key, Patch *patch, Work *work,
+                                    Error *error);
 /* Frees what it holds, but not itself. */
 void compact_clear(Compact *compact);
 

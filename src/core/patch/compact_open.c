@@ -117,12 +117,11 @@ static bool check_delta_sizes(const Compact *compact, uint64_t room, Error *erro
            error_format(error, "damaged: its deltas do not have the sizes that it lists");
 }
 
-bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *work, Error *error)
+bool compact_open_source(Source *file, const PublicKey *key, Patch *patch, Work *work, Error *error)
 {
     Compact *compact = patch->compact = memory_zeroed(1, sizeof *compact);
-    patch->script_path = string_copy(path);
-    if (!source_open(path, &compact->file, error))
-        return false;
+    const char *path = patch->script_path = string_copy(file->name);
+    compact->file = source_retain(file);
     Held held = {.file = compact->file};
     const bool ok = check_whole(compact, work, error) && hold_manifest(&held, error) &&
                     (!key || check_signature(&held, key, work, error)) &&
@@ -130,5 +129,14 @@ bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *wo
                       check_delta_sizes(compact, held.offset - COMPACT_HEADER_BYTES, error)) ||
                      error_prefix(error, "%s", path));
     buffer_free(&held.manifest);
+    return ok;
+}
+
+bool compact_open(const char *path, const PublicKey *key, Patch *patch, Work *work, Error *error)
+{
+    Source *file = NULL;
+    const bool ok =
+        source_open(path, &file, error) && compact_open_source(file, key, patch, work, error);
+    source_release(file);
     return ok;
 }

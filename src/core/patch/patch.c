@@ -20,6 +20,19 @@ bool patch_open(const char *path, const PublicKey *key, Patch **patch, Work *wor
     return ok;
 }
 
+bool patch_open_source(Source *file, Patch **patch, Work *work, Error *error)
+{
+    Patch *opened = memory_zeroed(1, sizeof *opened);
+    opened->resources = NO_HANDLE;
+    work_begin(work, "reading the patch", 0, 0);
+    const bool ok = compact_open_source(file, NULL, opened, work, error);
+    if (ok)
+        *patch = opened;
+    else
+        patch_free(opened);
+    return ok;
+}
+
 void patch_free(Patch *patch)
 {
     if (!patch)

@@ -25,6 +25,8 @@ typedef struct {
  */
 MUST_CHECK bool patch_open(const char *path, const PublicKey *key, Patch **patch, Work *work,
                            Error *error);
+/* Opens a compact patch that something other than a signature vouches for. It retains `file`. */
+MUST_CHECK bool patch_open_source(Source *file, Patch **patch, Work *work, Error *error);
 void patch_free(Patch *patch);
 
 /* Checks each payload's hash, and gives the size of the patch with its signature. */

@@ -34,29 +34,54 @@ namespace Shipdiff
 
         public static string Version => FromUtf8(Native.shipdiff_version());
 
-        /// <summary>Apply checks and decodes everything, but changes nothing.</summary>
+        /// <summary>Nothing is changed. Apply checks and decodes; Update only looks for an update.</summary>
         public bool DryRun { get; set; }
 
         /// <summary>Apply keeps the old files for Rollback.</summary>
         public bool KeepBackup { get; set; }
 
+        /// <summary>Update checks every file, and not only those that change.</summary>
+        public bool Repair { get; set; }
+
+        /// <summary>The most bytes a second that Update downloads; 0 for no limit.</summary>
+        public ulong LimitRate { get; set; }
+
         /// <summary>The most threads to use; 0 is one for each processor.</summary>
         public uint Jobs { get; set; }
 
-        /// <summary>Why the last call gave Refused or Error; else empty.</summary>
+        /// <summary>Why the last call gave Refused or Error, or what Update found; else empty.</summary>
         public string Message => FromUtf8(Native.shipdiff_message(handle));
 
-        /// <summary>What the last call did, unless it gave Refused or Error.</summary>
+        /// <summary>What the last call did, if Message is empty.</summary>
         public string Summary => FromUtf8(Native.shipdiff_summary(handle));
 
         /// <summary>An exception from a handler cancels the call, which then throws it.</summary>
         public event ProgressHandler Progress;
 
         /// <summary>Accepts only patches that this key signed: the text of a minisign public key.</summary>
-        public void SetKey(string text) => CheckKey(Native.shipdiff_set_key(handle, ToUtf8(text)));
+        public void SetKey(string text) => CheckSetting(Native.shipdiff_set_key(handle, ToUtf8(text)));
 
         public void SetKeyFile(string path) =>
-            CheckKey(Native.shipdiff_set_key_file(handle, ToUtf8(path)));
+            CheckSetting(Native.shipdiff_set_key_file(handle, ToUtf8(path)));
+
+        /// <summary>The channel that Update follows; null for "stable".</summary>
+        public void SetChannel(string name) =>
+            CheckSetting(Native.shipdiff_set_channel(handle, ToUtf8(name)));
+
+        /// <summary>Sends "Name: value" to the feed's host; null removes all headers.</summary>
+        public void AddHeader(string header) =>
+            CheckSetting(Native.shipdiff_add_header(handle, ToUtf8(header)));
+
+        /// <summary>Trusts only the certificate authorities in this PEM file.</summary>
+        public void SetCaFile(string path) =>
+            CheckSetting(Native.shipdiff_set_ca_file(handle, ToUtf8(path)));
+
+        /// <summary>Brings the folder to the channel's version. The feed is a URL or a folder.</summary>
+        public Result Update(string feed, CancellationToken cancellation = default(CancellationToken))
+        {
+            byte[] location = ToUtf8(feed);
+            return Run(() => Native.shipdiff_update(handle, location), cancellation);
+        }
 
         /// <summary>If it is cancelled before the commit, it gives Error and changes nothing.</summary>
         public Result Apply(string patch, CancellationToken cancellation = default(CancellationToken))
@@ -90,6 +115,8 @@ namespace Shipdiff
             {
                 Native.shipdiff_set_dry_run(handle, DryRun ? 1 : 0);
                 Native.shipdiff_set_keep_backup(handle, KeepBackup ? 1 : 0);
+                Native.shipdiff_set_repair(handle, Repair ? 1 : 0);
+                Native.shipdiff_set_limit_rate(handle, LimitRate);
                 Native.shipdiff_set_jobs(handle, Jobs);
                 Native.shipdiff_set_progress(handle, Callback, GCHandle.ToIntPtr(context));
                 using (cancellation.Register(Cancel))
@@ -125,7 +152,7 @@ namespace Shipdiff
                 Native.shipdiff_cancel(call.Install.handle.DangerousGetHandle());
         }
 
-        static void CheckKey(int status)
+        static void CheckSetting(int status)
         {
             if (status != 0)
                 throw new OutOfMemoryException();
@@ -204,6 +231,24 @@ namespace Shipdiff
 
             [DllImport(Library, CallingConvention = C)]
             public static extern int shipdiff_apply(InstallHandle install, byte[] patch);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern int shipdiff_update(InstallHandle install, byte[] feed);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern int shipdiff_set_channel(InstallHandle install, byte[] name);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern int shipdiff_add_header(InstallHandle install, byte[] header);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern int shipdiff_set_ca_file(InstallHandle install, byte[] path);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern void shipdiff_set_limit_rate(InstallHandle install, ulong rate);
+
+            [DllImport(Library, CallingConvention = C)]
+            public static extern void shipdiff_set_repair(InstallHandle install, int enabled);
 
             [DllImport(Library, CallingConvention = C)]
             public static extern int shipdiff_recover(InstallHandle install);

@@ -20,11 +20,27 @@ static bool carry_out(const Call *call, ApplyReport *report, Work *work, Error *
     return apply_recover(call->install, report, error);
 }
 
+static void run_update(const Call *call, Work *work, Outcome *outcome)
+{
+    Error error;
+    ApplyReport applied = {0};
+    FollowReport report = {0};
+    if (follow_channel(call->feed, call->install, &call->options, &call->follow, &applied, &report,
+                       work, &error))
+        outcome_of_following(outcome, &applied, &report, call->install);
+    else
+        outcome_of_error(outcome, &applied, &error);
+}
+
 static void run_attempt(void *context)
 {
     const Attempt *attempt = context;
     const Call *call = attempt->call;
     Outcome *outcome = attempt->outcome;
+    if (call->kind == CALL_UPDATE) {
+        run_update(call, attempt->work, outcome);
+        return;
+    }
     Error error;
     ApplyReport report = {0};
     if (!carry_out(call, &report, attempt->work, &error))
@@ -61,4 +77,10 @@ void call_run(const Call *call, Work *work, Outcome *outcome)
         outcome_fail(outcome, "out of memory; the install is wholly old or wholly new");
     else
         outcome_fail(outcome, "out of memory; run `recover` before the install is used");
+}
+
+ExitStatus call_status(const Call *call, const Outcome *outcome)
+{
+    const bool is_found = call->kind == CALL_UPDATE && outcome->result == SHIPDIFF_AVAILABLE;
+    return is_found ? STATUS_AVAILABLE : outcome_status(outcome);
 }

@@ -52,13 +52,18 @@ static bool settling_changed_files(const ApplyReport *report)
     return report->settled == SETTLED_FINISHED || report->settled == SETTLED_UNDONE;
 }
 
+static void tell_of_earlier_update(Outcome *outcome, const ApplyReport *report, const char *install)
+{
+    if (report->settled != SETTLED_NOTHING)
+        notes_add(&outcome->summary, "%s an earlier update of %s", settled_word(report->settled),
+                  install);
+}
+
 void outcome_of_update(Outcome *outcome, ApplyReport *report, const char *install, bool dry_run,
                        const char *more)
 {
     char *versions = describe_versions(report);
-    if (report->settled != SETTLED_NOTHING)
-        notes_add(&outcome->summary, "%s an earlier update of %s", settled_word(report->settled),
-                  install);
+    tell_of_earlier_update(outcome, report, install);
     const bool differed = report->written > 0 || report->removed > 0;
     if (differed)
         notes_add(&outcome->summary, "%s %s%s: %zu written, %zu removed%s",
@@ -71,6 +76,37 @@ void outcome_of_update(Outcome *outcome, ApplyReport *report, const char *instal
         conclude(outcome, dry_run ? SHIPDIFF_AVAILABLE : SHIPDIFF_UPDATED, report);
     else
         conclude(outcome, SHIPDIFF_CURRENT, report);
+}
+
+static void tell_of_download(Outcome *outcome, const ApplyReport *report,
+                             const FollowReport *followed, const char *install)
+{
+    const char *from = report->old_version, *to = report->new_version;
+    const bool has_moved = *from && strcmp(from, to) != 0;
+    char *way = followed->patches == 0 ? string_copy("")
+                                       : string_format(" in %zu patch%s", followed->patches,
+                                                       followed->patches == 1 ? "" : "es");
+    notes_add(&outcome->summary, "Updated %s (%s%s%s): %zu written, %zu removed; downloaded %s%s",
+              install, has_moved ? from : "", has_moved ? " to " : "", to, report->written,
+              report->removed, text_size(followed->received).text, way);
+    memory_free(way);
+}
+
+void outcome_of_following(Outcome *outcome, ApplyReport *report, const FollowReport *followed,
+                          const char *install)
+{
+    const bool differed = report->written > 0 || report->removed > 0;
+    tell_of_earlier_update(outcome, report, install);
+    if (followed->is_available)
+        notes_add(&outcome->summary, "%s can be updated to %s", install, report->new_version);
+    else if (differed)
+        tell_of_download(outcome, report, followed, install);
+    else
+        notes_add(&outcome->summary, "%s is already up to date (%s)", install, report->new_version);
+    if (differed || settling_changed_files(report))
+        conclude(outcome, SHIPDIFF_UPDATED, report);
+    else
+        conclude(outcome, followed->is_available ? SHIPDIFF_AVAILABLE : SHIPDIFF_CURRENT, report);
 }
 
 void outcome_of_settling(Outcome *outcome, ApplyReport *report, const char *install)

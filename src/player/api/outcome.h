@@ -3,12 +3,13 @@
 #define SHIPDIFF_PLAYER_API_OUTCOME_H
 
 #include "player/api/shipdiff.h"
-#include "player/install/apply.h"
+#include "player/update/follow.h"
 
 typedef enum {
     STATUS_DONE = 0,
     STATUS_DIFFERENT = 1, /* diff: a change ships */
     STATUS_REFUSED = 1,   /* apply, rollback: the install does not match; build --strict */
+    STATUS_AVAILABLE = 1, /* update --check: there is one */
     STATUS_TROUBLE = 2,
     STATUS_WARNED = 3 /* diff, show: --strict, --require-review, or a rejection */
 } ExitStatus;
@@ -28,6 +29,8 @@ typedef struct {
  */
 void outcome_of_update(Outcome *outcome, ApplyReport *report, const char *install, bool dry_run,
                        const char *more);
+void outcome_of_following(Outcome *outcome, ApplyReport *report, const FollowReport *followed,
+                          const char *install);
 void outcome_of_settling(Outcome *outcome, ApplyReport *report, const char *install);
 void outcome_of_error(Outcome *outcome, ApplyReport *report, const Error *error);
 /* Trouble that takes no memory to tell. `why` is ASCII. */

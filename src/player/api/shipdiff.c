@@ -16,6 +16,12 @@ struct shipdiff_install {
     char *key;
     bool key_is_text, key_was_lost;
     bool dry_run, keep_backup;
+    char *channel, *ca_file;
+    char **headers;
+    size_t header_count;
+    uint64_t bytes_per_second;
+    bool repair, setting_was_lost;
+    ExitStatus status; /* of the last call */
     shipdiff_progress *callback;
     void *callback_context;
     Work work;
@@ -47,6 +53,9 @@ void shipdiff_close(shipdiff_install *install)
     if (!install)
         return;
     outcome_free(&install->outcome);
+    shipdiff_add_header(install, NULL);
+    free(install->channel);
+    free(install->ca_file);
     free(install->key);
     free(install->folder);
     free(install);
@@ -92,6 +101,56 @@ void shipdiff_set_progress(shipdiff_install *install, shipdiff_progress *callbac
     install->callback_context = context;
 }
 
+static int lose_setting(shipdiff_install *install)
+{
+    install->setting_was_lost = true;
+    return STATUS_TROUBLE;
+}
+
+static int set_text(shipdiff_install *install, char **field, const char *text)
+{
+    free(*field);
+    *field = text ? strdup(text) : NULL;
+    return text && !*field ? lose_setting(install) : STATUS_DONE;
+}
+
+int shipdiff_set_channel(shipdiff_install *install, const char *name)
+{
+    return set_text(install, &install->channel, name);
+}
+
+int shipdiff_set_ca_file(shipdiff_install *install, const char *path)
+{
+    return set_text(install, &install->ca_file, path);
+}
+
+int shipdiff_add_header(shipdiff_install *install, const char *header)
+{
+    if (!header) {
+        while (install->header_count > 0)
+            free(install->headers[--install->header_count]);
+        free(install->headers);
+        install->headers = NULL;
+        return STATUS_DONE;
+    }
+    char **headers = realloc(install->headers, (install->header_count + 1) * sizeof *headers);
+    if (!headers)
+        return lose_setting(install);
+    install->headers = headers;
+    headers[install->header_count] = NULL;
+    return set_text(install, &headers[install->header_count++], header);
+}
+
+void shipdiff_set_limit_rate(shipdiff_install *install, uint64_t bytes_per_second)
+{
+    install->bytes_per_second = bytes_per_second;
+}
+
+void shipdiff_set_repair(shipdiff_install *install, int enabled)
+{
+    install->repair = enabled != 0;
+}
+
 static void run_errand(void *context)
 {
     const Errand *errand = context;
@@ -122,14 +181,24 @@ static int run_call(shipdiff_install *install, const Call *call)
     }
     install->work.watch = NULL;
     watch_destroy(&watch);
-    return (int)outcome_status(&install->outcome);
+    install->status = call_status(call, &install->outcome);
+    return (int)install->status;
 }
 
 static int refuse_call(shipdiff_install *install, const char *why)
 {
     outcome_free(&install->outcome);
     outcome_fail(&install->outcome, why);
+    install->status = STATUS_TROUBLE;
     return STATUS_TROUBLE;
+}
+
+static ApplyOptions apply_options(const shipdiff_install *install)
+{
+    return (ApplyOptions){.dry_run = install->dry_run,
+                          .keep_backup = install->keep_backup,
+                          .key_path = install->key_is_text ? NULL : install->key,
+                          .key_text = install->key_is_text ? install->key : NULL};
 }
 
 int shipdiff_apply(shipdiff_install *install, const char *patch)
@@ -138,11 +207,30 @@ int shipdiff_apply(shipdiff_install *install, const char *patch)
         return refuse_call(install, "no patch was given");
     if (install->key_was_lost)
         return refuse_call(install, "out of memory: the key could not be set");
-    const ApplyOptions options = {.dry_run = install->dry_run,
-                                  .keep_backup = install->keep_backup,
-                                  .key_path = install->key_is_text ? NULL : install->key,
-                                  .key_text = install->key_is_text ? install->key : NULL};
-    return run_call(install, &(Call){CALL_APPLY, install->folder, patch, options});
+    return run_call(install, &(Call){.kind = CALL_APPLY,
+                                     .install = install->folder,
+                                     .patch = patch,
+                                     .options = apply_options(install)});
+}
+
+int shipdiff_update(shipdiff_install *install, const char *feed)
+{
+    if (!feed || !*feed)
+        return refuse_call(install, "no feed was given");
+    if (install->key_was_lost || install->setting_was_lost)
+        return refuse_call(install, "out of memory: a setting was lost");
+    if (!install->key)
+        return refuse_call(install, "an update needs the key that signs the feed");
+    FollowOptions follow = {install->channel, install->repair, DOWNLOAD_USUAL};
+    follow.download.bytes_per_second = install->bytes_per_second;
+    follow.download.ca_file = install->ca_file;
+    follow.download.headers = (const char *const *)install->headers;
+    follow.download.header_count = install->header_count;
+    return run_call(install, &(Call){.kind = CALL_UPDATE,
+                                     .install = install->folder,
+                                     .options = apply_options(install),
+                                     .feed = feed,
+                                     .follow = follow});
 }
 
 /* A dry run changes nothing, and these two cannot do without. */
@@ -175,12 +263,12 @@ shipdiff_result shipdiff_last_result(const shipdiff_install *install)
 
 const char *shipdiff_message(const shipdiff_install *install)
 {
-    return outcome_status(&install->outcome) == STATUS_DONE ? "" : outcome_text(&install->outcome);
+    return install->status == STATUS_DONE ? "" : outcome_text(&install->outcome);
 }
 
 const char *shipdiff_summary(const shipdiff_install *install)
 {
-    return outcome_status(&install->outcome) == STATUS_DONE ? outcome_text(&install->outcome) : "";
+    return install->status == STATUS_DONE ? outcome_text(&install->outcome) : "";
 }
 
 const char *shipdiff_version(void)

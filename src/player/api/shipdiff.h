@@ -1,5 +1,5 @@
 /*
- * libshipdiff updates an install with a patch. libshipdiff(3) is the reference.
+ * libshipdiff updates an install with a patch or from a feed. libshipdiff(3) is the reference.
  *
  * One thread at a time may use a shipdiff_install, except for shipdiff_cancel. Different ones are
  * independent. Paths are UTF-8 on Windows, and every text that the library gives is UTF-8.
@@ -18,8 +18,8 @@ typedef struct shipdiff_install shipdiff_install;
 typedef enum {
     SHIPDIFF_UPDATED = 0,   /* the call changed the install */
     SHIPDIFF_CURRENT = 1,   /* there was nothing to change */
-    SHIPDIFF_AVAILABLE = 2, /* a dry run found something to change */
-    SHIPDIFF_REFUSED = 3,   /* the call returned 1 */
+    SHIPDIFF_AVAILABLE = 2, /* a dry run or a check found something to change */
+    SHIPDIFF_REFUSED = 3,   /* the install is not as required */
     SHIPDIFF_ERROR = 4      /* the call returned 2 */
 } shipdiff_result;
 
@@ -51,8 +51,21 @@ void shipdiff_set_keep_backup(shipdiff_install *install, int enabled);
 void shipdiff_set_jobs(shipdiff_install *install, unsigned threads);
 void shipdiff_set_progress(shipdiff_install *install, shipdiff_progress *callback, void *context);
 
+/*
+ * For shipdiff_update: --channel, --header, --ca-file, --limit-rate and --repair. NULL or 0
+ * restores what holds at first; for shipdiff_add_header, that is no header. An int is 0, or 2 for
+ * lack of memory; then every update fails.
+ */
+int shipdiff_set_channel(shipdiff_install *install, const char *name);
+int shipdiff_add_header(shipdiff_install *install, const char *header);
+int shipdiff_set_ca_file(shipdiff_install *install, const char *path);
+void shipdiff_set_limit_rate(shipdiff_install *install, uint64_t bytes_per_second);
+void shipdiff_set_repair(shipdiff_install *install, int enabled);
+
 /* Each gives its command's exit code: 0 when done, 1 for a refusal, 2 for trouble. */
 int shipdiff_apply(shipdiff_install *install, const char *patch);
+/* It needs a key. As a dry run it is --check, and gives 1 if there is an update. */
+int shipdiff_update(shipdiff_install *install, const char *feed);
 int shipdiff_recover(shipdiff_install *install);
 int shipdiff_rollback(shipdiff_install *install);
 
@@ -62,8 +75,7 @@ int shipdiff_rollback(shipdiff_install *install);
  */
 void shipdiff_cancel(shipdiff_install *install);
 
-/* These tell of the last apply, recover or rollback. A text lasts until the next, and is not NULL.
- */
+/* These tell of the last of those four calls. A text lasts until the next, and is not NULL. */
 shipdiff_result shipdiff_last_result(const shipdiff_install *install);
 /* Why it did not return 0, then a line for each path that is wrong; else "". */
 const char *shipdiff_message(const shipdiff_install *install);

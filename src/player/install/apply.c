@@ -30,16 +30,22 @@ static bool check_settled(const Install *install, Error *error)
                       install->path));
 }
 
+bool apply_load_key(const ApplyOptions *options, PublicKey *key, Error *error)
+{
+    const char *text = options->key_text;
+    if (options->key_path)
+        return public_key_load(options->key_path, key, error);
+    return minisign_parse_public_key((const uint8_t *)text, strlen(text), key, error) ||
+           error_prefix(error, "the key");
+}
+
 static bool open_patch(const char *path, const ApplyOptions *options, Patch **patch, Work *work,
                        Error *error)
 {
     PublicKey key;
-    const char *text = options->key_text;
-    if (options->key_path && !public_key_load(options->key_path, &key, error))
-        return false;
-    if (text && !minisign_parse_public_key((const uint8_t *)text, strlen(text), &key, error))
-        return error_prefix(error, "the key");
-    return patch_open(path, options->key_path || text ? &key : NULL, patch, work, error);
+    const bool has_key = options->key_path || options->key_text;
+    return (!has_key || apply_load_key(options, &key, error)) &&
+           patch_open(path, has_key ? &key : NULL, patch, work, error);
 }
 
 bool apply_patch(const char *patch_path, const char *install_path, const ApplyOptions *options,

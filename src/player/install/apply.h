@@ -4,6 +4,7 @@
 
 #include "core/base/notes.h"
 #include "core/base/work.h"
+#include "core/patch/minisign.h"
 
 /* What became of an earlier update. */
 typedef enum {
@@ -27,6 +28,9 @@ typedef struct {
     size_t written, removed; /* both 0 if the install was already up to date */
     Notes notes;             /* with ERROR_MISMATCH, a line for each path that is wrong */
 } ApplyReport;
+
+/* The options must have a key. */
+MUST_CHECK bool apply_load_key(const ApplyOptions *options, PublicKey *key, Error *error);
 
 void apply_report_versions(ApplyReport *report, const char *old_version, const char *new_version);
 void apply_report_free(ApplyReport *report);

@@ -6,6 +6,7 @@
 #include "core/io/path.h"
 #include "core/io/scratch.h"
 #include "core/os/access.h"
+#include "player/install/record.h"
 #include "player/install/running.h"
 
 #define APPLY "apply"
@@ -257,7 +258,8 @@ bool transaction_commit(Transaction *transaction, const Journal *journal, Notes 
                         Error *error)
 {
     if (!write_journal_draft(transaction, journal, error) ||
-        !sync_before_commit(transaction, error))
+        !sync_before_commit(transaction, error) ||
+        !record_forget_version(transaction->install, error))
         return false;
     if (!os_rename(transaction->folder, JOURNAL_DRAFT, transaction->folder, JOURNAL))
         return fail(transaction, APPLY, error);
@@ -274,8 +276,8 @@ void transaction_end(Transaction *transaction)
 }
 
 typedef struct {
-    bool apply, undo, done, kept, backup, scratch; /* the folders */
-    bool committed, undoing;                       /* the journals of the first two */
+    bool apply, undo, done, kept, backup, scratch, record; /* the folders */
+    bool committed, undoing;                               /* the journals of the first two */
 } UpdatesOnDisk;
 
 static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, Error *error)
@@ -284,6 +286,7 @@ static bool find_updates(const Transaction *transaction, UpdatesOnDisk *found, E
            find_update(transaction, UNDO, &found->undo, &found->undoing, error) &&
            exists(transaction, BACKUP, &found->backup, error) &&
            exists(transaction, SCRATCH_FOLDER, &found->scratch, error) &&
+           exists(transaction, RECORD_FOLDER, &found->record, error) &&
            exists(transaction, DONE, &found->done, error) &&
            exists(transaction, KEPT, &found->kept, error);
 }
@@ -299,7 +302,7 @@ bool transaction_is_pending(const Install *install, bool *pending, Error *error)
     return ok;
 }
 
-/* A backup alone is no leftover: such an install is not written to. */
+/* A backup or a record is no leftover: such an install is not written to. */
 static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, ApplyReport *report,
                              Error *error)
 {
@@ -309,7 +312,7 @@ static bool settle_leftovers(Transaction *transaction, UpdatesOnDisk found, Appl
         report->settled = SETTLED_UNDONE;
     else if (found.done || found.kept)
         report->settled = SETTLED_FINISHED;
-    else if (found.backup)
+    else if (found.backup || found.record)
         return true;
     return tidy(transaction, error);
 }
@@ -349,16 +352,16 @@ bool transaction_restore_backup(const Install *install, UndoCheck *check, ApplyR
     Transaction transaction;
     Journal journal = {0};
     bool present = false;
-    const bool ok = open_state(install, &transaction, error) &&
-                    exists(&transaction, BACKUP, &present, error) &&
-                    (present || error_raise(error, ERROR_MISMATCH,
-                                            "%s: nothing to roll back; only an apply with "
-                                            "--keep-backup, or an interrupted one, can be undone",
-                                            install->path)) &&
-                    load_update(&transaction, BACKUP, &journal, report, error) &&
-                    check(install, &journal, &report->notes, work, error) &&
-                    work_begin_commit(work, error) && begin_undo(&transaction, BACKUP, error) &&
-                    run_undo(&transaction, &journal, &report->notes, error);
+    const bool ok =
+        open_state(install, &transaction, error) && exists(&transaction, BACKUP, &present, error) &&
+        (present || error_raise(error, ERROR_MISMATCH,
+                                "%s: nothing to roll back; only an apply with "
+                                "--keep-backup, or an interrupted one, can be undone",
+                                install->path)) &&
+        load_update(&transaction, BACKUP, &journal, report, error) &&
+        check(install, &journal, &report->notes, work, error) && work_begin_commit(work, error) &&
+        record_forget_version(install, error) && begin_undo(&transaction, BACKUP, error) &&
+        run_undo(&transaction, &journal, &report->notes, error);
     if (ok)
         report->settled = SETTLED_UNDONE;
     journal_free(&journal);

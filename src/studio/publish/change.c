@@ -85,7 +85,7 @@ static bool gather_from(FeedChange *change, const Channel *channel, Error *error
                      (open_object(change, &channel->retired, &retired, error) &&
                       retired_read(retired, &change->known, error)));
     if (ok)
-        store_gather_paths(&change->known, &listing);
+        retired_gather(&change->known, &listing);
     source_release(retired);
     listing_free(&listing);
     return ok;

@@ -15,9 +15,6 @@ MUST_CHECK bool store_target(const char *feed, const Plan *plan, const Listing *
                              size_t earlier_count, Listing *listing, ObjectRef *object, Work *work,
                              Error *error);
 
-/* Adds a version's paths to `known`, as retired_read adds those of a channel's retired paths. */
-void store_gather_paths(Retired *known, const Listing *listing);
-
 /*
  * Writes the `known` paths that `listing` lacks. So that pruning forgets none, gather them from
  * each channel's listing and retired paths. It sorts `known`, and drops its repeats.

@@ -117,41 +117,20 @@ bool store_write_listing(const char *feed, const Listing *listing, ObjectRef *ob
     return add_table(feed, LISTING_MAGIC, LISTING_FORMAT, &body, object, error);
 }
 
-void store_gather_paths(Retired *known, const Listing *listing)
+/* A listed path that has been of another kind is stored too, or the feed would forget that. */
+static bool is_worth_storing(const RetiredPath *retired, const Listing *listing)
 {
-    for (size_t i = 0; i < listing->entries.count; i++) {
-        const ListingEntry *entry = &listing->entries.items[i];
-        const uint8_t was = (entry->kind == LISTED_FOLDER ? RETIRED_FOLDER : RETIRED_FILE) |
-                            (entry->kept ? RETIRED_KEPT : 0);
-        array_push(&known->paths, (RetiredPath){arena_copy(&known->strings, entry->path), was});
-    }
-}
-
-static int order_paths(const void *left, const void *right)
-{
-    return strcmp(((const RetiredPath *)left)->path, ((const RetiredPath *)right)->path);
-}
-
-static void join_repeats(Retired *known)
-{
-    RetiredPath *paths = known->paths.items;
-    size_t kept = 0;
-    array_sort(&known->paths, order_paths);
-    for (size_t i = 0; i < known->paths.count; i++)
-        if (kept > 0 && order_paths(&paths[kept - 1], &paths[i]) == 0)
-            paths[kept - 1].was |= paths[i].was;
-        else
-            paths[kept++] = paths[i];
-    known->paths.count = kept;
+    const ListingEntry *entry = listing_find(listing, retired->path);
+    return !entry || retired->was & (entry->kind == LISTED_FOLDER ? RETIRED_FILE : RETIRED_FOLDER);
 }
 
 bool store_retired(const char *feed, Retired *known, const Listing *listing, ObjectRef *object,
                    Error *error)
 {
-    join_repeats(known);
+    retired_join_repeats(known);
     size_t count = 0;
     for (size_t i = 0; i < known->paths.count; i++)
-        count += !listing_find(listing, known->paths.items[i].path);
+        count += is_worth_storing(&known->paths.items[i], listing);
     if (count > LIMIT_SCRIPT_ACTIONS)
         return error_set(error, "%s: has more than the limit of %d retired paths; start a new feed",
                          feed, LIMIT_SCRIPT_ACTIONS);
@@ -159,7 +138,7 @@ bool store_retired(const char *feed, Retired *known, const Listing *listing, Obj
     binary_append_varint(&body, count);
     for (size_t i = 0; i < known->paths.count; i++) {
         const RetiredPath *retired = &known->paths.items[i];
-        if (listing_find(listing, retired->path))
+        if (!is_worth_storing(retired, listing))
             continue;
         put_text(&body, retired->path);
         buffer_append_byte(&body, retired->was);

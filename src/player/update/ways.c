@@ -1,0 +1,228 @@
+#include "player/update/ways.h"
+
+#include <string.h>
+
+#include "player/install/patch_input.h"
+#include "player/update/chain.h"
+#include "player/update/pieces_input.h"
+#include "player/update/route.h"
+
+enum {
+    /* A listing is fetched just to compare costs only if a chain costs this many times as much. */
+    CHAIN_TO_LISTING = 20
+};
+
+/* Starts zeroed. */
+typedef struct {
+    Listing listing;
+    Retired retired;
+    bool is_from_elsewhere; /* the channel's catalog lacks the installed version */
+    PiecesInput *input;     /* NULL until it is planned */
+} PiecesWay;
+
+static bool read_lists(const Follower *follower, PiecesWay *way, Error *error)
+{
+    const Channel *channel = &follower->channel;
+    Source *listing = NULL, *retired = NULL;
+    const bool ok = remote_object(follower->remote, &channel->version.listing, &listing, error) &&
+                    listing_read(listing, &way->listing, error) &&
+                    (!object_is_set(&channel->retired) ||
+                     (remote_object(follower->remote, &channel->retired, &retired, error) &&
+                      retired_read(retired, &way->retired, error)));
+    source_release(listing);
+    source_release(retired);
+    return ok;
+}
+
+/*
+ * A channel file does not know the paths of versions that other channels got later. If the
+ * installed version's listing is gone, as another feed's is, its files stay.
+ */
+static bool retire_installed(const Follower *follower, Retired *retired, Error *error)
+{
+    Source *source = NULL;
+    Listing listing = {0};
+    const bool ok = remote_object(follower->remote, &follower->installed.listing, &source, error) &&
+                    listing_read(source, &listing, error);
+    if (ok) {
+        retired_gather(retired, &listing);
+        retired_join_repeats(retired);
+    }
+    listing_free(&listing);
+    source_release(source);
+    return ok || error->kind == ERROR_FORMAT;
+}
+
+static bool plan_pieces(const Follower *follower, PiecesWay *way, Error *error)
+{
+    const PiecesRequest request = {.install = &follower->install,
+                                   .listing = &way->listing,
+                                   .retired = &way->retired,
+                                   .remote = follower->remote,
+                                   .work = follower->work};
+    return way->input ||
+           (read_lists(follower, way, error) &&
+            (!way->is_from_elsewhere || retire_installed(follower, &way->retired, error)) &&
+            pieces_input_new(&request, &way->input, error));
+}
+
+static bool take_pieces(const Follower *follower, PiecesWay *way, Error *error)
+{
+    if (!plan_pieces(follower, way, error))
+        return false;
+    UpdateInput input = pieces_input_for_update(way->input);
+    input.old_version = follower->installed.name ? follower->installed.name : "";
+    input.new_version = follower->channel.version.name.text;
+    return update_run(&follower->install, &input, follower->apply, follower->applied,
+                      follower->work, error);
+}
+
+static void free_pieces(PiecesWay *way)
+{
+    pieces_input_free(way->input);
+    retired_free(&way->retired);
+    listing_free(&way->listing);
+}
+
+static bool read_catalog(const Follower *follower, Catalog *catalog, Error *error)
+{
+    Source *source = NULL;
+    Buffer text = {0};
+    const bool ok =
+        (follower->channel.catalog.size <= CATALOG_BYTES ||
+         error_format(error, "%s: its catalog is too large", remote_name(follower->remote))) &&
+        remote_object(follower->remote, &follower->channel.catalog, &source, error) &&
+        source_append(source, 0, (size_t)source->size, &text, error) &&
+        catalog_parse((const uint8_t *)buffer_text(&text), text.size, catalog, error);
+    buffer_free(&text);
+    source_release(source);
+    return ok;
+}
+
+/* Another feed's version may have the same name. A pruned one cannot be compared. */
+static bool is_of_this_feed(const Follower *follower, const Catalog *catalog)
+{
+    const FeedVersion *listed = catalog_find(catalog, follower->installed.name);
+    return listed && (object_is_set(&listed->listing)
+                          ? object_equal(&listed->listing, &follower->installed.listing)
+                          : follower->knows_channel);
+}
+
+static bool find_route(const Follower *follower, ObjectRefs *route, PiecesWay *pieces, Error *error)
+{
+    const Channel *channel = &follower->channel;
+    if (object_equal(&follower->installed.listing, &channel->version.listing))
+        return true;
+    if (follower->knows_channel && object_is_set(&channel->patch.object) &&
+        strcmp(channel->patch.from.text, follower->installed.name) == 0) {
+        array_push(route, channel->patch.object);
+        return true;
+    }
+    Catalog catalog = {0};
+    const bool ok = read_catalog(follower, &catalog, error);
+    pieces->is_from_elsewhere = !ok || !is_of_this_feed(follower, &catalog);
+    if (!pieces->is_from_elsewhere)
+        *route = route_find(&catalog, follower->installed.name, channel->version.name.text);
+    catalog_free(&catalog);
+    return ok;
+}
+
+/* Empties a route that costs more than pieces do. */
+static bool weigh_route(const Follower *follower, ObjectRefs *route, PiecesWay *pieces,
+                        Error *error)
+{
+    const FeedVersion *version = &follower->channel.version;
+    const uint64_t bytes = route_bytes(route);
+    if (bytes >= version->download_bytes)
+        route->count = 0;
+    if (route->count < 2 ||
+        bytes / CHAIN_TO_LISTING < version->listing.size + follower->channel.retired.size)
+        return true;
+    if (!plan_pieces(follower, pieces, error))
+        return false;
+    if (pieces_input_download_bytes(pieces->input) <= bytes)
+        route->count = 0;
+    return true;
+}
+
+static bool fetch_chain(const Follower *follower, const ObjectRefs *route, Chain *chain,
+                        Error *error)
+{
+    RemotePart *parts = memory_zeroed(route->count, sizeof *parts);
+    for (size_t i = 0; i < route->count; i++)
+        parts[i] = remote_whole(&route->items[i]);
+    work_begin(follower->work, "downloading", 0, route_bytes(route));
+    bool ok = remote_fetch(follower->remote, parts, route->count, error);
+    for (size_t i = 0; ok && i < route->count; i++) {
+        Source *source = NULL;
+        Patch *patch = NULL;
+        ok = remote_open_part(follower->remote, &parts[i], &source, error) &&
+             patch_open_source(source, &patch, follower->work, error);
+        if (ok)
+            array_push(chain, patch);
+        source_release(source);
+    }
+    memory_free(parts);
+    return ok;
+}
+
+static bool take_patches(const Follower *follower, const ObjectRefs *route, Error *error)
+{
+    Chain chain = {0};
+    const bool ok =
+        fetch_chain(follower, route, &chain, error) &&
+        (chain.count == 1 ? patch_input_run(chain.items[0], &follower->install, follower->apply,
+                                            follower->applied, follower->work, error)
+                          : chain_run(&chain, &follower->install, follower->apply,
+                                      follower->applied, follower->work, error));
+    follower->report->patches = ok ? chain.count : 0;
+    for (size_t i = 0; i < chain.count; i++)
+        patch_free(chain.items[i]);
+    array_free(&chain);
+    return ok;
+}
+
+/* Pieces need no base and no patch. They do need the network and the disk. */
+static bool may_fall_back(ApplyReport *applied, size_t notes_before, const Error *error)
+{
+    if (error->kind != ERROR_MISMATCH && error->kind != ERROR_FORMAT)
+        return false;
+    while (applied->notes.count > notes_before)
+        memory_free(applied->notes.items[--applied->notes.count]);
+    applied->written = applied->removed = 0;
+    notes_add(&applied->notes, "%s, so every file was checked%s%s",
+              error->kind == ERROR_MISMATCH ? "some files were not as the patch expects"
+                                            : "no patch could be used",
+              error->kind == ERROR_MISMATCH ? "" : ": ",
+              error->kind == ERROR_MISMATCH ? "" : error->message);
+    return true;
+}
+
+bool way_take_cheapest(Follower *follower, bool repair, Error *error)
+{
+    ObjectRefs route = {0};
+    PiecesWay pieces = {0};
+    const size_t notes = follower->applied->notes.count;
+    bool ok = !follower->installed.name || find_route(follower, &route, &pieces, error) ||
+              may_fall_back(follower->applied, notes, error);
+    if (repair)
+        route.count = 0;
+    ok = ok && weigh_route(follower, &route, &pieces, error);
+    if (ok && route.count == 0)
+        ok = take_pieces(follower, &pieces, error);
+    else if (ok && !take_patches(follower, &route, error))
+        ok =
+            may_fall_back(follower->applied, notes, error) && take_pieces(follower, &pieces, error);
+    free_pieces(&pieces);
+    array_free(&route);
+    return ok;
+}
+
+bool way_find_changes(const Follower *follower, bool *has_changes, Error *error)
+{
+    PiecesWay pieces = {0};
+    const bool ok = plan_pieces(follower, &pieces, error);
+    *has_changes = ok && pieces_input_changes(pieces.input) > 0;
+    free_pieces(&pieces);
+    return ok;
+}
