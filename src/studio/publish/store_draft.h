@@ -18,6 +18,9 @@ typedef struct {
 
 /* Lists the target, and cuts its files. No piece has a place yet. */
 MUST_CHECK bool store_list_target(ListingDraft *draft, Error *error);
+/* The content of the file at this index of the listing's entries. */
+MUST_CHECK bool store_open_file(const ListingDraft *draft, size_t index, Source **content,
+                                Error *error);
 /* Gives pieces the places that they have in earlier listings, where that is worth it. */
 void store_reuse(ListingDraft *draft, const Listing *earlier, size_t count);
 /* Writes the pieces that have no place into new packs. */

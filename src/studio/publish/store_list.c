@@ -39,11 +39,32 @@ static int order_leaves(const void *left, const void *right)
     return strcmp(((const Leaf *)left)->path, ((const Leaf *)right)->path);
 }
 
+/* The target leaves a player-owned file as it was, but a patch adds the new one if it is absent. */
+static Side listed_side(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->decision == DECISION_KEEP && entry->node[SIDE_NEW] != NO_NODE &&
+                   !entry->decided.all_held
+               ? SIDE_NEW
+               : plan_target_side(plan, id);
+}
+
+bool store_open_file(const ListingDraft *draft, size_t index, Source **content, Error *error)
+{
+    const Plan *plan = draft->plan;
+    const EntryId id = draft->origins.items[index];
+    const Entry *entry = plan_entry(plan, id);
+    const Side side = listed_side(plan, id);
+    return entry->decided.composed || side == plan_target_side(plan, id)
+               ? target_open(plan, id, content, draft->work, error)
+               : tree_open_content(plan->tree[side], entry->node[side], content, error);
+}
+
 static bool add_entry(ListingDraft *draft, const Leaf *leaf, Error *error)
 {
     const Plan *plan = draft->plan;
     const Entry *planned = plan_entry(plan, leaf->id);
-    const Side side = plan_target_side(plan, leaf->id);
+    const Side side = listed_side(plan, leaf->id);
     ListingEntry entry = {.path = leaf->path, .kind = LISTED_FOLDER};
     bool ok = true;
     if (planned->kind == NODE_FILE) {
@@ -75,9 +96,8 @@ static bool cut_file(void *context, size_t index, unsigned thread, Error *error)
         return true;
     Source *content = NULL;
     Pieces *pieces = &cutting->by_entry[index];
-    const bool ok =
-        target_open(draft->plan, draft->origins.items[index], &content, draft->work, error) &&
-        pieces_cut(content, pieces, &entry->sha256, draft->work, error);
+    const bool ok = store_open_file(draft, index, &content, error) &&
+                    pieces_cut(content, pieces, &entry->sha256, draft->work, error);
     entry->size = ok ? content->size : 0;
     source_release(content);
     return ok && work_advance(draft->work, 1, 0, error);

@@ -3,7 +3,6 @@
 
 #include "core/base/arithmetic.h"
 #include "core/base/scope.h"
-#include "studio/build/target.h"
 #include "studio/publish/objects.h"
 #include "studio/publish/store_draft.h"
 
@@ -145,8 +144,7 @@ static bool queue_file(Packer *packer, size_t index, Error *error)
         ListingPiece *piece =
             pieces_find(&draft->distinct, &draft->listing.pieces.items[entry->first_piece + i]);
         if (piece->block == NO_BLOCK)
-            ok = (content || target_open(draft->plan, draft->origins.items[index], &content,
-                                         draft->work, error)) &&
+            ok = (content || store_open_file(draft, index, &content, error)) &&
                  queue_piece(packer, piece, content, offset, error);
         offset += piece->size;
     }
