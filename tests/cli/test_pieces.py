@@ -11,8 +11,8 @@ NOISE = random.Random(0).randbytes(4 * MB)
 
 @needs("minisign")
 class PiecesTest(UpdateTest):
-    def downloaded(self, *options: str, install: str = "game") -> float:
-        found = re.search(r"downloaded ([\d.]+) (\w+)", self.update(*options, install=install).stdout)
+    def downloaded(self, *options: str) -> float:
+        found = re.search(r"downloaded ([\d.]+) (\w+)", self.update(*options).stdout)
         assert found
         return float(found[1]) * {"B": 1, "KB": KB, "MB": MB}[found[2]]
 
