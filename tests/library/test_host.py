@@ -101,6 +101,7 @@ class HostTest(LibraryTest):
     def test_the_example_launcher(self) -> None:
         launcher = self.compile(SOURCE / "examples/launcher.c")
         self.assertIn("try again later", self.run_program(launcher, "install", "key.pub", "none"))
+        self.publish("1", OLD)
         self.publish("2", NEW)
         self.assertIn("Updating: 100%\nUpdated install",
                       self.run_program(launcher, "install", "key.pub", "feed"))
