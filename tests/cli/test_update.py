@@ -103,7 +103,8 @@ class WaysTest(UpdateTest):
         self.update("--check", status=1)
         self.update()
         self.assertEqual(self.installed(), version(2))
-        self.shipdiff("build", self.tree("2", version(2)), self.tree("9", version(9)), "-o", "patch")
+        self.shipdiff("build", self.tree("2", version(2)), self.tree("9", version(9)),
+                      "-o", "patch")
         self.shipdiff("apply", "patch", "game")
         self.update()
         self.assertEqual(self.installed(), {**version(2), "only/in-9": b"passing"})
@@ -203,7 +204,8 @@ class HistoryTest(UpdateTest):
             for earlier in range(1, number):
                 for is_damaged in False, True:
                     shutil.rmtree(self.dir / "game", ignore_errors=True)
-                    shutil.copytree(self.dir / f"{seed}-{earlier}", self.dir / "game", symlinks=True)
+                    shutil.copytree(self.dir / f"{seed}-{earlier}", self.dir / "game",
+                                    symlinks=True)
                     self.tree("game", {"mine": b"save"})
                     case = f"seed {seed}, {earlier} to {number}, damaged: {is_damaged}"
                     if is_damaged:

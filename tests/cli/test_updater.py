@@ -62,8 +62,8 @@ class UpdaterTest(PatchTest):
                              (2, b"", f"shipdiff: {words}\n".encode()))
 
     def test_its_manual_describes_just_its_flags(self) -> None:
-        helped = "".join(self.run_program(UPDATER, command, "--help")[1].decode().split("Options:")[1]
-                         for command in ("apply", "update"))
+        helped = "".join(self.run_program(UPDATER, name, "--help")[1].decode().split("Options:")[1]
+                         for name in ("apply", "update"))
         items = re.findall(r"(?m)^\.It Fl .*", (SOURCE / "man/shipdiff-update.1").read_text())
         self.assertEqual(set(re.findall(r"Fl -([a-z-]+)", "\n".join(items))),
                          set(re.findall(r"--([a-z-]+)", helped)))

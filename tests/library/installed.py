@@ -52,8 +52,8 @@ class LibraryTest(ProgramTest):
         self.shipdiff("build", "old", "new", "-o", "patch", "--compact", "--sign", "key.secret")
 
     def publish(self, version: str, tree: Tree, *options: str) -> None:
-        self.shipdiff("publish", self.tree(version, tree), f"feed@{version}", "--sign", "key.secret",
-                      *options)
+        self.shipdiff("publish", self.tree(version, tree), f"feed@{version}",
+                      "--sign", "key.secret", *options)
 
     def run_program(self, *command: Any, status: int = 0, **env: str) -> str:
         """Gives what it printed. Nothing may come on its standard error."""
