@@ -28,7 +28,6 @@ const SpanCoder *span_coder_for(uint8_t tag)
 uint8_t span_tag_in(CompactFormat format, uint8_t tag)
 {
     static const uint8_t successors[TAG_COUNT] = {
-        [TAG_STORED] = TAG_STORED,
         [TAG_DEFLATE] = TAG_PREDICTED_DEFLATE,
         [TAG_IDAT] = TAG_PREDICTED_IDAT,
         [TAG_LZ4] = TAG_PREDICTED_LZ4,
