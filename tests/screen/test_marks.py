@@ -96,6 +96,24 @@ class MarksTest(ScreenTest):
                          [("b.txt", "was rejected by qa2"), ("gone.txt", "is not reviewed")])
 
     @needs("git")
+    def test_reviewers_with_sections_merge_marks_and_holds(self):
+        self.git("init", "-b", "base")
+        (self.dir / "review").write_text("# reviewer: qa1\n#Reviewer:  QA2 \n# reviewer: qa\n")
+        self.review_on_branches(("qa1", " "), ("qa2", "j "), ("qa", "jjru"))
+        self.review_on_branches(("qa1", "jjX"), ("qa2", "Gr"), ("qa", "Gkr"))
+        lines = [line.split("\t")[0] for line in (self.dir / "review").read_text().splitlines()]
+        self.assertEqual([line for line in lines if line], [
+            "format 1", "# reviewer: qa1", "exclude /a.txt", "reject /c.txt", "#Reviewer:  QA2 ",
+            "exclude /b.txt", "reviewed /new.txt", "# reviewer: qa", "reviewed /gone.txt"])
+
+    def test_a_decision_stays_behind_the_rule_that_it_overrules(self):
+        (self.dir / "review").write_text("# reviewer: qa1\n# reviewer: qa2\n\nexclude *.txt\n")
+        self.browse("qa1")
+        self.press("Space")
+        self.quit()
+        self.assertRegex((self.dir / "review").read_text(), r"exclude \*.txt\ninclude /a.txt\t")
+
+    @needs("git")
     def test_a_union_merge_serves_an_empty_file(self):
         self.git("init", "-b", "base")
         (self.dir / ".gitattributes").write_text("review merge=union\n")

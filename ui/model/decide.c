@@ -186,19 +186,6 @@ static const char *take_comments(Rules *rules, Buffer *comments, const char *fol
     return joined;
 }
 
-/* Undo steps share a rule, so it is a copy that is changed. The copy is not in the list. */
-static Rule *copy_rule(Rules *rules, const Rule *rule, Error *error)
-{
-    Rule *copy = rules_add(rules, rule->kind, rule->text, error);
-    if (!copy)
-        return NULL;
-    rules->list.count--;
-    const Pattern own = copy->pattern;
-    *copy = *rule;
-    copy->pattern = own;
-    return copy;
-}
-
 /* A rule's reason goes with it, but other comments above it pass to what follows. */
 static bool remove_superseded(const Deciding *deciding, Error *error)
 {
@@ -212,7 +199,7 @@ static bool remove_superseded(const Deciding *deciding, Error *error)
             buffer_append_text(&comments, rule->preamble ? rule->preamble : "");
             continue;
         }
-        Rule *copy = comments.size > 0 ? copy_rule(rules, rule, error) : NULL;
+        Rule *copy = comments.size > 0 ? rules_copy(rules, rule) : NULL;
         if (copy)
             copy->preamble = take_comments(rules, &comments, rule->preamble);
         rules->list.items[kept++] = copy ? copy : rule;
@@ -277,11 +264,13 @@ static void add_needed(const Deciding *deciding)
         [WISH_INCLUDE] = RULE_INCLUDE, [WISH_EXCLUDE] = RULE_EXCLUDE, [WISH_FORCE] = RULE_FORCE,
         [WISH_UNFORCE] = RULE_INCLUDE, [WISH_KEEP] = RULE_KEEP,       [WISH_UNKEEP] = RULE_INCLUDE};
     Session *session = deciding->session;
+    const size_t first = session->rules.list.count;
     for (size_t i = 0; i < deciding->targets.count; i++) {
         const EntryId target = deciding->targets.items[i];
         if (needs_rule(session->plan, target, deciding->wish))
             add_rule(session, kinds[deciding->wish], target);
     }
+    marking_place_decisions(session, first);
 }
 
 bool decide_entries(Session *session, const EntryList *targets, Wish wish, Error *error)
@@ -329,7 +318,7 @@ static Rule **own_rule(Session *session, EntryId entry)
 }
 
 /* A new rule on a group would overrule those within it, so there each line takes the reason. */
-static bool give_reason(Session *session, EntryId top, const char *reason, Error *error)
+static void give_reason(Session *session, EntryId top, const char *reason)
 {
     static const RuleKind kinds[] = {[DECISION_INCLUDE] = RULE_INCLUDE,
                                      [DECISION_EXCLUDE] = RULE_EXCLUDE,
@@ -342,25 +331,21 @@ static bool give_reason(Session *session, EntryId top, const char *reason, Error
         const bool owned = own_rule(session, at) != NULL;
         descend = !owned && !found->opened.bundle && walk_is_group(plan, at);
         if (owned) {
-            Rule *copy = copy_rule(&session->rules, decide_reason_rule(plan, at), error);
-            if (!copy)
-                return false;
+            Rule *copy = rules_copy(&session->rules, decide_reason_rule(plan, at));
             copy->reason = reason;
             *own_rule(session, at) = copy;
         } else if (reason && !descend && (at == top || found->decided.listed)) {
             add_rule(session, kinds[found->decision], at)->reason = reason;
         }
     }
-    return true;
 }
 
 bool decide_reason(Session *session, const EntryList *targets, const char *reason, Error *error)
 {
     const char *kept = *reason ? arena_copy(&session->rules.strings, reason) : NULL;
-    bool ok = true;
-    for (size_t i = 0; ok && i < targets->count; i++)
-        ok = give_reason(session, walk_line_of(session->plan, targets->items[i]), kept, error);
-    return ok && session_decide(session, error);
+    for (size_t i = 0; i < targets->count; i++)
+        give_reason(session, walk_line_of(session->plan, targets->items[i]), kept);
+    return session_decide(session, error);
 }
 
 static size_t count_decided_by(const Plan *plan, const Rule *rule)

@@ -1,10 +1,10 @@
 #include "ui/model/marking.h"
 
 #include <pwd.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "ui/model/places.h"
 #include "ui/model/walk.h"
 
 static const char *name_operator(Arena *strings)
@@ -29,56 +29,24 @@ static const char *spell_now(Arena *strings)
                : NULL;
 }
 
-/* The end of somebody's run of marks, where that reviewer will add the next. */
-static bool is_taken(const RuleList *list, size_t count, size_t gap)
-{
-    const char *before = gap > 0 ? list->items[gap - 1]->by : NULL;
-    const char *after = gap < count ? list->items[gap]->by : NULL;
-    return before && (!after || strcmp(before, after) != 0);
-}
-
-/*
- * Git cannot merge two additions at one place. So a reviewer's marks follow that reviewer's last,
- * and the first ones go between two rules that the name picks.
- */
-static size_t choose_place(const Session *session, size_t count, const char *by)
-{
-    const RuleList *list = &session->rules.list;
-    for (size_t place = count; place > 0; place--)
-        if (list->items[place - 1]->by && strcmp(list->items[place - 1]->by, by) == 0)
-            return place;
-    if (session->resumed == 0)
-        return count;
-    size_t gaps = 1;
-    for (size_t gap = 1; gap <= count; gap++)
-        gaps += !is_taken(list, count, gap);
-    const Digest digest = digest_of_bytes(DIGEST_SHA256, by, strlen(by));
-    size_t skipped =
-        ((size_t)digest.bytes[0] << 16 | (size_t)digest.bytes[1] << 8 | digest.bytes[2]) % gaps;
-    size_t place = 0;
-    while (skipped > 0)
-        skipped -= !is_taken(list, count, ++place);
-    return place;
-}
-
 void marking_sign(Session *session, size_t first)
 {
-    RuleList *list = &session->rules.list;
-    const size_t added = list->count - first;
-    if (added == 0)
+    Rules *rules = &session->rules;
+    if (first == rules->list.count)
         return;
-    const char *by = name_operator(&session->rules.strings);
-    const char *at = spell_now(&session->rules.strings);
-    const size_t place = choose_place(session, first, by);
-    Rule **marks = memory_zeroed(added, sizeof(Rule *));
-    memcpy(marks, list->items + first, added * sizeof(Rule *));
-    memmove(list->items + place + added, list->items + place, (first - place) * sizeof(Rule *));
-    for (size_t i = 0; i < added; i++) {
-        marks[i]->by = by;
-        marks[i]->at = at;
-        list->items[place + i] = marks[i];
+    const char *by = name_operator(&rules->strings);
+    const char *at = spell_now(&rules->strings);
+    for (size_t i = first; i < rules->list.count; i++) {
+        rules->list.items[i]->by = by;
+        rules->list.items[i]->at = at;
     }
-    free(marks);
+    if (!places_move_to_section(rules, first, by))
+        places_move_to_run(rules, first, by, session->resumed > 0);
+}
+
+void marking_place_decisions(Session *session, size_t first)
+{
+    places_move_to_section(&session->rules, first, name_operator(&session->rules.strings));
 }
 
 bool marking_is_line(const Plan *plan, EntryId entry)

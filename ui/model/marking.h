@@ -10,6 +10,8 @@
  * them to the operator's own place in the list.
  */
 void marking_sign(Session *session, size_t first);
+/* Moves new decisions likewise, if the file has a section for the operator. */
+void marking_place_decisions(Session *session, size_t first);
 
 /* Whether the entry is a line that takes a mark of its own, and not through its members. */
 bool marking_is_line(const Plan *plan, EntryId entry);

@@ -312,6 +312,18 @@ bool pattern_parse(const char *text, Pattern *pattern, Error *error)
     return true;
 }
 
+Pattern pattern_copy(const Pattern *pattern)
+{
+    Pattern copy = {.anchored = pattern->anchored,
+                    .containers_only = pattern->containers_only,
+                    .exact = pattern->exact};
+    for (size_t i = 0; i < pattern->segments.count; i++) {
+        const PatternSegment *segment = &pattern->segments.items[i];
+        array_push(&copy.segments, (PatternSegment){segment->kind, string_copy(segment->text)});
+    }
+    return copy;
+}
+
 void pattern_free(Pattern *pattern)
 {
     if (!pattern)

@@ -27,6 +27,7 @@ typedef struct {
 
 /* The message of a failure gives the cause, without repeating the pattern. */
 MUST_CHECK bool pattern_parse(const char *text, Pattern *pattern, Error *error);
+Pattern pattern_copy(const Pattern *pattern);
 void pattern_free(Pattern *pattern);
 
 bool segment_matches(const PatternSegment *segment, const char *name);

@@ -39,6 +39,15 @@ Rule *rules_add_path(Rules *rules, RuleKind kind, const char *path)
     return rule;
 }
 
+Rule *rules_copy(Rules *rules, const Rule *rule)
+{
+    Rule *copy = memory_alloc(sizeof *copy);
+    *copy = *rule;
+    copy->pattern = pattern_copy(&rule->pattern);
+    array_push(&rules->made, copy);
+    return copy;
+}
+
 void rules_free(Rules *rules)
 {
     if (!rules)

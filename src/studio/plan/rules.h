@@ -64,6 +64,8 @@ const char *rule_kind_name(RuleKind kind);
 MUST_CHECK Rule *rules_add(Rules *rules, RuleKind kind, const char *pattern, Error *error);
 /* Appends a rule for exactly this path. */
 NEVER_NULL Rule *rules_add_path(Rules *rules, RuleKind kind, const char *path);
+/* Undo steps share a rule, so it is a copy that is changed. The copy is not in the list. */
+NEVER_NULL Rule *rules_copy(Rules *rules, const Rule *rule);
 void rules_free(Rules *rules);
 
 #endif
