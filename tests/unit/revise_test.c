@@ -90,8 +90,8 @@ static void describe(const Plan *plan, Buffer *out)
         const Tally tally = plan_tally(plan, id);
         buffer_printf(out, "\n%u: %d%d%d%d%d%d %d %u %u", id, entry->decided.listed,
                       entry->decided.composed, entry->decided.all_held, entry->decided.curated,
-                      entry->decided.reviewed, entry->decided.stale, entry->decision, entry->rule,
-                      entry->partner);
+                      entry->decided.reviewed, entry->decided.stale, entry->decision,
+                      plan_rule_place(plan, id), entry->partner);
         for (Change change = 0; change < CHANGE_COUNT; change++)
             buffer_printf(out, " %u", tally.shipped[change]);
         buffer_printf(out, " %u %u %u %u %u %u %u %zu ", tally.held, tally.forced, tally.kept,

@@ -310,7 +310,7 @@ static Rule **own_rule(Session *session, EntryId entry)
     if (!rule || plan_find_named(session->plan, &rule->pattern) != entry)
         return NULL;
     /* A decision is found at once; the entry does not know the place of its mark. */
-    const size_t first = rule_is_mark(rule) ? 0 : plan_entry(session->plan, entry)->rule - 1;
+    const size_t first = rule_is_mark(rule) ? 0 : plan_rule_place(session->plan, entry) - 1;
     for (size_t i = first; i < list->count; i++)
         if (list->items[i] == rule)
             return &list->items[i];
@@ -353,11 +353,13 @@ static size_t count_decided_by(const Plan *plan, const Rule *rule)
     size_t count = 0;
     bool counts = false;
     for (EntryId at = ROOT_ENTRY; at != NO_ENTRY; at = plan_next(plan, at, !counts)) {
-        counts = plan_rule(plan, at) == rule && walk_is_decidable(plan, at) &&
+        counts = walk_is_decidable(plan, at) && plan_rule(plan, at) == rule &&
                  (plan_entry(plan, at)->opened.bundle || !walk_is_group(plan, at));
+        if (!counts)
+            continue;
         const EntryId line = walk_line_of(plan, at);
-        count += counts && (line == at || plan_entry(plan, at)->partner == NO_ENTRY ||
-                            plan_rule(plan, line) != rule);
+        count += line == at || plan_entry(plan, at)->partner == NO_ENTRY ||
+                 plan_rule(plan, line) != rule;
     }
     return count;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/io/path.h"
 #include "studio/plan/hunks.h"
 #include "ui/model/joins.h"
 #include "ui/model/walk.h"
@@ -68,20 +67,32 @@ void filter_free(Filter *filter)
     memset(filter, 0, sizeof *filter);
 }
 
-static bool path_matches(const Filter *filter, const Plan *plan, EntryId entry)
+static void fold_folders(const Plan *plan, EntryId entry, Buffer *out)
 {
-    Buffer folded = {0};
-    char *path = plan_path_text(plan, entry);
-    buffer_append_byte(&folded, '/');
-    text_fold(&folded, path);
-    free(path);
-    const char *whole = buffer_text(&folded);
+    if (entry != ROOT_ENTRY) {
+        fold_folders(plan, walk_parent(plan, entry), out);
+        text_fold(out, plan_name(plan, entry));
+    }
+    buffer_append_byte(out, '/');
+}
+
+static bool path_matches(const Filter *filter, const Plan *plan, EntryId entry, FoldedPath *path)
+{
+    if (path->parent_size == 0 || path->parent != walk_parent(plan, entry)) {
+        path->parent = walk_parent(plan, entry);
+        buffer_truncate(&path->text, 0);
+        fold_folders(plan, path->parent, &path->text);
+        path->parent_size = path->text.size;
+    }
+    buffer_truncate(&path->text, path->parent_size);
+    text_fold(&path->text, plan_name(plan, entry));
+    const char *whole = buffer_text(&path->text);
     bool matches = true;
     for (size_t i = 0; matches && i < filter->texts.count; i++) {
         const char *text = filter->texts.items[i];
-        matches = strstr(whole, text) || fnmatch(text, path_leaf(whole), 0) == 0;
+        matches = strstr(whole, text) ||
+                  (strpbrk(text, "*?[\\") && fnmatch(text, whole + path->parent_size, 0) == 0);
     }
-    buffer_free(&folded);
     return matches;
 }
 
@@ -114,7 +125,8 @@ static unsigned states_of(const Plan *plan, EntryId line)
            (own.stale || far.stale ? 1U << STATE_STALE : 0) | (is_paired ? 1U << STATE_PAIRED : 0);
 }
 
-bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states)
+bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states,
+                    FoldedPath *path)
 {
     entry = walk_line_of(plan, entry);
     const Entry *found = plan_entry(plan, entry);
@@ -124,8 +136,8 @@ bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsig
         (plan_hunks(plan, entry) && allows(filter->decisions, DECISION_EXCLUDE));
     if (!allows_action(filter, plan, entry) || !is_decided_so || (filter->states & ~states))
         return false;
-    if (filter->texts.count == 0 || path_matches(filter, plan, entry))
+    if (filter->texts.count == 0 || path_matches(filter, plan, entry, path))
         return true;
     const EntryId other = walk_other_end(plan, entry);
-    return other != NO_ENTRY && path_matches(filter, plan, other);
+    return other != NO_ENTRY && path_matches(filter, plan, other, path);
 }

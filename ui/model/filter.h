@@ -23,11 +23,19 @@ typedef struct {
     Notes texts;        /* all of these, folded */
 } Filter;
 
+/* The path last tried, folded, so that its siblings need only their names. Starts zeroed. */
+typedef struct {
+    Buffer text;
+    EntryId parent;
+    size_t parent_size; /* 0 while there is none */
+} FoldedPath;
+
 /* Replaces the filter. A word in double quotes is text, whatever it says. */
 void filter_set(Filter *filter, const char *typed);
 void filter_free(Filter *filter);
 /* Both ends of a move or a joined pair give the same answer. `found_states` has the states that the
  * plan does not know. */
-bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states);
+bool filter_matches(const Filter *filter, const Plan *plan, EntryId entry, unsigned found_states,
+                    FoldedPath *path);
 
 #endif

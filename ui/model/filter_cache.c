@@ -26,6 +26,8 @@ void filter_cache_free(FilterCache *cache)
 {
     filter_free(&cache->filter);
     array_free(&cache->marks);
+    array_free(&cache->warned);
+    buffer_free(&cache->path.text);
 }
 
 /* Marking an object reviewed marks its whole bundle, so a cosmetic one must not stand for that. */
@@ -63,19 +65,21 @@ static bool differs_from_candidate(const FilterCache *cache, EntryId entry)
 }
 
 /* A group shows for what is in it, unless it is itself what is stale or warned of. */
-static bool matches(const FilterCache *cache, EntryId entry)
+static bool matches(FilterCache *cache, EntryId entry)
 {
     const Plan *plan = cache->plan;
+    if (entry == ROOT_ENTRY)
+        return false;
     if (cache->since)
         return differs_from_candidate(cache, entry) &&
-               filter_matches(&cache->filter, plan, entry, found_states(cache, entry));
+               filter_matches(&cache->filter, plan, entry, found_states(cache, entry),
+                              &cache->path);
     const bool groups = cache->filter.states & (1U << STATE_STALE | 1U << STATE_WARNED);
     const bool differs = join_around(plan, entry) != NO_ENTRY
                              ? walk_action(plan, entry) != CHANGE_NONE
                              : walk_is_decidable(plan, entry);
-    return entry != ROOT_ENTRY && (cache->takes_unchanged || differs) &&
-           (groups || !walk_is_group(plan, entry)) &&
-           filter_matches(&cache->filter, plan, entry, found_states(cache, entry));
+    return (cache->takes_unchanged || differs) && (groups || !walk_is_group(plan, entry)) &&
+           filter_matches(&cache->filter, plan, entry, found_states(cache, entry), &cache->path);
 }
 
 /* Its children have their marks. True if it passes and did not, or the other way round. */
@@ -143,15 +147,17 @@ void filter_cache_add_targets(const FilterCache *cache, EntryId top, EntryList *
 
 bool filter_cache_take_warnings(FilterCache *cache, const Warnings *warnings)
 {
-    for (size_t i = 0; i < cache->marks.count; i++)
-        cache->marks.items[i] &= (uint8_t)~MARK_WARNED;
+    while (cache->warned.count > 0)
+        cache->marks.items[cache->warned.items[--cache->warned.count]] &= (uint8_t)~MARK_WARNED;
     for (size_t i = 0; i < warnings->count; i++) {
         const EntryId entry = warnings->items[i].entry;
         if (entry == NO_ENTRY)
             continue;
-        cache->marks.items[entry] |= MARK_WARNED;
-        cache->marks.items[walk_line_of(cache->plan, entry)] |= MARK_WARNED;
+        array_push(&cache->warned, entry);
+        array_push(&cache->warned, walk_line_of(cache->plan, entry));
     }
+    for (size_t i = 0; i < cache->warned.count; i++)
+        cache->marks.items[cache->warned.items[i]] |= MARK_WARNED;
     return cache->filter.states & 1U << STATE_WARNED;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
     const Since *since;   /* if set, only what differs from the candidate can match */
     bool takes_unchanged; /* else only what can be decided on can match */
     ARRAY(uint8_t) marks; /* by entry */
+    EntryList warned;     /* those with that mark */
+    FoldedPath path;
 } FilterCache;
 
 static inline bool filter_cache_is_on(const FilterCache *cache)

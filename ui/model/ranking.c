@@ -1,5 +1,8 @@
 #include "ui/model/ranking.h"
 
+#include <limits.h>
+#include <string.h>
+
 #define GONE UINT32_MAX
 
 /* A line, with all the lines beneath it. */
@@ -11,15 +14,34 @@ typedef struct {
 void ranking_weigh(Ranking *ranking, const Plan *plan)
 {
     ranking->costs.count = 0;
-    for (EntryId entry = ROOT_ENTRY; entry < plan->entries.count; entry++)
-        array_push(&ranking->costs, plan_tally(plan, entry).cost);
+    array_reserve(&ranking->costs, plan->entries.count);
+    ranking->costs.count = plan->entries.count;
+    for (EntryId entry = ROOT_ENTRY; entry < plan->entries.count; entry++) {
+        const Entry *found = plan_entry(plan, entry);
+        const bool may_cost = found->decided.listed || found->child_count > 0;
+        ranking->costs.items[entry] = may_cost ? plan_tally(plan, entry).cost : 0;
+    }
 }
 
-static int order_branches(const void *left_item, const void *right_item)
+/* Dearest first, and ties as they were. It goes a byte at a time, as comparing is too slow for a
+ * key. */
+static void sort_branches(Branch *branches, size_t count)
 {
-    const Branch *left = left_item, *right = right_item;
-    return left->cost != right->cost ? ORDER_OF(right->cost, left->cost)
-                                     : ORDER_OF(left->first, right->first);
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++)
+        differing |= branches[i].cost ^ branches[0].cost;
+    Branch *sorted = memory_zeroed(count, sizeof *sorted);
+    for (unsigned shift = 0; differing != 0; shift += CHAR_BIT, differing >>= CHAR_BIT) {
+        uint32_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(~branches[i].cost >> shift) + 1]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            sorted[starts[(uint8_t)(~branches[i].cost >> shift)]++] = branches[i];
+        memcpy(branches, sorted, count * sizeof *sorted);
+    }
+    free(sorted);
 }
 
 static void rank_span(Ranking *ranking, const Plan *plan, const EntryList *lines, uint32_t first,
@@ -28,17 +50,21 @@ static void rank_span(Ranking *ranking, const Plan *plan, const EntryList *lines
     ARRAY(Branch) branches = {0};
     for (uint32_t next = first; first < end; first = next) {
         const EntryId top = lines->items[first];
-        while (next < end && walk_line_is_within(plan, lines->items[next], top))
+        const bool may_lead =
+            plan_entry(plan, top)->child_count > 0 || plan_counterpart(plan, top).is_open;
+        next++;
+        while (may_lead && next < end && walk_line_is_within(plan, lines->items[next], top))
             next++;
         const uint64_t cost = top < ranking->costs.count ? ranking->costs.items[top] : 0;
         array_push(&branches, (Branch){.cost = cost, .first = first, .end = next});
     }
-    array_sort(&branches, order_branches);
+    sort_branches(branches.items, branches.count);
     for (size_t i = 0; i < branches.count; i++) {
         const Branch *branch = &branches.items[i];
         ranking->row_of.items[branch->first] = (uint32_t)ranking->line_at.count;
         array_push(&ranking->line_at, branch->first);
-        rank_span(ranking, plan, lines, branch->first + 1, branch->end);
+        if (branch->first + 1 < branch->end)
+            rank_span(ranking, plan, lines, branch->first + 1, branch->end);
     }
     array_free(&branches);
 }

@@ -138,6 +138,8 @@ static bool list_siblings(Rows *rows, EntryId first, uint32_t count, bool visibl
     bool more_shown = false;
     for (EntryId at = first; at < first + count; at++) {
         const Entry *found = plan_entry(plan, at);
+        if (!since && !found->decided.listed && found->child_count == 0)
+            continue;
         const bool has_lines = found->child_count > 0 && plan_tally(plan, at).lines > 0;
         const bool moved = has_lines && !in_moved_folder && walk_moved_from(plan, at) != NO_ENTRY;
         const bool has_row = moved || (found->decided.listed && walk_line_of(plan, at) == at) ||
@@ -400,9 +402,10 @@ void rows_narrow(Rows *rows, const Since *since)
 void rows_sort_by_cost(Rows *rows, bool by_cost)
 {
     rows->by_cost = by_cost;
-    if (by_cost)
-        ranking_weigh(&rows->ranking, rows->plan);
-    list_lines(rows);
+    if (!by_cost)
+        return;
+    ranking_weigh(&rows->ranking, rows->plan);
+    ranking_sort(&rows->ranking, rows->plan, &rows->lines);
 }
 
 EntryId rows_line_at(const Rows *rows, size_t row)

@@ -36,8 +36,9 @@ static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
     if (match.exact > cover->keep &&
         (!entry->compared.member || decision_of(plan, match.exact) == DECISION_EXCLUDE))
         cover->keep = 0;
-    entry->rule = cover->keep > 0 ? cover->keep : cover->deciding;
-    entry->decision = (uint8_t)decision_of(plan, entry->rule);
+    const uint32_t place = cover->keep > 0 ? cover->keep : cover->deciding;
+    entry->rule = plan->numbers.number_at.items[place];
+    entry->decision = (uint8_t)decision_of(plan, place);
     if (cover->in_forced_package && entry->decision == DECISION_FORCE)
         entry->decision = DECISION_INCLUDE;
     entry->decided.composed = entry->decided.all_held = entry->decided.curated = false;
@@ -99,7 +100,7 @@ static void apply_marks(Plan *plan, EntryId id, RuleMatch match, Cover *cover)
         entry->decided.reviewed && rule_at(plan, mark)->content.kind != DIGEST_NONE;
     const bool is_own = mark == match.reviewed || mark == match.rejected;
     entry->decided.stale =
-        (is_own && is_stale(plan, mark)) || (!renewed && is_stale(plan, entry->rule));
+        (is_own && is_stale(plan, mark)) || (!renewed && is_stale(plan, plan_rule_place(plan, id)));
 }
 
 static bool ships_members_unlisted(const Entry *package)
@@ -112,8 +113,8 @@ static bool ships_members_unlisted(const Entry *package)
 static void take_hunks(Plan *plan, EntryId id, RuleMatch match)
 {
     Entry *entry = plan_edit(plan, id);
-    const Rule *rule = rule_at(plan, entry->rule);
-    if (!rule || rule->kind != RULE_HUNKS || rule->stale || entry->rule != match.exact ||
+    const Rule *rule = rule_at(plan, match.exact);
+    if (!rule || rule->kind != RULE_HUNKS || rule->stale || rule != plan_rule(plan, id) ||
         !plan_can_take_hunks(plan, id))
         return;
     entry->decision = DECISION_INCLUDE;
@@ -146,11 +147,12 @@ static Outcome decide_entry(Plan *plan, const RuleMatches *matches, EntryId id, 
 {
     Entry *entry = plan_edit(plan, id);
     const Decision around = cover.package;
-    apply_rules(plan, entry, matches->items[id], &cover);
+    const RuleMatch match = match_of(matches, id);
+    apply_rules(plan, entry, match, &cover);
     if (plan->finished)
         restore_given(entry, &cover);
-    apply_marks(plan, id, matches->items[id], &cover);
-    take_hunks(plan, id, matches->items[id]);
+    apply_marks(plan, id, match, &cover);
+    take_hunks(plan, id, match);
     const Decision own = entry->decision;
     const bool is_package = entry->package == PACKAGE_OPEN;
     if (is_package) {
@@ -195,14 +197,36 @@ static Cover cover_within(Plan *plan, const RuleMatches *matches, EntryId folder
         return (Cover){0};
     Entry copy = *plan_entry(plan, folder);
     Cover cover = cover_within(plan, matches, copy.parent);
-    apply_rules(plan, &copy, matches->items[folder], &cover);
-    cover_marks(plan, matches->items[folder], &cover);
+    apply_rules(plan, &copy, match_of(matches, folder), &cover);
+    cover_marks(plan, match_of(matches, folder), &cover);
     return cover;
 }
 
 void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top)
 {
     decide_entry(plan, matches, top, cover_within(plan, matches, plan_entry(plan, top)->parent));
+}
+
+void decide_number_rules(Plan *plan, const uint32_t *places)
+{
+    RuleNumbers *numbers = &plan->numbers;
+    numbers->number_at.count = 0;
+    while (numbers->number_at.count <= plan->rules->list.count)
+        array_push(&numbers->number_at, 0);
+    if (!places) {
+        numbers->place_of.count = 0;
+        array_push(&numbers->place_of, 0);
+    }
+    for (uint32_t number = 1; places && number < numbers->place_of.count; number++) {
+        const uint32_t place = places[numbers->place_of.items[number]];
+        numbers->place_of.items[number] = place;
+        numbers->number_at.items[place] = place > 0 ? number : 0;
+    }
+    for (uint32_t place = 1; place < numbers->number_at.count; place++)
+        if (numbers->number_at.items[place] == 0) {
+            numbers->number_at.items[place] = (uint32_t)numbers->place_of.count;
+            array_push(&numbers->place_of, place);
+        }
 }
 
 void decide_note_rules(Plan *plan, bool succeeded)
@@ -219,8 +243,9 @@ bool plan_decide(Plan *plan, const Rules *rules, Work *work, Error *error)
     plan->rules = rules;
     const bool ok = match_rules(plan, NULL, &matches, work, error);
     /* Even after a failure, no entry may point into the earlier rules. */
+    decide_number_rules(plan, NULL);
     decide_beneath(plan, &matches, ROOT_ENTRY);
-    array_free(&matches);
+    matches_free(&matches);
     moves_pair(plan, 0, plan->twins.count);
     tally_lines(plan);
     decide_note_rules(plan, ok);

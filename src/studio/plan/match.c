@@ -25,7 +25,7 @@ typedef struct {
     Error *error;
     Bucket *buckets;
     uint32_t *earlier; /* by rule: the one before it in its bucket */
-    bool any_filed;
+    bool any_filed, any_filed_by_gram;
 } Matcher;
 
 /* One rule on its way down. */
@@ -36,6 +36,23 @@ typedef struct {
     EntryId goal;            /* wildcards lead only towards it; NO_ENTRY lets them lead anywhere */
     ARRAY(EntryId) searched; /* by segment: the last entry beneath which two stars were tried */
 } Walk;
+
+static RuleMatch *edit_match(RuleMatches *matches, EntryId id)
+{
+    while (matches->count <= id / MATCHES_PER_PAGE)
+        array_push(matches, NULL);
+    RuleMatch **page = &matches->items[id / MATCHES_PER_PAGE];
+    if (!*page)
+        *page = memory_zeroed(MATCHES_PER_PAGE, sizeof(RuleMatch));
+    return *page + id % MATCHES_PER_PAGE;
+}
+
+void matches_free(RuleMatches *matches)
+{
+    for (size_t i = 0; i < matches->count; i++)
+        free(matches->items[i]);
+    array_free(matches);
+}
 
 static void record(const Walk *walk, EntryId id)
 {
@@ -49,7 +66,7 @@ static void record(const Walk *walk, EntryId id)
         (kind == RULE_KEEP && entry->compared.member))
         return;
     plan->rule_matched[walk->place - 1] = true;
-    RuleMatch *match = &walk->matcher->matches->items[id];
+    RuleMatch *match = edit_match(walk->matcher->matches, id);
     if (kind == RULE_KEEP) {
         match->keep = MAX(match->keep, walk->place);
     } else if (kind == RULE_REVIEWED) {
@@ -61,15 +78,6 @@ static void record(const Walk *walk, EntryId id)
         if (walk->pattern->exact)
             match->exact = MAX(match->exact, walk->place);
     }
-}
-
-static void cover_entries(Matcher *matcher)
-{
-    RuleMatches *matches = matcher->matches;
-    const size_t missing = matcher->plan->entries.count - matches->count;
-    array_reserve(matches, missing);
-    memset(matches->items + matches->count, 0, missing * sizeof(RuleMatch));
-    matches->count += missing;
 }
 
 static bool was_searched(Walk *walk, size_t segment, EntryId id)
@@ -139,11 +147,9 @@ static bool walk_from(Walk *walk, EntryId id, size_t segment, bool spelled)
         return true;
     if (entry->opened.bundle && !spelled)
         return true;
-    if (entry->package == PACKAGE_UNKNOWN) {
-        if (!members_open(matcher->plan, id, matcher->work, matcher->error))
-            return false;
-        cover_entries(matcher);
-    }
+    if (entry->package == PACKAGE_UNKNOWN &&
+        !members_open(matcher->plan, id, matcher->work, matcher->error))
+        return false;
     const PatternSegment *step = &walk->pattern->segments.items[segment];
     if (step->kind == SEGMENT_LITERAL)
         return walk_literal(walk, id, segment, spelled);
@@ -230,6 +236,7 @@ static bool walk_or_file(Matcher *matcher, uint32_t place)
     matcher->buckets[bucket].last = place;
     matcher->buckets[bucket].load++;
     matcher->any_filed = true;
+    matcher->any_filed_by_gram |= bucket != EVERY_NAME;
     return true;
 }
 
@@ -241,6 +248,10 @@ static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char
         const size_t segment = filed_segment(pattern);
         if (!segment_matches(&pattern->segments.items[segment], name))
             continue;
+        if (!pattern->anchored) {
+            record(&(Walk){.matcher = matcher, .place = place, .pattern = pattern}, id);
+            continue;
+        }
         if (!(starts_anywhere(pattern) ? walk_rule(matcher, place, id, segment + 1, NO_ENTRY)
                                        : walk_rule(matcher, place, ROOT_ENTRY, 0, id)))
             return false;
@@ -256,7 +267,7 @@ static bool try_name(Matcher *matcher, EntryId id)
         entry->compared.object)
         return true;
     const char *name = plan_name(matcher->plan, id);
-    const size_t size = strlen(name);
+    const size_t size = matcher->any_filed_by_gram ? strlen(name) : 0;
     bool ok = try_bucket(matcher, EVERY_NAME, id, name);
     for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
         ok = try_bucket(matcher, bucket_of(name + at), id, name);
@@ -298,9 +309,6 @@ bool match_rules(Plan *plan, const EntryList *tops, RuleMatches *matches, Work *
                        .earlier = memory_zeroed(count, sizeof(uint32_t))};
     free(plan->rule_matched);
     plan->rule_matched = memory_zeroed(count, sizeof(bool));
-    /* Pages that no rule touches then cost nothing. */
-    matches->count = matches->capacity = plan->entries.count;
-    matches->items = memory_zeroed(matches->count, sizeof(RuleMatch));
     bool ok = true;
     for (uint32_t place = 1; ok && place <= count; place++)
         ok = walk_or_file(&matcher, place);

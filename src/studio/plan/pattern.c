@@ -141,6 +141,8 @@ static bool glob_matches(const char *glob, const char *name)
     const char *star_end = name;
     for (const char *at = name; *at;) {
         if (*glob == '*') {
+            if (glob[1] == '\0')
+                return true;
             after_star = ++glob;
             star_end = at;
         } else if (!match_item(&glob, name, &at)) {

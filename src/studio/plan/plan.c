@@ -19,6 +19,8 @@ void plan_free(Plan *plan)
     array_free(&plan->counterparts);
     array_free(&plan->marks);
     array_free(&plan->decided_by);
+    array_free(&plan->numbers.place_of);
+    array_free(&plan->numbers.number_at);
     free(plan->rule_matched);
     tree_free(plan->tree[SIDE_OLD]);
     tree_free(plan->tree[SIDE_NEW]);
@@ -261,9 +263,15 @@ bool plan_ships(const Plan *plan, EntryId id)
            (entry->decision == DECISION_INCLUDE || entry->decision == DECISION_FORCE);
 }
 
+uint32_t plan_rule_place(const Plan *plan, EntryId entry)
+{
+    const uint32_t number = plan_entry(plan, entry)->rule;
+    return number > 0 ? plan->numbers.place_of.items[number] : 0;
+}
+
 const Rule *plan_rule(const Plan *plan, EntryId entry)
 {
-    const uint32_t place = plan_entry(plan, entry)->rule;
+    const uint32_t place = plan_rule_place(plan, entry);
     return place > 0 ? plan->rules->list.items[place - 1] : NULL;
 }
 

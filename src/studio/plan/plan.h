@@ -103,7 +103,7 @@ typedef struct {
     DecidedFlags decided;
     /* Decision. An open package has what its members add up to; a folder what its rule says. */
     uint8_t decision;
-    uint32_t rule;   /* for plan_rule */
+    uint32_t rule;   /* a number of RuleNumbers, for plan_rule */
     EntryId partner; /* the other end of a move, or of one that is held at both ends */
 } Entry;
 
@@ -155,6 +155,14 @@ typedef struct {
     bool is_open;   /* they are packages, whose members have been given their counterparts */
 } Counterpart;
 
+/*
+ * A rule keeps its number when others come and go above it, so no entry need be told. A place is
+ * that in the list plus one. 0 is no rule, in both.
+ */
+typedef struct {
+    ARRAY(uint32_t) place_of, number_at;
+} RuleNumbers;
+
 typedef struct {
     Tree *tree[SIDE_COUNT];
     ARRAY(Entry) entries;
@@ -168,7 +176,8 @@ typedef struct {
     const Rules *rules;              /* borrowed from plan_decide */
     bool *rule_matched;              /* for each rule, whether it matches any entry */
     RuleList decided_by;             /* a copy of the rules' list, for plan_revise */
-    bool revisable;                  /* deciding by it succeeded */
+    RuleNumbers numbers;
+    bool revisable; /* deciding by it succeeded */
     /* No patch will be written: what is uncovered is not forced, and no line. Decide after it. */
     bool only_checks;
 
@@ -304,6 +313,8 @@ void plan_take_costs(Plan *plan, MeasuredCosts *costs);
 Tally plan_tally(const Plan *plan, EntryId id);
 /* The last rule that covers the entry, or NULL. */
 const Rule *plan_rule(const Plan *plan, EntryId entry);
+/* Its place in the list plus one, or 0. */
+uint32_t plan_rule_place(const Plan *plan, EntryId entry);
 /*
  * A rejection outweighs every other mark. A move also has that of its old path, and a package that
  * is one line has that of a member.

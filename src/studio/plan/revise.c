@@ -12,7 +12,6 @@ typedef struct {
     Plan *plan;
     EntryList tops;   /* no members, so all that is above them is a folder */
     uint32_t *places; /* by a rule's earlier place: its present one, or 0 */
-    bool shifted;     /* a rule that stays, and that entries may point to, has another place */
     size_t changed;
 } Revision;
 
@@ -55,7 +54,6 @@ static bool compare_lists(Revision *revision, const RuleList *before, const Rule
         } else {
             ok = !after->items[now]->stale || add_reach(revision, after->items[now]);
             revision->places[++was] = (uint32_t)++now;
-            revision->shifted |= was != now && !rule_is_mark(after->items[now - 1]);
         }
     }
     return ok;
@@ -73,14 +71,6 @@ static bool match_again(const Revision *revision, RuleMatches *matches, Work *wo
             plan->rule_matched[revision->places[i + 1] - 1] |= matched[i];
     free(matched);
     return ok;
-}
-
-static void renumber_rules(const Revision *revision)
-{
-    Plan *plan = revision->plan;
-    for (EntryId id = ROOT_ENTRY; id < plan->entries.count; id++)
-        if (plan_entry(plan, id)->rule > 0)
-            plan_edit(plan, id)->rule = revision->places[plan_entry(plan, id)->rule];
 }
 
 /* A twin far from any changed rule may gain or lose its partner, and is then a top too.
@@ -137,11 +127,11 @@ static bool revise(Revision *revision, Work *work)
     const bool ok = compare_lists(revision, &plan->decided_by, &plan->rules->list) &&
                     match_again(revision, &matches, work, &ignored) &&
                     plan->entries.count == entry_count;
-    if (ok && revision->shifted)
-        renumber_rules(revision);
+    if (ok)
+        decide_number_rules(plan, revision->places);
     for (size_t i = 0; ok && i < revision->tops.count; i++)
         decide_beneath(plan, &matches, revision->tops.items[i]);
-    array_free(&matches);
+    matches_free(&matches);
     if (!ok)
         return false;
     pair_again(revision);

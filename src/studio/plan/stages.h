@@ -77,7 +77,19 @@ typedef struct {
     uint32_t reviewed, rejected; /* not the last, but as marks_stronger chooses */
 } RuleMatch;
 
-typedef ARRAY(RuleMatch) RuleMatches;
+/* In pages, of which those that no rule touches are NULL: one key must not clear megabytes. */
+typedef ARRAY(RuleMatch *) RuleMatches;
+#define MATCHES_PER_PAGE 1024
+
+static inline RuleMatch match_of(const RuleMatches *matches, EntryId id)
+{
+    const size_t page = id / MATCHES_PER_PAGE;
+    return page < matches->count && matches->items[page]
+               ? matches->items[page][id % MATCHES_PER_PAGE]
+               : (RuleMatch){0};
+}
+
+void matches_free(RuleMatches *matches);
 
 /*
  * Gives a RuleMatch for each entry, and sets `rule_matched`. Given `tops`, they are complete only
@@ -91,6 +103,9 @@ uint32_t marks_stronger(const Plan *plan, uint32_t left, uint32_t right);
 /* Sets what plan_mark_rule gives, and `reviewed`. The rule may be NULL. */
 void marks_set(Plan *plan, EntryId id, const Rule *rule);
 
+/* Before deciding. `places` gives each rule's present place by its earlier one; NULL starts anew.
+ */
+void decide_number_rules(Plan *plan, const uint32_t *places);
 /* Decides an entry that is no member, and all beneath it. */
 void decide_beneath(Plan *plan, const RuleMatches *matches, EntryId top);
 /* Sets `decided_by` and `revisable`. */

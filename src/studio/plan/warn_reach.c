@@ -62,7 +62,7 @@ static bool gather_reaches(Search *search)
     const Plan *plan = search->plan;
     const Entry *entry = plan_entry(plan, search->package);
     bool excludes = false;
-    for (size_t i = entry->rule; i < plan->rules->list.count; i++) {
+    for (size_t i = plan_rule_place(plan, search->package); i < plan->rules->list.count; i++) {
         const Rule *rule = plan->rules->list.items[i];
         const Pattern *pattern = &rule->pattern;
         if (rule->kind == RULE_KEEP || rule_is_mark(rule) ||
