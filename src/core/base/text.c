@@ -136,31 +136,31 @@ bool text_percent_decode(Buffer *out, const char *text)
     return true;
 }
 
+static int ascii_lower(char byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte + 'a' - 'A' : byte;
+}
+
 void text_fold(Buffer *out, const char *name)
 {
     const size_t start = out->size;
     bool ascii = true;
-    buffer_append_text(out, name);
-    for (size_t at = start; at < out->size; at++) {
-        ascii &= out->bytes[at] < 0x80;
-        if (out->bytes[at] >= 'A' && out->bytes[at] <= 'Z')
-            out->bytes[at] += 'a' - 'A';
+    uint8_t *copy = buffer_extend(out, strlen(name));
+    for (const char *at = name; *at; at++) {
+        ascii &= (uint8_t)*at < 0x80;
+        *copy++ = (uint8_t)ascii_lower(*at);
     }
+    if (ascii)
+        return;
     uint8_t *folded = NULL;
     const utf8proc_option_t options = UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD;
-    const utf8proc_ssize_t size =
-        ascii ? 0 : utf8proc_map((const uint8_t *)name, 0, &folded, options);
+    const utf8proc_ssize_t size = utf8proc_map((const uint8_t *)name, 0, &folded, options);
     if (folded || size == UTF8PROC_ERROR_NOMEM) {
         memory_adopt(folded);
         buffer_truncate(out, start);
         buffer_append_text(out, (const char *)folded);
     }
     memory_free(folded);
-}
-
-static int ascii_lower(char byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? byte + 'a' - 'A' : byte;
 }
 
 bool text_starts_with(const char *text, const char *word)

@@ -26,6 +26,7 @@ typedef struct {
     Bucket *buckets;
     uint32_t *earlier; /* by rule: the one before it in its bucket */
     bool any_filed, any_filed_by_gram;
+    bool reads_names; /* a lone star need not, and fetching them is most of its cost */
 } Matcher;
 
 /* One rule on its way down. */
@@ -236,6 +237,8 @@ static bool walk_or_file(Matcher *matcher, uint32_t place)
     matcher->buckets[bucket].last = place;
     matcher->buckets[bucket].load++;
     matcher->any_filed = true;
+    const PatternSegment *filed = &pattern->segments.items[filed_segment(pattern)];
+    matcher->reads_names |= filed->kind != SEGMENT_GLOB || strcmp(filed->text, "*") != 0;
     matcher->any_filed_by_gram |= bucket != EVERY_NAME;
     return true;
 }
@@ -266,7 +269,7 @@ static bool try_name(Matcher *matcher, EntryId id)
     if (id == ROOT_ENTRY || entry->compared.in_unchanged || entry->compared.look_only ||
         entry->compared.object)
         return true;
-    const char *name = plan_name(matcher->plan, id);
+    const char *name = matcher->reads_names ? plan_name(matcher->plan, id) : "";
     const size_t size = matcher->any_filed_by_gram ? strlen(name) : 0;
     bool ok = try_bucket(matcher, EVERY_NAME, id, name);
     for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
