@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 from typing import Any, Iterator, Union
@@ -27,6 +28,19 @@ WINE_ENV = {"WINEPREFIX": str(PREFIX), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": 
 FORMS = {"folder": "--members", "compact": "--compact", "max": "--compact=max"}
 
 
+def start_keeper(quiet: dict[str, Any]) -> bool:
+    """Starts a shell that stays, and waits until it has run a command or has ended."""
+    answer = PREFIX / "drive_c/answer"
+    answer.unlink(missing_ok=True)
+    keeper = subprocess.Popen(["wine", "cmd", "/k", r"echo >C:\answer"], stdin=subprocess.PIPE,
+                              **quiet)
+    atexit.register(keeper.communicate, b"exit\n")
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not answer.exists() and keeper.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return answer.exists()
+
+
 @functools.cache
 def start_wine() -> None:
     """Makes the prefix if need be, and keeps Wine's server up for as long as this process lives.
@@ -41,9 +55,9 @@ def start_wine() -> None:
         if not (PREFIX / "complete").exists():
             subprocess.run(["wine", "wineboot", "--update"], check=True, **quiet)
             (PREFIX / "complete").touch()
-        keeper = subprocess.Popen(["wine", "cmd"], stdin=subprocess.PIPE, **quiet)
-        atexit.register(keeper.communicate, b"exit\n")
-        subprocess.run(["wine", "cmd", "/c", "exit"], check=True, **quiet)
+        # A program that meets the server while that is shutting down fails.
+        if not any(start_keeper(quiet) for _ in range(3)):
+            raise RuntimeError("Wine does not start")
 
 
 def require(*programs: Path) -> None:
