@@ -118,7 +118,7 @@ const Option studio_options[] = {
     {"--stat", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},
     {"--json", NULL, NULL, VALUE_NONE, OPTIONS_REPORT | OPTIONS_LOG, set_format, REPORT_JSON,
-     "print a JSON object for each change, held ones too"},
+     "print a JSON object for each change"},
     {"--markdown", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_MARKDOWN,
      "write the sign-off: totals, decisions and warnings"},
     {"--patch", NULL, NULL, VALUE_NONE, OPTIONS_REPORT | OPTIONS_LOG, set_format, REPORT_PATCH,
