@@ -54,6 +54,21 @@ static bool step(const Plan *plan, FindPlace *place, bool forwards)
     return place->round != round && round == (forwards ? ROUND_UNCHANGED : ROUND_CHANGED);
 }
 
+/* Most entries are unchanged files, so the round of the changed hurries past those. */
+static size_t pass_unchanged(const Plan *plan, FindPlace *place)
+{
+    const EntryId from = place->entry;
+    if (place->round != ROUND_CHANGED || from == ROOT_ENTRY)
+        return 0;
+    const Entry *parent = plan_entry(plan, walk_parent(plan, from));
+    const EntryId last = parent->first_child + parent->child_count - 1;
+    while (place->entry < last && place->entry != place->origin &&
+           plan_entry(plan, place->entry)->child_count == 0 &&
+           round_of(plan, place->entry) == ROUND_UNCHANGED)
+        plan_read_ahead(plan, ++place->entry);
+    return place->entry - from;
+}
+
 Found find_entry(const Plan *plan, const char *query, FindPlace from, bool forwards)
 {
     Query folded = {0};
@@ -64,8 +79,10 @@ Found find_entry(const Plan *plan, const char *query, FindPlace from, bool forwa
     Found found = {.place = from};
     FindPlace *at = &found.place;
     bool matched = false;
-    for (size_t left = 2 * plan->entries.count; left > 0 && !matched; left--) {
+    for (size_t steps = 0; steps < 2 * plan->entries.count && !matched; steps++) {
         found.wrapped |= step(plan, at, forwards);
+        steps += forwards ? pass_unchanged(plan, at) : 0;
+        plan_read_ahead(plan, at->entry);
         matched = at->entry != ROOT_ENTRY && round_of(plan, at->entry) == at->round &&
                   matches(plan, at->entry, &folded);
     }

@@ -3,7 +3,10 @@
 #include <limits.h>
 #include <string.h>
 
-#define GONE UINT32_MAX
+/* Past this many lines that have left, ranking the rest afresh is quicker. */
+enum {
+    MOST_DROPS = 16
+};
 
 /* A line, with all the lines beneath it. */
 typedef struct {
@@ -18,6 +21,7 @@ void ranking_weigh(Ranking *ranking, const Plan *plan)
     ranking->costs.count = plan->entries.count;
     for (EntryId entry = ROOT_ENTRY; entry < plan->entries.count; entry++) {
         const Entry *found = plan_entry(plan, entry);
+        plan_read_ahead(plan, entry);
         const bool may_cost = found->decided.listed || found->child_count > 0;
         ranking->costs.items[entry] = may_cost ? plan_tally(plan, entry).cost : 0;
     }
@@ -77,34 +81,32 @@ void ranking_sort(Ranking *ranking, const Plan *plan, const EntryList *lines)
     rank_span(ranking, plan, lines, 0, (uint32_t)lines->count);
 }
 
-/* For each line of `before`, its place in `after`, or GONE. False if `after` has a new one. */
-static bool trace_lines(const EntryList *before, const EntryList *after, uint32_t *places)
+static void drop_place(uint32_t *places, size_t count, uint32_t index)
 {
-    uint32_t found = 0;
-    for (size_t i = 0; i < before->count; i++)
-        places[i] =
-            found < after->count && after->items[found] == before->items[i] ? found++ : GONE;
-    return found == after->count;
+    const uint32_t gone = places[index];
+    memmove(places + index, places + index + 1, (count - index - 1) * sizeof *places);
+    for (size_t i = 0; i + 1 < count; i++)
+        places[i] -= places[i] > gone;
+}
+
+static void drop_line(Ranking *ranking, uint32_t line)
+{
+    drop_place(ranking->line_at.items, ranking->line_at.count--, ranking->row_of.items[line]);
+    drop_place(ranking->row_of.items, ranking->row_of.count--, line);
 }
 
 void ranking_follow(Ranking *ranking, const Plan *plan, const EntryList *before,
                     const EntryList *after)
 {
-    uint32_t *places = memory_zeroed(before->count, sizeof *places);
-    if (!trace_lines(before, after, places)) {
-        ranking_sort(ranking, plan, after);
-    } else if (after->count < before->count) {
-        uint32_t row = 0;
-        for (size_t i = 0; i < before->count; i++) {
-            const uint32_t line = places[ranking->line_at.items[i]];
-            if (line == GONE)
-                continue;
-            ranking->line_at.items[row] = line;
-            ranking->row_of.items[line] = row++;
-        }
-        ranking->line_at.count = ranking->row_of.count = row;
+    uint32_t found = 0;
+    for (size_t i = 0; i < before->count && i - found <= MOST_DROPS; i++) {
+        if (found < after->count && after->items[found] == before->items[i])
+            found++;
+        else
+            drop_line(ranking, found);
     }
-    free(places);
+    if (found < after->count || ranking->line_at.count > found)
+        ranking_sort(ranking, plan, after);
 }
 
 void ranking_free(Ranking *ranking)

@@ -26,7 +26,7 @@ typedef struct {
     Bucket *buckets;
     uint32_t *earlier; /* by rule: the one before it in its bucket */
     bool any_filed, any_filed_by_gram;
-    bool reads_names; /* a lone star need not, and fetching them is most of its cost */
+    bool descends; /* not for a lone star that decides: what is at the top hands that on */
 } Matcher;
 
 /* One rule on its way down. */
@@ -227,6 +227,11 @@ static uint32_t choose_bucket(const Matcher *matcher, const Pattern *pattern)
     return best;
 }
 
+static bool decides_on_all(const Rule *rule)
+{
+    return !rule_is_mark(rule) && rule->kind != RULE_KEEP && strcmp(rule->text, "*") == 0;
+}
+
 static bool walk_or_file(Matcher *matcher, uint32_t place)
 {
     const Pattern *pattern = pattern_at(matcher, place);
@@ -237,8 +242,7 @@ static bool walk_or_file(Matcher *matcher, uint32_t place)
     matcher->buckets[bucket].last = place;
     matcher->buckets[bucket].load++;
     matcher->any_filed = true;
-    const PatternSegment *filed = &pattern->segments.items[filed_segment(pattern)];
-    matcher->reads_names |= filed->kind != SEGMENT_GLOB || strcmp(filed->text, "*") != 0;
+    matcher->descends |= !decides_on_all(matcher->plan->rules->list.items[place - 1]);
     matcher->any_filed_by_gram |= bucket != EVERY_NAME;
     return true;
 }
@@ -269,7 +273,7 @@ static bool try_name(Matcher *matcher, EntryId id)
     if (id == ROOT_ENTRY || entry->compared.in_unchanged || entry->compared.look_only ||
         entry->compared.object)
         return true;
-    const char *name = matcher->reads_names ? plan_name(matcher->plan, id) : "";
+    const char *name = plan_name(matcher->plan, id);
     const size_t size = matcher->any_filed_by_gram ? strlen(name) : 0;
     bool ok = try_bucket(matcher, EVERY_NAME, id, name);
     for (size_t at = 0; ok && at + GRAM_BYTES <= size; at++)
@@ -283,7 +287,7 @@ static bool try_names_beneath(Matcher *matcher, EntryId top)
     bool ok = true;
     for (EntryId child = entry->first_child; ok && child < entry->first_child + entry->child_count;
          child++)
-        ok = try_name(matcher, child) && try_names_beneath(matcher, child);
+        ok = try_name(matcher, child) && (!matcher->descends || try_names_beneath(matcher, child));
     return ok;
 }
 

@@ -236,6 +236,18 @@ static inline const Entry *plan_entry(const Plan *plan, EntryId entry)
     return &plan->entries.items[entry];
 }
 
+/* For a pass in path order that reads the nodes of only some entries, which no processor foresees.
+ * gcc would drop a call to it as having no effect.
+ */
+static ALWAYS_INLINE void plan_read_ahead(const Plan *plan, EntryId entry)
+{
+    const size_t ahead = (size_t)entry + 64;
+    const NodeId node =
+        ahead < plan->entries.count ? plan->entries.items[ahead].node[SIDE_NEW] : NO_NODE;
+    if (node != NO_NODE)
+        __builtin_prefetch(&plan->tree[SIDE_NEW]->nodes.items[node]);
+}
+
 static inline Counterpart plan_counterpart(const Plan *plan, EntryId entry)
 {
     return entry < plan->counterparts.count ? plan->counterparts.items[entry]

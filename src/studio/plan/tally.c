@@ -200,6 +200,7 @@ static void tally_entry(Plan *plan, EntryId id, bool may_list, Tally *sum)
 {
     Entry *entry = plan_edit(plan, id);
     const bool is_package = entry->package == PACKAGE_OPEN;
+    plan_read_ahead(plan, id);
     entry->decided.listed = may_list && is_line(entry);
     if (!entry->decided.listed && entry->child_count == 0)
         return;
