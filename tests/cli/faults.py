@@ -10,6 +10,7 @@ from support import (EMPTY_FOLDER, PROGRAM, TIMEOUT_SECONDS, Executable, Link, P
                      make_zip)
 
 HOOKED_PROGRAM = PROGRAM.parent / "tests/faults/shipdiff"
+HOOKED_UPDATER = PROGRAM.parent / "tests/faults/shipdiff-update"
 STOPPED = 77
 STATE = ".shipdiff"
 

@@ -6,10 +6,10 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterable
+from typing import Any, Callable, Iterable
 
-from faults import (HOOKED_PROGRAM, STATE, STOPPED, Call, FaultTest, copy_install, first_rename_to,
-                    picture)
+from faults import (HOOKED_PROGRAM, HOOKED_UPDATER, STATE, STOPPED, Call, FaultTest, copy_install,
+                    first_rename_to, picture)
 from support import EMPTY_FOLDER, PROGRAM, TIMEOUT_SECONDS, Link
 
 # The build options of each form of patch. Each gets its own copy of the tests in `EveryForm`.
@@ -34,6 +34,10 @@ Check = Callable[[Path, "subprocess.CompletedProcess[str]", int], None]
 
 class SweepTest(FaultTest):
     share = slice(None)
+
+    def hooked_command(self, *arguments: Any) -> list[Any]:
+        """The players' program has the same commands, and starts in half the time."""
+        return [HOOKED_PROGRAM if arguments[0] == "build" else HOOKED_UPDATER, *arguments]
 
     def sweep(self, start: Path, command: tuple[str, ...], fault: str, check: Check) -> None:
         """Strikes each of the command's calls in turn, each time on a new copy of `start`."""
