@@ -95,7 +95,7 @@ class HunkTest(ScreenTest):
         self.assertEqual(self.applied(),
                          {"a.ini": OLD.replace(b"armour=1", b"armour=2"), "b": b"1"})
 
-    def test_a_minified_config_is_cut_into_pieces(self) -> None:
+    def test_a_minified_config_is_cut_into_fragments(self) -> None:
         old = {"a.json": b'{"hp":1,"name":"a,b","drops":[1,2],"x":0}',
                "b.xml": b'<w><gun id="a" hit="1" far="5" near="1"/><bow id="b"/></w>'}
         new = {"a.json": b'{"hp":2,"name":"a,b","drops":[1,2,3],"x":0}',

@@ -5,7 +5,7 @@
 
 void hunk_state_free(HunkState *state)
 {
-    pieces_free(&state->pieces);
+    fragments_free(&state->fragments);
     hunk_map_free(&state->map);
     free(state->ships);
     *state = (HunkState){0};
@@ -21,9 +21,9 @@ void hunk_state_attach(HunkState *state, const Preview *preview)
 bool hunk_state_follow(HunkState *state, const Plan *plan, const Preview *preview)
 {
     const EntryId entry = preview->loading;
-    if (!state->was_mapped &&
-        hunk_map_make(plan, entry, &preview->explanation, state->has_pieces ? &state->pieces : NULL,
-                      &state->map, &state->failure))
+    if (!state->was_mapped && hunk_map_make(plan, entry, &preview->explanation,
+                                            state->has_fragments ? &state->fragments : NULL,
+                                            &state->map, &state->failure))
         state->ships = memory_zeroed(state->map.first_rows.count + 1, sizeof(bool));
     state->was_mapped = true;
     if (!state->ships)

@@ -8,9 +8,9 @@
 
 /* Starts zeroed, and stays in place. */
 typedef struct {
-    uint64_t serial; /* of the preview that the rest is of */
-    bool has_pieces; /* they are shown in place of a reformatted view */
-    Pieces pieces;
+    uint64_t serial;    /* of the preview that the rest is of */
+    bool has_fragments; /* they are shown in place of a reformatted view */
+    Fragments fragments;
     bool was_mapped; /* `map` has been tried: it has hunks, or there is a `failure` */
     Error failure;
     HunkMap map;
@@ -23,7 +23,7 @@ void hunk_state_attach(HunkState *state, const Preview *preview);
 void hunk_state_free(HunkState *state);
 
 /*
- * Sets `ships` from the plan. The preview shows the file's own lines, or there are pieces. The
+ * Sets `ships` from the plan. The preview shows the file's own lines, or there are fragments. The
  * first call reads both sides. False if that gave a `failure`.
  */
 MUST_CHECK bool hunk_state_follow(HunkState *state, const Plan *plan, const Preview *preview);

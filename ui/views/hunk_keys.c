@@ -5,7 +5,7 @@
 
 static bool shows_own_bytes(const BrowserState *browser, const HunkState *state)
 {
-    return state->has_pieces || explanation_shows_own_lines(&browser->preview.explanation);
+    return state->has_fragments || explanation_shows_own_lines(&browser->preview.explanation);
 }
 
 void hunk_keys_mark(const BrowserState *browser, HunkState *state, TextView *view)
@@ -44,26 +44,26 @@ static const char *why_not(const BrowserState *browser, const TextView *view)
 
 typedef struct {
     const Text *texts;
-    Pieces *pieces;
+    Fragments *fragments;
 } Cutting;
 
 static bool cut(void *context, Work *work, Error *error)
 {
     const Cutting *cutting = context;
-    return pieces_make(cutting->texts, cutting->pieces, work, error);
+    return fragments_make(cutting->texts, cutting->fragments, work, error);
 }
 
-static void show_pieces(BrowserState *browser, HunkState *state, TextView *view)
+static void show_fragments(BrowserState *browser, HunkState *state, TextView *view)
 {
     Error error;
-    Cutting cutting = {browser->preview.explanation.change.texts, &state->pieces};
+    Cutting cutting = {browser->preview.explanation.change.texts, &state->fragments};
     if (!wait_in_line(browser->screen, "Comparing the file's own text", cut, &cutting, &error)) {
-        pieces_free(&state->pieces);
+        fragments_free(&state->fragments);
         screen_report(browser->screen, &error);
         return;
     }
-    state->has_pieces = true;
-    text_view_show(view, &state->pieces.shown);
+    state->has_fragments = true;
+    text_view_show(view, &state->fragments.shown);
     screen_say(browser->screen, STYLE_PLAIN,
                "Now the file's own text, not reformatted. s here decides a hunk.");
 }
@@ -109,7 +109,7 @@ void hunk_keys_toggle(BrowserState *browser, HunkState *state, TextView *view)
         return;
     }
     if (!shows_own_bytes(browser, state)) {
-        show_pieces(browser, state, view);
+        show_fragments(browser, state, view);
         return;
     }
     const uint32_t row = text_view_cursor_hunk(view).first;

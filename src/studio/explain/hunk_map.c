@@ -59,12 +59,12 @@ static bool locate(const HunkMap *map, Side side, uint32_t *offsets, size_t coun
     return true;
 }
 
-static uint32_t start_of(const HunkMap *map, const Pieces *pieces, Side side, uint32_t line)
+static uint32_t start_of(const HunkMap *map, const Fragments *fragments, Side side, uint32_t line)
 {
     const Text *text = text_of(map, side);
-    if (line >= (pieces ? pieces->starts[side].count : text->starts.count))
+    if (line >= (fragments ? fragments->starts[side].count : text->starts.count))
         return (uint32_t)text->bytes.size;
-    return pieces ? pieces->starts[side].items[line] : text->starts.items[line];
+    return fragments ? fragments->starts[side].items[line] : text->starts.items[line];
 }
 
 /* `bounds` has the start and the end of each hunk. */
@@ -76,7 +76,7 @@ static void add_splices(const Offsets bounds[SIDE_COUNT], Splices *splices)
     }
 }
 
-static bool map_hunks(HunkMap *map, const TextDiff *diff, const Pieces *pieces, Error *error)
+static bool map_hunks(HunkMap *map, const TextDiff *diff, const Fragments *fragments, Error *error)
 {
     Offsets bounds[SIDE_COUNT] = {{0}, {0}};
     uint32_t next[SIDE_COUNT] = {0, 0}, row = 0;
@@ -86,9 +86,9 @@ static bool map_hunks(HunkMap *map, const TextDiff *diff, const Pieces *pieces, 
         array_push(&map->first_rows, row + equal);
         row += equal + MAX(hunk->count[SIDE_OLD], hunk->count[SIDE_NEW]);
         for (Side side = 0; side < SIDE_COUNT; side++) {
-            array_push(&bounds[side], start_of(map, pieces, side, next[side] + equal));
+            array_push(&bounds[side], start_of(map, fragments, side, next[side] + equal));
             next[side] += equal + hunk->count[side];
-            array_push(&bounds[side], start_of(map, pieces, side, next[side]));
+            array_push(&bounds[side], start_of(map, fragments, side, next[side]));
         }
     }
     add_splices(bounds, &map->decoded.splices);
@@ -143,13 +143,13 @@ static bool map_ends(HunkMap *map, const TextDiff *diff, Error *error)
 }
 
 bool hunk_map_make(const Plan *plan, EntryId entry, const Explanation *explanation,
-                   const Pieces *pieces, HunkMap *map, Error *error)
+                   const Fragments *fragments, HunkMap *map, Error *error)
 {
-    const TextDiff *diff = pieces ? pieces->shown.lines : &explanation->own_lines;
+    const TextDiff *diff = fragments ? fragments->shown.lines : &explanation->own_lines;
     map->explanation = explanation;
     map->encoding = plan->tree[SIDE_NEW]->reading->encoding;
     return read_side(plan, entry, SIDE_OLD, map, error) &&
-           read_side(plan, entry, SIDE_NEW, map, error) && map_hunks(map, diff, pieces, error) &&
+           read_side(plan, entry, SIDE_NEW, map, error) && map_hunks(map, diff, fragments, error) &&
            map_ends(map, diff, error);
 }
 

@@ -2,7 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_EXPLAIN_HUNK_MAP_H
 #define SHIPDIFF_STUDIO_EXPLAIN_HUNK_MAP_H
 
-#include "studio/explain/pieces.h"
+#include "studio/explain/fragments.h"
 
 /* The same hunks and line ends, counted in one sort of bytes. */
 typedef struct {
@@ -19,10 +19,9 @@ typedef struct {
     HunkBytes stored, decoded;
 } HunkMap;
 
-/* Maps the hunks of `pieces` or, if that is NULL, of the own lines. Free it even after a failure.
- */
+/* Maps the hunks of `fragments` or, for NULL, of the own lines. Free it even after a failure. */
 MUST_CHECK bool hunk_map_make(const Plan *plan, EntryId entry, const Explanation *explanation,
-                              const Pieces *pieces, HunkMap *map, Error *error);
+                              const Fragments *fragments, HunkMap *map, Error *error);
 void hunk_map_free(HunkMap *map);
 
 /* Sets `ships` by hunk. False if the choice has a range that is none of these hunks. */

@@ -1,4 +1,4 @@
-#include "studio/explain/pieces.h"
+#include "studio/explain/fragments.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -8,15 +8,15 @@ enum {
     MINIFIED_MOST_LINES = 2 /* an XML declaration, and the rest */
 };
 
-static const Viewer pieces_viewer = {.name = "text", .style = LINES_DOCUMENT};
+static const Viewer fragments_viewer = {.name = "text", .style = LINES_DOCUMENT};
 
-/* A comma starts a piece, so that a new last element is one new piece. */
+/* A comma starts a fragment, so that a new last element is one new fragment. */
 static bool is_cut(char before, char after)
 {
     return strchr("{[;", before) || strchr(",}]<", after) || (before == '"' && after == ' ');
 }
 
-static size_t piece_end(TextLine line, size_t start)
+static size_t fragment_end(TextLine line, size_t start)
 {
     bool quoted = false;
     for (size_t at = start; at + 1 < line.size; at++) {
@@ -43,7 +43,7 @@ static bool is_minified(const Text texts[SIDE_COUNT])
     return false;
 }
 
-/* Whether a piece ends a line is part of it, or a hunk could join two lines unseen. */
+/* Whether a fragment ends a line is part of it, or a hunk could join two lines unseen. */
 static const char *spell_end(TextLine line, bool cuts)
 {
     if (line.end == LINE_END_NONE)
@@ -51,40 +51,40 @@ static const char *spell_end(TextLine line, bool cuts)
     return cuts ? " (line end)" : "";
 }
 
-static bool cut_side(const Text *text, bool cuts, Side side, Pieces *pieces, Error *error)
+static bool cut_side(const Text *text, bool cuts, Side side, Fragments *fragments, Error *error)
 {
-    Rendering *rendering = &pieces->shown.view.sides[side];
+    Rendering *rendering = &fragments->shown.view.sides[side];
     for (uint32_t i = 0; i < text_line_count(text); i++) {
         const TextLine line = text_line(text, i);
         rendering_set_place(rendering, "line %" PRIu32, i + 1);
         size_t start = 0;
         do {
-            const size_t end = cuts ? piece_end(line, start) : line.size;
-            array_push(&pieces->starts[side], text->starts.items[i] + (uint32_t)start);
+            const size_t end = cuts ? fragment_end(line, start) : line.size;
+            array_push(&fragments->starts[side], text->starts.items[i] + (uint32_t)start);
             rendering_printf(rendering, "%.*s%s", (int)(end - start), line.bytes + start,
                              end < line.size ? "" : spell_end(line, cuts));
             start = end;
         } while (start < line.size);
     }
     return !rendering->overflowed ||
-           error_format(error, "its pieces are past the limit of %d MiB", RENDERING_LIMIT_MIB);
+           error_format(error, "its fragments are past the limit of %d MiB", RENDERING_LIMIT_MIB);
 }
 
-bool pieces_make(const Text texts[SIDE_COUNT], Pieces *pieces, Work *work, Error *error)
+bool fragments_make(const Text texts[SIDE_COUNT], Fragments *fragments, Work *work, Error *error)
 {
-    ViewDiff *view = &pieces->shown.view;
+    ViewDiff *view = &fragments->shown.view;
     const bool cuts = is_minified(texts);
-    pieces->shown.viewer = &pieces_viewer;
-    pieces->shown.lines = &view->lines;
-    return cut_side(&texts[SIDE_OLD], cuts, SIDE_OLD, pieces, error) &&
-           cut_side(&texts[SIDE_NEW], cuts, SIDE_NEW, pieces, error) &&
+    fragments->shown.viewer = &fragments_viewer;
+    fragments->shown.lines = &view->lines;
+    return cut_side(&texts[SIDE_OLD], cuts, SIDE_OLD, fragments, error) &&
+           cut_side(&texts[SIDE_NEW], cuts, SIDE_NEW, fragments, error) &&
            text_diff_compare(&view->sides[SIDE_OLD].text, &view->sides[SIDE_NEW].text, &view->lines,
                              work, error);
 }
 
-void pieces_free(Pieces *pieces)
+void fragments_free(Fragments *fragments)
 {
-    explanation_free(&pieces->shown);
+    explanation_free(&fragments->shown);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        array_free(&pieces->starts[side]);
+        array_free(&fragments->starts[side]);
 }
