@@ -14,7 +14,7 @@ static const Command browse_command = {
                "forces an entry, w writes the patch, and ? lists every key. Each decision is\n"
                "saved at once. The word \"browse\" may be left out.\n"
                "RELEASES is a folder of versions, or a feed: pick any two, and H shows an\n"
-               "entry's history. FEED@VERSION is a side, as a folder is.",
+               "entry's history. OLD and NEW are folders, archives, snapshots or FEED@VERSION.",
     .example = "game-1.0 game-1.1 --review 1.1.review",
 };
 
@@ -27,8 +27,9 @@ static const Command *const commands[] = {
         .run = command_diff,
         .summary = "List what changed",
         .details = "Prints A (add), D (delete), M (modify) or R (move), a tab and the path for\n"
-                   "each included change. OLD and NEW are folders, packages or snapshots.\n"
-                   "Exits with 1 if an included change remains, 0 if none does, 2 for trouble.",
+                   "each change that would ship. OLD and NEW are folders, archives, snapshots or\n"
+                   "FEED@VERSION. Exits with 1 if a change would ship, 0 if none, 2 for trouble,\n"
+                   "and 3 if a rejected change, --strict or --require-review would stop a build.",
         .example = "diff game-1.0 game-1.1 --exclude '*.pdb' --stat",
     },
     &(const Command){
@@ -38,8 +39,10 @@ static const Command *const commands[] = {
         .option_groups = OPTIONS_RULES | OPTIONS_BUILD,
         .run = command_build,
         .summary = "Write a patch",
-        .details = "Writes PATCH/update.xml and its payloads, and proves them against OLD. If\n"
-                   "anything fails, no patch is left behind.",
+        .details = "Writes the folder PATCH, with update.xml and the new files, or with --compact\n"
+                   "one file, and checks it against OLD. If anything fails, no patch is left.\n"
+                   "Exits with 0 when done, 1 if a rejected change, --strict or --require-review\n"
+                   "stops it, 2 for trouble.",
         .example = "build game-1.0 game-1.1 -o patch-1.1 --review 1.1.review",
     },
     &(const Command){
@@ -48,9 +51,10 @@ static const Command *const commands[] = {
         .option_groups = OPTIONS_SHOW | OPTIONS_REPORT,
         .run = command_show,
         .summary = "Look into a patch, and sign it off",
-        .details = "On a terminal, opens the browser's panes read-only: r marks an entry reviewed\n"
-                   "and # gives a reason. When piped, or with a format, lists the changes as diff\n"
-                   "does. With --old, files can be compared with their old versions.",
+        .details = "On a terminal, opens the browser read-only: r marks an entry reviewed, X\n"
+                   "rejects it, and # gives a reason. When piped, or with a format, lists the\n"
+                   "changes as diff does. With --old, files are compared with their old versions.\n"
+                   "Exits with 0, with 2 for trouble, or with 3 where diff does.",
         .example = "show patch-1.1 --old game-1.0 --review sign-off.review",
     },
     &(const Command){
@@ -60,8 +64,8 @@ static const Command *const commands[] = {
         .run = command_log,
         .summary = "List the versions in which a file changed",
         .details = "Prints the version, A, D, M or R, and the path, oldest first. RELEASES is a\n"
-                   "folder of versions. PATH is a file, folder or member inside them, and is\n"
-                   "followed through moves, and where it was renamed and edited.",
+                   "folder of versions, or a feed. PATH is a file, folder or member inside them,\n"
+                   "and is followed through moves, and where it was renamed and edited.",
         .example = "log . bin/game.exe",
     },
     &(const Command){
@@ -84,7 +88,7 @@ static const Command *const commands[] = {
         .run = command_promote,
         .summary = "Point a channel at a version",
         .details = "Points the channel, new or not, at any version that the feed has. An earlier\n"
-                   "one takes a bad release back.",
+                   "one takes a bad release back. Here --channel has no default.",
         .example = "promote feed@1.1 --channel stable --sign studio.key",
     },
     &(const Command){
@@ -110,7 +114,7 @@ static const Command *const commands[] = {
         .run = command_snapshot,
         .summary = "Record a build's names and hashes",
         .details =
-            "Writes the names, sizes and hashes of the folder or package TREE, but not its\n"
+            "Writes the names, sizes and hashes of the folder or archive TREE, but not its\n"
             "bytes. The snapshot can stand for OLD, so that the old build need not be kept,\n"
             "and \"shipdiff diff SNAPSHOT INSTALL\" checks an install.",
         .example = "snapshot game-1.0 -o 1.0.snapshot",
@@ -118,7 +122,7 @@ static const Command *const commands[] = {
     &(const Command){
         .name = "bundles pack",
         .operands = {"ROOT"},
-        .required = "--platform NAME",
+        .required = "--platform NAME --from RESOURCES",
         .option_groups = OPTIONS_PLATFORM | OPTIONS_PACK | OPTIONS_UNITY,
         .run = command_bundles_pack,
         .summary = "Make a Unity bundle of each resource",
@@ -199,7 +203,8 @@ const Program program = {
                     "       shipdiff RELEASES [OPTIONS]\n"
                     "       shipdiff COMMAND ...\n\n"
                     "Shows what changed between two builds, lets you choose what ships,\n"
-                    "writes the patch, and applies it. With no command, it browses.\n",
+                    "and gets it to players: as a patch (build, then apply), or through\n"
+                    "a signed feed (publish, then update). With no command, it browses.\n",
     .commands = commands,
     .implied = &browse_command,
     .options = studio_options,

@@ -93,7 +93,7 @@ static bool set_encoding(const Option *option, const char *value, Request *reque
 
 const Option studio_options[] = {
     {"--review", NULL, "FILE", VALUE_PATH, OPTIONS_RULES | OPTIONS_SHOW, set_text,
-     FIELD(review_path), "the file of rules, reasons and reviewed marks"},
+     FIELD(review_path), "the file of rules, reasons and reviewers' marks"},
     {"--exclude", NULL, "PATTERN", VALUE_TEXT, OPTIONS_RULES | OPTIONS_PACK | OPTIONS_LIST,
      add_rule, RULE_EXCLUDE, "hold back, or skip, what matches"},
     {"--include", NULL, "PATTERN", VALUE_TEXT, OPTIONS_RULES, add_rule, RULE_INCLUDE,
@@ -113,7 +113,7 @@ const Option studio_options[] = {
      "take the old sizes and bytes from this tree"},
     {"--encoding", NULL, "NAME", VALUE_TEXT,
      OPTIONS_RULES | OPTIONS_SHOW | OPTIONS_SNAPSHOT | OPTIONS_LOG, set_encoding, 0,
-     "of text and zip names that state none, such as GBK"},
+     "read unmarked text and zip names as this, e.g. GBK"},
 
     {"--stat", NULL, NULL, VALUE_NONE, OPTIONS_REPORT, set_format, REPORT_STAT,
      "show old and new sizes, and totals"},
@@ -143,7 +143,7 @@ const Option studio_options[] = {
     {"--require", NULL, "PATTERN", VALUE_TEXT, OPTIONS_BUILD, add_required, 0,
      "refuse installs where these unchanged files differ"},
     {"--members", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.members),
-     "patch members even if the whole package is smaller"},
+     "folder form: patch members even if that is larger"},
     {"--no-recompress", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch,
      FIELD(build.no_recompress), "ship changed members as they are stored"},
     {"--sign", NULL, "SECRET_KEY", VALUE_PATH, OPTIONS_BUILD | OPTIONS_SIGN, set_text,
@@ -159,7 +159,7 @@ const Option studio_options[] = {
     {"--from", NULL, "RESOURCES", VALUE_PATH, OPTIONS_PACK, set_text, FIELD(resources),
      "the folder of files to pack"},
     {"--unity", NULL, "VERSION", VALUE_TEXT, OPTIONS_UNITY, set_text, FIELD(unity),
-     "the game's Unity version (remembered; first 2019.4)"},
+     "the Unity version (default: the last, or 2019.4)"},
     {0},
 };
 

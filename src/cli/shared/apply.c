@@ -50,9 +50,9 @@ const Command recover_command = {
     .operands = {"INSTALL"},
     .option_groups = OPTIONS_PROGRESS,
     .run = run_recover,
-    .summary = "Finish or discard an interrupted apply",
-    .details = "Finishes an apply that had begun to change INSTALL, and discards one that had\n"
-               "not. It needs no patch, and is harmless if nothing was interrupted.",
+    .summary = "Finish or discard an interrupted update",
+    .details = "Finishes an apply or update that had begun to change INSTALL, and discards one\n"
+               "that had not. It needs no patch, and is harmless if nothing was interrupted.",
     .example = "recover ~/games/game",
 };
 
@@ -61,9 +61,9 @@ const Command rollback_command = {
     .operands = {"INSTALL"},
     .option_groups = OPTIONS_PROGRESS,
     .run = run_rollback,
-    .summary = "Undo an interrupted apply, or one that kept a backup",
-    .details = "Undoes an interrupted apply, or else the last one, if it had --keep-backup.\n"
-               "Exits with 0 when done, 1 if there is nothing to roll back or a file has\n"
-               "changed since the update, 2 for trouble. A refusal changes nothing.",
+    .summary = "Undo an update that stopped, or kept a backup",
+    .details = "Undoes an interrupted apply or update, or else the last one, if it had\n"
+               "--keep-backup. Exits with 0 when done, 1 if there is nothing to roll back or a\n"
+               "file has changed since, 2 for trouble. A refusal changes nothing.",
     .example = "rollback ~/games/game",
 };
