@@ -1,7 +1,9 @@
 """Listings and pieces: what a feed stores twice, and what an unknown copy downloads."""
 import random
 import re
+import subprocess
 
+from disks import mount
 from support import EMPTY_FOLDER, Content, Executable, Link, Tree, needs
 from updating import UpdateTest
 
@@ -49,6 +51,63 @@ class PiecesTest(UpdateTest):
         tree = {path: data[::-1] if path[-1] in "036" else data for path, data in tree.items()}
         self.publish("2", tree)
         self.assertLess(self.downloaded(), 1.15 * 400 * KB)
+        self.assertEqual(self.installed(), tree)
+
+    def test_tiny_files_cost_no_more_than_a_tar_and_are_still_repaired(self) -> None:
+        tree: dict[str, Content] = {f"{i:04}.json": b'{"id": "%s"}' % NOISE[i * 9:][:9].hex().encode()
+                                    for i in range(1000)}
+        self.publish("1", tree)
+        tar = subprocess.run(["tar", "--sort=name", "-I", "zstd -9", "-cf", "-", "build"],
+                             cwd=self.dir, check=True, capture_output=True).stdout
+        self.assertLess(self.downloaded(), 1.15 * len(tar))
+        self.update("--check", "--repair")
+        game = self.dir / "game"
+        untouched = (game / "0002.json").stat().st_ino
+        for damage in (lambda path: path.write_bytes(path.read_bytes()[::-1]),
+                       lambda path: path.chmod(0o755), lambda path: path.unlink()):
+            damage(game / "0001.json")
+            self.update("--check", "--repair", status=1)
+            self.update("--repair")
+            self.assertEqual(self.installed(), tree)
+        self.assertEqual((game / "0002.json").stat().st_ino, untouched)
+
+        self.tree("unknown", tree)
+        before = self.feed_bytes()
+        self.publish("2", {**tree, "0500.json": b"{}"})
+        self.assertLess(self.feed_bytes() - before, before / 3)
+        self.assertEqual(self.shipdiff("diff", f"{self.feed}@2", "build").stdout, "")
+        self.update(install="unknown")
+        self.assertEqual(self.installed("unknown"), {**tree, "0500.json": b"{}"})
+
+    def test_scattered_edits_store_only_their_pieces(self) -> None:
+        versions = [NOISE[:MB]]
+        for at in 100 * KB, 210 * KB, 650 * KB, 900 * KB:
+            versions.append(versions[-1][:at] + b"edit" + versions[-1][at:])
+        versions.append(versions[0])  # whose whole blocks overlap the narrowed ones
+        for number, content in enumerate(versions):
+            self.publish(str(number), {"pak": content})
+            if number == 4:
+                self.assertLess(self.feed_bytes(), 1.5 * MB)
+        self.assertLess(self.downloaded(), 1.15 * MB)
+        self.assertEqual(self.installed(), {"pak": versions[-1]})
+
+    def test_a_repair_does_not_download_a_large_listing_again(self) -> None:
+        tree = {NOISE[i * 100:][:100].hex(): b"" for i in range(200)}
+        self.publish("1", tree)
+        self.assertGreater(self.downloaded(), 16 * KB)
+        (self.dir / "game" / min(tree)).unlink()
+        self.assertLess(self.downloaded("--repair"), 2 * KB)
+        kept = self.dir / "game/.shipdiff/record/listing"
+        kept.write_bytes(kept.read_bytes()[::-1])
+        (self.dir / "game" / min(tree)).unlink()
+        self.assertGreater(self.downloaded("--repair"), 16 * KB)
+        self.assertEqual(self.installed(), tree)
+
+    def test_a_fresh_install_needs_no_room_for_its_download(self) -> None:
+        tree = {"a": NOISE, "b": NOISE[::-1], "copy": NOISE[:MB // 4]}
+        mount(self, "mount", "-t", "tmpfs", "-o", "size=11m", "tmpfs", self.tree("game", {}))
+        self.publish("1", tree)
+        self.update()
         self.assertEqual(self.installed(), tree)
 
     def test_the_players_files_stay(self) -> None:

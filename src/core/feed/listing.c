@@ -72,8 +72,8 @@ static bool read_paths(Cursor *cursor, Listing *listing, Error *error)
 
 static bool read_kind(Cursor *cursor, ListingEntry *entry, Arena *strings, Error *error)
 {
-    static const unsigned allowed[] = {[LISTED_FILE] =
-                                           LISTED_EXECUTABLE | LISTED_MODE_UNKNOWN | LISTED_KEPT,
+    static const unsigned allowed[] = {[LISTED_FILE] = LISTED_EXECUTABLE | LISTED_MODE_UNKNOWN |
+                                                       LISTED_KEPT | LISTED_TINY,
                                        [LISTED_LINK] = LISTED_KEPT,
                                        [LISTED_FOLDER] = 0};
     const unsigned flags = (unsigned)cursor_le(cursor, 1), kind = flags & LISTED_KIND_MASK;
@@ -83,6 +83,7 @@ static bool read_kind(Cursor *cursor, ListingEntry *entry, Arena *strings, Error
     entry->executable = flags & LISTED_EXECUTABLE;
     entry->mode_unknown = flags & LISTED_MODE_UNKNOWN;
     entry->kept = flags & LISTED_KEPT;
+    entry->tiny = flags & LISTED_TINY;
     if (kind != LISTED_LINK)
         return true;
     entry->target = arena_copy(strings, cursor_text(cursor));
@@ -98,6 +99,8 @@ static bool read_piece_sizes(Cursor *cursor, ListingEntry *file, Listing *listin
     if (!table_read_count(cursor, LISTING_MOST_PIECES - listing->pieces.count, "pieces", &count,
                           error))
         return false;
+    if (file->tiny && (count != 1 || file->kept))
+        return error_format(error, "damaged: \"%.200s\" cannot be a tiny file", file->path);
     file->first_piece = (uint32_t)listing->pieces.count;
     file->piece_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
@@ -133,6 +136,12 @@ static bool read_places(Cursor *cursor, Listing *listing, Error *error)
 
 static void read_hashes(Cursor *cursor, ListingEntry *file, Listing *listing)
 {
+    if (file->tiny) {
+        ListingPiece *piece = &listing->pieces.items[file->first_piece];
+        piece->hash = (uint64_t)piece->block << 32 | piece->offset;
+        listing->blocks.items[piece->block].tiny_sha256.kind = DIGEST_SHA256;
+        return;
+    }
     file->sha256 = read_digest(cursor);
     for (uint32_t i = 0; i < file->piece_count; i++)
         listing->pieces.items[file->first_piece + i].hash =
@@ -183,6 +192,9 @@ static bool read_body(Cursor *cursor, Listing *listing, Error *error)
     for (size_t i = 0; ok && i < count; i++)
         if (entries[i].kind == LISTED_FILE)
             read_hashes(cursor, &entries[i], listing);
+    for (size_t i = 0; ok && i < listing->blocks.count; i++)
+        if (listing->blocks.items[i].tiny_sha256.kind != DIGEST_NONE)
+            listing->blocks.items[i].tiny_sha256 = read_digest(cursor);
     return ok && table_check_end(cursor, error);
 }
 

@@ -27,7 +27,8 @@ enum {
     LISTED_KIND_MASK = 3,
     LISTED_EXECUTABLE = 4,
     LISTED_MODE_UNKNOWN = 8,
-    LISTED_KEPT = 16
+    LISTED_KEPT = 16,
+    LISTED_TINY = 32
 };
 
 typedef struct {
@@ -35,23 +36,25 @@ typedef struct {
     const char *target; /* of a link, else NULL */
     uint64_t size;
     uint32_t first_piece, piece_count;
-    Digest sha256; /* of a file */
+    Digest sha256; /* of a file; none for a tiny one that was only read from a listing */
     uint8_t kind;  /* ListedKind */
     bool executable, mode_unknown;
     bool kept; /* the player owns it */
+    bool tiny; /* it has one piece, and its block's `tiny_sha256` stands in for its hash */
 } ListingEntry;
 
 typedef struct {
-    uint64_t hash; /* see piece_hash */
+    uint64_t hash; /* see piece_hash; made from its place, if its file has no hash */
     uint32_t size;
     uint32_t block, offset; /* within the unpacked block */
 } ListingPiece;
 
-/* One zstd frame in a pack. */
+/* Whole zstd frames in a pack. */
 typedef struct {
     uint64_t offset;
     uint32_t pack, stored_size, size;
-    Digest sha256; /* of the stored bytes */
+    Digest sha256;      /* of the stored bytes */
+    Digest tiny_sha256; /* see tiny_files_hash; none if it holds no tiny file */
 } ListingBlock;
 
 /* Starts zeroed. */

@@ -6,6 +6,7 @@
 
 #include "core/io/path.h"
 
+#define LISTING_FILE "listing"
 #define VERSION_FILE "version"
 #define VERSION_DRAFT "version.draft"
 #define VERSION_HEADING "shipdiff-version 1\n"
@@ -115,6 +116,36 @@ bool record_forget_version(const Install *install, Error *error)
         (record == NO_HANDLE ||
          ((os_remove_file(record, VERSION_FILE) || errno == ENOENT) && os_sync(record)) ||
          fail(install, error));
+    os_close(record);
+    return ok;
+}
+
+Source *record_open_listing(const Install *install, const ObjectRef *listing)
+{
+    Error absent;
+    Handle record = NO_HANDLE;
+    Source *file = NULL;
+    Digest digest;
+    const bool is_it = open_record(install, &record, &absent) && record != NO_HANDLE &&
+                       source_open_at(record, LISTING_FILE, install->path, &file, &absent) &&
+                       file->size == listing->size &&
+                       digest_of_source(DIGEST_SHA256, file, &digest, NULL, &absent) &&
+                       digest_equal(&digest, &listing->hash);
+    os_close(record);
+    if (is_it)
+        return file;
+    source_release(file);
+    return NULL;
+}
+
+bool record_keep_listing(const Install *install, Source *listing, Error *error)
+{
+    Handle record = NO_HANDLE;
+    FileWriter writer;
+    const bool ok =
+        make_record(install, &record, error) && path_remove_tree(record, LISTING_FILE, error) &&
+        file_create(&writer, record, LISTING_FILE, 0666, install->path, error) &&
+        file_close(&writer, source_copy(listing, file_sink(&writer), NULL, error), error);
     os_close(record);
     return ok;
 }

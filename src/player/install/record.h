@@ -25,6 +25,11 @@ MUST_CHECK bool record_set_version(const Install *install, const char *name,
                                    const ObjectRef *listing, Error *error);
 MUST_CHECK bool record_forget_version(const Install *install, Error *error);
 
+/* The listing that was kept last, if it is whole and is this one; else NULL. */
+Source *record_open_listing(const Install *install, const ObjectRef *listing);
+/* It only saves a later download, so it is not synced. */
+MUST_CHECK bool record_keep_listing(const Install *install, Source *listing, Error *error);
+
 /* The highest counter that was seen on a channel under a key, or 0. */
 MUST_CHECK bool record_counter(const Install *install, const PublicKey *key, const char *channel,
                                uint64_t *counter, Error *error);

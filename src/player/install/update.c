@@ -17,7 +17,7 @@ static bool update_start(Update *update, const Install *install, const UpdateInp
                        .index = actions_index(input->actions),
                        .beneath = beneath_for_threads(install->root, work)};
     update->steps = memory_zeroed(update->index.count, sizeof(PathStep));
-    scratch_start(&update->scratch, install->root, install->path, available);
+    scratch_start(&update->scratch, install->root, install->path, available + input->freed_bytes);
     work->scratch = &update->scratch;
     return ok;
 }

@@ -24,6 +24,7 @@ typedef struct {
     ARRAY(Task) tasks;  /* by block, so that a block of small files is unpacked once */
     ARRAY(size_t) runs; /* where the tasks of each block begin, and the last ones end */
     atomic_size_t next_run;
+    HeldBlocks held;
 } Assembly;
 
 typedef struct {
@@ -137,7 +138,8 @@ static bool write_piece(Lane *lane, const ListingPiece *listed, Sink sink, Error
     const bool ok = local ? read_local(lane, local, listed->size, error)
                           : block_cache_piece(&lane->blocks, pieces_find(&input->wanted, listed),
                                               &bytes, error);
-    return ok && sink_write(sink, local ? lane->copied.bytes : bytes, listed->size, error) &&
+    return ok && pieces_use_up(input, &lane->assembly->held, listed, error) &&
+           sink_write(sink, local ? lane->copied.bytes : bytes, listed->size, error) &&
            work_advance(input->request.work, 0, listed->size, error);
 }
 
@@ -219,9 +221,11 @@ static bool yield_files(void *context, const bool *wanted, Staging *staging, Err
     Work *work = assembly.input->request.work;
     list_tasks(&assembly, wanted);
     const bool ok =
+        pieces_plan_room(assembly.input, wanted, &assembly.held, error) &&
         work_each(work, MIN(work_threads(work), MOST_LANES), run_lane, &assembly, error);
     array_free(&assembly.tasks);
     array_free(&assembly.runs);
+    array_free(&assembly.held);
     return ok;
 }
 
@@ -230,5 +234,7 @@ UpdateInput pieces_input_for_update(PiecesInput *input)
     return (UpdateInput){.actions = &input->actions,
                          .outputs = {.context = input, .prepare = download, .yield = yield_files},
                          .old_version = "",
-                         .new_version = ""};
+                         .new_version = "",
+                         .freed_bytes = remote_kept_bytes(input->request.remote, input->parts.items,
+                                                          input->parts.count)};
 }

@@ -31,11 +31,26 @@ struct PiecesInput {
     ARRAY(RemotePart) parts;
 };
 
+/* A download that is to go once it is used up. */
+typedef struct {
+    Digest sha256;
+    atomic_size_t uses; /* that are left */
+} HeldBlock;
+
+typedef ARRAY(HeldBlock) HeldBlocks;
+
 /* Fills in what was found, and the actions. */
 MUST_CHECK bool pieces_survey(PiecesInput *input, Error *error);
 /* Fills in the wanted pieces, and where the install has them. */
 MUST_CHECK bool pieces_find_local(PiecesInput *input, Error *error);
 /* NULL if the piece is to come from its block. */
 const LocalPiece *pieces_local(const PiecesInput *input, const ListingPiece *piece);
+
+/* After the download. Leaves `held` empty if there is room for the `wanted` actions' files. */
+MUST_CHECK bool pieces_plan_room(const PiecesInput *input, const bool *wanted, HeldBlocks *held,
+                                 Error *error);
+/* Call it from any thread, each time that a piece has been read. */
+MUST_CHECK bool pieces_use_up(const PiecesInput *input, const HeldBlocks *held,
+                              const ListingPiece *piece, Error *error);
 
 #endif

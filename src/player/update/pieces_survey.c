@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/feed/tiny_files.h"
 #include "core/io/path.h"
 #include "player/update/pieces_state.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     PiecesInput *input;
     Beneath *beneath;         /* by thread */
     ARRAY(const char *) only; /* sorted */
+    Digest *digests;          /* by entry: what the install has, if its kind and size are right */
 } Survey;
 
 static int order_paths(const void *left, const void *right)
@@ -28,7 +30,7 @@ static bool is_asked_for(const Survey *survey, const char *path)
 }
 
 static bool compare(const PiecesRequest *request, Beneath *beneath, const ListingEntry *entry,
-                    const Seen *seen, Found *found, Error *error)
+                    const Seen *seen, Found *found, Digest *digest, Error *error)
 {
     static const SeenKind kinds[] = {
         [LISTED_FILE] = SEEN_FILE, [LISTED_LINK] = SEEN_LINK, [LISTED_FOLDER] = SEEN_FOLDER};
@@ -45,8 +47,7 @@ static bool compare(const PiecesRequest *request, Beneath *beneath, const Listin
         *found = FOUND_RIGHT;
         return true;
     }
-    Digest digest;
-    if (!install_digest(request->install, beneath, entry->path, seen->kind, DIGEST_SHA256, &digest,
+    if (!install_digest(request->install, beneath, entry->path, seen->kind, DIGEST_SHA256, digest,
                         request->work, error))
         return false;
     const Digest expected =
@@ -55,7 +56,8 @@ static bool compare(const PiecesRequest *request, Beneath *beneath, const Listin
     const bool has_other_mode = is_file && !entry->mode_unknown &&
                                 (disk->is_native || disk->may_store_modes) &&
                                 entry->executable != seen_is_executable(seen);
-    if (digest_equal(&digest, &expected))
+    /* A tiny file passes until judge_tiny_files. */
+    if (entry->tiny || digest_equal(digest, &expected))
         *found = has_other_mode ? FOUND_OTHER_MODE : FOUND_RIGHT;
     return true;
 }
@@ -73,9 +75,26 @@ static bool survey_entry(void *context, size_t index, unsigned thread, Error *er
     const bool ok =
         path_fault_on_disk(entry->path) ||
         (install_look(request->install, &survey->beneath[thread], entry->path, &seen, error) &&
-         compare(request, &survey->beneath[thread], entry, &seen, &found, error));
+         compare(request, &survey->beneath[thread], entry, &seen, &found, &survey->digests[index],
+                 error));
     survey->input->found[index] = (uint8_t)found;
     return ok && work_advance(request->work, 1, 0, error);
+}
+
+/* It is not known which of them are wrong. Staging will drop those that it finds to be right. */
+static bool judge_tiny_files(void *context, const TinyFiles *files, Error *error)
+{
+    (void)error;
+    const Survey *survey = context;
+    const ListingBlock *block = &survey->input->request.listing->blocks.items[files->block];
+    const Digest hash = tiny_files_hash(files, survey->digests);
+    const bool are_right = digest_equal(&hash, &block->tiny_sha256);
+    for (size_t i = 0; !are_right && i < files->count; i++) {
+        uint8_t *found = &survey->input->found[files->entries[i]];
+        if (*found == FOUND_RIGHT || *found == FOUND_OTHER_MODE)
+            *found = FOUND_OTHER_CONTENT;
+    }
+    return true;
 }
 
 static bool add_removal(const Survey *survey, const RetiredPath *retired, Error *error)
@@ -164,13 +183,18 @@ bool pieces_survey(PiecesInput *input, Error *error)
 {
     const PiecesRequest *request = &input->request;
     const size_t count = request->listing->entries.count;
-    Survey survey = {input, beneath_for_threads(request->install->root, request->work), {0}};
+    Survey survey = {input,
+                     beneath_for_threads(request->install->root, request->work),
+                     {0},
+                     memory_zeroed(count + 1, sizeof(Digest))};
     for (size_t i = 0; request->only && i < request->only->count; i++)
         array_push(&survey.only, request->only->items[i]);
     array_sort(&survey.only, order_paths);
     input->found = memory_zeroed(count + 1, sizeof *input->found);
     work_begin(request->work, "checking the install", request->only ? survey.only.count : count, 0);
-    bool ok = work_each(request->work, count, survey_entry, &survey, error);
+    bool ok = work_each(request->work, count, survey_entry, &survey, error) &&
+              tiny_files_each(request->listing, judge_tiny_files, &survey, error);
+    memory_free(survey.digests);
     for (size_t i = 0; ok && request->retired && i < request->retired->paths.count; i++)
         ok = add_removal(&survey, &request->retired->paths.items[i], error);
     input->removals = input->actions.count;

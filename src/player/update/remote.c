@@ -137,6 +137,24 @@ bool remote_open_part(Remote *remote, const RemotePart *part, Source **source, E
     return ok;
 }
 
+uint64_t remote_kept_bytes(Remote *remote, const RemotePart *parts, size_t count)
+{
+    Error unknown; /* remote_fetch will report it */
+    uint64_t bytes = 0, present = 0;
+    if (count == 0 || !download_store_open(&remote->store, &unknown))
+        return 0;
+    for (size_t i = 0; i < count; i++)
+        if (download_store_look(&remote->store, &parts[i].sha256, parts[i].size, &present,
+                                &unknown))
+            bytes += present;
+    return bytes;
+}
+
+bool remote_drop_part(Remote *remote, const Digest *sha256, Error *error)
+{
+    return download_store_remove(&remote->store, sha256, error);
+}
+
 /* All the parts of one call. Each lane takes the next object that none has taken. */
 typedef struct {
     Remote *remote;

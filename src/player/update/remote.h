@@ -57,6 +57,11 @@ MUST_CHECK bool remote_fetch(Remote *remote, const RemotePart *parts, size_t cou
 MUST_CHECK bool remote_open_part(Remote *remote, const RemotePart *part, Source **source,
                                  Error *error);
 
+/* How many bytes of the parts an earlier run left on the disk. */
+uint64_t remote_kept_bytes(Remote *remote, const RemotePart *parts, size_t count);
+/* Removes a part that remote_fetch got, and all with its hash. Any thread may call it. */
+MUST_CHECK bool remote_drop_part(Remote *remote, const Digest *sha256, Error *error);
+
 /* Removes all downloads, also those of earlier runs. Release their sources first. */
 void remote_discard(Remote *remote);
 

@@ -8,6 +8,7 @@
 #include "player/update/route.h"
 
 enum {
+    KEPT_LISTING_BYTES = 16 << 10, /* at least */
     /* A listing is fetched just to compare costs only if a chain costs this many times as much. */
     CHAIN_TO_LISTING = 20
 };
@@ -20,11 +21,26 @@ typedef struct {
     PiecesInput *input;     /* NULL until it is planned */
 } PiecesWay;
 
+/* A large listing is kept in the install, or it would be most of what a repair downloads. */
+static bool open_listing(const Follower *follower, Source **source, Error *error)
+{
+    const ObjectRef *listing = &follower->channel.version.listing;
+    *source = record_open_listing(&follower->install, listing);
+    if (*source)
+        return true;
+    if (!remote_object(follower->remote, listing, source, error))
+        return false;
+    Error harmless;
+    if (!follower->apply->dry_run && listing->size >= KEPT_LISTING_BYTES)
+        (void)!record_keep_listing(&follower->install, *source, &harmless);
+    return true;
+}
+
 static bool read_lists(const Follower *follower, PiecesWay *way, Error *error)
 {
     const Channel *channel = &follower->channel;
     Source *listing = NULL, *retired = NULL;
-    const bool ok = remote_object(follower->remote, &channel->version.listing, &listing, error) &&
+    const bool ok = open_listing(follower, &listing, error) &&
                     listing_read(listing, &way->listing, error) &&
                     (!object_is_set(&channel->retired) ||
                      (remote_object(follower->remote, &channel->retired, &retired, error) &&

@@ -41,16 +41,17 @@ static bool prove(const char *feed, const ObjectRef *object, Work *work, Error *
     return ok;
 }
 
-bool store_target(const char *feed, const Plan *plan, const Listing *earlier, size_t earlier_count,
+bool store_target(const char *feed, const Plan *plan, Listing *earlier, size_t earlier_count,
                   Listing *listing, ObjectRef *object, Work *work, Error *error)
 {
     ListingDraft draft = {.feed = feed, .plan = plan, .work = work};
     bool ok = store_list_target(&draft, error);
-    if (ok)
-        store_reuse(&draft, earlier, earlier_count);
-    ok = ok && store_pack(&draft, error);
+    for (size_t i = 0; ok && i < earlier_count; i++)
+        ok = feed_files_complete_listing(feed, &earlier[i], error);
+    ok = ok && store_reuse(&draft, earlier, earlier_count, error) && store_pack(&draft, error);
     if (ok)
         store_drop_unused(&draft);
+    ok = ok && store_choose_tiny_files(&draft.listing, error);
     array_free(&draft.origins);
     array_free(&draft.distinct);
     *listing = draft.listing;

@@ -9,9 +9,10 @@
 /*
  * Writes the plan's target into the folder `feed`, as packs and a listing, and reads it back.
  * Pieces that an `earlier` listing has are not written again; the first that has one is used.
+ * Those listings are completed, as by feed_files_complete_listing.
  * `listing` starts zeroed, and is to be freed also after a failure. Its `packs` are what it needs.
  */
-MUST_CHECK bool store_target(const char *feed, const Plan *plan, const Listing *earlier,
+MUST_CHECK bool store_target(const char *feed, const Plan *plan, Listing *earlier,
                              size_t earlier_count, Listing *listing, ObjectRef *object, Work *work,
                              Error *error);
 

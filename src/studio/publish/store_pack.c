@@ -11,7 +11,9 @@ enum {
     MOST_PACKS_AT_ONCE = 16,
     BLOCK_LEVEL = 12,
     /* A repair downloads a whole block, so one ends once it has stored this much. */
-    BLOCK_ENOUGH_STORED_BYTES = 768 << 10
+    BLOCK_ENOUGH_STORED_BYTES = 768 << 10,
+    /* A block is stored as many frames if that adds no more than this. See store_narrow_block. */
+    MOST_FRAMING_PERCENT = 2
 };
 
 #define QUEUED (NO_BLOCK - 1)
@@ -46,11 +48,52 @@ static bool compress(ZSTD_CCtx *context, const uint8_t *bytes, size_t size, ZSTD
     }
 }
 
+/* Ends a frame with each piece that makes it large enough. */
+static bool compress_frames(ZSTD_CCtx *context, int level, ListingPiece *const *pieces,
+                            size_t count, const uint8_t *plain, Buffer *frames, Error *error)
+{
+    for (size_t i = 0, size = 0; i < count; i++) {
+        size += pieces[i]->size;
+        if (size < PIECE_LEAST_BYTES && i + 1 < count)
+            continue;
+        const size_t start = frames->size, room = ZSTD_compressBound(size);
+        const size_t made =
+            ZSTD_compressCCtx(context, buffer_extend(frames, room), room, plain, size, level);
+        if (ZSTD_isError(made))
+            return error_set(error, "cannot compress: %s", ZSTD_getErrorName(made));
+        buffer_truncate(frames, start + made);
+        plain += size;
+        size = 0;
+    }
+    return true;
+}
+
+/* Replaces the pack's last block. What compresses well needs its neighbours, and is not tried. */
+static bool reframe(ZSTD_CCtx *context, const ListingBlock *block, ListingPiece *const *pieces,
+                    size_t count, const uint8_t *plain, Buffer *pack, Error *error)
+{
+    const size_t joined = pack->size - block->offset;
+    if (count == 1 || joined < block->size / 2)
+        return true;
+    Buffer frames = {0};
+    const bool ok = compress_frames(context, joined < block->size ? BLOCK_LEVEL : 1, pieces, count,
+                                    plain, &frames, error);
+    if (ok && frames.size * 100 <= joined * (100 + MOST_FRAMING_PERCENT)) {
+        buffer_truncate(pack, block->offset);
+        buffer_append(pack, frames.bytes, frames.size);
+    }
+    buffer_free(&frames);
+    return ok;
+}
+
 /* Adds a block of the pieces from `*next` on, whose bytes begin at `*plain`, and moves both on. */
 static bool add_block(ZSTD_CCtx *context, Batch *batch, size_t *next, const uint8_t **plain,
                       Buffer *pack, Error *error)
 {
     ListingBlock block = {.offset = pack->size};
+    const size_t first = *next;
+    ZSTD_CCtx_reset(context, ZSTD_reset_session_only); /* it may recall the size of a frame */
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, BLOCK_LEVEL);
     for (; *next < batch->pieces.count; ++*next) {
         ListingPiece *piece = batch->pieces.items[*next];
         if (block.size + piece->size > BLOCK_MOST_BYTES ||
@@ -63,7 +106,9 @@ static bool add_block(ZSTD_CCtx *context, Batch *batch, size_t *next, const uint
         block.size += piece->size;
         *plain += piece->size;
     }
-    if (!compress(context, NULL, 0, ZSTD_e_end, pack, error))
+    if (!compress(context, NULL, 0, ZSTD_e_end, pack, error) ||
+        !reframe(context, &block, batch->pieces.items + first, *next - first, *plain - block.size,
+                 pack, error))
         return false;
     block.stored_size = (uint32_t)(pack->size - block.offset);
     block.sha256 = digest_of_bytes(DIGEST_SHA256, pack->bytes + block.offset, block.stored_size);
@@ -79,7 +124,6 @@ static bool write_pack(void *context, size_t index, unsigned thread, Error *erro
     ZSTD_CCtx *compressor = ZSTD_createCCtx();
     if (!compressor)
         scope_out_of_memory();
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, BLOCK_LEVEL);
     Buffer pack = {0};
     const uint8_t *plain = batch->plain.bytes;
     bool ok = true;

@@ -1,4 +1,5 @@
 /* Which of a feed's blocks a new version shares with earlier ones. */
+#include "core/base/arithmetic.h"
 #include "studio/publish/store_draft.h"
 
 /*
@@ -6,13 +7,30 @@
  * A lower figure makes it smaller, and the feed larger.
  */
 enum {
-    MOST_WASTE_PERCENT = 11
+    MOST_WASTE_PERCENT = 11,
+    /* Any archive spends this on a small file's header, so a feed may waste it and be no larger. */
+    SPARED_BYTES_PER_FILE = 4,
+    SMALL_FILE_BYTES = 1024
+};
+
+/* Each block may take a request. None is narrowed once they are both this many and this small. */
+enum {
+    MANY_BLOCKS = 1500,
+    SMALL_BLOCK_BYTES = 256 << 10
 };
 
 typedef struct {
     uint32_t block;
     double wasted_share;
 } BlockUse;
+
+/* Of the blocks in use, in stored bytes. */
+typedef struct {
+    ARRAY(BlockUse) uses; /* the most wasteful comes first */
+    double wasted, useful, spared;
+} Waste;
+
+typedef ARRAY(ListingPiece *) PlacedPieces;
 
 static int order_packs(uint32_t left, uint32_t right, const void *context)
 {
@@ -26,7 +44,10 @@ static int order_blocks(uint32_t left_index, uint32_t right_index, const void *c
     const ListingBlock *left = &listing->blocks.items[left_index],
                        *right = &listing->blocks.items[right_index];
     const int order = order_packs(left->pack, right->pack, listing);
-    return order != 0 ? order : ORDER_OF(left->offset, right->offset);
+    if (order != 0)
+        return order;
+    return left->offset != right->offset ? ORDER_OF(left->offset, right->offset)
+                                         : ORDER_OF(left->stored_size, right->stored_size);
 }
 
 static uint32_t *sort_blocks(const Listing *listing)
@@ -94,43 +115,135 @@ static int order_most_wasted_first(const void *left, const void *right)
                     ((const BlockUse *)left)->wasted_share);
 }
 
-/* What the new pieces will take is not known yet. Counting none of it errs to a small install. */
-static void give_up_wasteful_blocks(ListingDraft *draft)
+static void give_up_unused_blocks(ListingDraft *draft, const uint32_t *used)
 {
-    const Listing *listing = &draft->listing;
-    uint32_t *used = count_used_bytes(draft);
-    ARRAY(BlockUse) uses = {0};
-    double wasted = 0, useful = 0;
-    for (uint32_t i = 0; i < listing->blocks.count; i++) {
-        const ListingBlock *block = &listing->blocks.items[i];
-        if (used[i] == 0)
-            continue;
-        const double share = 1 - (double)used[i] / block->size;
-        array_push(&uses, (BlockUse){i, share});
-        wasted += share * block->stored_size;
-        useful += (1 - share) * block->stored_size;
-    }
-    array_sort(&uses, order_most_wasted_first);
-    for (size_t i = 0; i < uses.count && wasted * 100 > useful * MOST_WASTE_PERCENT; i++) {
-        const BlockUse *use = &uses.items[i];
-        wasted -= use->wasted_share * listing->blocks.items[use->block].stored_size;
-        used[use->block] = 0;
-    }
     for (size_t i = 0; i < draft->distinct.count; i++) {
         ListingPiece *piece = &draft->distinct.items[i];
         if (piece->block != NO_BLOCK && used[piece->block] == 0)
             piece->block = NO_BLOCK;
     }
-    array_free(&uses);
+}
+
+/* One earlier version may have narrowed a block that another has whole. The more used one stays. */
+static void give_up_overlapping_blocks(ListingDraft *draft)
+{
+    const Listing *listing = &draft->listing;
+    uint32_t *used = count_used_bytes(draft), *sorted = sort_blocks(listing);
+    uint32_t last = NO_BLOCK;
+    for (size_t i = 0; i < listing->blocks.count; i++) {
+        const uint32_t next = sorted[i];
+        if (used[next] == 0)
+            continue;
+        const ListingBlock *blocks = listing->blocks.items;
+        if (last != NO_BLOCK && order_packs(blocks[last].pack, blocks[next].pack, listing) == 0 &&
+            blocks[next].offset < blocks[last].offset + blocks[last].stored_size)
+            used[used[next] > used[last] ? last : next] = 0;
+        if (used[next] > 0)
+            last = next;
+    }
+    give_up_unused_blocks(draft, used);
+    free(sorted);
     free(used);
 }
 
-void store_reuse(ListingDraft *draft, const Listing *earlier, size_t count)
+/* What the new pieces will take is not known yet. Counting none of it errs to a small install. */
+static Waste measure_waste(const ListingDraft *draft)
+{
+    const Listing *listing = &draft->listing;
+    uint32_t *used = count_used_bytes(draft);
+    Waste waste = {0};
+    for (uint32_t i = 0; i < listing->blocks.count; i++) {
+        const ListingBlock *block = &listing->blocks.items[i];
+        if (used[i] == 0)
+            continue;
+        const double share = 1 - (double)used[i] / block->size;
+        array_push(&waste.uses, (BlockUse){i, share});
+        waste.wasted += share * block->stored_size;
+        waste.useful += (1 - share) * block->stored_size;
+    }
+    for (size_t i = 0; i < draft->distinct.count; i++)
+        if (draft->distinct.items[i].size <= SMALL_FILE_BYTES)
+            waste.spared += SPARED_BYTES_PER_FILE;
+    array_sort(&waste.uses, order_most_wasted_first);
+    free(used);
+    return waste;
+}
+
+static bool is_too_much(const Waste *waste)
+{
+    return (waste->wasted - waste->spared) * 100 > waste->useful * MOST_WASTE_PERCENT;
+}
+
+static int order_offsets(const void *left, const void *right)
+{
+    return ORDER_OF((*(ListingPiece *const *)left)->offset,
+                    (*(ListingPiece *const *)right)->offset);
+}
+
+static PlacedPieces *list_pieces_by_block(const ListingDraft *draft)
+{
+    PlacedPieces *by_block = memory_zeroed(draft->listing.blocks.count + 1, sizeof *by_block);
+    for (size_t i = 0; i < draft->distinct.count; i++)
+        if (draft->distinct.items[i].block != NO_BLOCK)
+            array_push(&by_block[draft->distinct.items[i].block], &draft->distinct.items[i]);
+    return by_block;
+}
+
+static bool narrow_wasteful_blocks(ListingDraft *draft, Error *error)
+{
+    const Listing *listing = &draft->listing;
+    const size_t count = listing->blocks.count;
+    PlacedPieces *by_block = list_pieces_by_block(draft);
+    Waste waste = measure_waste(draft);
+    const size_t most = MAX(MANY_BLOCKS, (size_t)(waste.useful / SMALL_BLOCK_BYTES));
+    size_t in_use = waste.uses.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < waste.uses.count && is_too_much(&waste) && in_use < most; i++) {
+        const BlockUse *use = &waste.uses.items[i];
+        if (use->wasted_share <= 0)
+            break;
+        PlacedPieces *pieces = &by_block[use->block];
+        const size_t first = listing->blocks.count;
+        array_sort(pieces, order_offsets);
+        ok = store_narrow_block(draft, pieces->items, pieces->count, error);
+        if (listing->blocks.count == first)
+            continue;
+        in_use += listing->blocks.count - first - 1;
+        waste.wasted -= listing->blocks.items[use->block].stored_size;
+        for (size_t added = first; added < listing->blocks.count; added++)
+            waste.wasted += listing->blocks.items[added].stored_size;
+    }
+    for (size_t i = 0; i < count; i++)
+        array_free(&by_block[i]);
+    free(by_block);
+    array_free(&waste.uses);
+    return ok;
+}
+
+static void give_up_wasteful_blocks(ListingDraft *draft)
+{
+    uint32_t *used = count_used_bytes(draft);
+    Waste waste = measure_waste(draft);
+    for (size_t i = 0; i < waste.uses.count && is_too_much(&waste); i++) {
+        const BlockUse *use = &waste.uses.items[i];
+        waste.wasted -= use->wasted_share * draft->listing.blocks.items[use->block].stored_size;
+        used[use->block] = 0;
+    }
+    give_up_unused_blocks(draft, used);
+    array_free(&waste.uses);
+    free(used);
+}
+
+bool store_reuse(ListingDraft *draft, const Listing *earlier, size_t count, Error *error)
 {
     for (size_t i = 0; i < count; i++)
         take_places(draft, &earlier[i]);
     join_equal_blocks(draft);
+    give_up_overlapping_blocks(draft);
+    if (!narrow_wasteful_blocks(draft, error))
+        return false;
     give_up_wasteful_blocks(draft);
+    return true;
 }
 
 void store_drop_unused(ListingDraft *draft)

@@ -63,7 +63,8 @@ static void put_kind(Buffer *out, const ListingEntry *entry)
 {
     buffer_append_byte(out, (uint8_t)(entry->kind | (entry->executable ? LISTED_EXECUTABLE : 0) |
                                       (entry->mode_unknown ? LISTED_MODE_UNKNOWN : 0) |
-                                      (entry->kept ? LISTED_KEPT : 0)));
+                                      (entry->kept ? LISTED_KEPT : 0) |
+                                      (entry->tiny ? LISTED_TINY : 0)));
     if (entry->kind == LISTED_LINK)
         put_text(out, entry->target);
 }
@@ -112,8 +113,11 @@ bool store_write_listing(const char *feed, const Listing *listing, ObjectRef *ob
             put_piece_sizes(&body, listing, &entries[i]);
     put_places(&body, listing);
     for (size_t i = 0; i < count; i++)
-        if (entries[i].kind == LISTED_FILE)
+        if (entries[i].kind == LISTED_FILE && !entries[i].tiny)
             put_hashes(&body, listing, &entries[i]);
+    for (size_t i = 0; i < listing->blocks.count; i++)
+        if (listing->blocks.items[i].tiny_sha256.kind != DIGEST_NONE)
+            buffer_append(&body, listing->blocks.items[i].tiny_sha256.bytes, DIGEST_BYTES);
     return add_table(feed, LISTING_MAGIC, LISTING_FORMAT, &body, object, error);
 }
 

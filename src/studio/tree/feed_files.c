@@ -5,7 +5,9 @@
 #include "core/base/arithmetic.h"
 #include "core/base/scope.h"
 #include "core/feed/blocks.h"
+#include "core/feed/pieces.h"
 #include "core/feed/table.h"
+#include "core/feed/tiny_files.h"
 
 enum {
     CACHE_MIB = 64
@@ -25,24 +27,18 @@ typedef struct {
     const ListingEntry *entry;
 } OpenFile;
 
-bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
-                             Error *error)
-{
-    Buffer bytes = {0};
-    bool ok = object_read(feed, object, MIB(TABLE_MOST_MIB), &bytes, error);
-    char *name = string_format("%s/%s", feed, object_path(object).text);
-    Source *source = source_from_buffer(&bytes, name);
-    ok = ok && listing_read(source, listing, error);
-    source_release(source);
-    free(name);
-    return ok;
-}
+/* Hashing the tiny files of a listing. */
+typedef struct {
+    const char *feed;
+    Listing *listing;
+    BlockCache cache;
+    Digest *by_entry;
+} Hashing;
 
-static bool read_block(void *context, const ListingBlock *block, Buffer *stored, Error *error)
+bool feed_files_read_block(const char *feed, const Listing *listing, const ListingBlock *block,
+                           Buffer *stored, Error *error)
 {
-    const FeedFiles *files = context;
-    const ObjectRef *pack = &files->listing.packs.items[block->pack];
-    char *path = string_format("%s/%s", files->feed, object_path(pack).text);
+    char *path = string_format("%s/%s", feed, object_path(&listing->packs.items[block->pack]).text);
     Source *source = NULL;
     const bool ok = source_open(path, &source, error) &&
                     source_append(source, block->offset, block->stored_size, stored, error) &&
@@ -51,6 +47,66 @@ static bool read_block(void *context, const ListingBlock *block, Buffer *stored,
     source_release(source);
     free(path);
     return ok;
+}
+
+static bool read_block_to_hash(void *context, const ListingBlock *block, Buffer *stored,
+                               Error *error)
+{
+    const Hashing *hashing = context;
+    return feed_files_read_block(hashing->feed, hashing->listing, block, stored, error);
+}
+
+static bool hash_tiny_files(void *context, const TinyFiles *files, Error *error)
+{
+    Hashing *hashing = context;
+    const Listing *listing = hashing->listing;
+    for (size_t i = 0; i < files->count; i++) {
+        ListingEntry *entry = &listing->entries.items[files->entries[i]];
+        ListingPiece *piece = &listing->pieces.items[entry->first_piece];
+        const uint8_t *bytes = NULL;
+        if (!block_cache_piece(&hashing->cache, piece, &bytes, error))
+            return false;
+        entry->sha256 = digest_of_bytes(DIGEST_SHA256, bytes, piece->size);
+        hashing->by_entry[files->entries[i]] = entry->sha256;
+        piece->hash = piece_hash(&entry->sha256);
+    }
+    const Digest found = tiny_files_hash(files, hashing->by_entry);
+    return digest_equal(&found, &listing->blocks.items[files->block].tiny_sha256) ||
+           error_format(error, "%s: damaged: \"%.200s\" and its neighbours are not as listed",
+                        hashing->feed, listing->entries.items[files->entries[0]].path);
+}
+
+bool feed_files_complete_listing(const char *feed, Listing *listing, Error *error)
+{
+    Hashing hashing = {
+        .feed = feed,
+        .listing = listing,
+        .cache = {.listing = listing, .read = read_block_to_hash, .context = &hashing},
+        .by_entry = memory_zeroed(listing->entries.count + 1, sizeof(Digest))};
+    const bool ok = tiny_files_each(listing, hash_tiny_files, &hashing, error);
+    block_cache_free(&hashing.cache);
+    free(hashing.by_entry);
+    return ok;
+}
+
+bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
+                             Error *error)
+{
+    Buffer bytes = {0};
+    bool ok = object_read(feed, object, MIB(TABLE_MOST_MIB), &bytes, error);
+    char *name = string_format("%s/%s", feed, object_path(object).text);
+    Source *source = source_from_buffer(&bytes, name);
+    ok = ok && listing_read(source, listing, error) &&
+         feed_files_complete_listing(feed, listing, error);
+    source_release(source);
+    free(name);
+    return ok;
+}
+
+static bool read_block(void *context, const ListingBlock *block, Buffer *stored, Error *error)
+{
+    const FeedFiles *files = context;
+    return feed_files_read_block(files->feed, &files->listing, block, stored, error);
 }
 
 FeedFiles *feed_files_new(const char *feed, Listing *listing)

@@ -6,7 +6,13 @@
 
 typedef struct FeedFiles FeedFiles;
 
-/* Reads and checks a listing of the feed. Free `listing` also after a failure. */
+/* Appends a block's stored bytes to the empty `stored`, having checked their hash. */
+MUST_CHECK bool feed_files_read_block(const char *feed, const Listing *listing,
+                                      const ListingBlock *block, Buffer *stored, Error *error);
+/* Gives tiny files and their pieces the hashes that the listing left out, from their blocks. */
+MUST_CHECK bool feed_files_complete_listing(const char *feed, Listing *listing, Error *error);
+
+/* Reads, checks and completes a listing of the feed. Free `listing` also after a failure. */
 MUST_CHECK bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
                                         Error *error);
 
