@@ -52,6 +52,7 @@ class Usage(ProgramTest):
             "recover old new": "one argument too many: new",
             "build old new": "-o PATCH",
             "old new": "shipdiff diff",
+            "feed@stable new": "the browser needs a terminal",
             "diff old new --\033[2J": "--\\x1b[2J",
         }.items():
             with self.subTest(line):

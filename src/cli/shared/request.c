@@ -134,7 +134,8 @@ static bool check_implied_command(Request *request, Error *error)
         return error_set(error, "give two trees to browse, or a command; see shipdiff --help");
     const char *word = request->operands.items[0];
     OsStatus status;
-    if (strchr(word, '/') || os_status(CURRENT_FOLDER, word, OS_FOLLOW_LINK, &status))
+    /* Neither ARCHIVE/FOLDER nor FEED@VERSION is a name on the disk. */
+    if (strpbrk(word, "/@") || os_status(CURRENT_FOLDER, word, OS_FOLLOW_LINK, &status))
         return true;
     Guess guess = guess_command(word);
     guess_consider_word(&guess, COMMAND_GROUP);
