@@ -355,7 +355,7 @@ bool transaction_restore_backup(const Install *install, UndoCheck *check, ApplyR
     const bool ok =
         open_state(install, &transaction, error) && exists(&transaction, BACKUP, &present, error) &&
         (present || error_raise(error, ERROR_MISMATCH,
-                                "%s: nothing to roll back; only an apply with "
+                                "%s: nothing to roll back; only an apply or update with "
                                 "--keep-backup, or an interrupted one, can be undone",
                                 install->path)) &&
         load_update(&transaction, BACKUP, &journal, report, error) &&

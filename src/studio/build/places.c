@@ -151,7 +151,7 @@ bool place_check_has_bytes(const char *new_path, Error *error)
     const bool is_list = file && md5_list_recognise(file);
     source_release(file);
     return (!is_snapshot && !is_list) ||
-           error_set(error, "%s: %s holds no bytes to ship; NEW must be a folder or a package",
+           error_set(error, "%s: %s holds no bytes to ship; NEW must be a folder or an archive",
                      new_path, is_list ? "an MD5 list" : "a snapshot");
 }
 

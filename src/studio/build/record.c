@@ -52,10 +52,10 @@ static bool record_tree(Tree *tree, const char *output, RecordReport *report, Wo
 {
     if (tree->is_md5_list)
         return error_set(error,
-                         "%s: an MD5 list has no bytes to record; give a folder or a package",
+                         "%s: an MD5 list has no bytes to record; give a folder or an archive",
                          tree->path);
     if (tree_is_listed(tree))
-        return error_set(error, "%s: is a snapshot already; give a folder or a package",
+        return error_set(error, "%s: is a snapshot already; give a folder or an archive",
                          tree->path);
     if (tree->folder >= 0 && !disk_measure_all(tree, work, error))
         return false;
