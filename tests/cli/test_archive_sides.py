@@ -304,6 +304,16 @@ class FolderInArchiveTest(ArchiveTest):
         for sides in ("a", "c"), ("a", "e"), ("a/v1", "b/v2"):
             self.assertNotIn("top folder", self.shipdiff("diff", *sides, status=1).stderr)
 
+    def test_a_top_folder_on_one_side_earns_the_warning(self) -> None:
+        self.tree(".", {"a": make_zip({"v1/f": b"1", "v1/d/g": b""}), "flat/f": b"2",
+                        "flat/d/g": b"", "other/f": b"2", "other/h": b"",
+                        "b": make_zip({"d/g": b"1"})})
+        for sides in ("a", "flat"), ("flat", "a"):
+            self.assertIn("only one side has a top folder around its files; to take what is in "
+                          "it, give a/v1\n", self.shipdiff("diff", *sides, status=1).stderr)
+        for sides in ("a/v1", "flat"), ("other", "a"), ("flat", "b"):
+            self.assertNotIn("top folder", self.shipdiff("diff", *sides, status=1).stderr)
+
     def test_the_archive_is_never_written_to(self) -> None:
         tree = {"p.zip": make_zip({"d/a": b""})}
         self.tree(".", tree)

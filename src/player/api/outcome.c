@@ -97,7 +97,9 @@ void outcome_of_following(Outcome *outcome, ApplyReport *report, const FollowRep
 {
     const bool differed = report->written > 0 || report->removed > 0;
     tell_of_earlier_update(outcome, report, install);
-    if (followed->is_available)
+    if (followed->is_available && strcmp(report->old_version, report->new_version) == 0)
+        notes_add(&outcome->summary, "%s has %s, but needs repair", install, report->new_version);
+    else if (followed->is_available)
         notes_add(&outcome->summary, "%s can be updated to %s", install, report->new_version);
     else if (differed)
         tell_of_download(outcome, report, followed, install);

@@ -24,6 +24,9 @@ bool warn_is_junk(const char *name);
 /* Junk, and names that other systems cannot hold. */
 MUST_CHECK bool warn_of_names(const Plan *plan, Warnings *warnings, Work *work, Error *error);
 
+/* A folder around a whole build, which was probably not meant to be part of its paths. */
+void warn_of_top_folders(const Plan *plan, Warnings *warnings);
+
 /* Zip names in an encoding that nobody has stated. */
 void warn_of_encodings(const Plan *plan, Warnings *warnings);
 

@@ -90,33 +90,6 @@ static bool warn_of_mass_delete(const Plan *plan, Warnings *warnings, Work *work
     return true;
 }
 
-/* The folder that is all there is, apart from what a Mac's archiver adds; else NO_NODE. */
-static NodeId only_top_folder(const Tree *tree)
-{
-    const Node *root = tree_node(tree, ROOT_NODE);
-    const NodeId mac = tree_child(tree, ROOT_NODE, "__MACOSX", true);
-    if (tree_is_listed(tree) || root->child_count != (mac == NO_NODE ? 1 : 2))
-        return NO_NODE;
-    const NodeId top = root->first_child + (root->first_child == mac);
-    return tree_node(tree, top)->kind == NODE_FOLDER ? top : NO_NODE;
-}
-
-static void warn_of_top_folders(const Plan *plan, Warnings *warnings)
-{
-    const Tree *old = plan->tree[SIDE_OLD], *new = plan->tree[SIDE_NEW];
-    const NodeId old_top = only_top_folder(old), new_top = only_top_folder(new);
-    if ((!old->package && !new->package) || old_top == NO_NODE || new_top == NO_NODE ||
-        strcmp(tree_name(old, old_top), tree_name(new, new_top)) == 0)
-        return;
-    char *old_path = tree_full_path(old, old_top), *new_path = tree_full_path(new, new_top);
-    char *text = string_format("the top folders differ in name; to compare what is in them, give "
-                               "%s and %s",
-                               old_path, new_path);
-    array_push(warnings, (Warning){NO_ENTRY, text});
-    free(old_path);
-    free(new_path);
-}
-
 static void warn_of_stale(const Plan *plan, Warnings *warnings)
 {
     if (plan_tally(plan, ROOT_ENTRY).stale == 0)

@@ -1,0 +1,33 @@
+"""The slips of someone who runs a feed for the first time."""
+from support import make_zip, needs
+from updating import UpdateTest
+
+
+@needs("minisign")
+class FirstFeedTest(UpdateTest):
+    def publish_zip(self, name: str, top: str, version: str, *options: str, inside: str = "",
+                    status: int = 0) -> str:
+        self.tree(".", {name: make_zip({f"{top}/game.exe": version.encode(), f"{top}/a": b"a"})})
+        return self.shipdiff("publish", name + inside, f"{self.feed}@{version}", "--sign",
+                             "studio.key", *options, status=status).stderr
+
+    def test_a_top_folder_that_is_named_by_version(self) -> None:
+        for name, top in ("a.zip", "Game-1.0"), ("b1234.zip", "b1234"):
+            self.assertIn(f"named after this version; to take what is in it, give {name}/{top}\n",
+                          self.publish_zip(name, top, "1", "--strict", status=1))
+        self.assertEqual(self.publish_zip("a.zip", "Game-1.0", "1", inside="/Game-1.0"), "")
+        self.assertIn("give b.zip/Game-1.1\n",
+                      self.publish_zip("b.zip", "Game-1.1", "2", "--strict", status=1))
+
+    def test_a_top_folder_that_keeps_its_name(self) -> None:
+        for version in "12":
+            self.assertEqual(self.publish_zip("game.zip", "x64", version), "")
+        self.assertIn("every file would move; to take what is in it, give game.zip/win\n",
+                      self.publish_zip("game.zip", "win", "3"))
+
+    def test_a_check_tells_damage_from_a_new_version(self) -> None:
+        self.publish("1", {"a": b"1"})
+        self.update()
+        self.tree("game", {"a": b"junk"})
+        self.assertEqual(self.update("--check", "--repair", status=1).stdout,
+                         "game has 1, but needs repair\n")
