@@ -4,7 +4,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 m4_ifndef([PKG_CHECK_MODULES],
@@ -34,7 +34,7 @@ AC_ARG_ENABLE([studio],
 AM_CONDITIONAL([STUDIO], [test "$enable_studio" != no])
 
 AC_CANONICAL_HOST
-AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lntdll -lwinhttp"], [windows=no])
+AS_CASE([$host_os], [mingw*], [windows=yes LIBS="$LIBS -lcrypt32 -lntdll -lwinhttp"], [windows=no])
 AM_CONDITIONAL([WINDOWS], [test $windows = yes])
 
 SHIPDIFF_NEED([XML], [libxml-2.0], [libxml2-dev])

@@ -106,8 +106,8 @@ OsObstacle os_obstacle_to_moving(Handle folder, const char *name, unsigned *wait
 /* No writer may share a mapped image. Of a read-only file that cannot be asked. */
 bool os_is_running(Handle folder, const char *name)
 {
-    const Handle file =
-        native_open(folder, name, (Opening){FILE_WRITE_DATA, FILE_NON_DIRECTORY_FILE});
+    const Handle file = native_open(
+        folder, name, (Opening){.access = FILE_WRITE_DATA, .options = FILE_NON_DIRECTORY_FILE});
     const bool is_refused = file == NO_HANDLE && (errno == EBUSY || errno == EACCES);
     OsStatus status;
     os_close(file);

@@ -9,6 +9,13 @@
 
 #include "core/base/error.h"
 
+/* For messages: what the system's own certificate authorities are known as. */
+#ifdef _WIN32
+#define OS_HTTP_AUTHORITIES "trusted root authorities"
+#else
+#define OS_HTTP_AUTHORITIES "ca-certificates"
+#endif
+
 /* It keeps its connections open between requests. One thread uses it at a time. */
 typedef struct OsHttp OsHttp;
 
@@ -17,6 +24,7 @@ typedef struct {
     const char *url;     /* http or https, escaped, without a password */
     const char *headers; /* lines that each end in CRLF */
     const char *ca_file; /* the only authorities to trust; NULL for the system's */
+    const char *ca_text; /* what that file holds */
     bool small_reads;
     /* Is given each line of a reply's head, the status line first. */
     void (*header)(void *context, const char *line, size_t size);

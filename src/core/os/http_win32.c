@@ -1,11 +1,12 @@
 /* WinHTTP is used asynchronously, for a call that blocks could not be cancelled. */
 #include "core/os/http.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/scope.h"
-#include "core/os/native_win32.h"
+#include "core/os/trust_win32.h"
 
 #include <winhttp.h>
 
@@ -24,6 +25,9 @@ typedef struct {
     HANDLE completed, closed; /* events that WinHTTP's threads set */
     DWORD failure, bytes_read;
     bool stopped;
+    atomic_bool is_closing;  /* whoever sets it closes `handle` */
+    atomic_bool needs_trust; /* the server has yet to pass the request's own authorities */
+    _Atomic DWORD distrust;  /* why it did not */
     wchar_t *url, *headers, *host;
     wchar_t head[HEAD_CHARACTERS];
     char bytes[READ_BYTES];
@@ -56,11 +60,59 @@ void os_http_close(OsHttp *http)
     release_session(http);
 }
 
+static void close_request(Exchange *exchange)
+{
+    if (exchange->handle && !atomic_exchange(&exchange->is_closing, true))
+        WinHttpCloseHandle(exchange->handle);
+}
+
+static bool is_wine(void)
+{
+    return GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != NULL;
+}
+
+/*
+ * Closing the handle keeps Windows from sending the request. Wine would send it all the same once
+ * the callback returns, so there it never does, at the cost of a thread and a connection.
+ */
+static void withhold_request(Exchange *exchange, DWORD cause)
+{
+    exchange->distrust = cause;
+    SetEvent(exchange->completed);
+    if (!is_wine()) {
+        close_request(exchange);
+        return;
+    }
+    SetEvent(exchange->closed);
+    for (;;)
+        Sleep(INFINITE);
+}
+
+/* This runs after the handshake, and before any byte of the request is sent. */
+static void check_server(Exchange *exchange, HINTERNET handle)
+{
+    const CERT_CONTEXT *certificate = NULL;
+    DWORD size = sizeof(const CERT_CONTEXT *), cause = ERROR_WINHTTP_SECURE_FAILURE;
+    SetLastError(0);
+    if (WinHttpQueryOption(handle, WINHTTP_OPTION_SERVER_CERT_CONTEXT, (void *)&certificate,
+                           &size)) {
+        cause = trust_check(certificate, exchange->host, exchange->request->ca_text);
+        CertFreeCertificateContext(certificate);
+    } else if (GetLastError() == ERROR_WINHTTP_INCORRECT_HANDLE_STATE) {
+        return; /* it is a proxy's CONNECT, and the request itself is announced again */
+    }
+    if (cause != 0)
+        withhold_request(exchange, cause);
+    else
+        exchange->needs_trust = false;
+}
+
 static void CALLBACK on_status(HINTERNET handle, DWORD_PTR context, DWORD status, void *details,
                                DWORD size)
 {
     Exchange *exchange = (Exchange *)context; /* NOLINT(performance-no-int-to-ptr): as given */
-    (void)handle;
+    if (status == WINHTTP_CALLBACK_STATUS_SENDING_REQUEST)
+        check_server(exchange, handle);
     if (status == WINHTTP_CALLBACK_STATUS_HANDLE_CLOSING)
         SetEvent(exchange->closed);
     if (!(status & WINHTTP_CALLBACK_FLAG_ALL_COMPLETIONS))
@@ -87,7 +139,17 @@ static bool await(Exchange *exchange, bool started)
     do
         exchange->stopped = !request->tick(request->context);
     while (!exchange->stopped && WaitForSingleObject(exchange->completed, TICK_MS) == WAIT_TIMEOUT);
-    return !exchange->stopped && exchange->failure == 0;
+    return !exchange->stopped && exchange->distrust == 0 && exchange->failure == 0;
+}
+
+/* WinHTTP then accepts any authority and name, and leaves the decision to check_server. */
+static bool take_over_trust(Exchange *exchange, DWORD *notices)
+{
+    DWORD ignored = SECURITY_FLAG_IGNORE_UNKNOWN_CA | SECURITY_FLAG_IGNORE_CERT_CN_INVALID;
+    exchange->needs_trust = true;
+    *notices |= WINHTTP_CALLBACK_STATUS_SENDING_REQUEST;
+    return WinHttpSetOption(exchange->handle, WINHTTP_OPTION_SECURITY_FLAGS, &ignored,
+                            sizeof ignored);
 }
 
 static bool open_request(HINTERNET session, Exchange *exchange)
@@ -100,21 +162,22 @@ static bool open_request(HINTERNET session, Exchange *exchange)
     exchange->connection = WinHttpConnect(session, exchange->host, parts.nPort, 0);
     if (!exchange->connection)
         return false;
+    const bool is_secure = parts.nScheme == INTERNET_SCHEME_HTTPS;
     const DWORD flags = WINHTTP_FLAG_ESCAPE_DISABLE | WINHTTP_FLAG_ESCAPE_DISABLE_QUERY |
-                        (parts.nScheme == INTERNET_SCHEME_HTTPS ? WINHTTP_FLAG_SECURE : 0);
+                        (is_secure ? WINHTTP_FLAG_SECURE : 0);
     exchange->handle = WinHttpOpenRequest(exchange->connection, L"GET", parts.lpszUrlPath, NULL,
                                           NULL, NULL, flags);
     DWORD unwanted = WINHTTP_DISABLE_REDIRECTS | WINHTTP_DISABLE_COOKIES;
     DWORD_PTR context = (DWORD_PTR)exchange;
+    DWORD notices = WINHTTP_CALLBACK_FLAG_ALL_COMPLETIONS | WINHTTP_CALLBACK_FLAG_HANDLES;
     return exchange->handle &&
+           (!is_secure || !exchange->request->ca_file || take_over_trust(exchange, &notices)) &&
            WinHttpSetOption(exchange->handle, WINHTTP_OPTION_DISABLE_FEATURE, &unwanted,
                             sizeof unwanted) &&
            WinHttpSetOption(exchange->handle, WINHTTP_OPTION_CONTEXT_VALUE, &context,
                             sizeof context) &&
-           WinHttpSetStatusCallback(exchange->handle, on_status,
-                                    WINHTTP_CALLBACK_FLAG_ALL_COMPLETIONS |
-                                        WINHTTP_CALLBACK_FLAG_HANDLES,
-                                    0) != WINHTTP_INVALID_STATUS_CALLBACK;
+           WinHttpSetStatusCallback(exchange->handle, on_status, notices, 0) !=
+               WINHTTP_INVALID_STATUS_CALLBACK;
 }
 
 static bool tell_head(Exchange *exchange)
@@ -141,7 +204,11 @@ static bool converse(Exchange *exchange)
     HINTERNET handle = exchange->handle;
     if (!await(exchange, WinHttpSendRequest(handle, exchange->headers, (DWORD)-1, NULL, 0, 0,
                                             (DWORD_PTR)exchange)) ||
-        !await(exchange, WinHttpReceiveResponse(handle, NULL)) || !tell_head(exchange))
+        !await(exchange, WinHttpReceiveResponse(handle, NULL)))
+        return false;
+    if (exchange->needs_trust)
+        exchange->distrust = ERROR_WINHTTP_SECURE_FAILURE;
+    if (exchange->distrust != 0 || !tell_head(exchange))
         return false;
     const DWORD most = request->small_reads ? SMALL_READ_BYTES : READ_BYTES;
     while (await(exchange, WinHttpReadData(handle, exchange->bytes, most, NULL))) {
@@ -154,8 +221,9 @@ static bool converse(Exchange *exchange)
     return false;
 }
 
-static OsHttpResult judge(DWORD failure, Error *error)
+static OsHttpResult judge(const Exchange *exchange, Error *error)
 {
+    const DWORD failure = exchange->distrust != 0 ? exchange->distrust : exchange->failure;
     static const struct {
         DWORD code;
         OsHttpResult result;
@@ -168,6 +236,7 @@ static OsHttpResult judge(DWORD failure, Error *error)
         {ERROR_WINHTTP_INVALID_URL, OS_HTTP_FAILED, "not a URL"},
         {ERROR_WINHTTP_SECURE_FAILURE, OS_HTTP_UNTRUSTED, "no secure connection"},
         {ERROR_WINHTTP_SECURE_CHANNEL_ERROR, OS_HTTP_UNTRUSTED, "no secure connection"},
+        {ERROR_WINHTTP_SECURE_INVALID_CERT, OS_HTTP_UNTRUSTED, "an invalid certificate"},
         {ERROR_WINHTTP_SECURE_INVALID_CA, OS_HTTP_UNTRUSTED, "an unknown certificate authority"},
         {ERROR_WINHTTP_SECURE_CERT_CN_INVALID, OS_HTTP_UNTRUSTED, "another name's certificate"},
         {ERROR_WINHTTP_SECURE_CERT_DATE_INVALID, OS_HTTP_UNTRUSTED, "an expired certificate"},
@@ -190,9 +259,10 @@ static OsHttpResult run_exchange(HINTERNET session, Exchange *exchange, Error *e
                                                  open_request(session, exchange));
     const OsHttpResult result = is_open && converse(exchange) ? OS_HTTP_DONE
                                 : exchange->stopped           ? OS_HTTP_STOPPED
-                                                              : judge(exchange->failure, error);
+                                                              : judge(exchange, error);
+    close_request(exchange);
     /* Until it says that the handle is closed, WinHTTP may write to `exchange`. */
-    if (exchange->handle && WinHttpCloseHandle(exchange->handle) && is_open)
+    if (is_open)
         WaitForSingleObject(exchange->closed, INFINITE);
     if (exchange->connection)
         WinHttpCloseHandle(exchange->connection);
@@ -205,13 +275,6 @@ static OsHttpResult run_exchange(HINTERNET session, Exchange *exchange, Error *e
 
 OsHttpResult os_http_get(OsHttp *http, const OsHttpRequest *request, Error *error)
 {
-    if (request->ca_file) {
-        error_write(error, ERROR_TROUBLE, 0,
-                    "Windows takes no file of certificate authorities; add the authority to its "
-                    "store, as with `certutil -user -addstore Root %s`",
-                    request->ca_file);
-        return OS_HTTP_FAILED;
-    }
     Exchange *exchange = memory_zeroed(1, sizeof *exchange);
     exchange->request = request;
     exchange->url = native_wide(request->url);

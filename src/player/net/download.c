@@ -31,6 +31,7 @@ enum {
     HTTP_NETWORK_LOGIN = 511,
     REDIRECTS_MAX = 10,
     USUAL_LANES = 4,
+    CA_FILE_MIB = 16,
     PAUSE_DOUBLINGS = 5,
 };
 
@@ -44,7 +45,8 @@ struct Server {
     Work *work;
     Url url;
     char *name;
-    Buffer own_headers;          /* the user's, and the login */
+    Buffer own_headers; /* the user's, and the login */
+    Buffer ca_text;
     _Atomic int64_t quiet_until; /* by Retry-After, which holds for all lanes */
     _Atomic int64_t paid_until;  /* when the rate allows all that has come */
     unsigned lane_count;
@@ -137,12 +139,19 @@ static bool gather_headers(Server *server, Error *error)
     return true;
 }
 
-static bool check_readable(const char *path, Error *error)
+static bool read_authorities(const char *path, Buffer *text, Error *error)
 {
     Source *file = NULL;
-    const bool ok = source_open(path, &file, error);
+    const bool ok = source_open(path, &file, error) &&
+                    (file->size <= MIB(CA_FILE_MIB) ||
+                     error_set(error, "%s: larger than the limit of %d MiB", path, CA_FILE_MIB)) &&
+                    source_append(file, 0, (size_t)file->size, text, error);
     source_release(file);
-    return ok;
+    return ok && (strstr(buffer_text(text), " CERTIFICATE-----") ||
+                  error_set(error,
+                            "%s: holds no certificate in PEM form, which begins with the "
+                            "line -----BEGIN CERTIFICATE-----",
+                            path));
 }
 
 bool server_open(const char *url, DownloadOptions options, Work *work, Server **opened,
@@ -155,7 +164,7 @@ bool server_open(const char *url, DownloadOptions options, Work *work, Server **
     server->lanes = memory_zeroed(server->lane_count, sizeof(OsHttp *));
     if (!(url_parse(url, &server->url, error) || error_prefix(error, "%s", shown)) ||
         !gather_headers(server, error) ||
-        (options.ca_file && !check_readable(options.ca_file, error))) {
+        (options.ca_file && !read_authorities(options.ca_file, &server->ca_text, error))) {
         server_close(server);
         return false;
     }
@@ -173,6 +182,7 @@ void server_close(Server *server)
         os_http_close(server->lanes[lane]);
     memory_free(server->lanes);
     buffer_free(&server->own_headers);
+    buffer_free(&server->ca_text);
     url_free(&server->url);
     memory_free(server->name);
     memory_free(server);
@@ -302,6 +312,7 @@ static OsHttpResult perform(Transfer *transfer, OsHttp *http, const Url *url)
     const OsHttpRequest request = {.url = address,
                                    .headers = headers,
                                    .ca_file = options->ca_file,
+                                   .ca_text = buffer_text(&transfer->server->ca_text),
                                    .small_reads = options->bytes_per_second > 0,
                                    .header = on_header,
                                    .body = on_body,
@@ -370,7 +381,7 @@ static DownloadResult judge_untrusted(const Transfer *transfer)
                 "%s; the server needs a certificate for its name that %s%s vouch for, or this "
                 "network wants you to sign in with a browser first",
                 cause.message, ca_file ? "the authorities in " : "this system's ",
-                ca_file ? ca_file : "ca-certificates");
+                ca_file ? ca_file : OS_HTTP_AUTHORITIES);
     return DOWNLOAD_FAILED;
 }
 
