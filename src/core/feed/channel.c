@@ -97,7 +97,9 @@ static bool verify(const uint8_t *bytes, size_t size, const Signature *signature
                    const PublicKey *key, Error *error)
 {
     if (memcmp(key->id, signature->key_id, sizeof key->id) != 0)
-        return error_format(error, "is signed with another key: %016" PRIX64 ", not %016" PRIX64,
+        return error_format(error,
+                            "is signed with another key: %016" PRIX64 ", not %016" PRIX64
+                            "; check that the public key is this feed's",
                             binary_load_le(signature->key_id, sizeof key->id),
                             binary_load_le(key->id, sizeof key->id));
     Source *content = source_from_copy(bytes, size, "channel");
@@ -128,7 +130,9 @@ bool channel_parse(const uint8_t *bytes, size_t size, const PublicKey *key, cons
     const bool ok =
         read_signed(&text, key, channel, error) &&
         (strcmp(channel->name.text, name) == 0 ||
-         error_format(error, "is the file of channel %s, not of %s", channel->name.text, name));
+         error_format(
+             error, "is the file of channel %s, not of %s; the server or a cache has mixed them up",
+             channel->name.text, name));
     buffer_free(&text);
     return ok;
 }

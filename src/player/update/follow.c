@@ -16,7 +16,8 @@ static bool read_channel(Follower *follower, const PublicKey *key, const char *n
                        &follower->channel, error) ||
          error_prefix(error, "%s" FEED_CHANNELS "/%s", remote_name(follower->remote), name));
     buffer_free(&text);
-    return ok;
+    return ok || (error->kind == ERROR_FORMAT && remote_avoid_caches(follower->remote) &&
+                  read_channel(follower, key, name, error));
 }
 
 static bool check_counter(Follower *follower, const PublicKey *key, Error *error)
@@ -26,6 +27,10 @@ static bool check_counter(Follower *follower, const PublicKey *key, Error *error
     if (!record_counter(&follower->install, key, channel->name.text, &seen, error))
         return false;
     follower->knows_channel = seen > 0;
+    const FeedName name = channel->name;
+    if (channel->counter < seen && remote_avoid_caches(follower->remote) &&
+        !read_channel(follower, key, name.text, error))
+        return false;
     if (channel->counter < seen)
         return error_set(error,
                          "%s" FEED_CHANNELS "/%s: is older than one that %s has seen (its counter "
@@ -75,6 +80,26 @@ static bool bring_up_to_date(Follower *follower, bool repair, Error *error)
     return true;
 }
 
+static bool reach_version(Follower *follower, bool repair, Error *error)
+{
+    return follower->apply->dry_run ? look_for_update(follower, repair, error)
+                                    : bring_up_to_date(follower, repair, error);
+}
+
+/* Objects may be gone because the channel file came from a cache, or was replaced meanwhile. */
+static bool finds_newer_channel(Follower *follower, const PublicKey *key)
+{
+    const Channel earlier = follower->channel;
+    Error lesser;
+    if (!remote_avoid_caches(follower->remote) ||
+        !read_channel(follower, key, earlier.name.text, &lesser) ||
+        follower->channel.counter <= earlier.counter) {
+        follower->channel = earlier;
+        return false;
+    }
+    return true;
+}
+
 static bool is_absent(const char *folder)
 {
     OsStatus status;
@@ -111,8 +136,10 @@ static bool follow(Follower *follower, const char *folder, const FollowOptions *
         !check_counter(follower, &key, error))
         return false;
     follower->installed = record_version(&follower->install);
-    return follower->apply->dry_run ? look_for_update(follower, options->repair, error)
-                                    : bring_up_to_date(follower, options->repair, error);
+    return reach_version(follower, options->repair, error) ||
+           (error->kind == ERROR_FORMAT && finds_newer_channel(follower, &key) &&
+            check_counter(follower, &key, error) &&
+            reach_version(follower, options->repair, error));
 }
 
 bool follow_channel(const char *feed, const char *folder, const ApplyOptions *apply,

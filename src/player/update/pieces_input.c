@@ -97,7 +97,7 @@ uint64_t pieces_input_download_bytes(const PiecesInput *input)
 static bool download(void *context, Error *error)
 {
     const PiecesInput *input = context;
-    if (input->parts.count == 0)
+    if (input->parts.count == 0 || remote_is_folder(input->request.remote))
         return true;
     work_begin(input->request.work, "downloading", 0, pieces_input_download_bytes(input));
     return remote_fetch(input->request.remote, input->parts.items, input->parts.count, error);
@@ -107,11 +107,7 @@ static bool read_block(void *context, const ListingBlock *block, Buffer *stored,
 {
     const PiecesRequest *request = context;
     const RemotePart part = part_of(request->listing, block);
-    Source *source = NULL;
-    const bool ok = remote_open_part(request->remote, &part, &source, error) &&
-                    source_append(source, 0, block->stored_size, stored, error);
-    source_release(source);
-    return ok;
+    return remote_read_part(request->remote, &part, stored, error);
 }
 
 static bool read_local(Lane *lane, const LocalPiece *local, size_t size, Error *error)

@@ -12,6 +12,7 @@ struct Remote {
     FeedOrigin origin;
     DownloadStore store;
     Work *work;
+    bool avoids_caches; /* for channel files */
 };
 
 bool remote_open(const char *location, DownloadOptions options, Work *work, Remote **opened,
@@ -96,7 +97,7 @@ bool remote_channel(Remote *remote, const char *channel, size_t limit, Buffer *c
     ChannelReply reply = {.origin = origin, .limit = limit};
     char *name = string_format(FEED_CHANNELS "/%s", channel);
     const Download download = {.name = name,
-                               .caches = CACHES_ASKED,
+                               .caches = remote->avoids_caches ? CACHES_AVOIDED : CACHES_ASKED,
                                .begin = begin_channel,
                                .sink = {receive_channel, &reply}};
     Tries tries = {0};
@@ -107,7 +108,8 @@ bool remote_channel(Remote *remote, const char *channel, size_t limit, Buffer *c
     bool ok = result == DOWNLOAD_DONE;
     if (result == DOWNLOAD_MISSING) {
         const Error cause = *error;
-        error_write(error, ERROR_FORMAT, 0, "%s; there is no feed, or it has no channel \"%s\"",
+        error_write(error, ERROR_FORMAT, 0,
+                    "%s; there is no feed, or it has no channel \"%s\", or a cache is stale",
                     cause.message, channel);
     } else if ((ok || error->kind == ERROR_FORMAT) && is_web_page(buffer_text(&reply.bytes))) {
         ok = feed_origin_refuse_page(origin, name, error);
@@ -117,6 +119,13 @@ bool remote_channel(Remote *remote, const char *channel, size_t limit, Buffer *c
     buffer_free(&reply.bytes);
     memory_free(name);
     return ok;
+}
+
+bool remote_avoid_caches(Remote *remote)
+{
+    const bool may_help = remote->origin.retries && !remote->avoids_caches;
+    remote->avoids_caches = true;
+    return may_help;
 }
 
 RemotePart remote_whole(const ObjectRef *object)
@@ -266,17 +275,40 @@ bool remote_fetch(Remote *remote, const RemotePart *parts, size_t count, Error *
     return count == 0 || fetch_parts(remote, parts, count, true, error);
 }
 
+static bool get_into(Remote *remote, const RemotePart *part, Buffer *bytes, Error *error)
+{
+    const PartsOrder order = {.origin = &remote->origin,
+                              .memory = bytes,
+                              .work = remote->work,
+                              .parts = &(WantedPart){.part = *part},
+                              .count = 1};
+    return remote_get_parts(&order, error);
+}
+
+bool remote_is_folder(const Remote *remote)
+{
+    return !remote->origin.server;
+}
+
+/* A folder may change meanwhile, so the very bytes that are handed out are the ones hashed. */
+bool remote_read_part(Remote *remote, const RemotePart *part, Buffer *bytes, Error *error)
+{
+    if (remote_is_folder(remote))
+        return get_into(remote, part, bytes, error);
+    Source *source = NULL;
+    const bool ok = remote_open_part(remote, part, &source, error) &&
+                    source_append(source, 0, (size_t)part->size, bytes, error);
+    source_release(source);
+    return ok;
+}
+
 static bool hold_in_memory(Remote *remote, const ObjectRef *object, Source **source, Error *error)
 {
     Buffer bytes = {0};
     char *name = name_of(remote, object);
-    const PartsOrder order = {.origin = &remote->origin,
-                              .memory = &bytes,
-                              .work = remote->work,
-                              .parts = &(WantedPart){.part = remote_whole(object)},
-                              .count = 1};
+    const RemotePart whole = remote_whole(object);
     const bool ok = object->size <= MIB(LIMIT_HELD_OBJECT_MIB)
-                        ? remote_get_parts(&order, error)
+                        ? get_into(remote, &whole, &bytes, error)
                         : error_format(error, "%s: larger than the limit of %d MiB", name,
                                        LIMIT_HELD_OBJECT_MIB);
     if (ok)

@@ -41,6 +41,12 @@ void remote_keep_in(Remote *remote, Handle root, const char *root_name);
 MUST_CHECK bool remote_channel(Remote *remote, const char *channel, size_t limit, Buffer *contents,
                                Error *error);
 
+/*
+ * A cache may have kept a channel's file that is missing, damaged or old. After this call
+ * remote_channel asks past all caches. False if that could not change the answer.
+ */
+bool remote_avoid_caches(Remote *remote);
+
 /* A whole object, checked. It counts no progress. Before remote_keep_in it is held in memory. */
 MUST_CHECK bool remote_object(Remote *remote, const ObjectRef *object, Source **source,
                               Error *error);
@@ -61,6 +67,12 @@ MUST_CHECK bool remote_open_part(Remote *remote, const RemotePart *part, Source 
 uint64_t remote_kept_bytes(Remote *remote, const RemotePart *parts, size_t count);
 /* Removes a part that remote_fetch got, and all with its hash. Any thread may call it. */
 MUST_CHECK bool remote_drop_part(Remote *remote, const Digest *sha256, Error *error);
+
+/* The parts of a feed in a folder need no remote_fetch before remote_read_part. */
+bool remote_is_folder(const Remote *remote);
+/* Puts a small part, checked, into the empty buffer `bytes`. Any thread may call it. */
+MUST_CHECK bool remote_read_part(Remote *remote, const RemotePart *part, Buffer *bytes,
+                                 Error *error);
 
 /* Removes all downloads, also those of earlier runs. Release their sources first. */
 void remote_discard(Remote *remote);

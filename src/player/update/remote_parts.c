@@ -8,7 +8,7 @@
 
 #include "core/base/arithmetic.h"
 
-#define HALF_UPLOADED "the feed may be half uploaded, so try again later"
+#define HALF_UPLOADED "the feed may be half uploaded or a cache stale, so try again later"
 
 enum {
     /* Fewer unwanted bytes than this cost less than another request. */

@@ -7,6 +7,8 @@
 #include "player/update/pieces_input.h"
 #include "player/update/route.h"
 
+#define CHECKED_ALL ", so every file was checked"
+
 enum {
     KEPT_LISTING_BYTES = 16 << 10, /* at least */
     /* A listing is fetched just to compare costs only if a chain costs this many times as much. */
@@ -206,12 +208,22 @@ static bool may_fall_back(ApplyReport *applied, size_t notes_before, const Error
     while (applied->notes.count > notes_before)
         memory_free(applied->notes.items[--applied->notes.count]);
     applied->written = applied->removed = 0;
-    notes_add(&applied->notes, "%s, so every file was checked%s%s",
+    notes_add(&applied->notes, "%s" CHECKED_ALL "%s%s",
               error->kind == ERROR_MISMATCH ? "some files were not as the patch expects"
                                             : "no patch could be used",
               error->kind == ERROR_MISMATCH ? "" : ": ",
               error->kind == ERROR_MISMATCH ? "" : error->message);
     return true;
+}
+
+/* After a failure that note is not true. Later ones may tell of a second failure, and stay. */
+static void take_back_fall_back(Notes *notes, size_t at)
+{
+    if (at >= notes->count || !strstr(notes->items[at], CHECKED_ALL))
+        return;
+    memory_free(notes->items[at]);
+    memmove((void *)(notes->items + at), (void *)(notes->items + at + 1),
+            (--notes->count - at) * sizeof(char *));
 }
 
 bool way_take_cheapest(Follower *follower, bool repair, Error *error)
@@ -229,6 +241,8 @@ bool way_take_cheapest(Follower *follower, bool repair, Error *error)
     else if (ok && !take_patches(follower, &route, error))
         ok =
             may_fall_back(follower->applied, notes, error) && take_pieces(follower, &pieces, error);
+    if (!ok)
+        take_back_fall_back(&follower->applied->notes, notes);
     free_pieces(&pieces);
     array_free(&route);
     return ok;
