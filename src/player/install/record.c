@@ -56,7 +56,7 @@ static bool write_file(const Install *install, Handle record, const char *name, 
                       error);
 }
 
-static RecordedVersion parse_version(const char *text)
+RecordedVersion record_parse_version(const char *text)
 {
     RecordedVersion version = {0};
     DigestText hex = {0};
@@ -85,7 +85,7 @@ RecordedVersion record_version(const Install *install)
                          source_open_at(record, VERSION_FILE, install->path, &file, &unknown) &&
                          file->size <= VERSION_FILE_BYTES &&
                          source_append(file, 0, (size_t)file->size, &text, &unknown);
-    const RecordedVersion version = parse_version(is_read ? buffer_text(&text) : "");
+    const RecordedVersion version = record_parse_version(is_read ? buffer_text(&text) : "");
     buffer_free(&text);
     source_release(file);
     os_close(record);

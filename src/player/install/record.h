@@ -21,6 +21,8 @@ typedef struct {
 
 /* A record that is missing or damaged gives an unknown version. The caller frees the name. */
 RecordedVersion record_version(const Install *install);
+/* The same, from the text of its file. */
+RecordedVersion record_parse_version(const char *text);
 MUST_CHECK bool record_set_version(const Install *install, const char *name,
                                    const ObjectRef *listing, Error *error);
 MUST_CHECK bool record_forget_version(const Install *install, Error *error);
