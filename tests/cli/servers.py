@@ -1,4 +1,4 @@
-"""Web servers on 127.0.0.1 for the tests of fetch: nginx, and one that misbehaves on demand."""
+"""Web servers on 127.0.0.1 for the tests of downloads: nginx, and one that misbehaves on demand."""
 import gzip
 import http.server
 import shutil
@@ -18,15 +18,17 @@ NGINX_SETTINGS = """
 daemon off;
 master_process off; # one process, which keeps the user who started it
 pid nginx.pid;
-events {}
+events { worker_connections 1000; }
 http {
-    log_format short '$status $body_bytes_sent $uri';
+    log_format short '$status $body_bytes_sent $request_uri';
     access_log access.log short;
+    log_not_found off;
     client_body_temp_path scratch; proxy_temp_path scratch; fastcgi_temp_path scratch;
     uwsgi_temp_path scratch; scgi_temp_path scratch;
-    server { listen 127.0.0.1:%d; root www; }
+    %s
 }
 """
+PLAIN_SERVER = "server { listen 127.0.0.1:PORT; root www; }"
 
 
 def free_port() -> int:
@@ -43,13 +45,13 @@ def wait_for(condition: Callable[[], object]) -> None:
         time.sleep(0.01)
 
 
-def start_nginx(test: unittest.TestCase, prefix: Path) -> str:
-    """Serves prefix/www until the test ends, and gives its URL."""
+def start_nginx(test: unittest.TestCase, prefix: Path, settings: str = PLAIN_SERVER) -> str:
+    """Serves prefix/www until the test ends, and gives its URL. Its port replaces PORT."""
     program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     if not program:
         raise unittest.SkipTest("nginx is not installed")
     port = free_port()
-    (prefix / "nginx.conf").write_text(NGINX_SETTINGS % port)
+    (prefix / "nginx.conf").write_text(NGINX_SETTINGS % settings.replace("PORT", str(port)))
     nginx = subprocess.Popen([program, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"])
     test.addCleanup(nginx.wait)
     test.addCleanup(nginx.kill)
@@ -57,6 +59,24 @@ def start_nginx(test: unittest.TestCase, prefix: Path) -> str:
     wait_for(lambda: (prefix / "nginx.pid").exists() or nginx.poll() is not None)
     test.assertIsNone(nginx.poll())
     return f"http://127.0.0.1:{port}"
+
+
+def certify(folder: Path, name: str, issuer: Optional[str] = None, host: str = "") -> None:
+    """Writes NAME.pem, with its issuers after it, and NAME.secret. Without a host it can issue."""
+    if not shutil.which("openssl"):
+        raise unittest.SkipTest("openssl is not installed")
+    (folder / "openssl.cnf").write_text("[req]\ndistinguished_name = none\n[none]\n")
+    extensions = (["-addext", f"subjectAltName=DNS:{host}", "-addext", "basicConstraints=CA:FALSE"]
+                  if host else
+                  ["-addext", "keyUsage=keyCertSign", "-addext", "basicConstraints=CA:TRUE"])
+    signing = ["-CA", f"{issuer}.pem", "-CAkey", f"{issuer}.secret"] if issuer else []
+    subprocess.run(["openssl", "req", "-config", "openssl.cnf", "-x509", "-newkey", "ec",
+                    "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
+                    *extensions, *signing, "-keyout", f"{name}.secret",
+                    "-out", f"{name}.pem"], cwd=folder, check=True, capture_output=True)
+    if issuer:
+        with open(folder / f"{name}.pem", "ab") as chain:
+            chain.write((folder / f"{issuer}.pem").read_bytes())
 
 
 class Reply(http.server.BaseHTTPRequestHandler):

@@ -3,7 +3,7 @@
  * did, the status, the number of descriptors that it left open, and the message. If that says
  * to recover, it does.
  *
- *     starved_host PATCH|rollback once|lasting JOBS
+ *     starved_host PATCH|update|rollback once|lasting JOBS
  */
 #include <dirent.h>
 #include <shipdiff.h>
@@ -24,6 +24,14 @@ static int count_descriptors(void)
     return count;
 }
 
+static int call(shipdiff_install *install, const char *name)
+{
+    if (strcmp(name, "update") == 0)
+        return shipdiff_update(install, "feed");
+    return strcmp(name, "rollback") == 0 ? shipdiff_rollback(install)
+                                         : shipdiff_apply(install, name);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 4)
@@ -37,8 +45,7 @@ int main(int argc, char **argv)
         if (install) {
             shipdiff_set_key_file(install, "key.pub");
             shipdiff_set_jobs(install, (unsigned)strtoul(argv[3], NULL, 10));
-            status = strcmp(argv[1], "rollback") == 0 ? shipdiff_rollback(install)
-                                                      : shipdiff_apply(install, argv[1]);
+            status = call(install, argv[1]);
         }
         const bool has_failed = stop_failing();
         printf("%d %d %d %s\n", has_failed, status, count_descriptors() - descriptors,

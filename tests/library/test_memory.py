@@ -1,4 +1,5 @@
 """Each allocation of a call fails in its turn, and the host and the install survive."""
+import random
 import shutil
 import subprocess
 import tempfile
@@ -28,16 +29,17 @@ class MemoryTest(LibraryTest):
         """The folder `install` is as each call is to find it."""
         def visible() -> Tree:
             return {name: content for name, content in read_tree(install).items()
-                    if not name.startswith(".shipdiff/backup/")}
+                    if not name.startswith((".shipdiff/backup/", *remembered))}
 
         install = self.place / "install"
+        remembered = (".shipdiff/record", ".shipdiff/downloads") if call == "update" else ()
         with subprocess.Popen([self.host, call, how, str(jobs)], cwd=self.place, env=self.env,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1,
                               stderr=subprocess.STDOUT, encoding="utf-8") as host:
             assert host.stdin and host.stdout
             failures, failed, found = 0, "1", end
             while failed == "1":
-                if found == end:
+                if found == end or remembered:
                     shutil.rmtree(install, ignore_errors=True)
                     shutil.copytree(self.dir / "install", install, symlinks=True)
                 host.stdin.write("\n")
@@ -77,6 +79,24 @@ class MemoryTest(LibraryTest):
         self.shipdiff("build", fixtures / "old", fixtures / "new", "-o", self.place / "p",
                       "--compact", "--sign", "key.secret")
         self.starve("p", "once", 3, read_tree(fixtures / "old"), read_tree(fixtures / "new"))
+
+    def test_an_update_by_pieces(self) -> None:
+        self.publish("1", OLD)
+        self.publish("2", NEW)
+        (self.place / "feed").symlink_to(self.dir / "feed")
+        self.starve("update", "lasting", 3, OLD, NEW)
+
+    def test_an_update_by_a_chain(self) -> None:
+        ballast = {"ballast": random.Random(0).randbytes(20_000)}
+        self.publish("1", {**OLD, **ballast})
+        self.shipdiff("update", "feed", "install", "--key", "key.pub")
+        self.publish("2", {**OLD, **ballast, "game": NEW["game"]})
+        self.publish("3", {**NEW, **ballast})
+        shutil.copytree(self.dir / "install", self.dir / "copy")
+        self.assertIn("in 2 patches",
+                      self.shipdiff("update", "feed", "copy", "--key", "key.pub").stdout)
+        (self.place / "feed").symlink_to(self.dir / "feed")
+        self.starve("update", "once", 1, {**OLD, **ballast}, {**NEW, **ballast})
 
     def test_a_rollback(self) -> None:
         self.shipdiff("apply", "patch", "install", "--keep-backup")

@@ -1,10 +1,11 @@
-"""`update` over WinHTTP, from nginx."""
+"""`update` over WinHTTP, from nginx, and from the stored feed of format 1."""
 import random
 
 from wine import WineTest
 
+import test_feed_1
 from servers import start_nginx
-from support import needs
+from support import Tree, needs
 from updating import UpdateTest
 
 
@@ -26,3 +27,12 @@ class WindowsUpdateTest(WineTest, UpdateTest):
         self.updater(*command, "--repair")
         self.assertEqual(self.installed(), tree)
         self.assertIn("already up to date (4)", self.updater(*command).stdout)
+
+
+class Format1Test(WineTest, test_feed_1.Updates):
+    def update(self, *options: str) -> str:
+        return self.updater("update", test_feed_1.FEED, "install", "--key", test_feed_1.KEY,
+                            *options).stdout
+
+    def assert_updated(self, expected: Tree) -> None:
+        self.assert_installed(expected, but_for_state=True)
