@@ -4,6 +4,7 @@ import re
 import subprocess
 
 from disks import mount
+from servers import start_nginx
 from support import EMPTY_FOLDER, Content, Executable, Link, Tree, needs
 from updating import UpdateTest
 
@@ -107,8 +108,11 @@ class PiecesTest(UpdateTest):
         tree = {"a": NOISE, "b": NOISE[::-1], "copy": NOISE[:MB // 4]}
         mount(self, "mount", "-t", "tmpfs", "-o", "size=11m", "tmpfs", self.tree("game", {}))
         self.publish("1", tree)
-        self.update()
-        self.assertEqual(self.installed(), tree)
+        for feed in start_nginx(self, self.dir) + "/feed", self.feed:
+            self.update("--repair", feed=feed)
+            self.assertEqual(self.installed(), tree)
+            for name in tree:
+                (self.dir / "game" / name).unlink()
 
     def test_the_players_files_stay(self) -> None:
         self.publish("1", {"settings": b"1", "save": b"1", "old": b"1"},

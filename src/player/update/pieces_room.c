@@ -56,7 +56,7 @@ bool pieces_plan_room(const PiecesInput *input, const bool *wanted, HeldBlocks *
     bool is_short = false;
     if (!is_short_of_room(input, wanted, &is_short, error))
         return false;
-    if (is_short)
+    if (is_short && !remote_is_folder(input->request.remote))
         list_downloads(input, held);
     for (size_t i = 0; held->count > 0 && i < input->actions.count; i++) {
         const ListingEntry *entry = listing_find(listing, input->actions.items[i].path);

@@ -150,7 +150,7 @@ uint64_t remote_kept_bytes(Remote *remote, const RemotePart *parts, size_t count
 {
     Error unknown; /* remote_fetch will report it */
     uint64_t bytes = 0, present = 0;
-    if (count == 0 || !download_store_open(&remote->store, &unknown))
+    if (count == 0 || remote_is_folder(remote) || !download_store_open(&remote->store, &unknown))
         return 0;
     for (size_t i = 0; i < count; i++)
         if (download_store_look(&remote->store, &parts[i].sha256, parts[i].size, &present,
