@@ -153,13 +153,14 @@ static void browse_picked(const Picker *picker, BrowserOptions options, BrowserO
     session_free(&session);
 }
 
-bool browser_run_releases(const Releases *releases, const BrowserOptions *options,
+bool browser_run_releases(Releases *releases, const BrowserOptions *options,
                           BrowserOutcome *outcome, Error *error)
 {
     Screen *screen = screen_open(options->jobs, error);
     if (!screen)
         return false;
-    Picker picker = picker_start(screen, releases, options->reading);
+    Picker picker;
+    picker_start(&picker, screen, releases, options, &outcome->notes);
     while (picker_run(&picker))
         browse_picked(&picker, *options, outcome);
     picker_free(&picker);

@@ -84,11 +84,12 @@ static const Command *const commands[] = {
         .name = "promote",
         .operands = {"FEED@VERSION"},
         .required = "--channel NAME --sign SECRET_KEY",
-        .option_groups = OPTIONS_CHANNEL | OPTIONS_SIGN,
+        .option_groups = OPTIONS_PROMOTE | OPTIONS_CHANNEL | OPTIONS_SIGN,
         .run = command_promote,
         .summary = "Point a channel at a version",
         .details = "Points the channel, new or not, at any version that the feed has. An earlier\n"
-                   "one takes a bad release back. Here --channel has no default.",
+                   "one takes a bad release back. The channel's players get a patch either way.\n"
+                   "Here --channel has no default.",
         .example = "promote feed@1.1 --channel stable --sign studio.key",
     },
     &(const Command){

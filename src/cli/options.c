@@ -136,8 +136,8 @@ const Option studio_options[] = {
      "the new version (default: the name of NEW)"},
     {"--shipped", NULL, "PATH", VALUE_PATH, OPTIONS_BUILD, set_text, FIELD(build.shipped),
      "also write what players will have, as a new folder"},
-    {"--compact", NULL, "max", VALUE_OPTIONAL, OPTIONS_BUILD | OPTIONS_PUBLISH, set_compact, 0,
-     "write one file of deltas; max is smaller and slower"},
+    {"--compact", NULL, "max", VALUE_OPTIONAL, OPTIONS_BUILD | OPTIONS_PUBLISH | OPTIONS_PROMOTE,
+     set_compact, 0, "write one file of deltas; max is smaller and slower"},
     {"--format", NULL, "N", VALUE_TEXT, OPTIONS_BUILD, set_compact_format, 0,
      "the compact format: 2, or 1 for older updaters"},
     {"--require", NULL, "PATTERN", VALUE_TEXT, OPTIONS_BUILD, add_required, 0,
@@ -151,6 +151,8 @@ const Option studio_options[] = {
     {"--overwrite", NULL, NULL, VALUE_NONE, OPTIONS_BUILD, set_switch, FIELD(build.overwrite),
      "replace an earlier patch at PATCH"},
 
+    {"--from-scratch", NULL, NULL, VALUE_NONE, OPTIONS_PUBLISH, set_switch, FIELD(from_scratch),
+     "compare with nothing, and store every file anew"},
     {"--last", NULL, "N", VALUE_TEXT, OPTIONS_PRUNE, set_last, 0,
      "keep the N newest versions, and each channel's"},
 

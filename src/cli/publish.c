@@ -31,7 +31,7 @@ static bool prepare_key(const Request *request, Signer *signer, BuildOptions *bu
            signing_prepare(request, signer, build, error);
 }
 
-/* A new channel has no version, so the build is compared with an empty folder. */
+/* Without an old side, the build is compared with an empty folder. */
 static bool compare_with_channel(Comparison *comparison, const Request *request,
                                  const char *old_side, DraftClaim *nothing, Error *error)
 {
@@ -46,21 +46,27 @@ static bool compare_with_channel(Comparison *comparison, const Request *request,
     return ok && comparison_run(comparison, &compared, error);
 }
 
-static bool print_published(const Plan *plan, const char *feed, const Channel *channel,
+static void describe_downloads(const PublishReport *report, Buffer *out)
+{
+    if (object_is_set(&report->patch.object))
+        buffer_printf(out, "%s from %s, ", text_size(report->patch.object.size).text,
+                      report->patch.from.text);
+    buffer_printf(out, "%s fresh", text_size(report->channel.version.download_bytes).text);
+}
+
+static bool print_published(const Plan *plan, const char *feed, const PublishReport *report,
                             Error *error)
 {
+    const Channel *channel = &report->channel;
     const Tally tally = plan_tally(plan, ROOT_ENTRY);
-    Buffer patch = {0}, totals = {0};
-    if (object_is_set(&channel->patch.object))
-        buffer_printf(&patch, "%s from %s, ", text_size(channel->patch.object.size).text,
-                      channel->patch.from.text);
+    Buffer downloads = {0}, totals = {0};
+    describe_downloads(report, &downloads);
     report_totals(&tally, &totals);
-    const bool ok =
-        console_print_line(error, "Published %s@%s to %s (%s%s fresh): %s", feed,
-                           channel->version.name.text, channel->name.text, buffer_text(&patch),
-                           text_size(channel->version.download_bytes).text, buffer_text(&totals));
+    const bool ok = console_print_line(error, "Published %s@%s to %s (%s): %s", feed,
+                                       channel->version.name.text, channel->name.text,
+                                       buffer_text(&downloads), buffer_text(&totals));
     buffer_free(&totals);
-    buffer_free(&patch);
+    buffer_free(&downloads);
     return ok;
 }
 
@@ -74,7 +80,7 @@ static bool publish_compared(const Plan *plan, const Request *request,
     task_finish(&task);
     if (!ok || !request->quiet)
         console_say_notes(&report.notes);
-    ok = ok && (request->quiet || print_published(plan, options->feed, &report.channel, error));
+    ok = ok && (request->quiet || print_published(plan, options->feed, &report, error));
     notes_free(&report.notes);
     return ok;
 }
@@ -82,39 +88,57 @@ static bool publish_compared(const Plan *plan, const Request *request,
 ExitStatus command_publish(const Request *request)
 {
     Error error;
-    PublishOptions options = {.channel = request->channel, .build = request->studio->build};
+    PublishOptions options = {.channel = request->channel,
+                              .build = request->studio->build,
+                              .from_scratch = request->studio->from_scratch};
     Comparison comparison = {0};
     DraftClaim nothing = {0};
     Signer signer;
-    char *feed = NULL, *old_side = NULL;
+    PublishStart start = {0};
+    char *feed = NULL;
     const bool ok = read_place(request->operands.items[1], &feed, &options, &error) &&
                     prepare_key(request, &signer, &options.build, &error) &&
-                    publish_check(&options, &old_side, &error) &&
-                    compare_with_channel(&comparison, request, old_side, &nothing, &error) &&
+                    publish_check(&options, &start, &error) &&
+                    compare_with_channel(&comparison, request, start.old_side, &nothing, &error) &&
                     comparison_check_gates(&comparison, request, &error) &&
                     publish_compared(comparison.plan, request, &options, &error);
     signer_wipe(&signer);
     comparison_free(&comparison);
     drafts_release(&nothing);
-    free(old_side);
+    free(start.old_side);
     free(feed);
     return ok ? STATUS_DONE : console_fail(&error);
+}
+
+static bool promote(const Request *request, const PublishOptions *options, Error *error)
+{
+    PublishReport report = {0};
+    Buffer downloads = {0};
+    Task task;
+    task_start(&task, request);
+    bool ok = publish_promote(options, &report, &task.work, error);
+    task_finish(&task);
+    if (ok && !request->quiet) {
+        console_say_notes(&report.notes);
+        describe_downloads(&report, &downloads);
+        ok = console_print_line(error, "Promoted %s@%s to %s (%s)", options->feed, options->version,
+                                options->channel, buffer_text(&downloads));
+    }
+    buffer_free(&downloads);
+    notes_free(&report.notes);
+    return ok;
 }
 
 ExitStatus command_promote(const Request *request)
 {
     Error error;
-    PublishOptions options = {.channel = request->channel};
-    PublishReport report = {0};
+    PublishOptions options = {.channel = request->channel, .build = request->studio->build};
     Signer signer;
     char *feed = NULL;
     const bool ok =
         read_place(request->operands.items[0], &feed, &options, &error) &&
         (options.channel || error_set(&error, "promote needs --channel NAME, such as stable")) &&
-        prepare_key(request, &signer, &options.build, &error) &&
-        publish_promote(&options, &report, &error) &&
-        (request->quiet || console_print_line(&error, "Promoted %s@%s to %s", feed, options.version,
-                                              options.channel));
+        prepare_key(request, &signer, &options.build, &error) && promote(request, &options, &error);
     signer_wipe(&signer);
     free(feed);
     return ok ? STATUS_DONE : console_fail(&error);

@@ -45,7 +45,9 @@ bool replay_print(const Notes *words, Error *error)
         append_shell_word(&line, words->items[i]);
         buffer_append_byte(&line, i + 1 < words->count ? ' ' : '\n');
     }
-    console_say("this command builds the patch from the same decisions:");
+    console_say("this command %s from the same decisions:", strcmp(words->items[1], "publish") == 0
+                                                                ? "publishes the version"
+                                                                : "builds the patch");
     const bool ok = console_print(&line, error);
     buffer_free(&line);
     return ok;

@@ -1,4 +1,5 @@
 """`update`: the way that it takes, what it remembers, and what it refuses."""
+import itertools
 import json
 import os
 import random
@@ -167,6 +168,13 @@ class WaysTest(UpdateTest):
 
 @needs("minisign")
 class HistoryTest(UpdateTest):
+    """Random publishes, promotions and prunes on two channels, with files that players own.
+
+    After each, every version so far goes to the changed channel's, once whole and once damaged.
+    SHIPDIFF_HISTORIES says how many histories to try.
+    """
+
+    SETTINGS = ("settings/keys", "settings/video")
     PATHS = ("a", "a/b", "a/b/c", "a/d", "a.txt", "e", "e/f", "g")
 
     def next_tree(self, chance: random.Random, tree: dict[str, Content]) -> dict[str, Content]:
@@ -193,32 +201,109 @@ class HistoryTest(UpdateTest):
         else:
             file.write_bytes(file.read_bytes()[:chance.randrange(400)] + b"damage")
 
+    def add_version(self, chance: random.Random, name: str, channel: str) -> None:
+        base = self.channels.get(channel, self.channels.get("stable", ""))
+        tree = {**self.next_tree(chance, self.trees[base]), "version": name.encode()}
+        kept, options = set(self.kept[base]), []
+        path, action = chance.choice(self.SETTINGS), chance.random()
+        owned = [path in self.kept[other] for other in self.trees if path in self.trees[other]]
+        returns = action < 0.75 and path not in tree and any(owned)
+        if action < 0.75:
+            tree[path] = b"default of " + name.encode()
+        if returns and all(owned):
+            kept.add(path)
+        elif returns or action < 0.45:
+            kept.add(path)
+            options = ["--keep", path]
+        elif action < 0.55:
+            kept.discard(path)
+            self.forced.add(path)
+            options = ["--force", "/" + path]
+        elif action > 0.8 and path in kept:
+            kept.remove(path)
+            del tree[path]
+        self.publish(name, tree, "--channel", channel, *options)
+        self.trees[name], self.kept[name] = tree, kept
+        self.listed.append(name)
+        self.update("--channel", channel, install=f"installs/{name}")
+        self.assertEqual(self.installed(f"installs/{name}"), tree)
+
+    def change_feed(self, chance: random.Random, step: int) -> str:
+        """Gives the channel that changed."""
+        channel, action = chance.choice(["stable", "beta"]), chance.random()
+        if step < 3 or action < 0.45:
+            self.add_version(chance, str(step), channel)
+            self.channels[channel] = str(step)
+        elif action < 0.85:
+            self.channels[channel] = chance.choice(self.listed)
+            self.shipdiff("promote", f"{self.feed}@{self.channels[channel]}", "--channel", channel,
+                          "--sign", "studio.key")
+        else:
+            last = chance.randint(1, 3)
+            self.shipdiff("prune", self.feed, "--last", last, "--sign", "studio.key")
+            self.listed = [name for name in self.listed
+                           if name in self.listed[-last:] or name in self.channels.values()]
+            channel = chance.choice(sorted(self.channels))
+        return channel
+
+    def play(self, chance: random.Random, name: str) -> None:
+        shutil.rmtree(self.dir / "game", ignore_errors=True)
+        shutil.copytree(self.dir / "installs" / name, self.dir / "game", symlinks=True)
+        self.tree("game", {"mine": b"save"})
+        for path in sorted(self.kept[name]):
+            if chance.random() < 0.3:
+                (self.dir / "game" / path).unlink()
+            else:
+                self.tree("game", {path: b"edited"})
+
+    def assert_reached(self, before: dict[str, Content], old: str, new: str, case: str) -> None:
+        expected = {**self.trees[new], "mine": b"save"}
+        found = self.installed()
+        for path in self.SETTINGS:
+            stays = path in self.kept[new] or (
+                path not in expected and path in self.kept[old] - self.forced)
+            if stays and path in before:
+                expected[path] = before[path]
+            elif path not in expected and any(path in kept for kept in self.kept.values()):
+                found.pop(path, None)  # It is the player's in some version, so it may stay.
+        if "settings" in before:  # The player has emptied the folder.
+            found.pop("settings", None)
+        self.assertEqual({path: (found.get(path), expected.get(path)) for path in found | expected
+                          if found.get(path) != expected.get(path)}, {}, case)
+
     def check_history(self, seed: int) -> None:
         chance = random.Random(seed)
-        trees: list[dict[str, Content]] = [{"ballast": NOISE[:30_000]}]
-        for number in range(1, 6):
-            trees.append(self.next_tree(chance, trees[-1]))
-            trees[-1]["version"] = b"%d" % number
-            self.publish(str(number), trees[-1])
-            self.update(install=f"{seed}-{number}")
-            for earlier in range(1, number):
-                for is_damaged in False, True:
-                    shutil.rmtree(self.dir / "game", ignore_errors=True)
-                    shutil.copytree(self.dir / f"{seed}-{earlier}", self.dir / "game",
-                                    symlinks=True)
-                    self.tree("game", {"mine": b"save"})
-                    case = f"seed {seed}, {earlier} to {number}, damaged: {is_damaged}"
-                    if is_damaged:
-                        self.damage(chance, trees[earlier])
-                        self.update()
-                        self.update("--repair")
-                    else:
-                        result = self.update()
-                        self.assertEqual(result.stderr, "", case)
-                        self.assertIn(f" in {number - earlier} patch", result.stdout, case)
-                    self.assertEqual(self.installed(), {**trees[number], "mine": b"save"}, case)
+        self.trees: dict[str, dict[str, Content]] = {"": {"ballast": NOISE[:30_000]}}
+        self.kept: dict[str, set[str]] = {"": set()}
+        self.forced: set[str] = set()
+        self.channels: dict[str, str] = {}
+        self.listed: list[str] = []
+        for step in range(8):
+            had = dict(self.channels)
+            channel = self.change_feed(chance, step)
+            new = self.channels[channel]
+            for old, is_damaged in itertools.product(list(self.trees)[1:], (False, True)):
+                case = f"seed {seed}, step {step}, {old} to {new}, damaged: {is_damaged}"
+                self.play(chance, old)
+                if is_damaged:
+                    self.damage(chance, {path: content for path, content in self.trees[old].items()
+                                         if path not in self.kept[old]})
+                before = self.installed()
+                result = self.update("--channel", channel)
+                if is_damaged:
+                    self.update("--channel", channel, "--repair")
+                else:
+                    self.assertEqual(result.stderr, "", case)
+                if not is_damaged and had.get(channel) == old != new:
+                    self.assertRegex(result.stdout, r" in \d+ patch", case)
+                if not is_damaged and old == new:
+                    self.assertEqual(self.installed(), before, case)
+                else:
+                    self.assert_reached(before, old, new, case)
 
-    def test_each_version_reaches_each_later_one(self) -> None:
+    def test_each_version_reaches_each_other_one(self) -> None:
         for seed in range(int(os.environ.get("SHIPDIFF_HISTORIES", 3))):
-            shutil.rmtree(self.feed, ignore_errors=True)
-            self.check_history(seed)
+            with self.subTest(seed=seed):
+                for folder in self.feed, self.dir / "installs":
+                    shutil.rmtree(folder, ignore_errors=True)
+                self.check_history(seed)

@@ -1,4 +1,5 @@
-/* Catalogs. In one that is accepted every patch leads forwards, and it is written back the same. */
+/* Catalogs. In one that is accepted every patch leads as it says, and it is written back the same.
+ */
 #include "studio/publish/writers.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -7,7 +8,7 @@ static void check_accepted(const Catalog *catalog)
     for (size_t i = 0; i < catalog->patches.count; i++) {
         const FeedVersion *from = catalog_find(catalog, catalog->patches.items[i].from.text);
         const FeedVersion *to = catalog_find(catalog, catalog->patches.items[i].to.text);
-        REQUIRE(from && to && from < to);
+        REQUIRE(from && to && (catalog->patches.items[i].goes_back ? from > to : from < to));
     }
     Error error;
     Buffer first = {0}, second = {0};

@@ -1,5 +1,7 @@
 """A feed in the browser: its versions and channels, and publishing from the write screen."""
 import base64
+import re
+import shutil
 import subprocess
 
 from cli.locked_keys import PASSWORD, encrypt
@@ -72,6 +74,57 @@ class FeedTest(ScreenTest):
         self.see("The version is published", "published feed@1.1 on the channel stable")
         self.tree("target", {**build(1), "notes": build(0)["notes"]})
         self.shipdiff("diff", "feed@stable", "target")
+        self.press("q", "q")
+        self.see("3 Plan")
+        self.quit()
+        self.see("this command publishes the version")
+        command = re.search(r"^shipdiff (publish 1.1 feed@1.1 --channel stable .*)", self.screen(),
+                            re.MULTILINE)
+        assert command, self.screen()
+        shutil.rmtree(self.dir / "feed")
+        self.publish("1.0")
+        self.shipdiff(*command[1].split())
+        self.shipdiff("diff", "feed@stable", "target")
+
+    def test_a_channel_that_moves_before_the_answer_is_refused(self) -> None:
+        self.start("browse", "feed@stable", "1.2", "--sign", "key")
+        self.open_publisher()
+        self.press("Enter")
+        self.see("Publish?")
+        self.publish("1.1")
+        self.press("y")
+        self.see("channel stable now has version 1.1", "publish again from feed@1.1")
+        self.shipdiff("diff", "feed@1.2", "1.2", status=2)
+
+    def test_a_release_is_taken_back_from_the_list(self) -> None:
+        self.publish("1.1")
+        self.shipdiff("promote", "feed@1.1", "--channel", "beta", "--sign", "key")
+        self.start("feed")
+        self.see("p promote", "beta, stable")
+        self.press("p")
+        self.see("The channel stable is at 1.1 already")
+        self.press("q", "k", "p")
+        self.see("Players on stable will go back from 1.1 to 1.0.", "beta stays at 1.1")
+        self.set_field("s", "key")
+        self.press("Enter")
+        self.see("Promote?")
+        self.press("y")
+        self.see("The version is promoted", "The patch from 1.1 has")
+        self.press("q")
+        self.see("Versions and channels")
+        self.assertRegex(self.screen(), r"1\.0 .*\d  stable *\n.*1\.1 .*\d  beta *\n")
+        self.quit()
+        self.see("promoted feed@1.0 on the channel stable")
+        self.shipdiff("diff", "feed@stable", "1.0")
+
+    def test_what_was_the_players_is_shown_so_until_a_key_says_otherwise(self) -> None:
+        self.publish("1.1", "--keep", "notes")
+        self.start("browse", "feed@stable", "1.2", "--review", "review")
+        self.see("[P]", "as published")
+        self.press("j")
+        self.see("notes belongs to the player")
+        self.press("p")
+        self.expect_rules("include /notes")
 
     def test_old_must_be_the_version_of_the_channel(self) -> None:
         self.publish("1.1")

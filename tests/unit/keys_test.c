@@ -77,7 +77,8 @@ static void the_manual_lists_the_keys_of_each_view(void **state)
         {"shipdiff.1", "write screen", KEYMAP_WRITE},
         {"shipdiff.1", "publish screen", KEYMAP_PUBLISH},
         {"shipdiff.1", "inspector", KEYMAP_INSPECT},
-        {"shipdiff.1", "releases", KEYMAP_PICKER},
+        {"shipdiff.1", "releases", KEYMAP_PICKER | KEYMAP_FEED},
+        {"shipdiff.1", "promote screen", KEYMAP_PROMOTE},
         {"shipdiff-bundles.1", "platforms", KEYMAP_PLATFORMS},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -7,9 +7,11 @@ enum {
     INSPECT = KEYMAP_INSPECT | KEYMAP_INSPECT_SHOWN | KEYMAP_GLANCE,
     WRITE = KEYMAP_WRITE,
     PUBLISH = KEYMAP_PUBLISH,
+    PROMOTE = KEYMAP_PROMOTE,
     PICKER = KEYMAP_PICKER,
     PLATFORMS = KEYMAP_PLATFORMS,
-    PAGES = KEYMAP_HISTORY | KEYMAP_STEPS | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN | PUBLISH,
+    PAGES =
+        KEYMAP_HISTORY | KEYMAP_STEPS | INSPECT | KEYMAP_WRITE | KEYMAP_WRITTEN | PUBLISH | PROMOTE,
     LISTS = PANES | PICKER | PLATFORMS | PAGES | KEYMAP_HELP,
 };
 
@@ -50,6 +52,7 @@ static const Binding bindings[] = {
     {"Pick", PICKER, {KEYS_ENTER}, ACTION_ACCEPT, "compare", "compare old with new"},
     {"Pick", PICKER, {'o', '1'}, ACTION_PICK_OLD, "old", "take this version as old"},
     {"Pick", PICKER, {'n', '2'}, ACTION_PICK_NEW, "new", "take this version as new"},
+    {"Pick", KEYMAP_FEED, {'p'}, ACTION_PROMOTE_SCREEN, "promote", "point a channel at this version"},
     {"Pick", PICKER, {' '}, ACTION_PICK_STEP, "this and previous", "take it and the one before"},
 
     {"Steps", PLATFORMS, {'p'}, ACTION_PACK, "pack", "pack: a bundle for each resource"},
@@ -97,6 +100,10 @@ static const Binding bindings[] = {
     {"Publish", PUBLISH, {'v'}, ACTION_EDIT_NEW_VERSION, "version", "change the version's name"},
     {"Publish", PUBLISH, {'c'}, ACTION_EDIT_CHANNEL, "channel", "change the channel"},
     {"Publish", PUBLISH, {'s'}, ACTION_EDIT_KEY, "key", "change the secret key that signs"},
+
+    {"Promote", PROMOTE, {KEYS_ENTER}, ACTION_ACCEPT, "promote", "point the channel at the version"},
+    {"Promote", PROMOTE, {'c'}, ACTION_EDIT_CHANNEL, "channel", "change the channel"},
+    {"Promote", PROMOTE, {'s'}, ACTION_EDIT_KEY, "key", "change the secret key that signs"},
 
     {"Move", LISTS, {'j', KEYS_DOWN}, ACTION_DOWN, NULL, "down"},
     {"Move", LISTS, {'k', KEYS_UP}, ACTION_UP, NULL, "up"},

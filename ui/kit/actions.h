@@ -62,6 +62,7 @@ typedef enum {
     ACTION_NEXT_FORMAT,
     ACTION_EDIT_REQUIRED,
     ACTION_PUBLISH_SCREEN,
+    ACTION_PROMOTE_SCREEN,
     ACTION_EDIT_CHANNEL,
     ACTION_EDIT_KEY,
     ACTION_HISTORY,
@@ -104,6 +105,8 @@ typedef enum {
     KEYMAP_RETURNS = 1 << 15,
     KEYMAP_GLANCE = 1 << 16, /* the inspector, on other versions */
     KEYMAP_PUBLISH = 1 << 17,
+    KEYMAP_FEED = 1 << 18, /* the list of versions adds it, for a feed's */
+    KEYMAP_PROMOTE = 1 << 19,
 } Keymap;
 
 enum {

@@ -169,3 +169,12 @@ void prompt_ask(Screen *screen, const char *question, PromptAnswer *yes, void *c
         .keymap = KEYMAP_QUESTION, .draw_status = draw_question, .act = act, .destroy = destroy};
     screen_push(screen, &type, prompt_new(screen, question, "", yes, context));
 }
+
+const char *prompt_keep_path(Arena *strings, const char *text)
+{
+    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    char *path = home ? string_format("%s%s", home, text + 1) : string_copy(text);
+    const char *kept = arena_copy(strings, path);
+    free(path);
+    return kept;
+}

@@ -14,4 +14,7 @@ void prompt_open(Screen *screen, const char *label, const char *text, PromptAnsw
 void prompt_open_secret(Screen *screen, const char *label, PromptAnswer *answer, void *context);
 void prompt_ask(Screen *screen, const char *question, PromptAnswer *yes, void *context);
 
+/* Keeps a path from a prompt. No shell has seen it, but people type ~/ as if one had. */
+const char *prompt_keep_path(Arena *strings, const char *text);
+
 #endif

@@ -51,13 +51,14 @@ void publishing_propose(Session *session)
 PublishOptions publishing_options(const Session *session)
 {
     const Publishing *fields = &session->publishing;
-    PublishOptions options = {fields->feed, fields->version, fields->channel, session->build};
-    if (options.build.signer && strcmp(options.build.signer->path, fields->key_path) != 0)
-        options.build.signer = NULL;
-    if (options.build.form == FORM_FOLDER)
-        options.build.form = FORM_COMPACT;
-    options.build.shipped = NULL;
-    return options;
+    const Signer *signer = session->build.signer;
+    const bool has_key = signer && strcmp(signer->path, fields->key_path) == 0;
+    /* Only what `publish` takes, so that the command on exit gives the same. */
+    return (PublishOptions){
+        .feed = fields->feed,
+        .version = fields->version,
+        .channel = fields->channel,
+        .build = {.form = session->build.form, .signer = has_key ? signer : NULL}};
 }
 
 static bool check_old_side(const Session *session, const char *expected, Error *error)
@@ -82,10 +83,10 @@ bool publishing_check(const Session *session, bool *channel_is_new, Error *error
     if (!session->publishing.feed)
         return error_set(error, "Choose the feed's folder with f. A new one is made if need be.");
     const PublishOptions options = publishing_options(session);
-    char *old_side = NULL;
-    const bool ok = publish_check(&options, &old_side, error) &&
-                    (!old_side || check_old_side(session, old_side, error));
-    *channel_is_new = !old_side;
-    free(old_side);
+    PublishStart start;
+    const bool ok = publish_check(&options, &start, error) &&
+                    (start.is_new_channel || check_old_side(session, start.old_side, error));
+    *channel_is_new = start.is_new_channel;
+    free(start.old_side);
     return ok;
 }

@@ -33,20 +33,52 @@ static void add_shipped(const Session *session, Notes *words)
     free(proposal);
 }
 
-void replay_spell(const Session *session, Notes *words)
+static void add_operand(Notes *words, const char *path)
 {
-    const BuildOptions *build = &session->build;
-    notes_add(words, "shipdiff");
-    notes_add(words, "build");
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        const char *path = session->plan->tree[side]->path;
-        notes_add(words, "%s%s", path[0] == '-' ? "./" : "", path);
-    }
-    notes_add(words, "-o");
-    notes_add(words, "%s", build->output);
+    notes_add(words, "%s%s", path[0] == '-' ? "./" : "", path);
+}
+
+static void add_encoding(const Session *session, Notes *words)
+{
     const char *encoding = session->plan->tree[SIDE_NEW]->reading->encoding;
     if (encoding)
         add_option(words, "encoding", encoding);
+}
+
+static void add_gates(const BuildOptions *build, Notes *words)
+{
+    if (build->strict)
+        add_option(words, "strict", NULL);
+    if (build->require_review)
+        add_option(words, "require-review", NULL);
+}
+
+static void spell_publish(const Session *session, Notes *words)
+{
+    const Publishing *fields = &session->last_published;
+    char *place = string_format("%s@%s", fields->feed, fields->version);
+    notes_add(words, "publish");
+    add_operand(words, session->plan->tree[SIDE_NEW]->path);
+    add_operand(words, place);
+    free(place);
+    add_option(words, "channel", fields->channel);
+    add_encoding(session, words);
+    add_rules(session, words);
+    if (session->build.form == FORM_COMPACT_MAX)
+        add_option(words, "compact=max", NULL);
+    add_option(words, "sign", fields->key_path);
+    add_gates(&session->build, words);
+}
+
+static void spell_build(const Session *session, Notes *words)
+{
+    const BuildOptions *build = &session->build;
+    notes_add(words, "build");
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        add_operand(words, session->plan->tree[side]->path);
+    notes_add(words, "-o");
+    notes_add(words, "%s", build->output);
+    add_encoding(session, words);
     add_rules(session, words);
     if (strcmp(build->old_version, build_default_version(session->plan, SIDE_OLD)) != 0)
         add_option(words, "old-version", build->old_version);
@@ -65,10 +97,16 @@ void replay_spell(const Session *session, Notes *words)
         add_option(words, "no-recompress", NULL);
     if (build->signer)
         add_option(words, "sign", build->signer->path);
-    if (build->strict)
-        add_option(words, "strict", NULL);
-    if (build->require_review)
-        add_option(words, "require-review", NULL);
+    add_gates(build, words);
     if (build->overwrite || session->written.count > 0)
         add_option(words, "overwrite", NULL);
+}
+
+void replay_spell(const Session *session, Notes *words)
+{
+    notes_add(words, "shipdiff");
+    if (session->last_published.version)
+        spell_publish(session, words);
+    else
+        spell_build(session, words);
 }

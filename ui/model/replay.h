@@ -1,4 +1,4 @@
-/* The `build` command that writes the same patch as the browser would. */
+/* The `build` command that writes the same patch as the browser would, or `publish` if it has. */
 #ifndef SHIPDIFF_UI_MODEL_REPLAY_H
 #define SHIPDIFF_UI_MODEL_REPLAY_H
 

@@ -153,15 +153,6 @@ void session_free(Session *session)
     arena_free(&session->strings);
 }
 
-const char *session_typed_path(Session *session, const char *text)
-{
-    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    char *path = home ? string_format("%s%s", home, text + 1) : string_copy(text);
-    const char *kept = arena_copy(&session->strings, path);
-    free(path);
-    return kept;
-}
-
 bool session_require(Session *session, const char *text, Error *error)
 {
     Pattern pattern = {0};

@@ -35,7 +35,7 @@ typedef struct {
     BuildOptions build;           /* with the output and both versions set */
     ARRAY(const char *) required; /* `build` borrows them, once they are edited */
     Notes written;                /* what the last write had to say */
-    Publishing publishing;
+    Publishing publishing, last_published;
     Notes published;   /* a line for each version */
     Notes mismatches;  /* of the old tree with a shown patch */
     Since *since;      /* or NULL */
@@ -56,9 +56,6 @@ MUST_CHECK bool session_compare_again(Session *session, Plan **plan, Work *work,
 /* Takes that plan in place of its own, which it frees. `map` is walk_map's. */
 void session_adopt(Session *session, Plan *plan, const EntryId *map);
 void session_free(Session *session);
-
-/* Keeps a path from a prompt. No shell has seen it, but people type ~/ as if one had. */
-const char *session_typed_path(Session *session, const char *text);
 
 /* Adds a pattern for --require or, given "", drops them all. */
 MUST_CHECK bool session_require(Session *session, const char *text, Error *error);

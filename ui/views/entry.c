@@ -281,6 +281,8 @@ static char *describe_note(const Plan *plan, EntryId entry)
     const Tally tally = plan_tally(plan, entry);
     if (rule && rule->reason)
         return string_copy_bytes(rule->reason, strcspn(rule->reason, "\n"));
+    if (!rule && found->decision == DECISION_KEEP && !found->compared.member && !plan->finished)
+        return string_copy("as published");
     if (found->kind == NODE_FOLDER && tally.lines > 1)
         return string_format("%u files", tally.counted);
     if (plan_hunks(plan, entry))

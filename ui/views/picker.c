@@ -15,23 +15,52 @@ typedef struct {
     int name_width;
 } Drawing;
 
-Picker picker_start(Screen *screen, const Releases *releases, const PackageReading *reading)
+static void pick_newest(Picker *picker)
 {
-    const size_t newest = releases->versions.count - 1;
-    return (Picker){.screen = screen,
-                    .releases = releases,
-                    .reading = reading,
-                    .picked = {newest - (newest > 0), newest},
-                    .list = {.cursor = newest},
-                    .measured = memory_zeroed(newest + 1, sizeof(Measured)),
-                    .unmeasured = releases->is_feed ? 0 : newest + 1};
+    const size_t newest = picker->releases->versions.count - 1;
+    picker->picked[SIDE_OLD] = newest - (newest > 0);
+    picker->picked[SIDE_NEW] = picker->list.cursor = newest;
+}
+
+/* A feed that cannot be read any more keeps its list: opening a version will name the cause. */
+static void list_feed_again(void *context)
+{
+    Picker *picker = context;
+    Releases listed = {0};
+    Error unread;
+    if (!releases_list(picker->releases->path, &listed, &unread) || !listed.is_feed) {
+        releases_free(&listed);
+        return;
+    }
+    const bool has_others = listed.versions.count != picker->releases->versions.count;
+    releases_free(picker->releases);
+    *picker->releases = listed;
+    if (has_others)
+        pick_newest(picker);
+}
+
+void picker_start(Picker *picker, Screen *screen, Releases *releases, const BrowserOptions *options,
+                  Notes *notes)
+{
+    const size_t unmeasured = releases->is_feed ? 0 : releases->versions.count;
+    *picker = (Picker){.screen = screen,
+                       .releases = releases,
+                       .reading = options->reading,
+                       .measured = memory_zeroed(unmeasured + 1, sizeof(Measured)),
+                       .unmeasured = unmeasured,
+                       .promoter = {.build = &options->build,
+                                    .promoted = notes,
+                                    .changed = list_feed_again,
+                                    .context = picker}};
+    pick_newest(picker);
 }
 
 void picker_free(Picker *picker)
 {
-    for (size_t i = 0; i < picker->releases->versions.count; i++)
+    for (size_t i = 0; !picker->releases->is_feed && i < picker->releases->versions.count; i++)
         free(picker->measured[i].trouble);
     free(picker->measured);
+    promoter_free(&picker->promoter);
 }
 
 /* The newest go first, as the cursor starts there. */
@@ -171,6 +200,10 @@ static void act(void *state, KeyAction action)
     case ACTION_PICK_STEP:
         pick_step(picker);
         break;
+    case ACTION_PROMOTE_SCREEN:
+        promoter_open(picker->screen, &picker->promoter, picker->releases->path,
+                      picker->releases->versions.items[picker->list.cursor].name);
+        break;
     case ACTION_ACCEPT:
         picker->accepted = true;
         screen_pop(picker->screen);
@@ -182,8 +215,13 @@ static void act(void *state, KeyAction action)
 
 bool picker_run(Picker *picker)
 {
-    static const ViewType type = {
-        .keymap = KEYMAP_PICKER, .draw = draw, .draw_status = draw_status, .act = act};
+    const bool is_feed = picker->releases->is_feed;
+    const ViewType type = {.keymap = is_feed ? KEYMAP_PICKER | KEYMAP_FEED : KEYMAP_PICKER,
+                           .draw = draw,
+                           .draw_status = draw_status,
+                           .act = act};
+    if (is_feed && picker->accepted) /* the review may have published */
+        list_feed_again(picker);
     picker->accepted = false;
     screen_push(picker->screen, &type, picker);
     picker->job = (Job){.run = measure, .done = measured, .context = picker};

@@ -5,7 +5,7 @@
 #include "studio/plan/plan.h"
 #include "studio/releases/releases.h"
 #include "ui/kit/list.h"
-#include "ui/kit/screen.h"
+#include "ui/views/promoter.h"
 
 typedef struct {
     bool is_done;
@@ -13,21 +13,23 @@ typedef struct {
     char *trouble; /* why there are no facts, or NULL */
 } Measured;
 
-/* It stays in place once it has run. */
+/* It stays in place. */
 typedef struct Picker {
     Screen *screen;
-    const Releases *releases;
+    Releases *releases; /* a feed's are listed anew when it changes */
     const PackageReading *reading;
     size_t picked[SIDE_COUNT]; /* never the same */
     List list;
     bool accepted;
-    Measured *measured; /* one for each version; the job fills in the last that is not done */
+    Measured *measured; /* by version, except in a feed; the job fills in the last not done */
     size_t unmeasured;
     Job job;
+    Promoter promoter;
 } Picker;
 
-/* Picks the newest two. */
-Picker picker_start(Screen *screen, const Releases *releases, const PackageReading *reading);
+/* Picks the newest two. `notes` gets a line for each promotion. */
+void picker_start(Picker *picker, Screen *screen, Releases *releases, const BrowserOptions *options,
+                  Notes *notes);
 void picker_free(Picker *picker);
 /* Runs on an empty screen. True if the picked pair is to be opened, false to quit. */
 bool picker_run(Picker *picker);

@@ -190,7 +190,7 @@ static void set_option(void *context, const char *text)
     const bool path = optional || writer->edited == &session->build.output;
     if (*text)
         *writer->edited =
-            path ? session_typed_path(session, text) : arena_copy(&session->strings, text);
+            path ? prompt_keep_path(&session->strings, text) : arena_copy(&session->strings, text);
     else if (optional)
         *writer->edited = NULL;
     session->declines_shipped |= optional && !*text;

@@ -20,6 +20,7 @@ typedef enum {
     OPTIONS_PROGRESS = 1 << 10,
     OPTIONS_UPDATE = 1 << 11,
     OPTIONS_CHANNEL = 1 << 12,
+    OPTIONS_PROMOTE = 1 << 13,
     OPTIONS_LIST = 1 << 14,
     OPTIONS_SINCE = 1 << 15,
     OPTIONS_LOG = 1 << 16,

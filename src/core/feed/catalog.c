@@ -20,10 +20,9 @@ static bool check_patch(const FeedPatch *patch, const NamedPlace *sorted, size_t
     const NamedPlace start = {.name = patch->from.text}, end = {.name = patch->to.text};
     const NamedPlace *from = bsearch(&start, sorted, count, sizeof *sorted, order_by_name);
     const NamedPlace *to = bsearch(&end, sorted, count, sizeof *sorted, order_by_name);
-    return (from && to && from->place < to->place) ||
-           error_format(error,
-                        "its patch from %s to %s does not lead from a version to a later one",
-                        start.name, end.name);
+    return (from && to && (patch->goes_back ? from->place > to->place : from->place < to->place)) ||
+           error_format(error, "its patch from %s to %s does not lead from a version to %s one",
+                        start.name, end.name, patch->goes_back ? "an earlier" : "a later");
 }
 
 static bool check_names(const Catalog *catalog, Error *error)
@@ -50,6 +49,11 @@ static void read_line(Words *words, Catalog *catalog)
         words_end_line(words);
     } else if (words_accept(words, "patch")) {
         array_push(&catalog->patches, words_patch(words));
+        words_end_line(words);
+    } else if (words_accept(words, "back")) {
+        FeedPatch patch = words_patch(words);
+        patch.goes_back = true;
+        array_push(&catalog->patches, patch);
         words_end_line(words);
     } else {
         words_skip_line(words);

@@ -25,13 +25,14 @@ typedef struct {
 typedef struct {
     FeedName from, to;
     ObjectRef object;
+    bool goes_back; /* to a version that was published earlier; only a catalog tells */
 } FeedPatch;
 
 /* Starts zeroed. */
 typedef struct {
     uint64_t counter;
     ARRAY(FeedVersion) versions; /* in the order of publishing */
-    ARRAY(FeedPatch) patches;    /* each leads from a listed version to a later one */
+    ARRAY(FeedPatch) patches;    /* each leads from a listed version to another */
 } Catalog;
 
 /* A failure is an ERROR_FORMAT that does not name the file. Free the catalog either way. */

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "core/base/arithmetic.h"
+#include "core/base/text.h"
 #include "core/io/scratch.h"
 #include "core/patch/compact.h"
 
@@ -144,6 +146,38 @@ static bool decode_step(Overlay *overlay, const Patch *patch, Error *error)
     return ok;
 }
 
+/* The most that the steps' files take at one time. It follows lay_over, without the bytes. */
+static uint64_t measure_scratch(const Overlay *overlay)
+{
+    struct {
+        uint64_t bytes;
+        size_t outputs; /* that are still laid over */
+    } *steps = memory_zeroed(overlay->chain->count + 1, sizeof *steps);
+    size_t *made_by = memory_zeroed(overlay->files.count + 1, sizeof *made_by); /* a step plus 1 */
+    uint64_t most = 0;
+    for (size_t step = 1; step <= overlay->chain->count; step++) {
+        uint64_t held = 0;
+        for (size_t earlier = 1; earlier < step; earlier++)
+            held += steps[earlier].outputs > 0 ? steps[earlier].bytes : 0;
+        const Actions *actions = &overlay->chain->items[step - 1]->script.actions;
+        for (size_t i = 0; i < actions->count; i++) {
+            const Action *action = &actions->items[i];
+            const OverlayFile *file = find_file(overlay, action->path);
+            if (!file || action->kind == ACTION_MODE)
+                continue;
+            size_t *maker = &made_by[file - overlay->files.items];
+            steps[*maker].outputs -= *maker > 0;
+            *maker = action_has_output(action) ? step : 0;
+            steps[step].outputs += *maker > 0;
+            steps[step].bytes += *maker > 0 ? action->new_size : 0;
+        }
+        most = MAX(most, held + steps[step].bytes);
+    }
+    memory_free(made_by);
+    memory_free(steps);
+    return most;
+}
+
 static bool yield(void *context, const bool *wanted, Staging *staging, Error *error)
 {
     Overlay *overlay = context;
@@ -151,6 +185,10 @@ static bool yield(void *context, const bool *wanted, Staging *staging, Error *er
     uint64_t bytes = list_files(overlay);
     for (size_t i = 0; i < actions->count; i++)
         bytes += wanted[i] ? actions->items[i].new_size : 0;
+    const uint64_t scratch_bytes = measure_scratch(overlay);
+    if (!scratch_claim(scratch_of(overlay->work), scratch_bytes, error))
+        return error_format(error, "the disk lacks the %s that the versions between would take",
+                            text_size(scratch_bytes).text);
     work_begin(overlay->work, "staging", 0, bytes);
     overlay->staging = staging;
     bool ok = true;
@@ -164,6 +202,7 @@ static bool yield(void *context, const bool *wanted, Staging *staging, Error *er
         source_release(overlay->files.items[i].content);
         overlay->files.items[i].content = NULL;
     }
+    scratch_release(scratch_of(overlay->work), scratch_bytes);
     return ok;
 }
 

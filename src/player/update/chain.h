@@ -8,7 +8,7 @@ typedef ARRAY(Patch *) Chain;
 
 /*
  * As update_run. The versions between lie only in scratch space. A base that is missing or wrong
- * gives ERROR_MISMATCH or ERROR_FORMAT.
+ * gives ERROR_MISMATCH or ERROR_FORMAT, and too little room for those versions ERROR_FORMAT.
  */
 MUST_CHECK bool chain_run(const Chain *chain, const Install *install, const ApplyOptions *options,
                           ApplyReport *report, Work *work, Error *error);

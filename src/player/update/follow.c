@@ -106,6 +106,18 @@ static bool is_absent(const char *folder)
     return !os_status(CURRENT_FOLDER, folder, OS_FOLLOW_LINK, &status) && errno == ENOENT;
 }
 
+/* Makes those above it too. Dropping a last slash is a step upwards like any other. */
+static bool make_folders(const char *folder, Error *error)
+{
+    const size_t above = os_path_folder_size(folder);
+    char *parent = above > 1 ? string_copy_bytes(folder, above - 1) : NULL;
+    const bool ok = (!parent || !is_absent(parent) || make_folders(parent, error)) &&
+                    (os_make_folder(CURRENT_FOLDER, folder, 0777) || errno == EEXIST ||
+                     error_system(error, errno, "%s: cannot make the folder", folder));
+    memory_free(parent);
+    return ok;
+}
+
 static bool lock_and_settle(Follower *follower, const char *folder, Error *error)
 {
     return install_lock(folder, &follower->install, error) &&
@@ -130,9 +142,7 @@ static bool follow(Follower *follower, const char *folder, const FollowOptions *
         follower->report->is_available = true;
         return true;
     }
-    if (is_new && !os_make_folder(CURRENT_FOLDER, folder, 0777) && errno != EEXIST)
-        return error_system(error, errno, "%s: cannot make the folder", folder);
-    if ((is_new && !lock_and_settle(follower, folder, error)) ||
+    if ((is_new && !(make_folders(folder, error) && lock_and_settle(follower, folder, error))) ||
         !check_counter(follower, &key, error))
         return false;
     follower->installed = record_version(&follower->install);

@@ -20,7 +20,7 @@ typedef struct {
 
 /*
  * `apply` must have a key. Its `dry_run` only finds out whether there is an update. The folder is
- * made if it is not there. No failure is an ERROR_MISMATCH.
+ * made, with its parents, if it is not there. No failure is an ERROR_MISMATCH.
  */
 MUST_CHECK bool follow_channel(const char *feed, const char *folder, const ApplyOptions *apply,
                                const FollowOptions *options, ApplyReport *applied,

@@ -9,6 +9,7 @@ typedef struct {
     size_t next;            /* the stop that it leads to */
     size_t patches;
     uint64_t bytes;
+    bool is_settled; /* no way from here is cheaper */
 } Stop;
 
 typedef ARRAY(Stop) Stops;
@@ -26,7 +27,7 @@ static void add_ways_to(Stops *stops, size_t at, const Catalog *catalog)
     const Stop goal = stops->items[at];
     for (size_t i = 0; goal.patches < ROUTE_PATCHES && i < catalog->patches.count; i++) {
         const FeedPatch *patch = &catalog->patches.items[i];
-        Stop way = {patch->from.text, patch, at, goal.patches + 1, 0};
+        Stop way = {patch->from.text, patch, at, goal.patches + 1, 0, false};
         if (strcmp(patch->to.text, goal.version) != 0 ||
             __builtin_add_overflow(goal.bytes, patch->object.size, &way.bytes))
             continue;
@@ -38,18 +39,23 @@ static void add_ways_to(Stops *stops, size_t at, const Catalog *catalog)
     }
 }
 
-/* Patches lead to later versions, so going backwards meets each version after all it leads to. */
+static Stop *cheapest_unsettled(const Stops *stops)
+{
+    Stop *cheapest = NULL;
+    for (size_t i = 0; i < stops->count; i++)
+        if (!stops->items[i].is_settled && (!cheapest || stops->items[i].bytes < cheapest->bytes))
+            cheapest = &stops->items[i];
+    return cheapest;
+}
+
+/* Dijkstra's search, from the goal: patches that take a release back make cycles. */
 ObjectRefs route_find(const Catalog *catalog, const char *from, const char *to)
 {
     Stops stops = {0};
     array_push(&stops, (Stop){.version = to});
-    for (size_t i = catalog->versions.count; i-- > 0;) {
-        const char *version = catalog->versions.items[i].name.text;
-        if (strcmp(version, from) == 0)
-            break;
-        const Stop *stop = find_stop(&stops, version);
-        if (stop)
-            add_ways_to(&stops, (size_t)(stop - stops.items), catalog);
+    for (Stop *stop; (stop = cheapest_unsettled(&stops)) && strcmp(stop->version, from) != 0;) {
+        stop->is_settled = true;
+        add_ways_to(&stops, (size_t)(stop - stops.items), catalog);
     }
     ObjectRefs route = {0};
     for (const Stop *stop = find_stop(&stops, from); stop && stop->first;

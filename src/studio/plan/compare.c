@@ -29,8 +29,10 @@ static bool compare_sides(Plan *plan, Work *work, Error *error)
         return false;
     const EntryRange range = merge_trees(plan);
     uncovered_mark(plan, range);
-    if (!files_compare(plan, range, work, error) ||
-        !open_changed_packages(plan, range, work, error))
+    if (!files_compare(plan, range, work, error))
+        return false;
+    ownership_mark(plan);
+    if (!open_changed_packages(plan, range, work, error))
         return false;
     work_begin(work, "looking for moves", 0, 0);
     return moves_find_twins(plan, range, NULL, work, error) && repeats_mark(plan, work, error) &&

@@ -9,6 +9,8 @@ typedef struct {
     uint32_t deciding, keep, reviewed, rejected;
     Decision package; /* what the rules say of the innermost package around it */
     bool in_forced_package;
+    bool was_players; /* the old side's feed says so, which counts as a keep rule before all others
+                       */
 } Cover;
 
 /* What a package needs to know of the entries inside it. */
@@ -28,17 +30,32 @@ static Decision decision_of(const Plan *plan, uint32_t place)
     return place > 0 ? decisions[plan->rules->list.items[place - 1]->kind] : DECISION_INCLUDE;
 }
 
+static bool was_players(const Plan *plan, const Entry *entry)
+{
+    const Tree *old = plan->tree[SIDE_OLD];
+    if (!old->feed || entry->node[SIDE_OLD] == NO_NODE)
+        return entry->compared.returning;
+    return tree_node(old, entry->node[SIDE_OLD])->player_owned;
+}
+
 static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
 {
     cover->deciding = MAX(cover->deciding, match.deciding);
     cover->keep = MAX(cover->keep, match.keep);
+    cover->was_players |= was_players(plan, entry);
     /* Within a kept package only an exclude counts, and that as a conflict. */
     if (match.exact > cover->keep &&
-        (!entry->compared.member || decision_of(plan, match.exact) == DECISION_EXCLUDE))
+        (!entry->compared.member || decision_of(plan, match.exact) == DECISION_EXCLUDE)) {
         cover->keep = 0;
+        cover->was_players = false;
+    }
     const uint32_t place = cover->keep > 0 ? cover->keep : cover->deciding;
     entry->rule = plan->numbers.number_at.items[place];
     entry->decision = (uint8_t)decision_of(plan, place);
+    if (cover->was_players && cover->keep == 0) {
+        entry->rule = 0;
+        entry->decision = DECISION_KEEP;
+    }
     if (cover->in_forced_package && entry->decision == DECISION_FORCE)
         entry->decision = DECISION_INCLUDE;
     entry->decided.composed = entry->decided.all_held = entry->decided.curated = false;

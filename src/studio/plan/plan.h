@@ -64,6 +64,7 @@ typedef struct {
     bool in_unchanged : 1; /* inside an unchanged package: a rule must spell the package's path */
     bool uncovered : 1;    /* an add of a kind that the old side, an MD5 list, leaves out */
     bool may_repeat : 1;   /* an earlier entry may bring the same content */
+    bool returning : 1;    /* an add of what players own from another version of the old feed */
 } ComparedFlags;
 
 /* What sort of package an entry is. Set when it is opened. */

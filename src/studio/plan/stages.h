@@ -116,4 +116,7 @@ void tally_lines(Plan *plan);
 /* The same, where decisions differ only at and beneath these entries, which are no members. */
 void tally_around(Plan *plan, const EntryList *tops);
 
+/* Sets `returning`. Call it before packages are opened. */
+void ownership_mark(Plan *plan);
+
 #endif

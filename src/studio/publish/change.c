@@ -27,6 +27,13 @@ bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *
                      binary_load_le(given.id, sizeof given.id));
 }
 
+bool feed_change_check_room(const FeedFolder *feed, FeedName channel, Error *error)
+{
+    return feed->channels.count < FEED_CHANNEL_COUNT || feed_folder_channel(feed, channel.text) ||
+           error_set(error, "%s: has reached the limit of %d channels", feed->path,
+                     FEED_CHANNEL_COUNT);
+}
+
 static bool take_lock(const char *path, Handle *lock, Error *error)
 {
     const Handle folder = os_open_folder(CURRENT_FOLDER, path, OS_FOLLOW_LINK);
@@ -96,7 +103,32 @@ bool feed_change_gather_paths(FeedChange *change, Error *error)
     for (size_t i = 0; i < change->feed.channels.count; i++)
         if (!gather_from(change, &change->feed.channels.items[i], error))
             return false;
+    retired_join_repeats(&change->known);
     return true;
+}
+
+void feed_change_note_disowned(const FeedChange *change, const FeedVersion *version,
+                               const Listing *listing, Notes *notes)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < change->known.paths.count; i++) {
+        const RetiredPath *known = &change->known.paths.items[i];
+        const ListingEntry *entry =
+            known->was & RETIRED_KEPT ? listing_find(listing, known->path) : NULL;
+        if (entry && !entry->kept && count++ == 0)
+            first = entry->path;
+    }
+    if (count == 1)
+        notes_add(notes,
+                  "%s is player-owned in another version but not in %s, so players' own "
+                  "copies can be replaced",
+                  first, version->name.text);
+    else if (count > 1)
+        notes_add(notes,
+                  "%s and %zu more are player-owned in another version but not in %s, so "
+                  "players' own copies can be replaced",
+                  first, count - 1, version->name.text);
 }
 
 bool feed_change_store_catalog(FeedChange *change, Error *error)
@@ -110,13 +142,19 @@ bool feed_change_store_catalog(FeedChange *change, Error *error)
     return ok;
 }
 
-/* Publishing makes one patch, so at most one leads to a version. */
-static FeedPatch find_patch_to(const Catalog *catalog, const FeedVersion *version)
+/*
+ * The patch that most players need: from the version that the channel has had until now. A channel
+ * that stays where it is keeps its own.
+ */
+static FeedPatch choose_patch(const FeedFolder *feed, FeedName name, const FeedVersion *version)
 {
-    for (size_t i = 0; i < catalog->patches.count; i++)
-        if (strcmp(catalog->patches.items[i].to.text, version->name.text) == 0)
-            return catalog->patches.items[i];
-    return (FeedPatch){0};
+    const Channel *before = feed_folder_channel(feed, name.text);
+    if (!before)
+        return (FeedPatch){0};
+    const bool stays = strcmp(before->version.name.text, version->name.text) == 0;
+    const FeedName *from = stays ? &before->patch.from : &before->version.name;
+    const FeedPatch *patch = catalog_find_patch(&feed->catalog, from->text, version->name.text);
+    return patch ? *patch : (FeedPatch){0};
 }
 
 /* The file is first read back as a player would read it. */
@@ -146,7 +184,7 @@ bool feed_change_point_channel(FeedChange *change, FeedName name, const FeedVers
                          .counter = change->feed.catalog.counter,
                          .version = *version,
                          .catalog = change->catalog,
-                         .patch = find_patch_to(&change->feed.catalog, version)};
+                         .patch = choose_patch(&change->feed, name, version)};
     return store_retired(change->feed.path, &change->known, listing, &written->retired, error) &&
            replace_channel(change, written, error);
 }

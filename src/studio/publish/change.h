@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_STUDIO_PUBLISH_CHANGE_H
 #define SHIPDIFF_STUDIO_PUBLISH_CHANGE_H
 
+#include "core/base/notes.h"
 #include "core/feed/folder.h"
 #include "core/feed/listing.h"
 #include "core/feed/retired.h"
@@ -17,6 +18,8 @@ typedef struct {
 
 /* Refuses a signer whose key is not that of the feed's channels. */
 MUST_CHECK bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *error);
+/* Refuses a new channel that would be one too many. */
+MUST_CHECK bool feed_change_check_room(const FeedFolder *feed, FeedName channel, Error *error);
 
 /* Locks and reads the feed. Call feed_change_end also after a failure. */
 MUST_CHECK bool feed_change_begin(FeedChange *change, const char *path, const Signer *signer,
@@ -27,6 +30,9 @@ void feed_change_end(FeedChange *change);
 MUST_CHECK bool feed_change_read_listing(const FeedChange *change, const FeedVersion *version,
                                          Listing *listing, Error *error);
 MUST_CHECK bool feed_change_gather_paths(FeedChange *change, Error *error);
+/* After that: tells of the files in `listing` that the player owned once, and does not there. */
+void feed_change_note_disowned(const FeedChange *change, const FeedVersion *version,
+                               const Listing *listing, Notes *notes);
 
 /* Counts the catalog up, and adds it to the objects. */
 MUST_CHECK bool feed_change_store_catalog(FeedChange *change, Error *error);

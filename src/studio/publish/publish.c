@@ -4,12 +4,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "core/base/text.h"
 #include "core/os/folders.h"
 #include "studio/build/places.h"
-#include "studio/files/drafts.h"
 #include "studio/files/paths.h"
 #include "studio/publish/change.h"
-#include "studio/publish/objects.h"
+#include "studio/publish/patches.h"
 #include "studio/publish/store.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/feed_side.h"
@@ -48,14 +48,6 @@ static bool check_can_start(const char *path, Error *error)
     return ok;
 }
 
-static bool check_room_for_channel(const FeedFolder *feed, const Names *names, Error *error)
-{
-    return feed->channels.count < FEED_CHANNEL_COUNT ||
-           feed_folder_channel(feed, names->channel.text) ||
-           error_set(error, "%s: has reached the limit of %d channels", feed->path,
-                     FEED_CHANNEL_COUNT);
-}
-
 static bool check_can_add(const FeedFolder *feed, const Names *names, Error *error)
 {
     const FeedVersion *used = catalog_find(&feed->catalog, names->version.text);
@@ -66,11 +58,17 @@ static bool check_can_add(const FeedFolder *feed, const Names *names, Error *err
     if (feed->catalog.versions.count >= CATALOG_VERSIONS)
         return error_set(error, "%s: has reached the limit of %d versions", feed->path,
                          CATALOG_VERSIONS);
-    return check_room_for_channel(feed, names, error) &&
+    return feed_change_check_room(feed, names->channel, error) &&
            (feed->channels.count > 0 || check_can_start(feed->path, error));
 }
 
-bool publish_check(const PublishOptions *options, char **old_side, Error *error)
+static const Channel *channel_to_start_from(const FeedFolder *feed, const Names *names)
+{
+    const Channel *own = feed_folder_channel(feed, names->channel.text);
+    return own ? own : feed_folder_channel(feed, FEED_DEFAULT_CHANNEL);
+}
+
+bool publish_check(const PublishOptions *options, PublishStart *start, Error *error)
 {
     Names names;
     FeedFolder feed = {0};
@@ -79,8 +77,11 @@ bool publish_check(const PublishOptions *options, char **old_side, Error *error)
                     feed_folder_open(options->feed, &feed, error) &&
                     (!signer || feed_change_check_key(&feed, signer, error)) &&
                     check_can_add(&feed, &names, error);
-    const Channel *channel = ok ? feed_folder_channel(&feed, names.channel.text) : NULL;
-    *old_side = channel ? feed_side_path(options->feed, channel->version.name.text) : NULL;
+    const Channel *from =
+        ok && !options->from_scratch ? channel_to_start_from(&feed, &names) : NULL;
+    *start = (PublishStart){
+        .old_side = from ? feed_side_path(options->feed, from->version.name.text) : NULL,
+        .is_new_channel = ok && !feed_folder_channel(&feed, names.channel.text)};
     feed_folder_free(&feed);
     return ok;
 }
@@ -114,61 +115,56 @@ static bool check_old_side(const char *feed, const Channel *channel, const Plan 
     return ok;
 }
 
-static bool add_patch(FeedChange *change, FeedPatch patch, const Plan *plan, BuildOptions build,
-                      Notes *notes, Work *work, Error *error)
+/* The version that players come from: the channel's, or for a new one the plan's old side. */
+static const FeedVersion *find_base(const FeedFolder *feed, const Channel *channel,
+                                    const Plan *plan)
 {
-    const char *feed = change->feed.path;
-    char *beside = string_format("%s/" FEED_OBJECTS, feed);
-    DraftClaim draft = {0};
-    bool ok = drafts_claim(&draft, beside, DRAFT_FOLDER, feed, error);
-    char *output = ok ? string_format("%s/patch", draft.path) : NULL;
-    build.output = output;
-    build.old_version = patch.from.text;
-    build.new_version = patch.to.text;
-    build.form = build.form == FORM_FOLDER ? FORM_COMPACT : build.form;
-    build.shipped = NULL;
-    build.signer = NULL;
-    build.for_feed = true;
-    BuildReport report = {0};
-    ok = ok && build_patch(plan, &build, &report, work, error) &&
-         objects_adopt(feed, output, &patch.object, work, error);
-    if (ok)
-        array_push(&change->feed.catalog.patches, patch);
-    for (size_t i = 0; i < report.notes.count; i++)
-        notes_add(notes, "%s", report.notes.items[i]);
-    notes_free(&report.notes);
-    drafts_release(&draft);
-    free(output);
-    free(beside);
-    return ok;
+    const Tree *old = plan->tree[SIDE_OLD];
+    if (channel || !old->feed)
+        return channel ? &channel->version : NULL;
+    Error ignored;
+    char *real = path_resolve(feed->path, &ignored);
+    const bool is_ours = real && strcmp(real, old->feed) == 0;
+    free(real);
+    const FeedVersion *version = is_ours ? catalog_find(&feed->catalog, tree_label(old)) : NULL;
+    return version && object_is_set(&version->listing) ? version : NULL;
 }
 
-/* The channel's own version comes first, as its players have those pieces; then the newest. */
-static bool read_earlier(const FeedChange *change, const Channel *channel,
-                         Listing earlier[REUSED_LISTINGS], size_t *count, Error *error)
+/* Starts zeroed. The base's comes first, as its players have those pieces; then the newest. */
+typedef struct {
+    Listing items[REUSED_LISTINGS];
+    size_t count;
+} Earlier;
+
+static bool read_earlier(const FeedChange *change, const FeedVersion *base, size_t most,
+                         Earlier *earlier, Error *error)
 {
     const Catalog *catalog = &change->feed.catalog;
-    bool ok = !channel ||
-              feed_change_read_listing(change, &channel->version, &earlier[(*count)++], error);
-    for (size_t i = catalog->versions.count; ok && i-- > 0 && *count < REUSED_LISTINGS;) {
+    bool ok =
+        !base || feed_change_read_listing(change, base, &earlier->items[earlier->count++], error);
+    for (size_t i = catalog->versions.count; ok && i-- > 0 && earlier->count < most;) {
         const FeedVersion *version = &catalog->versions.items[i];
         if (object_is_set(&version->listing) &&
-            !(channel && object_equal(&version->listing, &channel->version.listing)))
-            ok = feed_change_read_listing(change, version, &earlier[(*count)++], error);
+            !(base && object_equal(&version->listing, &base->listing)))
+            ok =
+                feed_change_read_listing(change, version, &earlier->items[earlier->count++], error);
     }
     return ok;
 }
 
-static bool store_version(FeedChange *change, const Channel *channel, const Plan *plan,
-                          FeedVersion *version, Listing *listing, Work *work, Error *error)
+static bool store_version(FeedChange *change, const FeedVersion *base, bool from_scratch,
+                          const Plan *plan, FeedVersion *version, Listing *listing, Work *work,
+                          Error *error)
 {
-    Listing earlier[REUSED_LISTINGS] = {0};
-    size_t count = 0;
-    const bool ok = read_earlier(change, channel, earlier, &count, error) &&
-                    store_target(change->feed.path, plan, earlier, count, listing,
-                                 &version->listing, work, error);
-    for (size_t i = 0; i < count; i++)
-        listing_free(&earlier[i]);
+    Earlier earlier = {0};
+    bool ok = read_earlier(change, base, from_scratch ? 0 : REUSED_LISTINGS, &earlier, error);
+    const StoreHistory history = {.base = base ? &earlier.items[0] : NULL,
+                                  .reusable = earlier.items,
+                                  .reusable_count = from_scratch ? 0 : earlier.count};
+    ok = ok &&
+         store_target(change->feed.path, plan, history, listing, &version->listing, work, error);
+    for (size_t i = 0; i < earlier.count; i++)
+        listing_free(&earlier.items[i]);
     if (!ok)
         return false;
     const ListingTotals totals = listing_totals(listing);
@@ -180,25 +176,66 @@ static bool store_version(FeedChange *change, const Channel *channel, const Plan
     return true;
 }
 
+static void note_still_owned(const Plan *plan, Notes *notes)
+{
+    EntryId first = NO_ENTRY;
+    size_t count = 0;
+    for (EntryId id = ROOT_ENTRY; (id = plan_next_listed(plan, id)) != NO_ENTRY;) {
+        const Entry *entry = plan_entry(plan, id);
+        if (entry->decision == DECISION_KEEP && !entry->compared.member && !plan_rule(plan, id) &&
+            count++ == 0)
+            first = id;
+    }
+    if (count == 0)
+        return;
+    char *path = plan_path_text(plan, first);
+    char *more = count > 1 ? string_format(" and %zu more stay", count - 1) : string_copy(" stays");
+    notes_add(
+        notes,
+        "%s%s player-owned, as published before; --force /PATH takes a file back from players",
+        path, more);
+    free(more);
+    free(path);
+}
+
+static void note_held_on_new_channel(const Plan *plan, FeedName channel, Notes *notes)
+{
+    const uint32_t held = plan_tally(plan, ROOT_ENTRY).held;
+    if (held > 0)
+        notes_add(notes,
+                  "the new channel %s starts from %s, and has that version's files for the %u "
+                  "change%s held back; --from-scratch starts from nothing",
+                  channel.text, tree_label(plan->tree[SIDE_OLD]), held, text_plural(held));
+}
+
 static bool publish_locked(FeedChange *change, const Names *names, const Plan *plan,
                            const PublishOptions *options, PublishReport *report, Work *work,
                            Error *error)
 {
     const Channel *channel = feed_folder_channel(&change->feed, names->channel.text);
+    const FeedVersion *base = find_base(&change->feed, channel, plan);
+    const bool has_patch = base && !options->from_scratch;
     FeedVersion version = {.name = names->version};
     Listing listing = {0};
+    if (has_patch)
+        report->patch = (FeedPatch){.from = base->name, .to = version.name};
     const bool ok =
         check_can_add(&change->feed, names, error) &&
-        check_old_side(options->feed, channel, plan, error) &&
+        (options->from_scratch || check_old_side(options->feed, channel, plan, error)) &&
         feed_change_gather_paths(change, error) &&
-        (!channel ||
-         add_patch(change, (FeedPatch){.from = channel->version.name, .to = version.name}, plan,
-                   options->build, &report->notes, work, error)) &&
-        store_version(change, channel, plan, &version, &listing, work, error) &&
+        (!has_patch ||
+         patches_add(change, &report->patch, plan, options->build, &report->notes, work, error)) &&
+        store_version(change, base, options->from_scratch, plan, &version, &listing, work, error) &&
         disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && work_begin_commit(work, error) &&
         feed_change_store_catalog(change, error) &&
         feed_change_point_channel(change, names->channel, &version, &listing, &report->channel,
                                   error);
+    if (ok) {
+        note_still_owned(plan, &report->notes);
+        feed_change_note_disowned(change, &version, &listing, &report->notes);
+    }
+    if (ok && has_patch && !channel)
+        note_held_on_new_channel(plan, names->channel, &report->notes);
     listing_free(&listing);
     return ok;
 }
@@ -217,44 +254,5 @@ bool publish_plan(const Plan *plan, const PublishOptions *options, PublishReport
     feed_change_end(&change);
     if (!ok)
         notes_free(&report->notes);
-    return ok;
-}
-
-static bool check_packs_present(const char *feed, const FeedVersion *version,
-                                const Listing *listing, Error *error)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < listing->packs.count; i++) {
-        const ObjectRef *pack = &listing->packs.items[i];
-        char *path = string_format("%s/%s", feed, object_path(pack).text);
-        OsStatus status;
-        ok = (os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status) &&
-              status.size == pack->size) ||
-             error_format(error, "%s: is missing or cut short, and version %s needs it", path,
-                          version->name.text);
-        free(path);
-    }
-    return ok;
-}
-
-bool publish_promote(const PublishOptions *options, PublishReport *report, Error *error)
-{
-    Names names;
-    if (!read_names(options, &names, error))
-        return false;
-    FeedChange change;
-    const FeedVersion *version = NULL;
-    Listing listing = {0};
-    const bool ok = feed_change_begin(&change, options->feed, options->build.signer, error) &&
-                    feed_folder_version(&change.feed, names.version.text, &version, error) &&
-                    check_room_for_channel(&change.feed, &names, error) &&
-                    feed_change_read_listing(&change, version, &listing, error) &&
-                    check_packs_present(options->feed, version, &listing, error) &&
-                    feed_change_gather_paths(&change, error) &&
-                    feed_change_store_catalog(&change, error) &&
-                    feed_change_point_channel(&change, names.channel, version, &listing,
-                                              &report->channel, error);
-    listing_free(&listing);
-    feed_change_end(&change);
     return ok;
 }

@@ -12,30 +12,45 @@ typedef struct {
     const char *feed, *version;
     const char *channel; /* NULL for the default */
     BuildOptions build;  /* of the patch; it needs a signer. Outputs and labels are ignored. */
+    bool from_scratch;   /* read no earlier version's bytes: no patch, and no shared blocks */
 } PublishOptions;
 
 /* Starts zeroed. */
 typedef struct {
     Channel channel; /* as it was written */
+    FeedPatch patch; /* for the channel's players; `patch.object` may be not set */
     Notes notes;     /* as in a BuildReport */
 } PublishReport;
 
+typedef struct {
+    /*
+     * What to compare the build with: FEED@VERSION of the channel or, if that is new, of the
+     * default one. NULL for nothing. The caller frees it.
+     */
+    char *old_side;
+    bool is_new_channel;
+} PublishStart;
+
 /*
  * Refuses what needs no comparison: bad or used names, another key, a folder that is no feed.
- * `*old_side` is FEED@VERSION of the channel, or NULL if the channel is new; the caller frees it.
  * The signer may still be NULL, and the key is then not checked.
  */
-MUST_CHECK bool publish_check(const PublishOptions *options, char **old_side, Error *error);
+MUST_CHECK bool publish_check(const PublishOptions *options, PublishStart *start, Error *error);
 
 /*
  * Publishes the target of a decided plan, under the feed's lock. If the channel exists, the plan's
- * old side must be its version. Like build_patch, it leaves the gates to the front end.
+ * old side must be its version, unless it is from scratch. Like build_patch, it leaves the gates to
+ * the front end.
  */
 MUST_CHECK bool publish_plan(const Plan *plan, const PublishOptions *options, PublishReport *report,
                              Work *work, Error *error);
 
-/* Points the channel at a version that the feed has. */
-MUST_CHECK bool publish_promote(const PublishOptions *options, PublishReport *report, Error *error);
+/*
+ * Points the channel, which must be named, at a version that the feed has. It builds the patch from
+ * the channel's version if the catalog lacks that.
+ */
+MUST_CHECK bool publish_promote(const PublishOptions *options, PublishReport *report, Work *work,
+                                Error *error);
 
 typedef struct {
     size_t versions, objects;

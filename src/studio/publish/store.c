@@ -25,7 +25,7 @@ static bool prove_file(void *context, size_t index, unsigned thread, Error *erro
 }
 
 /* This also finds a damaged pack of an earlier version, before a new one comes to depend on it. */
-static bool prove(const char *feed, const ObjectRef *object, Work *work, Error *error)
+bool store_prove(const char *feed, const ObjectRef *object, Work *work, Error *error)
 {
     Listing listing = {0};
     if (!feed_files_read_listing(feed, object, &listing, error)) {
@@ -41,14 +41,15 @@ static bool prove(const char *feed, const ObjectRef *object, Work *work, Error *
     return ok;
 }
 
-bool store_target(const char *feed, const Plan *plan, Listing *earlier, size_t earlier_count,
-                  Listing *listing, ObjectRef *object, Work *work, Error *error)
+bool store_target(const char *feed, const Plan *plan, StoreHistory history, Listing *listing,
+                  ObjectRef *object, Work *work, Error *error)
 {
-    ListingDraft draft = {.feed = feed, .plan = plan, .work = work};
+    ListingDraft draft = {.feed = feed, .plan = plan, .base = history.base, .work = work};
     bool ok = store_list_target(&draft, error);
-    for (size_t i = 0; ok && i < earlier_count; i++)
-        ok = feed_files_complete_listing(feed, &earlier[i], error);
-    ok = ok && store_reuse(&draft, earlier, earlier_count, error) && store_pack(&draft, error);
+    for (size_t i = 0; ok && i < history.reusable_count; i++)
+        ok = feed_files_complete_listing(feed, &history.reusable[i], error);
+    ok = ok && store_reuse(&draft, history.reusable, history.reusable_count, error) &&
+         store_pack(&draft, error);
     if (ok)
         store_drop_unused(&draft);
     ok = ok && store_choose_tiny_files(&draft.listing, error);
@@ -56,5 +57,5 @@ bool store_target(const char *feed, const Plan *plan, Listing *earlier, size_t e
     array_free(&draft.distinct);
     *listing = draft.listing;
     return ok && store_write_listing(feed, listing, object, error) &&
-           prove(feed, object, work, error);
+           store_prove(feed, object, work, error);
 }

@@ -6,15 +6,22 @@
 #include "core/feed/retired.h"
 #include "studio/plan/plan.h"
 
+/* What a new version takes from earlier ones. */
+typedef struct {
+    const Listing *base; /* or NULL: what the player owns there stays so, unless a rule says not */
+    Listing *reusable;   /* their pieces are not written again; the first that has one serves */
+    size_t reusable_count;
+} StoreHistory;
+
 /*
  * Writes the plan's target into the folder `feed`, as packs and a listing, and reads it back.
- * Pieces that an `earlier` listing has are not written again; the first that has one is used.
- * Those listings are completed, as by feed_files_complete_listing.
+ * The reusable listings are completed, as by feed_files_complete_listing.
  * `listing` starts zeroed, and is to be freed also after a failure. Its `packs` are what it needs.
  */
-MUST_CHECK bool store_target(const char *feed, const Plan *plan, Listing *earlier,
-                             size_t earlier_count, Listing *listing, ObjectRef *object, Work *work,
-                             Error *error);
+MUST_CHECK bool store_target(const char *feed, const Plan *plan, StoreHistory history,
+                             Listing *listing, ObjectRef *object, Work *work, Error *error);
+/* Reads every file of the version whose listing this is, and checks its hash. */
+MUST_CHECK bool store_prove(const char *feed, const ObjectRef *object, Work *work, Error *error);
 
 /*
  * Writes the `known` paths that `listing` lacks. So that pruning forgets none, gather them from

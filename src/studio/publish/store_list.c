@@ -17,16 +17,27 @@ typedef struct {
     Pieces *by_entry;
 } Cutting;
 
+/* Players keep such a file, as a retired one. A fresh install has no use for it. */
+static bool is_left_to_players(const Plan *plan, EntryId id)
+{
+    const Entry *entry = plan_entry(plan, id);
+    return entry->decision == DECISION_KEEP && entry->change == CHANGE_DELETE &&
+           !plan_rule(plan, id) && plan_namesake(plan, id) == NO_ENTRY;
+}
+
 static void gather_leaves(ListingDraft *draft, EntryId folder, Leaves *leaves)
 {
     const Entry *parent = plan_entry(draft->plan, folder);
     for (EntryId id = parent->first_child; id < parent->first_child + parent->child_count; id++) {
-        if (!plan_in_target(draft->plan, id))
+        if (!plan_in_target(draft->plan, id) || is_left_to_players(draft->plan, id))
             continue;
         const size_t before = leaves->count;
         if (plan_entry(draft->plan, id)->kind == NODE_FOLDER)
             gather_leaves(draft, id, leaves);
-        if (leaves->count > before)
+        const Node *old = plan_node(draft->plan, id, SIDE_OLD);
+        const bool was_emptied = old && old->kind == NODE_FOLDER && old->child_count > 0 &&
+                                 !plan_node(draft->plan, id, SIDE_NEW);
+        if (leaves->count > before || was_emptied)
             continue;
         char *path = plan_path_text(draft->plan, id);
         array_push(leaves, (Leaf){arena_copy(&draft->listing.strings, path), id});
@@ -60,6 +71,21 @@ bool store_open_file(const ListingDraft *draft, size_t index, Source **content, 
                : tree_open_content(plan->tree[side], entry->node[side], content, error);
 }
 
+/* The plan lacks the base's word on a file whose change is held back, and on any from scratch. */
+static bool is_players(const ListingDraft *draft, const Leaf *leaf)
+{
+    const Decision decision = plan_entry(draft->plan, leaf->id)->decision;
+    if (decision == DECISION_KEEP)
+        return true;
+    const ListingEntry *before = draft->base ? listing_find(draft->base, leaf->path) : NULL;
+    if (!before || !before->kept)
+        return false;
+    const Rule *rule = plan_rule(draft->plan, leaf->id);
+    const EntryId named = rule ? plan_find_named(draft->plan, &rule->pattern) : NO_ENTRY;
+    return decision == DECISION_EXCLUDE || named == NO_ENTRY ||
+           (named != leaf->id && plan_namesake(draft->plan, named) != leaf->id);
+}
+
 static bool add_entry(ListingDraft *draft, const Leaf *leaf, Error *error)
 {
     const Plan *plan = draft->plan;
@@ -80,7 +106,7 @@ static bool add_entry(ListingDraft *draft, const Leaf *leaf, Error *error)
         entry.size = target.size;
         buffer_free(&target);
     }
-    entry.kept = entry.kind != LISTED_FOLDER && planned->decision == DECISION_KEEP;
+    entry.kept = entry.kind != LISTED_FOLDER && is_players(draft, leaf);
     array_push(&draft->listing.entries, entry);
     array_push(&draft->origins, leaf->id);
     return ok;

@@ -24,9 +24,9 @@ static void write_version(const FeedVersion *version, Buffer *out)
     end_line_with(&version->listing, out);
 }
 
-static void write_patch(const FeedPatch *patch, Buffer *out)
+static void write_patch(const char *keyword, const FeedPatch *patch, Buffer *out)
 {
-    buffer_printf(out, "patch %s %s", patch->from.text, patch->to.text);
+    buffer_printf(out, "%s %s %s", keyword, patch->from.text, patch->to.text);
     end_line_with(&patch->object, out);
 }
 
@@ -36,7 +36,8 @@ void catalog_write(const Catalog *catalog, Buffer *out)
     for (size_t i = 0; i < catalog->versions.count; i++)
         write_version(&catalog->versions.items[i], out);
     for (size_t i = 0; i < catalog->patches.count; i++)
-        write_patch(&catalog->patches.items[i], out);
+        write_patch(catalog->patches.items[i].goes_back ? "back" : "patch",
+                    &catalog->patches.items[i], out);
 }
 
 void channel_write_fields(const Channel *channel, Buffer *out)
@@ -53,7 +54,7 @@ void channel_write_fields(const Channel *channel, Buffer *out)
         end_line_with(&channel->retired, out);
     }
     if (object_is_set(&channel->patch.object))
-        write_patch(&channel->patch, out);
+        write_patch("patch", &channel->patch, out);
 }
 
 bool channel_write(const Channel *channel, const Signer *signer, Buffer *out, Error *error)

@@ -161,6 +161,17 @@ static uint32_t piece_at(const OpenFile *file, uint64_t offset)
     return low;
 }
 
+static bool name_way_on(Error *error)
+{
+    char *cause = string_copy(error->message);
+    error_write(error, ERROR_TROUBLE, 0,
+                "%s; restore that object from a copy of the feed, such as the server's, or publish "
+                "the next version with --from-scratch",
+                cause);
+    free(cause);
+    return false;
+}
+
 static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
 {
     const OpenFile *file = source->state;
@@ -180,9 +191,7 @@ static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size,
     }
     lock_release(&files->lock);
     /* The feed is at fault, so no caller may take this for a file in an unknown format. */
-    if (!ok)
-        error->kind = ERROR_TROUBLE;
-    return ok;
+    return ok || name_way_on(error);
 }
 
 static void close_file(void *state)

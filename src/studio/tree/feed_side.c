@@ -128,7 +128,9 @@ static bool graft_listing(Tree *tree, FeedSupply *supply, Error *error)
             array_push(&items, (TreeItem){arena_copy(&folders, path), folder});
             free(path);
         } else {
-            array_push(&items, (TreeItem){entry->path, list_content(tree, entry)});
+            Node node = list_content(tree, entry);
+            node.player_owned = entry->kept;
+            array_push(&items, (TreeItem){entry->path, node});
             array_push(&supply->entries, i);
         }
     }

@@ -47,6 +47,7 @@ typedef struct {
     uint8_t origin; /* NodeOrigin */
     bool executable;
     bool mode_unknown : 1; /* a member without a Unix mode */
+    bool player_owned : 1; /* a feed's listing says so */
     /* What a file has that no patch carries. */
     bool setuid : 1, setgid : 1;
     bool hard_linked : 1; /* it has another name, in this tree or outside it */

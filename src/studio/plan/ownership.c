@@ -1,0 +1,50 @@
+/* Files that players own although the old version lacks them, as after a release was taken back. */
+#include <string.h>
+
+#include "core/feed/folder.h"
+#include "core/feed/retired.h"
+#include "studio/plan/stages.h"
+#include "studio/tree/feed_files.h"
+
+/* The newest channel file knows every path of the feed: it lists it, or has it as retired. */
+static bool read_known_paths(const Tree *old, const Channel *newest, Retired *known, Error *error)
+{
+    Buffer bytes = {0};
+    Listing listing = {0};
+    const bool has_retired = object_is_set(&newest->retired);
+    bool ok = !has_retired || object_read(old->feed, &newest->retired, SIZE_MAX, &bytes, error);
+    Source *retired = source_from_buffer(&bytes, old->feed);
+    ok = ok && (!has_retired || retired_read(retired, known, error)) &&
+         (strcmp(newest->version.name.text, tree_label(old)) == 0 ||
+          feed_files_read_listing(old->feed, &newest->version.listing, &listing, error));
+    if (ok)
+        retired_gather(known, &listing);
+    listing_free(&listing);
+    source_release(retired);
+    return ok;
+}
+
+static void mark_if_added(Plan *plan, const char *path)
+{
+    const EntryId id = plan_find(plan, path);
+    if (id != NO_ENTRY && plan_entry(plan, id)->kind != NODE_FOLDER &&
+        plan_entry(plan, id)->change == CHANGE_ADD)
+        plan_edit(plan, id)->compared.returning = true;
+}
+
+void ownership_mark(Plan *plan)
+{
+    const Tree *old = plan->tree[SIDE_OLD];
+    if (!old->feed || plan->tree[SIDE_NEW]->feed)
+        return;
+    FeedFolder feed = {0};
+    Retired known = {0};
+    Error unread; /* it need not stop a comparison; publishing reads the same, and refuses */
+    const bool ok = feed_folder_open(old->feed, &feed, &unread) && feed.channels.count > 0 &&
+                    read_known_paths(old, &feed.channels.items[feed.newest], &known, &unread);
+    for (size_t i = 0; ok && i < known.paths.count; i++)
+        if (known.paths.items[i].was & RETIRED_KEPT)
+            mark_if_added(plan, known.paths.items[i].path);
+    retired_free(&known);
+    feed_folder_free(&feed);
+}
