@@ -98,16 +98,33 @@ class MarksTest(ScreenTest):
     @needs("git")
     def test_reviewers_with_sections_merge_marks_and_holds(self):
         self.git("init", "-b", "base")
-        (self.dir / "review").write_text("# reviewer: qa1\n#Reviewer:  QA2 \n# reviewer: qa\n")
+        (self.dir / "review").write_text(
+            "# reviewer-section: qa1\n#Reviewer-Section:  QA2 \n# reviewer-section: qa\n")
         self.review_on_branches(("qa1", " "), ("qa2", "j "), ("qa", "jjru"))
         self.review_on_branches(("qa1", "jjX"), ("qa2", "Gr"), ("qa", "Gkr"))
         lines = [line.split("\t")[0] for line in (self.dir / "review").read_text().splitlines()]
         self.assertEqual([line for line in lines if line], [
-            "format 1", "# reviewer: qa1", "exclude /a.txt", "reject /c.txt", "#Reviewer:  QA2 ",
-            "exclude /b.txt", "reviewed /new.txt", "# reviewer: qa", "reviewed /gone.txt"])
+            "format 1", "# reviewer-section: qa1", "exclude /a.txt", "reject /c.txt",
+            "#Reviewer-Section:  QA2 ", "exclude /b.txt", "reviewed /new.txt",
+            "# reviewer-section: qa", "reviewed /gone.txt"])
+
+    @needs("git")
+    def test_sections_serve_a_file_with_crlf_and_typed_rules_beneath_them(self):
+        self.git("init", "-b", "base")
+        typed = ["# reviewer-section: qa1", "# reviewer-section: qa2", "exclude /c.txt",
+                 "exclude *.log", ""]
+        (self.dir / "review").write_bytes("\r\n".join(typed).encode())
+        self.review_on_branches(("qa1", " "), ("qa2", "j "))
+        self.review_on_branches(("qa1", (*"G#why", "Enter")), ("qa2", (*"Gk#x", "Enter")))
+        text = (self.dir / "review").read_bytes().decode()
+        self.assertEqual([line.split("\t")[0] for line in text.split("\r\n") if line], [
+            "format 1", typed[0], "exclude /a.txt", "# why", "include /new.txt", *typed[1:4],
+            "exclude /b.txt", "# x", "include /gone.txt"])
+        self.assertIn("exclude /c.txt\r\n", text)
 
     def test_a_decision_stays_behind_the_rule_that_it_overrules(self):
-        (self.dir / "review").write_text("# reviewer: qa1\n# reviewer: qa2\n\nexclude *.txt\n")
+        (self.dir / "review").write_text(
+            "# reviewer-section: qa1\n# reviewer-section: qa2\n\nexclude *.txt\n")
         self.browse("qa1")
         self.press("Space")
         self.quit()

@@ -42,9 +42,9 @@ void autosave_start(Autosave *autosave)
 static void note_unsaved(const Autosave *autosave, Notes *notes)
 {
     notes_add(notes, "%s", autosave->job.error.message);
-    for (const char *line = buffer_text(&autosave->text); *(line += strspn(line, "\n"));
+    for (const char *line = buffer_text(&autosave->text); *(line += strspn(line, "\r\n"));
          line += strcspn(line, "\n"))
-        notes_add(notes, "not saved: %.*s", (int)strcspn(line, "\t\n"), line);
+        notes_add(notes, "not saved: %.*s", (int)strcspn(line, "\t\r\n"), line);
 }
 
 void autosave_finish(Autosave *autosave, Notes *notes)

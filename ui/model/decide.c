@@ -333,6 +333,7 @@ static void give_reason(Session *session, EntryId top, const char *reason)
         if (owned) {
             Rule *copy = rules_copy(&session->rules, decide_reason_rule(plan, at));
             copy->reason = reason;
+            copy->is_as_read = false;
             *own_rule(session, at) = copy;
         } else if (reason && !descend && (at == top || found->decided.listed)) {
             add_rule(session, kinds[found->decision], at)->reason = reason;
@@ -343,8 +344,10 @@ static void give_reason(Session *session, EntryId top, const char *reason)
 bool decide_reason(Session *session, const EntryList *targets, const char *reason, Error *error)
 {
     const char *kept = *reason ? arena_copy(&session->rules.strings, reason) : NULL;
+    const size_t first = session->rules.list.count;
     for (size_t i = 0; i < targets->count; i++)
         give_reason(session, walk_line_of(session->plan, targets->items[i]), kept);
+    marking_place_decisions(session, first);
     return session_decide(session, error);
 }
 

@@ -94,9 +94,9 @@ void fingerprints_add_new_rules(Fingerprints *fingerprints, size_t made_before)
         const EntryId entry = plan_find_named(plan, &rule->pattern);
         /* One with a fingerprint is an older rule's copy: its decision was made on older content.
          */
-        if (rule->content.kind != DIGEST_NONE || rule->sides != SIDES_UNSTATED ||
-            (rule_is_mark(rule) && !rule->at) || entry == NO_ENTRY ||
-            plan_entry(plan, entry)->kind == NODE_FOLDER)
+        if (rule->content.kind != DIGEST_NONE || rule->is_as_read ||
+            rule->sides != SIDES_UNSTATED || (rule_is_mark(rule) && !rule->at) ||
+            entry == NO_ENTRY || plan_entry(plan, entry)->kind == NODE_FOLDER)
             continue;
         const Node *node = plan_node(plan, entry, SIDE_NEW);
         node = node ? node : plan_node(plan, entry, SIDE_OLD);

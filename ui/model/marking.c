@@ -40,13 +40,14 @@ void marking_sign(Session *session, size_t first)
         rules->list.items[i]->by = by;
         rules->list.items[i]->at = at;
     }
-    if (!places_move_to_section(rules, first, by))
+    if (!places_move_to_section(session->plan, rules, first, by))
         places_move_to_run(rules, first, by, session->resumed > 0);
 }
 
 void marking_place_decisions(Session *session, size_t first)
 {
-    places_move_to_section(&session->rules, first, name_operator(&session->rules.strings));
+    places_move_to_section(session->plan, &session->rules, first,
+                           name_operator(&session->rules.strings));
 }
 
 bool marking_is_line(const Plan *plan, EntryId entry)

@@ -2,11 +2,8 @@
 
 #include <string.h>
 
-#include "core/base/arithmetic.h"
 #include "core/base/text.h"
-
-#define BLANKS " \t"
-#define HEADING_WORD "reviewer:"
+#include "studio/plan/review.h"
 
 /* Past this many pairs of decisions to compare, the new ones stay at the end. */
 enum {
@@ -34,25 +31,12 @@ static const char *comments_above(const Rules *rules, size_t count, size_t place
     return comments ? comments : "";
 }
 
-/* The rest of the line if it is a heading, or NULL. */
-static const char *heading_name(const char *line)
-{
-    line += strspn(line, BLANKS);
-    if (*line++ != '#')
-        return NULL;
-    line += strspn(line, BLANKS);
-    if (!text_starts_with(line, HEADING_WORD))
-        return NULL;
-    line += strlen(HEADING_WORD);
-    return line + strspn(line, BLANKS);
-}
-
 static bool spells(const char *rest, const char *name)
 {
     if (!text_starts_with(rest, name))
         return false;
     rest += strlen(name);
-    return rest[strspn(rest, BLANKS)] == '\n';
+    return rest[strspn(rest, " \t")] == '\n';
 }
 
 static bool find_section_end(const Rules *rules, size_t count, const char *name, Spot *end)
@@ -61,7 +45,7 @@ static bool find_section_end(const Rules *rules, size_t count, const char *name,
     for (size_t place = 0; place <= count; place++) {
         const char *comments = comments_above(rules, count, place);
         for (const char *line = comments; *line; line = strchr(line, '\n') + 1) {
-            const char *heading = heading_name(line);
+            const char *heading = review_section_name(line);
             if (heading && is_inside) {
                 *end = (Spot){place, (size_t)(line - comments)};
                 return true;
@@ -73,17 +57,24 @@ static bool find_section_end(const Rules *rules, size_t count, const char *name,
     return is_inside;
 }
 
-static bool may_overlap(const Pattern *left, const Pattern *right)
+static bool may_overlap(const Plan *plan, const Pattern *added, const Pattern *other)
 {
-    if (!left->exact || !right->exact)
+    if (!added->exact)
         return true;
-    for (size_t i = 0; i < MIN(left->segments.count, right->segments.count); i++)
-        if (strcmp(left->segments.items[i].text, right->segments.items[i].text) != 0)
-            return false;
-    return true;
+    PathParts path = {0};
+    for (size_t i = 0; i < added->segments.count; i++)
+        array_push(&path, added->segments.items[i].text);
+    bool overlaps = pattern_covers(other, &path, true);
+    if (!overlaps && pattern_leads_into(other, &path)) {
+        const EntryId entry = plan_find_named(plan, added);
+        overlaps = entry == NO_ENTRY || plan_entry(plan, entry)->child_count > 0 ||
+                   plan_entry(plan, entry)->kind == NODE_FOLDER;
+    }
+    array_free(&path);
+    return overlaps;
 }
 
-static bool keeps_meaning(const RuleList *list, size_t first, size_t place)
+static bool keeps_meaning(const Plan *plan, const RuleList *list, size_t first, size_t place)
 {
     size_t compared = 0;
     for (size_t added = first; added < list->count; added++) {
@@ -91,17 +82,17 @@ static bool keeps_meaning(const RuleList *list, size_t first, size_t place)
         for (size_t passed = place; !rule_is_mark(rule) && passed < first; passed++)
             if (!rule_is_mark(list->items[passed]) &&
                 (++compared > MOST_COMPARED ||
-                 may_overlap(&rule->pattern, &list->items[passed]->pattern)))
+                 may_overlap(plan, &rule->pattern, &list->items[passed]->pattern)))
                 return false;
     }
     return true;
 }
 
-bool places_move_to_section(Rules *rules, size_t first, const char *name)
+bool places_move_to_section(const Plan *plan, Rules *rules, size_t first, const char *name)
 {
     Spot end;
     if (first == rules->list.count || !find_section_end(rules, first, name, &end) ||
-        !keeps_meaning(&rules->list, first, end.place))
+        !keeps_meaning(plan, &rules->list, first, end.place))
         return false;
     if (end.cut > 0) {
         const char *comments = comments_above(rules, first, end.place);

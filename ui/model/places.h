@@ -5,13 +5,14 @@
 #ifndef SHIPDIFF_UI_MODEL_PLACES_H
 #define SHIPDIFF_UI_MODEL_PLACES_H
 
-#include "studio/plan/rules.h"
+#include "studio/plan/plan.h"
 
 /*
- * Moves the rules from `first` on to the end of the section that a line `# reviewer: NAME` begins.
- * False if there is none, or if a decision would then be overruled by one that it must follow.
+ * Moves the rules from `first` on to the end of the section that a line `# reviewer-section: NAME`
+ * begins. False if there is none, or if a decision would then be overruled by one that it must
+ * follow.
  */
-bool places_move_to_section(Rules *rules, size_t first, const char *name);
+bool places_move_to_section(const Plan *plan, Rules *rules, size_t first, const char *name);
 
 /*
  * Moves the marks from `first` on behind that reviewer's last. A reviewer's first go between two

@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 #include "core/io/file.h"
 #include "studio/plan/mark_fields.h"
 
 #define BLANKS " \t"
 #define UTF8_BOM "\xef\xbb\xbf"
+#define SECTION_WORD "reviewer-section:"
 #define CONTENT_KEY "sha256="
 
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
     Buffer preamble; /* whole lines, since the last rule */
     Buffer comment;  /* the latest run of comment lines as typed; a reason if a rule follows */
     Buffer reason;   /* the same run without its marks */
+    bool has_sections;
 } Reader;
 
 static bool decode_utf16(const void *bytes, size_t size, Buffer *text, Error *error)
@@ -71,6 +74,18 @@ static const char *take_text(Rules *rules, Buffer *text)
     const char *kept = text->size > 0 ? arena_copy(&rules->strings, buffer_text(text)) : NULL;
     buffer_free(text);
     return kept;
+}
+
+const char *review_section_name(const char *line)
+{
+    line += strspn(line, BLANKS);
+    if (*line++ != '#')
+        return NULL;
+    line += strspn(line, BLANKS);
+    if (!text_starts_with(line, SECTION_WORD))
+        return NULL;
+    line += strlen(SECTION_WORD);
+    return line + strspn(line, BLANKS);
 }
 
 static void read_comment(Reader *reader, const char *line, const char *words)
@@ -165,6 +180,7 @@ static bool read_rule(Reader *reader, RuleKind kind, char *pattern, Error *error
     Rule *rule = rules_add(reader->rules, kind, pattern, error);
     if (!rule)
         return error_prefix(error, "%s", pattern);
+    rule->is_as_read = true;
     rule->preamble = take_text(reader->rules, &reader->preamble);
     rule->reason = take_text(reader->rules, &reader->reason);
     buffer_free(&reader->comment);
@@ -201,6 +217,10 @@ static bool read_line(Reader *reader, char *line, Error *error)
     char *start = line + strspn(line, BLANKS);
     if (*start == '#') {
         read_comment(reader, line, start + 1);
+        if (review_section_name(start)) {
+            reader->has_sections = true;
+            detach_comment(reader);
+        }
         return true;
     }
     if (*start != '\0')
@@ -218,12 +238,14 @@ bool review_parse(const void *bytes, size_t size, const char *name, Rules *rules
     if (rules->trailer)
         buffer_append_text(&reader.preamble, rules->trailer);
     bool ok = decode(bytes, size, &text, error) || error_prefix(error, "%s", name);
+    const bool has_crlf = ok && strstr(buffer_text(&text), "\r\n");
     for (size_t at = 0, step = 0, number = 1; ok && at < text.size; at += step, number++) {
         char *line = (char *)text.bytes + at;
         line[measure_line(line, &step)] = '\0';
         ok = read_line(&reader, line, error) || error_prefix(error, "%s: line %zu", name, number);
     }
     detach_comment(&reader);
+    rules->keeps_crlf = has_crlf && reader.has_sections;
     if (ok)
         rules->trailer = take_text(rules, &reader.preamble);
     else
@@ -290,13 +312,27 @@ static void render_rule(const Rule *rule, Buffer *out)
     buffer_append_byte(out, '\n');
 }
 
+static void end_lines_in_crlf(Buffer *text, size_t start)
+{
+    char *lines = string_copy(buffer_text(text) + start);
+    buffer_truncate(text, start);
+    for (const char *line = lines, *end; (end = strchr(line, '\n')); line = end + 1) {
+        buffer_append(text, line, (size_t)(end - line));
+        buffer_append_text(text, "\r\n");
+    }
+    free(lines);
+}
+
 void review_render(const Rules *rules, Buffer *out)
 {
+    const size_t start = out->size;
     buffer_printf(out, "format %d\n", REVIEW_FORMAT);
     for (size_t i = 0; i < rules->list.count; i++)
         render_rule(rules->list.items[i], out);
     if (rules->trailer)
         buffer_append_text(out, rules->trailer);
+    if (rules->keeps_crlf)
+        end_lines_in_crlf(out, start);
 }
 
 char *review_default_path(const char *old_real_path, const char *new_real_path, Error *error)

@@ -24,4 +24,7 @@ void review_render(const Rules *rules, Buffer *out);
 MUST_CHECK char *review_default_path(const char *old_real_path, const char *new_real_path,
                                      Error *error);
 
+/* If the line begins a reviewer's section, its rest, which is the name; else NULL. */
+const char *review_section_name(const char *line);
+
 #endif

@@ -40,6 +40,7 @@ typedef struct {
     HunkChoice hunks;    /* of RULE_HUNKS */
     const char *by, *at; /* who made a mark, and when: 2026-01-31T09:30:00Z */
     bool stale;          /* its entry has other content by now: see plan_find_stale */
+    bool is_as_read;     /* from a file: if it has no fingerprint, it is to get none */
 } Rule;
 
 typedef ARRAY(Rule *) RuleList;
@@ -49,6 +50,7 @@ typedef struct {
     RuleList list; /* those in force; the last match wins */
     RuleList made;
     const char *trailer; /* comments after the last rule */
+    bool keeps_crlf;     /* a file with sections does, or a merge would see every line changed */
     Arena strings;
 } Rules;
 
