@@ -9,17 +9,18 @@
 /* The newest channel file knows every path of the feed: it lists it, or has it as retired. */
 static bool read_known_paths(const Tree *old, const Channel *newest, Retired *known, Error *error)
 {
-    Buffer bytes = {0};
+    Source *retired = NULL, *listed = NULL;
     Listing listing = {0};
-    const bool has_retired = object_is_set(&newest->retired);
-    bool ok = !has_retired || object_read(old->feed, &newest->retired, SIZE_MAX, &bytes, error);
-    Source *retired = source_from_buffer(&bytes, old->feed);
-    ok = ok && (!has_retired || retired_read(retired, known, error)) &&
-         (strcmp(newest->version.name.text, tree_label(old)) == 0 ||
-          feed_files_read_listing(old->feed, &newest->version.listing, &listing, error));
+    const bool ok = (!object_is_set(&newest->retired) ||
+                     (feed_files_open_object(old->feed, &newest->retired, &retired, error) &&
+                      retired_read(retired, known, error))) &&
+                    (strcmp(newest->version.name.text, tree_label(old)) == 0 ||
+                     (feed_files_open_object(old->feed, &newest->version.listing, &listed, error) &&
+                      listing_read(listed, &listing, error)));
     if (ok)
         retired_gather(known, &listing);
     listing_free(&listing);
+    source_release(listed);
     source_release(retired);
     return ok;
 }

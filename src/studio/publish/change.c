@@ -12,6 +12,7 @@
 #include "studio/publish/objects.h"
 #include "studio/publish/store.h"
 #include "studio/publish/writers.h"
+#include "studio/tree/feed_files.h"
 
 bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *error)
 {
@@ -62,22 +63,11 @@ void feed_change_end(FeedChange *change)
     os_close(change->lock);
 }
 
-static bool open_object(const FeedChange *change, const ObjectRef *object, Source **source,
-                        Error *error)
-{
-    Buffer bytes = {0};
-    const bool ok = object_read(change->feed.path, object, SIZE_MAX, &bytes, error);
-    if (ok)
-        *source = source_from_buffer(&bytes, object_path(object).text);
-    buffer_free(&bytes);
-    return ok;
-}
-
 bool feed_change_read_listing(const FeedChange *change, const FeedVersion *version,
                               Listing *listing, Error *error)
 {
     Source *source = NULL;
-    const bool ok = open_object(change, &version->listing, &source, error) &&
+    const bool ok = feed_files_open_object(change->feed.path, &version->listing, &source, error) &&
                     listing_read(source, listing, error);
     source_release(source);
     return ok || error_prefix(error, "the listing of version %s", version->name.text);
@@ -87,10 +77,11 @@ static bool gather_from(FeedChange *change, const Channel *channel, Error *error
 {
     Listing listing = {0};
     Source *retired = NULL;
-    const bool ok = feed_change_read_listing(change, &channel->version, &listing, error) &&
-                    (!object_is_set(&channel->retired) ||
-                     (open_object(change, &channel->retired, &retired, error) &&
-                      retired_read(retired, &change->known, error)));
+    const bool ok =
+        feed_change_read_listing(change, &channel->version, &listing, error) &&
+        (!object_is_set(&channel->retired) ||
+         (feed_files_open_object(change->feed.path, &channel->retired, &retired, error) &&
+          retired_read(retired, &change->known, error)));
     if (ok)
         retired_gather(&change->known, &listing);
     source_release(retired);

@@ -35,6 +35,17 @@ typedef struct {
     Digest *by_entry;
 } Hashing;
 
+static bool name_way_on(Error *error)
+{
+    char *cause = string_copy(error->message);
+    error_write(error, ERROR_TROUBLE, 0,
+                "%s; restore that object from a copy of the feed, such as the server's, or publish "
+                "the next version with --from-scratch",
+                cause);
+    free(cause);
+    return false;
+}
+
 bool feed_files_read_block(const char *feed, const Listing *listing, const ListingBlock *block,
                            Buffer *stored, Error *error)
 {
@@ -46,7 +57,7 @@ bool feed_files_read_block(const char *feed, const Listing *listing, const Listi
                                  stored->size, path, error);
     source_release(source);
     free(path);
-    return ok;
+    return ok || name_way_on(error);
 }
 
 static bool read_block_to_hash(void *context, const ListingBlock *block, Buffer *stored,
@@ -89,17 +100,27 @@ bool feed_files_complete_listing(const char *feed, Listing *listing, Error *erro
     return ok;
 }
 
+bool feed_files_open_object(const char *feed, const ObjectRef *object, Source **source,
+                            Error *error)
+{
+    Buffer bytes = {0};
+    const bool ok = object_read(feed, object, MIB(TABLE_MOST_MIB), &bytes, error);
+    char *name = string_format("%s/%s", feed, object_path(object).text);
+    if (ok)
+        *source = source_from_buffer(&bytes, name);
+    free(name);
+    buffer_free(&bytes);
+    return ok;
+}
+
 bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
                              Error *error)
 {
-    Buffer bytes = {0};
-    bool ok = object_read(feed, object, MIB(TABLE_MOST_MIB), &bytes, error);
-    char *name = string_format("%s/%s", feed, object_path(object).text);
-    Source *source = source_from_buffer(&bytes, name);
-    ok = ok && listing_read(source, listing, error) &&
-         feed_files_complete_listing(feed, listing, error);
+    Source *source = NULL;
+    const bool ok = feed_files_open_object(feed, object, &source, error) &&
+                    listing_read(source, listing, error) &&
+                    feed_files_complete_listing(feed, listing, error);
     source_release(source);
-    free(name);
     return ok;
 }
 
@@ -161,17 +182,6 @@ static uint32_t piece_at(const OpenFile *file, uint64_t offset)
     return low;
 }
 
-static bool name_way_on(Error *error)
-{
-    char *cause = string_copy(error->message);
-    error_write(error, ERROR_TROUBLE, 0,
-                "%s; restore that object from a copy of the feed, such as the server's, or publish "
-                "the next version with --from-scratch",
-                cause);
-    free(cause);
-    return false;
-}
-
 static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size, Error *error)
 {
     const OpenFile *file = source->state;
@@ -191,7 +201,9 @@ static bool read_file(Source *source, uint64_t offset, void *bytes, size_t size,
     }
     lock_release(&files->lock);
     /* The feed is at fault, so no caller may take this for a file in an unknown format. */
-    return ok || name_way_on(error);
+    if (!ok)
+        error->kind = ERROR_TROUBLE;
+    return ok;
 }
 
 static void close_file(void *state)

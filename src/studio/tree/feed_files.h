@@ -6,6 +6,10 @@
 
 typedef struct FeedFiles FeedFiles;
 
+/* A listing or retired paths, checked against the reference and held in memory. */
+MUST_CHECK bool feed_files_open_object(const char *feed, const ObjectRef *object, Source **source,
+                                       Error *error);
+
 /* Appends a block's stored bytes to the empty `stored`, having checked their hash. */
 MUST_CHECK bool feed_files_read_block(const char *feed, const Listing *listing,
                                       const ListingBlock *block, Buffer *stored, Error *error);
