@@ -10,6 +10,7 @@ enum {
     PACK_BYTES = 4 * BLOCK_MOST_BYTES, /* unpacked */
     MOST_PACKS_AT_ONCE = 16,
     BLOCK_LEVEL = 12,
+    QUICK_LEVEL = 1,
     /* A repair downloads a whole block, so one ends once it has stored this much. */
     BLOCK_ENOUGH_STORED_BYTES = 768 << 10,
     /* A block is stored as many frames if that adds no more than this. See store_narrow_block. */
@@ -31,6 +32,11 @@ typedef struct {
     Batch batches[MOST_PACKS_AT_ONCE];
     size_t count, most;
 } Packer;
+
+/* Two, so that neither has to resize its tables for each block. */
+typedef struct {
+    ZSTD_CCtx *joined, *frames;
+} Compressors;
 
 static bool compress(ZSTD_CCtx *context, const uint8_t *bytes, size_t size, ZSTD_EndDirective step,
                      Buffer *pack, Error *error)
@@ -76,8 +82,7 @@ static bool reframe(ZSTD_CCtx *context, const ListingBlock *block, ListingPiece 
     if (count == 1 || joined < block->size / 2)
         return true;
     Buffer frames = {0};
-    const bool ok = compress_frames(context, joined < block->size ? BLOCK_LEVEL : 1, pieces, count,
-                                    plain, &frames, error);
+    const bool ok = compress_frames(context, BLOCK_LEVEL, pieces, count, plain, &frames, error);
     if (ok && frames.size * 100 <= joined * (100 + MOST_FRAMING_PERCENT)) {
         buffer_truncate(pack, block->offset);
         buffer_append(pack, frames.bytes, frames.size);
@@ -86,30 +91,58 @@ static bool reframe(ZSTD_CCtx *context, const ListingBlock *block, ListingPiece 
     return ok;
 }
 
+/* A quick try of the block that would begin here. Gives its pieces, or 0 if they compress at all.
+ */
+static size_t count_noise(ZSTD_CCtx *context, ListingPiece *const *pieces, size_t most,
+                          const uint8_t *plain)
+{
+    size_t count = 0, size = 0;
+    while (count < most && size < BLOCK_ENOUGH_STORED_BYTES)
+        size += pieces[count++]->size;
+    ZSTD_CCtx_reset(context, ZSTD_reset_session_and_parameters);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, QUICK_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_enableLongDistanceMatching, 1);
+    const size_t room = ZSTD_compressBound(size);
+    uint8_t *trial = memory_alloc(room);
+    const size_t made = ZSTD_compress2(context, trial, room, plain, size);
+    free(trial);
+    return !ZSTD_isError(made) && made >= size ? count : 0;
+}
+
+/* Compresses as many pieces as make a block, and gives their number. */
+static bool compress_block(const Compressors *with, ListingPiece *const *pieces, size_t most,
+                           const uint8_t *plain, size_t *count, Buffer *pack, Error *error)
+{
+    *count = count_noise(with->frames, pieces, most, plain);
+    if (*count > 0)
+        return compress_frames(with->frames, QUICK_LEVEL, pieces, *count, plain, pack, error);
+    ListingBlock block = {.offset = pack->size};
+    for (; *count < most && block.size + pieces[*count]->size <= BLOCK_MOST_BYTES &&
+           pack->size - block.offset < BLOCK_ENOUGH_STORED_BYTES;
+         block.size += pieces[(*count)++]->size)
+        if (!compress(with->joined, plain + block.size, pieces[*count]->size, ZSTD_e_continue, pack,
+                      error))
+            return false;
+    return compress(with->joined, NULL, 0, ZSTD_e_end, pack, error) &&
+           reframe(with->frames, &block, pieces, *count, plain, pack, error);
+}
+
 /* Adds a block of the pieces from `*next` on, whose bytes begin at `*plain`, and moves both on. */
-static bool add_block(ZSTD_CCtx *context, Batch *batch, size_t *next, const uint8_t **plain,
+static bool add_block(const Compressors *with, Batch *batch, size_t *next, const uint8_t **plain,
                       Buffer *pack, Error *error)
 {
     ListingBlock block = {.offset = pack->size};
-    const size_t first = *next;
-    ZSTD_CCtx_reset(context, ZSTD_reset_session_only); /* it may recall the size of a frame */
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, BLOCK_LEVEL);
-    for (; *next < batch->pieces.count; ++*next) {
-        ListingPiece *piece = batch->pieces.items[*next];
-        if (block.size + piece->size > BLOCK_MOST_BYTES ||
-            pack->size - block.offset >= BLOCK_ENOUGH_STORED_BYTES)
-            break;
-        if (!compress(context, *plain, piece->size, ZSTD_e_continue, pack, error))
-            return false;
-        piece->block = (uint32_t)batch->blocks.count;
-        piece->offset = block.size;
-        block.size += piece->size;
-        *plain += piece->size;
-    }
-    if (!compress(context, NULL, 0, ZSTD_e_end, pack, error) ||
-        !reframe(context, &block, batch->pieces.items + first, *next - first, *plain - block.size,
-                 pack, error))
+    ListingPiece *const *pieces = batch->pieces.items + *next;
+    size_t count = 0;
+    if (!compress_block(with, pieces, batch->pieces.count - *next, *plain, &count, pack, error))
         return false;
+    for (size_t i = 0; i < count; i++) {
+        pieces[i]->block = (uint32_t)batch->blocks.count;
+        pieces[i]->offset = block.size;
+        block.size += pieces[i]->size;
+    }
+    *next += count;
+    *plain += block.size;
     block.stored_size = (uint32_t)(pack->size - block.offset);
     block.sha256 = digest_of_bytes(DIGEST_SHA256, pack->bytes + block.offset, block.stored_size);
     array_push(&batch->blocks, block);
@@ -121,18 +154,20 @@ static bool write_pack(void *context, size_t index, unsigned thread, Error *erro
     (void)thread;
     Packer *packer = context;
     Batch *batch = &packer->batches[index];
-    ZSTD_CCtx *compressor = ZSTD_createCCtx();
-    if (!compressor)
+    const Compressors with = {ZSTD_createCCtx(), ZSTD_createCCtx()};
+    if (!with.joined || !with.frames)
         scope_out_of_memory();
+    ZSTD_CCtx_setParameter(with.joined, ZSTD_c_compressionLevel, BLOCK_LEVEL);
     Buffer pack = {0};
     const uint8_t *plain = batch->plain.bytes;
     bool ok = true;
     for (size_t next = 0; ok && next < batch->pieces.count;) {
         const uint8_t *start = plain;
-        ok = add_block(compressor, batch, &next, &plain, &pack, error) &&
+        ok = add_block(&with, batch, &next, &plain, &pack, error) &&
              work_advance(packer->draft->work, 0, (uint64_t)(plain - start), error);
     }
-    ZSTD_freeCCtx(compressor);
+    ZSTD_freeCCtx(with.joined);
+    ZSTD_freeCCtx(with.frames);
     ok = ok && objects_add_bytes(packer->draft->feed, pack.bytes, pack.size, &batch->object, error);
     buffer_free(&pack);
     return ok;
