@@ -106,7 +106,8 @@ class TlsTest(HostedTest):
 
     def test_a_certificate_for_another_name(self) -> None:
         certify(self.dir, "elsewhere", "root", "feed.example")
-        self.assert_distrusted(self.serve_tls("elsewhere"), self.wrong_name, "--ca-file", "root.pem")
+        url = self.serve_tls("elsewhere")
+        self.assert_distrusted(url, self.wrong_name, "--ca-file", "root.pem")
 
     def test_a_certificate_that_a_server_issued(self) -> None:
         certify(self.dir, "elsewhere", "root", "feed.example")

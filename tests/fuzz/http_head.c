@@ -1,4 +1,5 @@
 /* The head of an HTTP reply. Its redirect keeps to https, and can add no line to a request. */
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "player/net/head.h"
 #include "player/net/url.h"

@@ -1,5 +1,6 @@
 /* The version in an install's record. A name that is accepted is the end of the second line. */
 #include "player/install/record.h"
+#include "core/base/memory.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
