@@ -64,7 +64,8 @@ class Promotions(RouteTest):
 
     def test_a_new_channel_branches_off_from_stable(self) -> None:
         self.assert_patched(2, version(3), "--channel", "beta")
-        for name, options, left in ("4", (), {"game": b"version 1"}), ("5", ("--from-scratch",), {}):
+        for name, options, left in (("4", (), {"game": b"version 1"}),
+                                    ("5", ("--from-scratch",), {})):
             said = self.signed("publish", "build", f"{self.feed}@{name}", "--channel", name,
                                "--exclude", "game", *options)
             self.assertEqual("new channel 4 starts from 1" in said, not options)
