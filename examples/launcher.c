@@ -1,5 +1,6 @@
 /*
- * The updating half of a launcher. It exits with 0 if the game may be started.
+ * The updating half of a launcher. It exits with 0 if the folder is whole, and so the game may be
+ * started if it is there: a first install that failed leaves none.
  *
  *     cc launcher.c $(pkg-config --cflags --libs shipdiff) -o launcher
  *     ./launcher game studio.pub https://example.com/feed

@@ -1,11 +1,14 @@
 """The examples of the README, the recipes and the manual, run as they stand on the demo game."""
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 from cli.servers import start_nginx
 from screen.tmux import ScreenTest
 from support import PROGRAM, SOURCE, needs, read_tree, read_zip
+
+README_FEED, README_PATCH = "From a build to every player", "One patch, without a feed"
 
 
 def shell_blocks(page: str, heading: str) -> str:
@@ -59,23 +62,57 @@ class ExamplesTest(ScreenTest):
         (self.dir / "www").symlink_to(folder)
         return start_nginx(self, self.dir)
 
-    def test_readme(self) -> None:
-        self.begin(shell_blocks("README", "From two builds to an applied patch"))
+    def serve_a_site(self) -> None:
+        (self.dir / "cdn").mkdir()
+        url = self.serve("cdn")
+        self.env.update(CDN=url, SITE="cdn/site", FEED=f"{url}/site")
+
+    @needs("minisign")
+    def test_readme_feed(self) -> None:
+        self.begin(shell_blocks("README", README_FEED))
+        self.hold_the_first_change()
+        shutil.rmtree(self.dir / "game/.shipdiff")
+        self.assert_tree("game", self.without_new_program())
+        self.shipdiff("update", "feed", "game", "--key", "studio.pub")
+        self.shipdiff("diff", "1.0", "game")
+
+    def test_readme_patch(self) -> None:
+        self.begin(shell_blocks("README", README_PATCH))
         self.hold_the_first_change()
         self.assert_tree("install", self.without_new_program())
 
     @needs("minisign")
+    @needs("rsync")
     def test_readme_with_no_decision_and_then_every_recipe_in_the_same_folder(self) -> None:
-        self.env["CDN"] = self.serve("cdn")
+        self.serve_a_site()
         headings = re.findall(r"(?m)^## (.*)", (SOURCE / "docs/recipes.md").read_text())
-        self.begin(shell_blocks("README", "From two builds to an applied patch")
+        self.begin(shell_blocks("README", README_FEED) + "read -r _\n"
+                   + shell_blocks("README", README_PATCH) + "read -r _\n"
                    + "".join(shell_blocks("docs/recipes.md", heading) for heading in headings))
-        self.see("3 Plan", "q quit")
-        self.press("q")
+        for last_words in "Promoted feed@1.0", "Updated install":
+            self.see("3 Plan", "q quit")
+            self.press("q")
+            self.see(last_words)
+            self.press("Enter")
+        self.review_everything()
         self.review_everything()
         self.see("[exit 0 restored]")
         self.assert_tree("install", self.new)
         self.assert_tree("damaged", self.new)
+
+    @needs("minisign")
+    @needs("rsync")
+    def test_feed(self) -> None:
+        self.serve_a_site()
+        self.begin(shell_blocks("docs/recipes.md", "Run a feed"))
+        self.review_everything()
+        self.see("(1.1 to 1.0a)", "Pruned 1 version", "[exit 0 restored]")
+        pack = "packs/forest.pk3"
+        self.assertEqual(self.shipdiff("diff", "1.0", "customer", status=1).stdout,
+                         f"M\t{pack}\nM\t{pack}/weapons.xml\n")
+        self.assertEqual(self.shipdiff("diff", "tester", "1.1", status=1).stdout,
+                         f"A\tbin/game.pdb\nM\tconfig/game.ini\nM\t{pack}\nA\t{pack}/cheats.lua\n")
+        self.assertEqual(read_tree(self.dir / "cdn/site"), read_tree(self.dir / "releases"))
 
     def test_manual(self) -> None:
         self.tree("games/game", self.old)
@@ -108,7 +145,7 @@ class ExamplesTest(ScreenTest):
         self.see("Updated bundles", "[exit 0 restored]")
 
     def test_hotfix(self) -> None:
-        self.run_recipe("Cut a hotfix")
+        self.run_recipe("Cut a hotfix as a patch")
         pack, member = "packs/forest.pk3", "weapons.xml"
         self.shipdiff("apply", "hotfix", "1.0")
         fixed = read_tree(self.dir / "1.0")
@@ -140,7 +177,7 @@ class ExamplesTest(ScreenTest):
         self.assertFalse((self.dir / "1.1.patch").exists())
 
     def test_repair(self) -> None:
-        self.run_recipe("Repair an install")
+        self.run_recipe("Repair an install without a feed")
         self.see("M bin/anticheat.dll", "D music/theme.ogg")
         self.assert_tree("damaged", self.new)
 
@@ -152,6 +189,6 @@ class ExamplesTest(ScreenTest):
     @needs("minisign")
     def test_launcher(self) -> None:
         self.run_recipe("Call the updater from a launcher")
-        self.see("Rolled back the update of game (1.0 to 1.1)")
+        self.see("Rolled back the update of my-game (1.0 to 1.1)")
         self.assertFalse((self.dir / "update.patch").exists())
-        self.shipdiff("diff", "1.0", "game")
+        self.shipdiff("diff", "1.0", "my-game")
