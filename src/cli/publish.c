@@ -46,6 +46,12 @@ static bool compare_with_channel(Comparison *comparison, const Request *request,
     return ok && comparison_run(comparison, &compared, error);
 }
 
+/* A slip in a channel's name makes a channel, and leaves the players where they were. */
+static const char *tell_if_new(const PublishReport *report)
+{
+    return report->adds_channel ? "the new channel " : "";
+}
+
 static void describe_downloads(const PublishReport *report, Buffer *out)
 {
     if (object_is_set(&report->patch.object))
@@ -62,9 +68,9 @@ static bool print_published(const Plan *plan, const char *feed, const PublishRep
     Buffer downloads = {0}, totals = {0};
     describe_downloads(report, &downloads);
     report_totals(&tally, &totals);
-    const bool ok = console_print_line(error, "Published %s@%s to %s (%s): %s", feed,
-                                       channel->version.name.text, channel->name.text,
-                                       buffer_text(&downloads), buffer_text(&totals));
+    const bool ok = console_print_line(
+        error, "Published %s@%s to %s%s (%s): %s", feed, channel->version.name.text,
+        tell_if_new(report), channel->name.text, buffer_text(&downloads), buffer_text(&totals));
     buffer_free(&totals);
     buffer_free(&downloads);
     return ok;
@@ -121,8 +127,9 @@ static bool promote(const Request *request, const PublishOptions *options, Error
     if (ok && !request->quiet) {
         console_say_notes(&report.notes);
         describe_downloads(&report, &downloads);
-        ok = console_print_line(error, "Promoted %s@%s to %s (%s)", options->feed, options->version,
-                                options->channel, buffer_text(&downloads));
+        ok = console_print_line(error, "Promoted %s@%s to %s%s (%s)", options->feed,
+                                options->version, tell_if_new(&report), options->channel,
+                                buffer_text(&downloads));
     }
     buffer_free(&downloads);
     notes_free(&report.notes);

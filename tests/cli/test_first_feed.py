@@ -31,3 +31,14 @@ class FirstFeedTest(UpdateTest):
         self.tree("game", {"a": b"junk"})
         self.assertEqual(self.update("--check", "--repair", status=1).stdout,
                          "game has 1, but needs repair\n")
+
+    def test_a_mistyped_channel_is_called_new(self) -> None:
+        self.publish("1", {"a": b"1"})
+        for words, version, channel, said in [
+                (["publish", "build"], "2", "bta", "the new channel bta"),
+                (["publish", "build"], "3", "stable", "stable"),
+                (["promote"], "1", "stabel", "the new channel stabel"),
+                (["promote"], "1", "stable", "stable")]:
+            result = self.shipdiff(*words, f"{self.feed}@{version}", "--channel", channel,
+                                   "--sign", "studio.key")
+            self.assertIn(f"@{version} to {said} (", result.stdout)

@@ -103,6 +103,7 @@ static bool provide_patch(Promotion *promotion, Error *error)
 static bool promote_locked(Promotion *promotion, FeedName name, Error *error)
 {
     FeedChange *change = &promotion->change;
+    promotion->report->adds_channel = !feed_folder_channel(&change->feed, promotion->channel.text);
     return feed_folder_version(&change->feed, name.text, &promotion->version, error) &&
            feed_change_check_room(&change->feed, promotion->channel, error) &&
            feed_change_read_listing(change, promotion->version, &promotion->listing, error) &&

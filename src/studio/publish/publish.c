@@ -217,6 +217,7 @@ static bool publish_locked(FeedChange *change, const Names *names, const Plan *p
     const bool has_patch = base && !options->from_scratch;
     FeedVersion version = {.name = names->version};
     Listing listing = {0};
+    report->adds_channel = !channel && change->feed.channels.count > 0;
     if (has_patch)
         report->patch = (FeedPatch){.from = base->name, .to = version.name};
     const bool ok =

@@ -17,9 +17,10 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    Channel channel; /* as it was written */
-    FeedPatch patch; /* for the channel's players; `patch.object` may be not set */
-    Notes notes;     /* as in a BuildReport */
+    Channel channel;   /* as it was written */
+    FeedPatch patch;   /* for the channel's players; `patch.object` may be not set */
+    Notes notes;       /* as in a BuildReport */
+    bool adds_channel; /* to a feed that had others */
 } PublishReport;
 
 typedef struct {
