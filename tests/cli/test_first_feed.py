@@ -42,3 +42,13 @@ class FirstFeedTest(UpdateTest):
             result = self.shipdiff(*words, f"{self.feed}@{version}", "--channel", channel,
                                    "--sign", "studio.key")
             self.assertIn(f"@{version} to {said} (", result.stdout)
+
+    def test_a_hotfix_holds_back_a_new_default_that_stays_the_players(self) -> None:
+        self.publish("1", {"a": b"1", "user.ini": b"live"}, "--keep", "user.ini")
+        self.update()
+        self.tree("game", {"user.ini": b"mine"})
+        self.publish("1a", {"a": b"2", "user.ini": b"staging"}, "--exclude", "*", "--include", "/a")
+        for install, settings in ("game", b"mine"), ("fresh", b"live"):
+            for options in [], ["--repair"]:
+                self.update(*options, install=install)
+                self.assertEqual(self.installed(install), {"a": b"2", "user.ini": settings})

@@ -52,7 +52,10 @@ static void apply_rules(Plan *plan, Entry *entry, RuleMatch match, Cover *cover)
     const uint32_t place = cover->keep > 0 ? cover->keep : cover->deciding;
     entry->rule = plan->numbers.number_at.items[place];
     entry->decision = (uint8_t)decision_of(plan, place);
-    if (cover->was_players && cover->keep == 0) {
+    /* A hotfix holds back "*", and must not bring fresh installs the next release's settings. */
+    const bool is_held_file = entry->decision == DECISION_EXCLUDE && !entry->compared.member &&
+                              entry->child_count == 0 && entry->change == CHANGE_REPLACE;
+    if (cover->was_players && cover->keep == 0 && !is_held_file) {
         entry->rule = 0;
         entry->decision = DECISION_KEEP;
     }
