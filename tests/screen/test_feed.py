@@ -126,6 +126,12 @@ class FeedTest(ScreenTest):
         self.press("p")
         self.expect_rules("include /notes")
 
+    def test_an_archive_proposes_its_name_without_the_extension(self) -> None:
+        self.tree(".", {"game-1.1.zip": make_zip(build(1))})
+        self.start("feed@stable", "game-1.1.zip", "--sign", "key")
+        self.open_publisher()
+        self.see("Version game-1.1 c Channel")
+
     def test_old_must_be_the_version_of_the_channel(self) -> None:
         self.publish("1.1")
         self.start("browse", "feed@1.0", "1.2", "--sign", "key")

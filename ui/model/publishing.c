@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/feed/folder.h"
+#include "studio/releases/order.h"
 #include "studio/tree/disk.h"
 #include "studio/tree/feed_side.h"
 
@@ -36,12 +37,22 @@ static void propose_feed(Session *session, const Tree *old)
     free(path);
 }
 
+/* The name is for good and players see it, so an archive's loses its extension. */
+static const char *propose_version(Session *session)
+{
+    const Tree *new = session->plan->tree[SIDE_NEW];
+    const char *name = session->build.new_version;
+    if (!new->package || strcmp(name, tree_label(new)) != 0)
+        return name;
+    return arena_copy_bytes(&session->strings, name, version_stem_size(name));
+}
+
 void publishing_propose(Session *session)
 {
     Publishing *fields = &session->publishing;
     if (fields->version)
         return;
-    *fields = (Publishing){.version = session->build.new_version,
+    *fields = (Publishing){.version = propose_version(session),
                            .channel = FEED_DEFAULT_CHANNEL,
                            .key_path = session->build.signer ? session->build.signer->path : NULL};
     if (session->plan->tree[SIDE_OLD]->feed)
