@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 from case_compact import chosen_pairs
-from feed_builds import BUILDS, Build, SmallFiles
+from feed_builds import Build, SmallFiles, chosen_builds
 from feeds import KB, MB, Site, bytes_in, flip_byte, heading, row
 from measure import Bench, scaled
 
@@ -44,7 +44,8 @@ def history(site: Site, build: Build) -> None:
     space_of_one, patches = bytes_in(site.feed), 0
     for version in range(1, BEHIND + 1):
         if version == BEHIND:
-            row("the space of ten versions, over that of one", bytes_in(site.feed) / space_of_one, 2)
+            row("the space of ten versions, over that of one",
+                bytes_in(site.feed) / space_of_one, 2)
             site.update("one-behind")
         build.change()
         site.publish(build.root, version)
@@ -85,7 +86,7 @@ def run(bench: Bench) -> None:
                 with Site(bench) as site:
                     real_pair(site, pair)
         return
-    for kind in BUILDS:
+    for kind in chosen_builds():
         with Site(bench) as site:
             history(site, kind(site.folder / "build"))
     with Site(bench) as site:

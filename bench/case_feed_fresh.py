@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from case_compact import chosen_pairs
-from feed_builds import BUILDS
+from feed_builds import chosen_builds
 from feeds import Site
 from measure import Bench, Contender
 
@@ -30,7 +30,8 @@ def race(bench: Bench, site: Site, title: str, build: Path) -> None:
                          prepare=partial(set_aside, site.folder / "ours"),
                          check=partial(is_installed, "ours"))
         peer = Contender("curl \\| tar --zstd -x; sync",
-                         ["sh", "-c", UNPACK, "sh", f"{url}/{site.archive.name}", site.folder / "tar"],
+                         ["sh", "-c", UNPACK, "sh", f"{url}/{site.archive.name}",
+                          site.folder / "tar"],
                          prepare=partial(set_aside, site.folder / "tar"))
         bench.race(f"{title}: a fresh install, whose ratio is to be at most 2", [ours, peer],
                    partial(is_installed, "tar"), warm_up=False)
@@ -43,6 +44,6 @@ def run(bench: Bench) -> None:
                 with Site(bench) as site:
                     race(bench, site, pair.name, pair / "new")
         return
-    for kind in BUILDS:
+    for kind in chosen_builds():
         with Site(bench) as site:
             race(bench, site, kind.title, kind(site.folder / "build").root)

@@ -31,7 +31,7 @@ def watched_update(site: Site, build: Path, *options: str) -> tuple[Cost, int]:
     uses = [disk_use(install)]
 
     def watch() -> None:
-        while not ended.wait(0.5):
+        while not ended.wait(0.2):
             uses.append(disk_use(install))
 
     watcher = threading.Thread(target=watch)
@@ -46,7 +46,8 @@ def watched_update(site: Site, build: Path, *options: str) -> tuple[Cost, int]:
     return cost, max(uses) - uses[0]
 
 
-def report(way: str, measured: tuple[Cost, int], changed: int, most_sent: Optional[int] = None) -> None:
+def report(way: str, measured: tuple[Cost, int], changed: int,
+           most_sent: Optional[int] = None) -> None:
     cost, growth = measured
     row(f"{way}: bytes, in {cost.requests:,} requests and {cost.sample.seconds:.0f} s", cost.sent,
         most_sent)

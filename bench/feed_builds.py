@@ -1,5 +1,7 @@
 """Generated builds for the feed's cases, and the ways in which they change by 2%."""
+import os
 import random
+import sys
 from pathlib import Path
 
 from case_compact_game import MEAN_BYTES, Member, write_pak
@@ -87,4 +89,9 @@ class Paks(Build):
         self.write()
 
 
-BUILDS = LooseFiles, SmallFiles, Paks
+def chosen_builds() -> list[type[Build]]:
+    builds: dict[str, type[Build]] = {"loose": LooseFiles, "small": SmallFiles, "pak": Paks}
+    names = os.environ.get("BENCH_ONLY", "").split() or list(builds)
+    if set(names) - set(builds):
+        sys.exit(f"the generated builds are: {', '.join(builds)}")
+    return [builds[name] for name in names]

@@ -1,4 +1,4 @@
-"""What the feed's cases share: a studio that publishes, nginx with its log, and a table of targets."""
+"""What the feed's cases share: a studio, nginx with its log, and a table of targets."""
 import contextlib
 import shutil
 import signal
@@ -80,9 +80,9 @@ class Site:
     def __exit__(self, *_: object) -> None:
         remove_folder(self.folder)
 
-    def publish(self, build: Path, version: int) -> Sample:
-        return run_once(Contender("publish", [self.program, "publish", build,
-                                              f"{self.feed}@{version}", "--sign", self.folder / "key"]))
+    def publish(self, build: Path, version: int) -> None:
+        call(self.program, "publish", build, f"{self.feed}@{version}",
+             "--sign", self.folder / "key")
 
     def patch_bytes(self) -> int:
         """Of the patch that the newest version was published with."""

@@ -55,8 +55,8 @@ class PiecesTest(UpdateTest):
         self.assertEqual(self.installed(), tree)
 
     def test_tiny_files_cost_no_more_than_a_tar_and_are_still_repaired(self) -> None:
-        tree: dict[str, Content] = {f"{i:04}.json": b'{"id": "%s"}' % NOISE[i * 9:][:9].hex().encode()
-                                    for i in range(1000)}
+        tree: dict[str, Content] = {
+            f"{i:04}.json": b'{"id": "%s"}' % NOISE[i * 9:][:9].hex().encode() for i in range(1000)}
         self.publish("1", tree)
         tar = subprocess.run(["tar", "--sort=name", "-I", "zstd -9", "-cf", "-", "build"],
                              cwd=self.dir, check=True, capture_output=True).stdout

@@ -84,6 +84,14 @@ static Source *one_file(uint8_t pack_size, uint8_t offset, size_t missing)
     return wrap(LISTING_MAGIC, 1, &body);
 }
 
+static void a_tiny_file_has_a_piece(void **state)
+{
+    (void)state;
+    Buffer body = {0};
+    buffer_append(&body, (uint8_t[]){0, 1, 'a', 0, LISTED_FILE | LISTED_TINY, 0}, 6);
+    expect(wrap(LISTING_MAGIC, 1, &body), "cannot be a tiny file");
+}
+
 static void pieces_and_blocks_stay_within_bounds(void **state)
 {
     (void)state;
@@ -131,6 +139,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsafe_paths_are_refused),
+        cmocka_unit_test(a_tiny_file_has_a_piece),
         cmocka_unit_test(pieces_and_blocks_stay_within_bounds),
         cmocka_unit_test(cuts_are_where_the_manual_says),
     };
