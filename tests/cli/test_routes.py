@@ -136,6 +136,11 @@ class PlayersFiles(RouteTest):
         self.update()
         self.assertEqual(self.installed(), {**self.build(2), "edited.ini": b"mine"})
 
+    def test_they_stay_the_players_on_a_channel_that_starts_from_nothing(self) -> None:
+        self.publish("2", self.build(2), "--from-scratch", "--channel", "beta")
+        self.update("--channel", "beta")
+        self.assertEqual(self.installed(), {**self.build(2), **self.mine})
+
     def test_only_a_rule_with_the_path_takes_one_back(self) -> None:
         self.tree("next", self.build(2))
         self.assertIn("edited.ini is player-owned in another version but not in 2",

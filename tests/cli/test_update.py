@@ -258,6 +258,12 @@ class HistoryTest(UpdateTest):
 
     def assert_reached(self, before: dict[str, Content], old: str, new: str, case: str) -> None:
         expected = {**self.trees[new], "mine": b"save"}
+        # A folder that the player has emptied may stay.
+        for path in before.keys() - self.trees[old].keys():
+            while (path and path not in expected and before.get(path, EMPTY_FOLDER) == EMPTY_FOLDER
+                   and self.installed().get(path) == EMPTY_FOLDER):
+                (self.dir / "game" / path).rmdir()
+                path = os.path.dirname(path)
         found = self.installed()
         for path in self.SETTINGS:
             stays = path in self.kept[new] or (
@@ -266,8 +272,6 @@ class HistoryTest(UpdateTest):
                 expected[path] = before[path]
             elif path not in expected and any(path in kept for kept in self.kept.values()):
                 found.pop(path, None)  # It is the player's in some version, so it may stay.
-        if "settings" in before:  # The player has emptied the folder.
-            found.pop("settings", None)
         self.assertEqual({path: (found.get(path), expected.get(path)) for path in found | expected
                           if found.get(path) != expected.get(path)}, {}, case)
 

@@ -65,3 +65,11 @@ void retired_join_repeats(Retired *known)
             paths[kept++] = paths[i];
     known->paths.count = kept;
 }
+
+const RetiredPath *retired_find(const Retired *known, const char *path)
+{
+    if (known->paths.count == 0)
+        return NULL;
+    return bsearch(&(RetiredPath){.path = path}, known->paths.items, known->paths.count,
+                   sizeof(RetiredPath), order_paths);
+}

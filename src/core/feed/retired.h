@@ -38,5 +38,7 @@ void retired_free(Retired *retired);
 void retired_gather(Retired *known, const Listing *listing);
 /* Sorts the paths, and leaves each once, with all that it has been. */
 void retired_join_repeats(Retired *known);
+/* Among sorted paths. NULL if it is not there. */
+const RetiredPath *retired_find(const Retired *known, const char *path);
 
 #endif

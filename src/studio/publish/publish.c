@@ -159,6 +159,7 @@ static bool store_version(FeedChange *change, const FeedVersion *base, bool from
     Earlier earlier = {0};
     bool ok = read_earlier(change, base, from_scratch ? 0 : REUSED_LISTINGS, &earlier, error);
     const StoreHistory history = {.base = base ? &earlier.items[0] : NULL,
+                                  .known = !base || from_scratch ? &change->known : NULL,
                                   .reusable = earlier.items,
                                   .reusable_count = from_scratch ? 0 : earlier.count};
     ok = ok &&

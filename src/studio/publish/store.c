@@ -44,7 +44,7 @@ bool store_prove(const char *feed, const ObjectRef *object, Work *work, Error *e
 bool store_target(const char *feed, const Plan *plan, StoreHistory history, Listing *listing,
                   ObjectRef *object, Work *work, Error *error)
 {
-    ListingDraft draft = {.feed = feed, .plan = plan, .base = history.base, .work = work};
+    ListingDraft draft = {.feed = feed, .plan = plan, .history = history, .work = work};
     bool ok = store_list_target(&draft, error);
     for (size_t i = 0; ok && i < history.reusable_count; i++)
         ok = feed_files_complete_listing(feed, &history.reusable[i], error);

@@ -8,8 +8,9 @@
 
 /* What a new version takes from earlier ones. */
 typedef struct {
-    const Listing *base; /* or NULL: what the player owns there stays so, unless a rule says not */
-    Listing *reusable;   /* their pieces are not written again; the first that has one serves */
+    const Listing *base;  /* or NULL: what the player owns there stays so, unless a rule says not */
+    const Retired *known; /* or NULL: the same for the paths that the base lacks; sorted */
+    Listing *reusable;    /* their pieces are not written again; the first that has one serves */
     size_t reusable_count;
 } StoreHistory;
 

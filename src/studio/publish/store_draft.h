@@ -10,7 +10,7 @@
 typedef struct {
     const char *feed;
     const Plan *plan;
-    const Listing *base; /* see StoreHistory */
+    StoreHistory history;
     Work *work;
     Listing listing;   /* until the last step, it also has blocks and packs that it does not use */
     EntryList origins; /* by entry of the listing */

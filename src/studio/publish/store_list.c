@@ -71,14 +71,22 @@ bool store_open_file(const ListingDraft *draft, size_t index, Source **content, 
                : tree_open_content(plan->tree[side], entry->node[side], content, error);
 }
 
-/* The plan lacks the base's word on a file whose change is held back, and on any from scratch. */
+static bool was_players(const StoreHistory *history, const char *path)
+{
+    const ListingEntry *listed = history->base ? listing_find(history->base, path) : NULL;
+    if (listed || !history->known)
+        return listed && listed->kept;
+    const RetiredPath *known = retired_find(history->known, path);
+    return known && known->was & RETIRED_KEPT;
+}
+
+/* The plan lacks the feed's word on a file whose change is held, or if it starts from nothing. */
 static bool is_players(const ListingDraft *draft, const Leaf *leaf)
 {
     const Decision decision = plan_entry(draft->plan, leaf->id)->decision;
     if (decision == DECISION_KEEP)
         return true;
-    const ListingEntry *before = draft->base ? listing_find(draft->base, leaf->path) : NULL;
-    if (!before || !before->kept)
+    if (!was_players(&draft->history, leaf->path))
         return false;
     const Rule *rule = plan_rule(draft->plan, leaf->id);
     const EntryId named = rule ? plan_find_named(draft->plan, &rule->pattern) : NO_ENTRY;
