@@ -77,7 +77,8 @@ static const Command *const commands[] = {
         .summary = "Add a version to a feed",
         .details = "Compares BUILD with the channel's version, applies the rules, and adds the\n"
                    "result to the folder FEED, with a patch. The first version makes the feed.\n"
-                   "Copy FEED to any web server; shipdiff-feed(5) says in which order.",
+                   "The default channel is stable. Copy FEED to any web server; shipdiff-feed(5)\n"
+                   "says in which order.",
         .example = "publish game-1.1 feed@1.1 --channel beta --sign studio.key",
     },
     &(const Command){
@@ -88,8 +89,7 @@ static const Command *const commands[] = {
         .run = command_promote,
         .summary = "Point a channel at a version",
         .details = "Points the channel, new or not, at any version that the feed has. An earlier\n"
-                   "one takes a bad release back. The channel's players get a patch either way.\n"
-                   "Here --channel has no default.",
+                   "one takes a bad release back. The channel's players get a patch either way.",
         .example = "promote feed@1.1 --channel stable --sign studio.key",
     },
     &(const Command){

@@ -155,6 +155,8 @@ const Option studio_options[] = {
      "compare with nothing, and store every file anew"},
     {"--last", NULL, "N", VALUE_TEXT, OPTIONS_PRUNE, set_last, 0,
      "keep the N newest versions, and each channel's"},
+    {"--drop-channel", NULL, "NAME", VALUE_TEXT, OPTIONS_PRUNE, set_text, FIELD(dropped_channel),
+     "remove this channel; --last is then optional"},
 
     {"--platform", NULL, "NAME", VALUE_PLATFORM, OPTIONS_PLATFORM, add_platform, 0,
      "such as Android or Windows64; may be repeated"},

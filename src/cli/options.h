@@ -21,6 +21,7 @@ struct StudioRequest {
     ARRAY(const char *) platforms;
     ARRAY(const char *) required; /* `build` borrows them */
     unsigned last;                /* 0 if it was not given */
+    const char *dropped_channel;
     bool from_scratch;
     const char *resources, *unity;
     BuildOptions build;

@@ -128,8 +128,8 @@ static bool promote(const Request *request, const PublishOptions *options, Error
         console_say_notes(&report.notes);
         describe_downloads(&report, &downloads);
         ok = console_print_line(error, "Promoted %s@%s to %s%s (%s)", options->feed,
-                                options->version, tell_if_new(&report), options->channel,
-                                buffer_text(&downloads));
+                                report.channel.version.name.text, tell_if_new(&report),
+                                options->channel, buffer_text(&downloads));
     }
     buffer_free(&downloads);
     notes_free(&report.notes);
@@ -157,13 +157,17 @@ static bool prune_feed(const Request *request, const Signer *signer, Error *erro
     PruneReport report;
     Task task;
     task_start(&task, request);
-    const bool ok = publish_prune(feed, request->studio->last, signer, &report, &task.work, error);
+    const PruneOptions options = {request->studio->last > 0 ? request->studio->last : SIZE_MAX,
+                                  request->studio->dropped_channel};
+    const bool ok = publish_prune(feed, options, signer, &report, &task.work, error);
     task_finish(&task);
-    return ok &&
-           (request->quiet ||
-            console_print_line(error, "Pruned %zu version%s from %s: removed %zu object%s, %s",
-                               report.versions, text_plural(report.versions), feed, report.objects,
-                               text_plural(report.objects), text_size(report.bytes).text));
+    const char *dropped = options.dropped_channel;
+    return ok && (request->quiet ||
+                  console_print_line(
+                      error, "Pruned %zu version%s%s%s from %s: removed %zu object%s, %s",
+                      report.versions, text_plural(report.versions),
+                      dropped ? " and the channel " : "", dropped ? dropped : "", feed,
+                      report.objects, text_plural(report.objects), text_size(report.bytes).text));
 }
 
 ExitStatus command_prune(const Request *request)
@@ -171,7 +175,7 @@ ExitStatus command_prune(const Request *request)
     Error error;
     BuildOptions build = {0};
     Signer signer;
-    const bool ok = (request->studio->last > 0 ||
+    const bool ok = (request->studio->last > 0 || request->studio->dropped_channel ||
                      error_set(&error, "prune needs --last N, how many versions to keep")) &&
                     prepare_key(request, &signer, &build, &error) &&
                     prune_feed(request, &signer, &error);

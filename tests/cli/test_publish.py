@@ -138,6 +138,7 @@ class Publishing(FeedTest):
         self.publish(ONE, "1")
         self.minisign("-G", "-W", "-p", "other.pub", "-s", "other")
         self.shipdiff("snapshot", "build", "-o", "snapshot")
+        (self.dir / "empty/logs").mkdir(parents=True)
         for cause, command in (
             ("never used twice", "publish build feed@1 --channel beta --sign key"),
             ("another key", "publish build feed@2 --channel beta --sign other"),
@@ -151,7 +152,14 @@ class Publishing(FeedTest):
             ("no version's name", f"publish build feed@{'2' * 65} --sign key"),
             ("no channel's name", "publish build feed@2 --channel ../up --sign key"),
             ("no channel's name", "promote feed@1 --channel Beta --sign key"),
-            ("has no version 7", "promote feed@7 --channel beta --sign key"),
+            ('has no version or channel "7"', "promote feed@7 --channel beta --sign key"),
+            ("is a channel's name", "publish build feed@Stable --channel beta --sign key"),
+            ("is a channel's name", "publish build feed@beta --channel beta --sign key"),
+            ("is a version's name", "promote feed@1 --channel 1 --sign key"),
+            ("would have no files", "publish empty feed@2 --sign key"),
+            ("has no channel beta", "prune feed --drop-channel beta --sign key"),
+            ("its only channel", "prune feed --drop-channel stable --sign key"),
+            ("is a feed, not an install", "update feed feed --key pub"),
             ("no bytes", "publish snapshot feed@2 --channel beta --sign key"),
             ("lies inside build", "publish build build/feed@2 --sign key"),
             ("is not a feed", "publish feed build@2 --sign key"),
@@ -220,6 +228,24 @@ class PromotingAndPruning(FeedTest):
         before = read_tree(self.feed)
         self.assertIn("removed 0 objects", self.signed("prune", "feed", "--last", "1"))
         self.assert_tree("feed", before)
+
+    def test_a_mistyped_channel_is_dropped_and_its_version_stays(self) -> None:
+        self.publish(ONE, "1")
+        self.publish(TWO, "2", "--channel", "bta")
+        self.assertIn("feed@2 to the new", self.signed("promote", "feed@bta", "--channel", "qa"))
+        counter = int(self.channel("qa")["counter"][0])
+        for name in "bta", "qa":
+            self.assertIn(f"channel {name}", self.signed("prune", "feed", "--drop-channel", name))
+        self.assertEqual(self.assert_valid({"1": ONE}), {"stable": "1"})
+        self.assertGreater(int(self.channel()["counter"][0]), counter)
+        self.assert_version("2", TWO)
+
+    def test_the_public_key_may_be_pasted(self) -> None:
+        self.publish(ONE, "1")
+        self.shipdiff("update", "feed", "game", "--key", (self.dir / "pub").read_text().split()[-1])
+        self.minisign("-G", "-W", "-p", "other.pub", "-s", "other")
+        other = (self.dir / "other.pub").read_text().split()[-1]
+        self.assert_refused("another key", "update", "feed", "game", "--key", other)
 
     def test_a_damaged_feed_is_neither_promoted_nor_pruned(self) -> None:
         self.publish(ONE, "1")

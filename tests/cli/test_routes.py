@@ -66,10 +66,10 @@ class Promotions(RouteTest):
         self.assert_patched(2, version(3), "--channel", "beta")
         for name, options, left in (("4", (), {"game": b"version 1"}),
                                     ("5", ("--from-scratch",), {})):
-            said = self.signed("publish", "build", f"{self.feed}@{name}", "--channel", name,
+            said = self.signed("publish", "build", f"{self.feed}@{name}", "--channel", f"c{name}",
                                "--exclude", "game", *options)
-            self.assertEqual("new channel 4 starts from 1" in said, not options)
-            self.update("--channel", name)
+            self.assertEqual("new channel c4 starts from 1" in said, not options)
+            self.update("--channel", f"c{name}")
             self.assertEqual(self.installed(), {"big": version(3)["big"], "only/in-3": b"passing",
                                                 **left})
 

@@ -96,7 +96,7 @@ static bool set_rate(const Option *option, const char *value, Request *request, 
 
 static const Option shared_options[] = {
     {"--channel", NULL, "NAME", VALUE_TEXT, OPTIONS_CHANNEL, set_text, FIELD(channel),
-     "the feed's channel (default: stable)"},
+     "the feed's channel, such as stable or beta"},
     {"--check", NULL, NULL, VALUE_NONE, OPTIONS_UPDATE, set_switch, FIELD(apply.dry_run),
      "change nothing; exit with 1 if there is an update"},
     {"--repair", NULL, NULL, VALUE_NONE, OPTIONS_UPDATE, set_switch, FIELD(repair),

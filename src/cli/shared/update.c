@@ -38,6 +38,7 @@ const Command update_command = {
     .summary = "Bring an install to the version that a feed has",
     .details = "FEED is a URL or a folder. INSTALL may be empty, of any version, or damaged;\n"
                "only what it lacks is downloaded, and it changes in one transaction.\n"
+               "The default channel is stable.\n"
                "Exits with 0 when it is current, 1 if --check finds an update, 2 for trouble.",
     .example = "update feed ~/games/game --key studio.pub",
 };

@@ -127,12 +127,12 @@ bool channel_parse(const uint8_t *bytes, size_t size, const PublicKey *key, cons
 {
     Buffer text = {0};
     restore_text(bytes, size, &text);
-    const bool ok =
-        read_signed(&text, key, channel, error) &&
-        (strcmp(channel->name.text, name) == 0 ||
-         error_format(
-             error, "is the file of channel %s, not of %s; the server or a cache has mixed them up",
-             channel->name.text, name));
+    const bool ok = read_signed(&text, key, channel, error) &&
+                    (strcmp(channel->name.text, name) == 0 ||
+                     error_format(error,
+                                  "is the file of channel %s, not of %s; it was copied, or the "
+                                  "server or a cache has mixed them up",
+                                  channel->name.text, name));
     buffer_free(&text);
     return ok;
 }

@@ -122,12 +122,15 @@ bool feed_folder_version(const FeedFolder *feed, const char *name, const FeedVer
                          Error *error)
 {
     const size_t count = feed->catalog.versions.count;
+    const Channel *channel = feed_folder_channel(feed, name);
+    if (channel && !catalog_find(&feed->catalog, name))
+        name = channel->version.name.text;
     *version = catalog_find(&feed->catalog, name);
     if (count == 0)
         return error_set(error, "%s: is not a feed, or nothing was published there", feed->path);
     if (!*version)
-        return error_set(error, "%s: has no version %s; its newest is %s", feed->path, name,
-                         feed->catalog.versions.items[count - 1].name.text);
+        return error_set(error, "%s has no version or channel \"%s\"; its newest version is %s",
+                         feed->path, name, feed->catalog.versions.items[count - 1].name.text);
     return object_is_set(&(*version)->listing) ||
            error_set(error, "%s: version %s was pruned", feed->path, name);
 }

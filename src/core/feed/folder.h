@@ -25,7 +25,7 @@ void feed_folder_free(FeedFolder *feed);
 
 /* NULL if there is none. */
 const Channel *feed_folder_channel(const FeedFolder *feed, const char *name);
-/* Fails for a version that is unknown or pruned. */
+/* By its own name, or a channel's. Fails for one that is unknown or pruned. */
 MUST_CHECK bool feed_folder_version(const FeedFolder *feed, const char *name,
                                     const FeedVersion **version, Error *error);
 

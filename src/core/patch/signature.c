@@ -14,6 +14,9 @@ void key_text_free(Buffer *text)
 
 bool public_key_load(const char *path, PublicKey *key, Error *error)
 {
+    /* minisign prints the key itself, and people paste that. */
+    if (minisign_parse_public_key((const uint8_t *)path, strlen(path), key, error))
+        return true;
     Buffer text = {0};
     const bool ok = file_read(path, MINISIGN_FILE_BYTES, &text, error) &&
                     (minisign_parse_public_key(text.bytes, text.size, key, error) ||

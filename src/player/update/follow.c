@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/feed/folder.h"
 #include "player/install/transaction.h"
 #include "player/update/ways.h"
 
@@ -132,6 +133,8 @@ static bool follow(Follower *follower, const char *folder, const FollowOptions *
     PublicKey key;
     FeedName name;
     const bool is_new = is_absent(folder);
+    if (feed_folder_recognise(folder))
+        return error_set(error, "%s: is a feed, not an install; the feed comes first", folder);
     if (!feed_name_channel(options->channel ? options->channel : FEED_DEFAULT_CHANNEL, &name,
                            error) ||
         !apply_load_key(follower->apply, &key, error) ||

@@ -28,9 +28,14 @@ bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *
                      binary_load_le(given.id, sizeof given.id));
 }
 
-bool feed_change_check_room(const FeedFolder *feed, FeedName channel, Error *error)
+bool feed_change_check_channel(const FeedFolder *feed, FeedName channel, Error *error)
 {
-    return feed->channels.count < FEED_CHANNEL_COUNT || feed_folder_channel(feed, channel.text) ||
+    if (feed_folder_channel(feed, channel.text))
+        return true;
+    if (catalog_find(&feed->catalog, channel.text))
+        return error_set(error, "%s: %s is a version's name; choose another for the channel",
+                         feed->path, channel.text);
+    return feed->channels.count < FEED_CHANNEL_COUNT ||
            error_set(error, "%s: has reached the limit of %d channels", feed->path,
                      FEED_CHANNEL_COUNT);
 }

@@ -18,8 +18,8 @@ typedef struct {
 
 /* Refuses a signer whose key is not that of the feed's channels. */
 MUST_CHECK bool feed_change_check_key(const FeedFolder *feed, const Signer *signer, Error *error);
-/* Refuses a new channel that would be one too many. */
-MUST_CHECK bool feed_change_check_room(const FeedFolder *feed, FeedName channel, Error *error);
+/* Refuses a new channel that would be one too many, or has a version's name. */
+MUST_CHECK bool feed_change_check_channel(const FeedFolder *feed, FeedName channel, Error *error);
 
 /* Locks and reads the feed. Call feed_change_end also after a failure. */
 MUST_CHECK bool feed_change_begin(FeedChange *change, const char *path, const Signer *signer,

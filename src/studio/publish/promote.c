@@ -105,7 +105,7 @@ static bool promote_locked(Promotion *promotion, FeedName name, Error *error)
     FeedChange *change = &promotion->change;
     promotion->report->adds_channel = !feed_folder_channel(&change->feed, promotion->channel.text);
     return feed_folder_version(&change->feed, name.text, &promotion->version, error) &&
-           feed_change_check_room(&change->feed, promotion->channel, error) &&
+           feed_change_check_channel(&change->feed, promotion->channel, error) &&
            feed_change_read_listing(change, promotion->version, &promotion->listing, error) &&
            check_packs_present(change->feed.path, promotion->version, &promotion->listing, error) &&
            feed_change_gather_paths(change, error) && provide_patch(promotion, error) &&

@@ -3,6 +3,7 @@
 
 #include "core/os/folders.h"
 #include "studio/files/drafts.h"
+#include "studio/files/paths.h"
 #include "studio/publish/change.h"
 #include "studio/publish/publish.h"
 
@@ -156,21 +157,48 @@ static bool check_channels(const FeedFolder *feed, Error *error)
            error_set(error, "%s: is not a feed, or nothing was published there", feed->path);
 }
 
-bool publish_prune(const char *feed, size_t last, const Signer *signer, PruneReport *report,
-                   Work *work, Error *error)
+static bool forget_channel(FeedFolder *feed, const char *name, Error *error)
+{
+    const Channel *channel = feed_folder_channel(feed, name);
+    if (!channel)
+        return error_set(error, "%s: has no channel %s", feed->path, name);
+    if (feed->channels.count == 1)
+        return error_set(error, "%s: %s is its only channel", feed->path, name);
+    feed->channels.items[channel - feed->channels.items] =
+        feed->channels.items[feed->channels.count - 1];
+    feed->channels.count--;
+    return true;
+}
+
+/* Only once the others name the newest catalog, which this one alone may have done. */
+static bool remove_channel(const char *feed, const char *name, Error *error)
+{
+    char *path = string_format("%s/" FEED_CHANNELS "/%s", feed, name);
+    const bool ok = (os_remove_file(CURRENT_FOLDER, path) ||
+                     error_system(error, errno, "%s: cannot remove", path)) &&
+                    path_sync_parent(path, error);
+    free(path);
+    return ok;
+}
+
+bool publish_prune(const char *feed, PruneOptions options, const Signer *signer,
+                   PruneReport *report, Work *work, Error *error)
 {
     FeedChange change;
     ObjectRefs needed = {0};
     *report = (PruneReport){0};
-    bool ok =
-        feed_change_begin(&change, feed, signer, error) && check_channels(&change.feed, error);
+    const char *dropped = options.dropped_channel;
+    bool ok = feed_change_begin(&change, feed, signer, error) &&
+              (!dropped || forget_channel(&change.feed, dropped, error)) &&
+              check_channels(&change.feed, error);
     if (ok) {
-        report->versions = drop_versions(&change.feed, last);
+        report->versions = drop_versions(&change.feed, options.last);
         drop_patches(&change.feed.catalog);
     }
     ok = ok && list_needed(&change, &needed, work, error) && work_begin_commit(work, error) &&
-         ((report->versions == 0 && names_one_catalog(&change.feed)) ||
+         ((!dropped && report->versions == 0 && names_one_catalog(&change.feed)) ||
           renew_channels(&change, error)) &&
+         (!dropped || remove_channel(feed, dropped, error)) &&
          sweep(&change.feed, &needed, report, error);
     array_free(&needed);
     feed_change_end(&change);

@@ -48,6 +48,17 @@ static bool check_can_start(const char *path, Error *error)
     return ok;
 }
 
+/* FEED@NAME would then be ambiguous, and it is an easy slip that ships a beta to everyone. */
+static bool names_a_channel(const FeedFolder *feed, const Names *names)
+{
+    const char *version = names->version.text;
+    bool found = strcasecmp(version, names->channel.text) == 0 ||
+                 strcasecmp(version, FEED_DEFAULT_CHANNEL) == 0;
+    for (size_t i = 0; i < feed->channels.count; i++)
+        found |= strcasecmp(version, feed->channels.items[i].name.text) == 0;
+    return found;
+}
+
 static bool check_can_add(const FeedFolder *feed, const Names *names, Error *error)
 {
     const FeedVersion *used = catalog_find(&feed->catalog, names->version.text);
@@ -55,10 +66,15 @@ static bool check_can_add(const FeedFolder *feed, const Names *names, Error *err
         return error_set(error, "%s: %s version %s, and a name is never used twice; choose another",
                          feed->path, object_is_set(&used->listing) ? "already has" : "has pruned",
                          used->name.text);
+    if (names_a_channel(feed, names))
+        return error_set(error,
+                         "%s: %s is a channel's name; give a version after the @, and the channel "
+                         "with --channel",
+                         feed->path, names->version.text);
     if (feed->catalog.versions.count >= CATALOG_VERSIONS)
         return error_set(error, "%s: has reached the limit of %d versions", feed->path,
                          CATALOG_VERSIONS);
-    return feed_change_check_room(feed, names->channel, error) &&
+    return feed_change_check_channel(feed, names->channel, error) &&
            (feed->channels.count > 0 || check_can_start(feed->path, error));
 }
 
@@ -242,11 +258,21 @@ static bool publish_locked(FeedChange *change, const Names *names, const Plan *p
     return ok;
 }
 
+static bool check_has_files(const Plan *plan, Error *error)
+{
+    for (EntryId id = ROOT_ENTRY; id < plan->entries.count; id++)
+        if (plan_entry(plan, id)->kind != NODE_FOLDER && plan_in_target(plan, id))
+            return true;
+    return error_set(error,
+                     "%s: the version would have no files, and an update would empty every install",
+                     plan->tree[SIDE_NEW]->path);
+}
+
 bool publish_plan(const Plan *plan, const PublishOptions *options, PublishReport *report,
                   Work *work, Error *error)
 {
     Names names;
-    if (!read_names(options, &names, error) ||
+    if (!read_names(options, &names, error) || !check_has_files(plan, error) ||
         !build_check_target(plan, &report->notes, work, error) ||
         !make_feed_folder(options->feed, plan, error))
         return false;

@@ -58,8 +58,12 @@ typedef struct {
     uint64_t bytes;
 } PruneReport;
 
-/* Keeps the `last` newest versions, and each channel's. */
-MUST_CHECK bool publish_prune(const char *feed, size_t last, const Signer *signer,
+typedef struct {
+    size_t last;                 /* it keeps so many of the newest versions, and each channel's */
+    const char *dropped_channel; /* or NULL */
+} PruneOptions;
+
+MUST_CHECK bool publish_prune(const char *feed, PruneOptions options, const Signer *signer,
                               PruneReport *report, Work *work, Error *error);
 
 #endif

@@ -55,20 +55,6 @@ char *feed_side_path(const char *feed, const char *version)
     return string_format("%s/@%s", feed, version);
 }
 
-static bool find_version(const FeedFolder *feed, const char *name, const FeedVersion **version,
-                         Error *error)
-{
-    if (catalog_find(&feed->catalog, name))
-        return feed_folder_version(feed, name, version, error);
-    const Channel *channel = feed_folder_channel(feed, name);
-    if (channel)
-        return feed_folder_version(feed, channel->version.name.text, version, error);
-    error_write(error, ERROR_TROUBLE, 0,
-                "%s has no version or channel \"%s\"; shipdiff browse %s lists them", feed->path,
-                name, feed->path);
-    return false;
-}
-
 char *feed_side_resolve(const char *path, Error *error)
 {
     const char *name = version_in(path);
@@ -76,7 +62,7 @@ char *feed_side_resolve(const char *path, Error *error)
     FeedFolder feed = {0};
     const FeedVersion *version = NULL;
     const bool ok =
-        feed_folder_open(folder, &feed, error) && find_version(&feed, name, &version, error);
+        feed_folder_open(folder, &feed, error) && feed_folder_version(&feed, name, &version, error);
     char *real_folder = ok ? path_resolve(folder, error) : NULL;
     char *real = real_folder ? string_format("%s/@%s", real_folder, version->name.text) : NULL;
     free(real_folder);
