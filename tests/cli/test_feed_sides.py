@@ -95,6 +95,7 @@ class SideTest(FeedTest):
     def test_a_missing_version_is_explained(self) -> None:
         self.assertIn("feed has no version or channel \"1.7\"", self.refusal("feed@1.7"))
         self.assertIn("is a feed; name one of its versions", self.refusal("feed"))
+        self.assertIn("a URL cannot be compared", self.refusal("http://127.0.0.1/feed@1.1"))
         self.publish("1.2", build(2))
         self.shipdiff("prune", "feed", "--last", "1", "--sign", "key")
         self.assertIn("version 1.0 was pruned", self.refusal("feed@1.0"))

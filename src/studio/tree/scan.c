@@ -61,6 +61,11 @@ char *disk_resolve_root(const char *path, Error *error)
 {
     if (feed_side_recognise(path))
         return feed_side_resolve(path, error);
+    if (strstr(path, "://") && access(path, F_OK) != 0) {
+        error_write(error, ERROR_TROUBLE, 0,
+                    "a URL cannot be compared: download the build, or give the feed's own folder");
+        return NULL;
+    }
     char *start = path_leading_file(path), *folder = path_tidy(path + strlen(start));
     char *real = check_root(start, error) ? path_resolve(start, error) : NULL;
     char *whole = real ? string_format("%s%s%s", real, *folder ? "/" : "", folder) : NULL;
