@@ -1,4 +1,4 @@
-AC_INIT([shipdiff], [0.1.0])
+AC_INIT([shipdiff], [0.2.0])
 AC_CONFIG_SRCDIR([src/core/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])

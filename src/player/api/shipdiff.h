@@ -82,7 +82,7 @@ const char *shipdiff_message(const shipdiff_install *install);
 /* What it did if it returned 0, then a line for each note; else "". */
 const char *shipdiff_summary(const shipdiff_install *install);
 
-/* The library's, such as "0.1.0". */
+/* The library's, such as "0.2.0". */
 const char *shipdiff_version(void);
 
 #ifdef __cplusplus
