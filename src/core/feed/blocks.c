@@ -19,25 +19,33 @@ bool block_unpack(const uint8_t *stored, size_t stored_size, uint8_t *bytes, siz
     return made == size || error_format(error, "damaged: its compressed data cannot be decoded");
 }
 
+static size_t room_for(const ListingBlock *block)
+{
+    size_t room = 1;
+    while (room < block->size)
+        room *= 2;
+    return room;
+}
+
 static CachedBlock take_out(BlockCache *cache, size_t at)
 {
     CachedBlock *held = cache->held.items;
     const CachedBlock taken = held[at];
     memmove(held + at, held + at + 1, (--cache->held.count - at) * sizeof *held);
-    cache->held_bytes -= cache->listing->blocks.items[taken.block].size;
+    cache->held_bytes -= room_for(&cache->listing->blocks.items[taken.block]);
     return taken;
 }
 
 static bool load(BlockCache *cache, CachedBlock *loaded, Error *error)
 {
     const ListingBlock *block = &cache->listing->blocks.items[loaded->block];
-    while (cache->held.count > 0 && (cache->held_bytes + block->size > cache->most_bytes ||
+    while (cache->held.count > 0 && (cache->held_bytes + room_for(block) > cache->most_bytes ||
                                      cache->held.count >= MOST_HELD_BLOCKS)) {
         memory_free(loaded->bytes);
         loaded->bytes = take_out(cache, 0).bytes;
     }
-    /* Memory that is used again need not be paged in. */
-    loaded->bytes = memory_resize(loaded->bytes, block->size, 1);
+    /* Memory that is used again need not be paged in, and few sizes leave few holes in the heap. */
+    loaded->bytes = memory_resize(loaded->bytes, room_for(block), 1);
     buffer_truncate(&cache->stored, 0);
     return cache->read(cache->context, block, &cache->stored, error) &&
            (block_unpack(cache->stored.bytes, cache->stored.size, loaded->bytes, block->size,
@@ -59,7 +67,7 @@ bool block_cache_piece(BlockCache *cache, const ListingPiece *piece, const uint8
         return false;
     }
     array_push(&cache->held, used);
-    cache->held_bytes += cache->listing->blocks.items[used.block].size;
+    cache->held_bytes += room_for(&cache->listing->blocks.items[used.block]);
     *bytes = used.bytes + piece->offset;
     return true;
 }
