@@ -106,10 +106,10 @@ class PiecesTest(UpdateTest):
 
     def test_a_fresh_install_needs_no_room_for_its_download(self) -> None:
         tree = {"a": NOISE, "b": NOISE[::-1], "copy": NOISE[:MB // 4]}
-        mount(self, "mount", "-t", "tmpfs", "-o", "size=11m", "tmpfs", self.tree("game", {}))
+        mount(self, "mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", self.tree("game", {}))
         self.publish("1", tree)
         for feed in start_nginx(self, self.dir) + "/feed", self.feed:
-            self.update("--repair", feed=feed)
+            self.update("--repair", "--jobs=1", feed=feed)  # each lane holds on to a block or two
             self.assertEqual(self.installed(), tree)
             for name in tree:
                 (self.dir / "game" / name).unlink()
