@@ -55,6 +55,13 @@ static void read_line(Words *words, Catalog *catalog)
         patch.goes_back = true;
         array_push(&catalog->patches, patch);
         words_end_line(words);
+    } else if (words_accept(words, "pruned")) {
+        const ObjectRef listing = words_object(words), paths = words_object(words);
+        array_push(&catalog->pruned, (PrunedVersion){listing, paths});
+        words_end_line(words);
+    } else if (words_accept(words, "owned")) {
+        catalog->owned = words_object(words);
+        words_end_line(words);
     } else {
         words_skip_line(words);
     }
@@ -70,7 +77,8 @@ bool catalog_parse(const uint8_t *bytes, size_t size, Catalog *catalog, Error *e
     words_end_line(&words);
     while (words_remain(&words)) {
         read_line(&words, catalog);
-        if (catalog->versions.count > CATALOG_VERSIONS || catalog->patches.count > CATALOG_VERSIONS)
+        if (catalog->versions.count > CATALOG_VERSIONS ||
+            catalog->patches.count > CATALOG_VERSIONS || catalog->pruned.count > CATALOG_VERSIONS)
             return error_format(error, "lists more than the limit of %d versions or patches",
                                 CATALOG_VERSIONS);
     }
@@ -81,6 +89,7 @@ void catalog_free(Catalog *catalog)
 {
     array_free(&catalog->versions);
     array_free(&catalog->patches);
+    array_free(&catalog->pruned);
 }
 
 const FeedVersion *catalog_find(const Catalog *catalog, const char *name)
@@ -98,5 +107,13 @@ const FeedPatch *catalog_find_patch(const Catalog *catalog, const char *from, co
         if (strcmp(patch->from.text, from) == 0 && strcmp(patch->to.text, to) == 0)
             return patch;
     }
+    return NULL;
+}
+
+const ObjectRef *catalog_find_pruned_paths(const Catalog *catalog, const ObjectRef *listing)
+{
+    for (size_t i = 0; i < catalog->pruned.count; i++)
+        if (object_equal(&catalog->pruned.items[i].listing, listing))
+            return &catalog->pruned.items[i].paths;
     return NULL;
 }

@@ -28,11 +28,21 @@ typedef struct {
     bool goes_back; /* to a version that was published earlier; only a catalog tells */
 } FeedPatch;
 
+/* What is left of a pruned version, so that an install that leaves its channel can drop its files.
+ */
+typedef struct {
+    ObjectRef listing; /* which is gone, but which the install's record names */
+    ObjectRef paths;   /* as retired paths */
+} PrunedVersion;
+
 /* Starts zeroed. */
 typedef struct {
     uint64_t counter;
     ARRAY(FeedVersion) versions; /* in the order of publishing */
     ARRAY(FeedPatch) patches;    /* each leads from a listed version to another */
+    ARRAY(PrunedVersion) pruned;
+    ObjectRef
+        owned; /* what players owned in the versions so far, as retired paths; may be not set */
 } Catalog;
 
 /* A failure is an ERROR_FORMAT that does not name the file. Free the catalog either way. */
@@ -42,5 +52,7 @@ void catalog_free(Catalog *catalog);
 /* NULL if there is none. A pruned version is found too. */
 const FeedVersion *catalog_find(const Catalog *catalog, const char *name);
 const FeedPatch *catalog_find_patch(const Catalog *catalog, const char *from, const char *to);
+/* NULL unless a version with that listing was pruned. */
+const ObjectRef *catalog_find_pruned_paths(const Catalog *catalog, const ObjectRef *listing);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t counter; /* from 1; that of `catalog`, so higher in each later file */
     FeedVersion version;
     ObjectRef catalog;
-    ObjectRef retired; /* the paths that other versions had and this one lacks; may be not set */
+    ObjectRef retired; /* the paths that the channel had and this version lacks; may be not set */
     FeedPatch patch;   /* that leads to `version`; `patch.object` may be not set */
 } Channel;
 

@@ -1,4 +1,4 @@
-/* The paths that other versions of a feed had, and one version lacks. */
+/* The paths that other versions of a channel had, and one version lacks. */
 #ifndef SHIPDIFF_CORE_FEED_RETIRED_H
 #define SHIPDIFF_CORE_FEED_RETIRED_H
 
@@ -12,7 +12,7 @@ enum {
     RETIRED_FORMAT = 1
 };
 
-/* What a path has been, in any version. */
+/* What a path has been: its kinds on the channel, and whose it was anywhere in the feed. */
 enum {
     RETIRED_FILE = 1, /* or a link */
     RETIRED_FOLDER = 2,

@@ -86,6 +86,12 @@ static bool check_absent(const Check *check)
     return go_ahead(check);
 }
 
+static char *describe_obstacle(const Update *update, const char *path, const char *obstacle)
+{
+    return string_format("%s: %s stands in the way%s", path, obstacle,
+                         update->input->has_no_patch ? "" : ", and the patch does not remove it");
+}
+
 /* A file or link above the path is in order if the patch itself takes it away or puts it there. */
 static bool check_blocked(const Check *check, Error *error)
 {
@@ -102,8 +108,7 @@ static bool check_blocked(const Check *check, Error *error)
         check->step->mismatch =
             string_format("%s: leads through the symlink %s", named->path, obstacle);
     else if (ok && named->creation)
-        check->step->mismatch = string_format(
-            "%s: %s stands in the way, and the patch does not remove it", named->path, obstacle);
+        check->step->mismatch = describe_obstacle(check->update, named->path, obstacle);
     memory_free(obstacle);
     return ok;
 }
@@ -251,11 +256,24 @@ static bool check_cleared_folder(Update *update, size_t item, Error *error)
     const bool ok = install_list(update->install, path, &update->cleared, &contents, error);
     for (size_t i = 0; ok && i < contents.count && !update->steps[item].mismatch; i++)
         if (!index_find(&update->index, contents.items[i], strlen(contents.items[i])))
-            update->steps[item].mismatch =
-                string_format("%s: %s stands in the way, and the patch does not remove it", path,
-                              contents.items[i]);
+            update->steps[item].mismatch = describe_obstacle(update, path, contents.items[i]);
     notes_free(&contents);
     return ok;
+}
+
+static bool refuse_update(const Update *update, size_t wrong, Error *error)
+{
+    const UpdateInput *input = update->input;
+    if (input->has_no_patch)
+        return error_raise(error, ERROR_MISMATCH,
+                           "%s: %zu path%s%s%s cannot be installed; move away what is in the way, "
+                           "and try again; nothing was changed",
+                           update->install->path, wrong, text_plural(wrong),
+                           *input->new_version ? " of version " : "", input->new_version);
+    return error_raise(error, ERROR_MISMATCH,
+                       "%s: %zu %s not match%s%s, which the patch expects; nothing was changed",
+                       update->install->path, wrong, wrong == 1 ? "path does" : "paths do",
+                       *input->old_version ? " version " : " the build", input->old_version);
 }
 
 static bool check_states(Update *update, Notes *mismatches, Error *error)
@@ -270,13 +288,7 @@ static bool check_states(Update *update, Notes *mismatches, Error *error)
     if (ok && mismatches->count == before)
         ok = update_check_supply(update, mismatches, error);
     const size_t wrong = mismatches->count - before;
-    const char *version = update->input->old_version;
-    return ok &&
-           (wrong == 0 ||
-            error_raise(error, ERROR_MISMATCH,
-                        "%s: %zu %s not match%s%s, which the patch expects; nothing was changed",
-                        update->install->path, wrong, wrong == 1 ? "path does" : "paths do",
-                        *version ? " version " : " the build", version));
+    return ok && (wrong == 0 || refuse_update(update, wrong, error));
 }
 
 static void check_paths_are_plain(const Update *update, Notes *refusals)

@@ -46,6 +46,7 @@ typedef struct {
     const char *old_version, *new_version; /* "" if there is none */
     uint64_t freed_bytes;  /* of the disk, which the supply holds now and gives up as it yields */
     bool is_typed_by_hand; /* then what an action does not state stays as it is, unchecked */
+    bool has_no_patch;     /* it expects no old version, so only an obstacle can refuse it */
 } UpdateInput;
 
 /*

@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/base/text.h"
 #include "core/io/path.h"
 
+#define COUNTER_FILES "seen-"
 #define LISTING_FILE "listing"
 #define VERSION_FILE "version"
 #define VERSION_DRAFT "version.draft"
@@ -161,7 +163,7 @@ static char *counter_prefix(const PublicKey *key, const char *channel)
     buffer_append_text(&both, channel);
     const Digest digest = digest_of_bytes(DIGEST_SHA256, both.bytes, both.size);
     buffer_free(&both);
-    return string_format("seen-%.32s-", digest_hex(&digest).text);
+    return string_format(COUNTER_FILES "%.32s-", digest_hex(&digest).text);
 }
 
 /* 0 for any other name. */
@@ -187,6 +189,23 @@ bool record_counter(const Install *install, const PublicKey *key, const char *ch
     notes_free(&names);
     os_close(record);
     return ok;
+}
+
+bool record_knows_only(const Install *install, const PublicKey *key, const char *channel)
+{
+    Error unknown;
+    Handle record = NO_HANDLE;
+    Notes names = {0};
+    char *prefix = counter_prefix(key, channel);
+    bool is_only = open_record(install, &record, &unknown) && record != NO_HANDLE &&
+                   os_list(record, ".", &names);
+    for (size_t i = 0; is_only && i < names.count; i++)
+        is_only = !text_starts_with(names.items[i], COUNTER_FILES) ||
+                  counter_of(names.items[i], prefix) > 0;
+    memory_free(prefix);
+    notes_free(&names);
+    os_close(record);
+    return is_only;
 }
 
 bool record_raise_counter(const Install *install, const PublicKey *key, const char *channel,

@@ -35,7 +35,9 @@ MUST_CHECK bool record_keep_listing(const Install *install, Source *listing, Err
 /* The highest counter that was seen on a channel under a key, or 0. */
 MUST_CHECK bool record_counter(const Install *install, const PublicKey *key, const char *channel,
                                uint64_t *counter, Error *error);
-/* `counter` is higher than that. */
+/* Whether the install has never followed another channel or key. False if that cannot be told. */
+bool record_knows_only(const Install *install, const PublicKey *key, const char *channel);
+/* `counter` is higher than record_counter gives. */
 MUST_CHECK bool record_raise_counter(const Install *install, const PublicKey *key,
                                      const char *channel, uint64_t counter, Error *error);
 

@@ -2,6 +2,7 @@
 #ifndef SHIPDIFF_PLAYER_UPDATE_CHAIN_H
 #define SHIPDIFF_PLAYER_UPDATE_CHAIN_H
 
+#include "core/feed/retired.h"
 #include "player/install/input.h"
 
 typedef ARRAY(Patch *) Chain;
@@ -18,5 +19,11 @@ MUST_CHECK bool chain_run(const Chain *chain, const Install *install, const Appl
  * new. They borrow the patches' strings.
  */
 void chain_join(const Chain *chain, const Install *install, Script *script);
+
+/*
+ * The paths where the chain may overwrite or remove a file of the player's: those that are `owned`
+ * in some version, and those that it removes without knowing that its first version had them.
+ */
+void chain_list_risks(const Chain *chain, const Retired *owned, Notes *paths);
 
 #endif

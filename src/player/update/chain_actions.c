@@ -89,12 +89,28 @@ typedef struct {
     Paths passing; /* that only the versions between have */
 } Joined;
 
+/* Where the touches of the path at `start` end. */
+static size_t end_of_path(const Touches *touches, size_t start)
+{
+    size_t end = start + 1;
+    while (end < touches->count &&
+           strcmp(touches->items[end].action->path, touches->items[start].action->path) == 0)
+        end++;
+    return end;
+}
+
+static Action follow_all(const Touches *touches, size_t start, size_t end)
+{
+    Action last = *touches->items[start].action;
+    for (size_t i = start + 1; i < end; i++)
+        last = follow(&last, touches->items[i].action);
+    return last;
+}
+
 static void join_touches(const Touches *touches, size_t start, size_t end, Joined *joined)
 {
     const Action *first = touches->items[start].action;
-    Action last = *first;
-    for (size_t i = start + 1; i < end; i++)
-        last = follow(&last, touches->items[i].action);
+    const Action last = follow_all(touches, start, end);
     const bool is_gone =
         action_removes(&last) || (last.kind == ACTION_FOLDER && is_filled_later(touches, end - 1));
     if (!is_gone)
@@ -155,9 +171,7 @@ void chain_join(const Chain *chain, const Install *install, Script *script)
     Touches touches = list_touches(chain);
     Joined joined = {0};
     for (size_t start = 0, end = 0; start < touches.count; start = end) {
-        while (end < touches.count &&
-               strcmp(touches.items[end].action->path, touches.items[start].action->path) == 0)
-            end++;
+        end = end_of_path(&touches, start);
         join_touches(&touches, start, end, &joined);
     }
     remove_passed_folders(&joined, install->root, &script->strings);
@@ -166,5 +180,20 @@ void chain_join(const Chain *chain, const Install *install, Script *script)
         array_push(&script->actions, joined.creations.items[i]);
     array_free(&joined.creations);
     array_free(&joined.passing);
+    array_free(&touches);
+}
+
+void chain_list_risks(const Chain *chain, const Retired *owned, Notes *paths)
+{
+    Touches touches = list_touches(chain);
+    for (size_t start = 0, end = 0; start < touches.count; start = end) {
+        end = end_of_path(&touches, start);
+        const Action *first = touches.items[start].action;
+        const Action last = follow_all(&touches, start, end);
+        const bool may_be_new =
+            first->forced && !action_removes(first) && first->kind != ACTION_REPLACE;
+        if (retired_find(owned, first->path) ? !last.kept : may_be_new && action_removes(&last))
+            notes_add(paths, "%s", first->path);
+    }
     array_free(&touches);
 }

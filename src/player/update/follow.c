@@ -57,7 +57,7 @@ static bool look_for_update(Follower *follower, bool repair, Error *error)
         return false;
     if (*available)
         return true;
-    if (!repair && follower->installed.name) {
+    if (follower->installed.name && !(repair && has_version(follower))) {
         *available = !has_version(follower);
         return true;
     }

@@ -231,6 +231,7 @@ UpdateInput pieces_input_for_update(PiecesInput *input)
                          .outputs = {.context = input, .prepare = download, .yield = yield_files},
                          .old_version = "",
                          .new_version = "",
+                         .has_no_patch = true,
                          .freed_bytes = remote_kept_bytes(input->request.remote, input->parts.items,
                                                           input->parts.count)};
 }

@@ -19,7 +19,8 @@ enum {
 typedef struct {
     Listing listing;
     Retired retired;
-    bool is_from_elsewhere; /* the channel's catalog lacks the installed version */
+    bool is_from_elsewhere; /* the channel may never have had the installed version */
+    ObjectRef pruned_paths; /* of the installed version, if it is pruned */
     PiecesInput *input;     /* NULL until it is planned */
 } PiecesWay;
 
@@ -38,36 +39,50 @@ static bool open_listing(const Follower *follower, Source **source, Error *error
     return true;
 }
 
-static bool read_lists(const Follower *follower, PiecesWay *way, Error *error)
+static bool read_listing(const Follower *follower, Listing *listing, Error *error)
 {
-    const Channel *channel = &follower->channel;
-    Source *listing = NULL, *retired = NULL;
-    const bool ok = open_listing(follower, &listing, error) &&
-                    listing_read(listing, &way->listing, error) &&
-                    (!object_is_set(&channel->retired) ||
-                     (remote_object(follower->remote, &channel->retired, &retired, error) &&
-                      retired_read(retired, &way->retired, error)));
-    source_release(listing);
-    source_release(retired);
+    Source *source = NULL;
+    const bool ok = open_listing(follower, &source, error) && listing_read(source, listing, error);
+    source_release(source);
+    return ok;
+}
+
+/* Appends them. */
+static bool read_paths(const Follower *follower, const ObjectRef *object, Retired *paths,
+                       Error *error)
+{
+    Source *source = NULL;
+    const bool ok =
+        !object_is_set(object) || (remote_object(follower->remote, object, &source, error) &&
+                                   retired_read(source, paths, error));
+    source_release(source);
+    return ok;
+}
+
+static bool gather_installed(const Follower *follower, Retired *retired, Error *error)
+{
+    const ObjectRef *object = &follower->installed.listing;
+    Source *source = record_open_listing(&follower->install, object);
+    Listing listing = {0};
+    const bool ok = (source || remote_object(follower->remote, object, &source, error)) &&
+                    listing_read(source, &listing, error);
+    if (ok)
+        retired_gather(retired, &listing);
+    listing_free(&listing);
+    source_release(source);
     return ok;
 }
 
 /*
- * A channel file does not know the paths of versions that other channels got later. If the
- * installed version's listing is gone, as another feed's is, its files stay.
+ * A channel file knows only the paths of its own past. If the feed does not have those of the
+ * installed version, as when that is another feed's, its files stay.
  */
-static bool retire_installed(const Follower *follower, Retired *retired, Error *error)
+static bool retire_installed(const Follower *follower, PiecesWay *way, Error *error)
 {
-    Source *source = NULL;
-    Listing listing = {0};
-    const bool ok = remote_object(follower->remote, &follower->installed.listing, &source, error) &&
-                    listing_read(source, &listing, error);
-    if (ok) {
-        retired_gather(retired, &listing);
-        retired_join_repeats(retired);
-    }
-    listing_free(&listing);
-    source_release(source);
+    const bool ok = object_is_set(&way->pruned_paths)
+                        ? read_paths(follower, &way->pruned_paths, &way->retired, error)
+                        : gather_installed(follower, &way->retired, error);
+    retired_join_repeats(&way->retired);
     return ok || error->kind == ERROR_FORMAT;
 }
 
@@ -78,10 +93,10 @@ static bool plan_pieces(const Follower *follower, PiecesWay *way, Error *error)
                                    .retired = &way->retired,
                                    .remote = follower->remote,
                                    .work = follower->work};
-    return way->input ||
-           (read_lists(follower, way, error) &&
-            (!way->is_from_elsewhere || retire_installed(follower, &way->retired, error)) &&
-            pieces_input_new(&request, &way->input, error));
+    return way->input || (read_paths(follower, &follower->channel.retired, &way->retired, error) &&
+                          (!way->is_from_elsewhere || retire_installed(follower, way, error)) &&
+                          read_listing(follower, &way->listing, error) &&
+                          pieces_input_new(&request, &way->input, error));
 }
 
 static bool take_pieces(const Follower *follower, PiecesWay *way, Error *error)
@@ -126,7 +141,8 @@ static bool is_of_this_feed(const Follower *follower, const Catalog *catalog)
                           : follower->knows_channel);
 }
 
-static bool find_route(const Follower *follower, ObjectRefs *route, PiecesWay *pieces, Error *error)
+static bool find_route(const Follower *follower, ObjectRefs *route, ObjectRef *owned,
+                       PiecesWay *pieces, Error *error)
 {
     const Channel *channel = &follower->channel;
     if (object_equal(&follower->installed.listing, &channel->version.listing))
@@ -138,8 +154,14 @@ static bool find_route(const Follower *follower, ObjectRefs *route, PiecesWay *p
     }
     Catalog catalog = {0};
     const bool ok = read_catalog(follower, &catalog, error);
-    pieces->is_from_elsewhere = !ok || !is_of_this_feed(follower, &catalog);
-    if (!pieces->is_from_elsewhere)
+    const bool is_ours = ok && is_of_this_feed(follower, &catalog);
+    const ObjectRef *pruned = catalog_find_pruned_paths(&catalog, &follower->installed.listing);
+    pieces->is_from_elsewhere =
+        !is_ours || !follower->knows_channel ||
+        !record_knows_only(&follower->install, &channel->key, channel->name.text);
+    pieces->pruned_paths = ok && pruned ? *pruned : (ObjectRef){0};
+    *owned = catalog.owned;
+    if (is_ours)
         *route = route_find(&catalog, follower->installed.name, channel->version.name.text);
     catalog_free(&catalog);
     return ok;
@@ -184,16 +206,47 @@ static bool fetch_chain(const Follower *follower, const ObjectRefs *route, Chain
     return ok;
 }
 
-static bool take_patches(const Follower *follower, const ObjectRefs *route, Error *error)
+/*
+ * A version between must not cost players a file that pieces would leave them. At a path where it
+ * might, both ways agree only if the channel's version has a file of its own there.
+ */
+static bool check_chain(const Follower *follower, const Chain *chain, const ObjectRef *owned,
+                        bool *is_safe, Error *error)
+{
+    Retired paths = {0};
+    Notes risks = {0};
+    Listing listing = {0};
+    bool ok = read_paths(follower, owned, &paths, error);
+    if (ok)
+        chain_list_risks(chain, &paths, &risks);
+    ok = ok && (risks.count == 0 || read_listing(follower, &listing, error));
+    for (size_t i = 0; ok && *is_safe && i < risks.count; i++) {
+        const ListingEntry *entry = listing_find(&listing, risks.items[i]);
+        *is_safe = entry && !entry->kept;
+    }
+    listing_free(&listing);
+    notes_free(&risks);
+    retired_free(&paths);
+    return ok;
+}
+
+/* Empties a route that is not safe, and changes nothing then. */
+static bool take_patches(const Follower *follower, ObjectRefs *route, const ObjectRef *owned,
+                         Error *error)
 {
     Chain chain = {0};
-    const bool ok =
-        fetch_chain(follower, route, &chain, error) &&
-        (chain.count == 1 ? patch_input_run(chain.items[0], &follower->install, follower->apply,
-                                            follower->applied, follower->work, error)
-                          : chain_run(&chain, &follower->install, follower->apply,
-                                      follower->applied, follower->work, error));
-    follower->report->patches = ok ? chain.count : 0;
+    bool is_safe = true;
+    bool ok = fetch_chain(follower, route, &chain, error) &&
+              (chain.count == 1 || check_chain(follower, &chain, owned, &is_safe, error));
+    if (!is_safe)
+        route->count = 0;
+    else if (ok && chain.count == 1)
+        ok = patch_input_run(chain.items[0], &follower->install, follower->apply, follower->applied,
+                             follower->work, error);
+    else if (ok)
+        ok = chain_run(&chain, &follower->install, follower->apply, follower->applied,
+                       follower->work, error);
+    follower->report->patches = ok ? route->count : 0;
     for (size_t i = 0; i < chain.count; i++)
         patch_free(chain.items[i]);
     array_free(&chain);
@@ -229,18 +282,19 @@ static void take_back_fall_back(Notes *notes, size_t at)
 bool way_take_cheapest(Follower *follower, bool repair, Error *error)
 {
     ObjectRefs route = {0};
+    ObjectRef owned = {0};
     PiecesWay pieces = {0};
     const size_t notes = follower->applied->notes.count;
-    bool ok = !follower->installed.name || find_route(follower, &route, &pieces, error) ||
+    bool ok = !follower->installed.name || find_route(follower, &route, &owned, &pieces, error) ||
               may_fall_back(follower->applied, notes, error);
     if (repair)
         route.count = 0;
     ok = ok && weigh_route(follower, &route, &pieces, error);
-    if (ok && route.count == 0)
-        ok = take_pieces(follower, &pieces, error);
-    else if (ok && !take_patches(follower, &route, error))
-        ok =
-            may_fall_back(follower->applied, notes, error) && take_pieces(follower, &pieces, error);
+    if (ok && route.count > 0 && !take_patches(follower, &route, &owned, error)) {
+        ok = may_fall_back(follower->applied, notes, error);
+        route.count = 0;
+    }
+    ok = ok && (route.count > 0 || take_pieces(follower, &pieces, error));
     if (!ok)
         take_back_fall_back(&follower->applied->notes, notes);
     free_pieces(&pieces);

@@ -232,7 +232,8 @@ static bool update_folder(Round *round, Error *error)
         .actions = &round->actions,
         .outputs = {.context = round, .prepare = download_all, .yield = yield_bundles},
         .old_version = "",
-        .new_version = ""};
+        .new_version = "",
+        .has_no_patch = true};
     if (update_run(store->install, &input, &(ApplyOptions){0}, &store->report->applied, store->work,
                    error))
         return true;

@@ -6,7 +6,7 @@
 #include "studio/plan/stages.h"
 #include "studio/tree/feed_files.h"
 
-/* The newest channel file knows every path of the feed: it lists it, or has it as retired. */
+/* The newest channel file knows all that players own: it lists it, or has it as retired. */
 static bool read_known_paths(const Tree *old, const Channel *newest, Retired *known, Error *error)
 {
     Source *retired = NULL, *listed = NULL;

@@ -78,29 +78,52 @@ bool feed_change_read_listing(const FeedChange *change, const FeedVersion *versi
     return ok || error_prefix(error, "the listing of version %s", version->name.text);
 }
 
-static bool gather_from(FeedChange *change, const Channel *channel, Error *error)
+static bool read_paths(const FeedChange *change, const ObjectRef *object, Retired *paths,
+                       Error *error)
+{
+    Source *source = NULL;
+    const bool ok = !object_is_set(object) ||
+                    (feed_files_open_object(change->feed.path, object, &source, error) &&
+                     retired_read(source, paths, error));
+    source_release(source);
+    return ok;
+}
+
+/* Appends every path that the channel has had. */
+static bool gather_from(const FeedChange *change, const Channel *channel, Retired *paths,
+                        Error *error)
 {
     Listing listing = {0};
-    Source *retired = NULL;
-    const bool ok =
-        feed_change_read_listing(change, &channel->version, &listing, error) &&
-        (!object_is_set(&channel->retired) ||
-         (feed_files_open_object(change->feed.path, &channel->retired, &retired, error) &&
-          retired_read(retired, &change->known, error)));
+    const bool ok = feed_change_read_listing(change, &channel->version, &listing, error) &&
+                    read_paths(change, &channel->retired, paths, error);
     if (ok)
-        retired_gather(&change->known, &listing);
-    source_release(retired);
+        retired_gather(paths, &listing);
     listing_free(&listing);
     return ok;
 }
 
+/* Without their kinds, which would let one channel remove what only another had. */
+static void copy_owned(const Retired *from, Retired *to)
+{
+    for (size_t i = 0; i < from->paths.count; i++) {
+        const RetiredPath *path = &from->paths.items[i];
+        if (path->was & RETIRED_KEPT)
+            array_push(&to->paths,
+                       (RetiredPath){arena_copy(&to->strings, path->path), RETIRED_KEPT});
+    }
+}
+
 bool feed_change_gather_paths(FeedChange *change, Error *error)
 {
-    for (size_t i = 0; i < change->feed.channels.count; i++)
-        if (!gather_from(change, &change->feed.channels.items[i], error))
-            return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < change->feed.channels.count; i++) {
+        Retired paths = {0};
+        ok = gather_from(change, &change->feed.channels.items[i], &paths, error);
+        copy_owned(&paths, &change->known);
+        retired_free(&paths);
+    }
     retired_join_repeats(&change->known);
-    return true;
+    return ok;
 }
 
 void feed_change_note_disowned(const FeedChange *change, const FeedVersion *version,
@@ -109,9 +132,7 @@ void feed_change_note_disowned(const FeedChange *change, const FeedVersion *vers
     const char *first = NULL;
     size_t count = 0;
     for (size_t i = 0; i < change->known.paths.count; i++) {
-        const RetiredPath *known = &change->known.paths.items[i];
-        const ListingEntry *entry =
-            known->was & RETIRED_KEPT ? listing_find(listing, known->path) : NULL;
+        const ListingEntry *entry = listing_find(listing, change->known.paths.items[i].path);
         if (entry && !entry->kept && count++ == 0)
             first = entry->path;
     }
@@ -129,6 +150,10 @@ void feed_change_note_disowned(const FeedChange *change, const FeedVersion *vers
 
 bool feed_change_store_catalog(FeedChange *change, Error *error)
 {
+    if (change->known.paths.count > 0 &&
+        !store_retired(change->feed.path, &change->known, &(Listing){0},
+                       &change->feed.catalog.owned, error))
+        return false;
     Buffer text = {0};
     change->feed.catalog.counter++;
     catalog_write(&change->feed.catalog, &text);
@@ -172,15 +197,40 @@ static bool replace_channel(const FeedChange *change, const Channel *channel, Er
     return ok;
 }
 
-bool feed_change_point_channel(FeedChange *change, FeedName name, const FeedVersion *version,
-                               const Listing *listing, Channel *written, Error *error)
+/* The channel whose past `name` continues, or NULL. */
+static const Channel *find_forerunner(const FeedFolder *feed, FeedName name, FeedName origin)
 {
+    const Channel *own = feed_folder_channel(feed, name.text);
+    const Channel *usual = feed_folder_channel(feed, FEED_DEFAULT_CHANNEL);
+    if (own)
+        return own;
+    return usual && strcmp(usual->version.name.text, origin.text) == 0 ? usual : NULL;
+}
+
+static bool store_past(const FeedChange *change, const Channel *forerunner, const Listing *listing,
+                       ObjectRef *object, Error *error)
+{
+    Retired past = {0};
+    copy_owned(&change->known, &past);
+    const bool ok = (!forerunner || gather_from(change, forerunner, &past, error)) &&
+                    store_retired(change->feed.path, &past, listing, object, error);
+    retired_free(&past);
+    return ok;
+}
+
+bool feed_change_point_channel(FeedChange *change, FeedName name, FeedName origin,
+                               const FeedVersion *version, const Listing *listing, Channel *written,
+                               Error *error)
+{
+    ObjectRef retired = {0};
+    if (!store_past(change, find_forerunner(&change->feed, name, origin), listing, &retired, error))
+        return false;
     *written = (Channel){.name = name,
                          .key = secret_key_public_half(&change->signer->key),
                          .counter = change->feed.catalog.counter,
                          .version = *version,
                          .catalog = change->catalog,
+                         .retired = retired,
                          .patch = choose_patch(&change->feed, name, version)};
-    return store_retired(change->feed.path, &change->known, listing, &written->retired, error) &&
-           replace_channel(change, written, error);
+    return replace_channel(change, written, error);
 }

@@ -13,7 +13,7 @@ typedef struct {
     const Signer *signer;
     FeedFolder feed;   /* the channels as they were; the caller edits the catalog */
     ObjectRef catalog; /* after feed_change_store_catalog */
-    Retired known;     /* every path that any version had, after feed_change_gather_paths */
+    Retired known;     /* what players own in any version, after feed_change_gather_paths */
 } FeedChange;
 
 /* Refuses a signer whose key is not that of the feed's channels. */
@@ -34,10 +34,13 @@ MUST_CHECK bool feed_change_gather_paths(FeedChange *change, Error *error);
 void feed_change_note_disowned(const FeedChange *change, const FeedVersion *version,
                                const Listing *listing, Notes *notes);
 
-/* Counts the catalog up, and adds it to the objects. */
+/* After gathering: counts the catalog up, and adds it to the objects. */
 MUST_CHECK bool feed_change_store_catalog(FeedChange *change, Error *error);
-/* After both of those: the rename that shows the change to one channel's players. */
-MUST_CHECK bool feed_change_point_channel(FeedChange *change, FeedName name,
+/*
+ * After both of those: the rename that shows the change to one channel's players. A new channel
+ * takes over the past of the usual one, if `origin` names the version that that has.
+ */
+MUST_CHECK bool feed_change_point_channel(FeedChange *change, FeedName name, FeedName origin,
                                           const FeedVersion *version, const Listing *listing,
                                           Channel *written, Error *error);
 

@@ -6,6 +6,7 @@
 #include "studio/files/paths.h"
 #include "studio/publish/change.h"
 #include "studio/publish/publish.h"
+#include "studio/publish/store.h"
 
 static bool is_on_a_channel(const FeedFolder *feed, const FeedVersion *version)
 {
@@ -15,16 +16,17 @@ static bool is_on_a_channel(const FeedFolder *feed, const FeedVersion *version)
     return false;
 }
 
-/* Gives the number of versions that lost their listing. */
-static size_t drop_versions(FeedFolder *feed, size_t last)
+/* Gives the listings that the versions lost. */
+static ObjectRefs drop_versions(FeedFolder *feed, size_t last)
 {
-    size_t newer = 0, dropped = 0;
+    size_t newer = 0;
+    ObjectRefs dropped = {0};
     for (size_t i = feed->catalog.versions.count; i-- > 0;) {
         FeedVersion *version = &feed->catalog.versions.items[i];
         if (object_is_set(&version->listing) && newer++ >= last &&
             !is_on_a_channel(feed, version)) {
+            array_push(&dropped, version->listing);
             version->listing = (ObjectRef){0};
-            dropped++;
         }
     }
     return dropped;
@@ -61,6 +63,27 @@ static bool list_needed(const FeedChange *change, ObjectRefs *needed, Work *work
     return ok;
 }
 
+/* A listing that cannot be read must not keep its version from being pruned. */
+static bool keep_paths(FeedChange *change, const ObjectRefs *dropped, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < dropped->count; i++) {
+        PrunedVersion pruned = {.listing = dropped->items[i]};
+        Listing listing = {0};
+        Retired paths = {0};
+        Error unread;
+        if (feed_change_read_listing(change, &(FeedVersion){.listing = pruned.listing}, &listing,
+                                     &unread)) {
+            retired_gather(&paths, &listing);
+            ok = store_retired(change->feed.path, &paths, &(Listing){0}, &pruned.paths, error);
+            array_push(&change->feed.catalog.pruned, pruned);
+        }
+        retired_free(&paths);
+        listing_free(&listing);
+    }
+    return ok;
+}
+
 static bool names_one_catalog(const FeedFolder *feed)
 {
     for (size_t i = 1; i < feed->channels.count; i++)
@@ -77,8 +100,8 @@ static bool renew_channels(FeedChange *change, Error *error)
         const Channel before = change->feed.channels.items[i];
         Listing listing = {0};
         ok = feed_change_read_listing(change, &before.version, &listing, error) &&
-             feed_change_point_channel(change, before.name, &before.version, &listing,
-                                       &change->feed.channels.items[i], error);
+             feed_change_point_channel(change, before.name, before.version.name, &before.version,
+                                       &listing, &change->feed.channels.items[i], error);
         listing_free(&listing);
     }
     return ok;
@@ -133,6 +156,9 @@ static bool sweep(const FeedFolder *feed, ObjectRefs *needed, PruneReport *repor
         array_push(needed, channel->version.listing);
         array_push(needed, channel->patch.object);
     }
+    for (size_t i = 0; i < feed->catalog.pruned.count; i++)
+        array_push(needed, feed->catalog.pruned.items[i].paths);
+    array_push(needed, feed->catalog.owned);
     array_sort(needed, order_by_hash);
     drafts_clear(feed->path);
     for (unsigned first_byte = 0; first_byte <= UINT8_MAX; first_byte++)
@@ -157,13 +183,17 @@ static bool check_channels(const FeedFolder *feed, Error *error)
            error_set(error, "%s: is not a feed, or nothing was published there", feed->path);
 }
 
-static bool forget_channel(FeedFolder *feed, const char *name, Error *error)
+static bool forget_channel(FeedChange *change, const char *name, Error *error)
 {
+    FeedFolder *feed = &change->feed;
     const Channel *channel = feed_folder_channel(feed, name);
     if (!channel)
         return error_set(error, "%s: has no channel %s", feed->path, name);
     if (feed->channels.count == 1)
         return error_set(error, "%s: %s is its only channel", feed->path, name);
+    /* It alone may know that players own a file. If it is damaged, it must still go. */
+    Error unread;
+    (void)!feed_change_gather_paths(change, &unread);
     feed->channels.items[channel - feed->channels.items] =
         feed->channels.items[feed->channels.count - 1];
     feed->channels.count--;
@@ -185,21 +215,24 @@ bool publish_prune(const char *feed, PruneOptions options, const Signer *signer,
                    PruneReport *report, Work *work, Error *error)
 {
     FeedChange change;
-    ObjectRefs needed = {0};
+    ObjectRefs needed = {0}, listings = {0};
     *report = (PruneReport){0};
     const char *dropped = options.dropped_channel;
     bool ok = feed_change_begin(&change, feed, signer, error) &&
-              (!dropped || forget_channel(&change.feed, dropped, error)) &&
+              (!dropped || forget_channel(&change, dropped, error)) &&
               check_channels(&change.feed, error);
     if (ok) {
-        report->versions = drop_versions(&change.feed, options.last);
+        listings = drop_versions(&change.feed, options.last);
+        report->versions = listings.count;
         drop_patches(&change.feed.catalog);
     }
     ok = ok && list_needed(&change, &needed, work, error) && work_begin_commit(work, error) &&
+         keep_paths(&change, &listings, error) &&
          ((!dropped && report->versions == 0 && names_one_catalog(&change.feed)) ||
           renew_channels(&change, error)) &&
          (!dropped || remove_channel(feed, dropped, error)) &&
          sweep(&change.feed, &needed, report, error);
+    array_free(&listings);
     array_free(&needed);
     feed_change_end(&change);
     return ok;

@@ -246,8 +246,8 @@ static bool publish_locked(FeedChange *change, const Names *names, const Plan *p
         store_version(change, base, options->from_scratch, plan, &version, &listing, work, error) &&
         disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && work_begin_commit(work, error) &&
         feed_change_store_catalog(change, error) &&
-        feed_change_point_channel(change, names->channel, &version, &listing, &report->channel,
-                                  error);
+        feed_change_point_channel(change, names->channel, report->patch.from, &version, &listing,
+                                  &report->channel, error);
     if (ok) {
         note_still_owned(plan, &report->notes);
         feed_change_note_disowned(change, &version, &listing, &report->notes);

@@ -25,8 +25,8 @@ MUST_CHECK bool store_target(const char *feed, const Plan *plan, StoreHistory hi
 MUST_CHECK bool store_prove(const char *feed, const ObjectRef *object, Work *work, Error *error);
 
 /*
- * Writes the `known` paths that `listing` lacks. So that pruning forgets none, gather them from
- * each channel's listing and retired paths. It sorts `known`, and drops its repeats.
+ * Writes the `known` paths that `listing` lacks, or has of another kind or owner. It sorts `known`,
+ * and drops its repeats.
  */
 MUST_CHECK bool store_retired(const char *feed, Retired *known, const Listing *listing,
                               ObjectRef *object, Error *error);

@@ -121,11 +121,13 @@ bool store_write_listing(const char *feed, const Listing *listing, ObjectRef *ob
     return add_table(feed, LISTING_MAGIC, LISTING_FORMAT, &body, object, error);
 }
 
-/* A listed path that has been of another kind is stored too, or the feed would forget that. */
+/* A listed path that has been of another kind or owner is stored too, or the feed would forget
+ * that. */
 static bool is_worth_storing(const RetiredPath *retired, const Listing *listing)
 {
     const ListingEntry *entry = listing_find(listing, retired->path);
-    return !entry || retired->was & (entry->kind == LISTED_FOLDER ? RETIRED_FILE : RETIRED_FOLDER);
+    return !entry || (retired->was & RETIRED_KEPT && !entry->kept) ||
+           retired->was & (entry->kind == LISTED_FOLDER ? RETIRED_FILE : RETIRED_FOLDER);
 }
 
 bool store_retired(const char *feed, Retired *known, const Listing *listing, ObjectRef *object,

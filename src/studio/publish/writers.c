@@ -9,10 +9,15 @@ static void write_hex(const uint8_t *bytes, size_t size, Buffer *out)
         buffer_printf(out, "%02x", bytes[i]);
 }
 
+static void write_object(const ObjectRef *object, Buffer *out)
+{
+    buffer_printf(out, " %s %" PRIu64, digest_hex(&object->hash).text, object->size);
+}
+
 static void end_line_with(const ObjectRef *object, Buffer *out)
 {
     if (object_is_set(object))
-        buffer_printf(out, " %s %" PRIu64, digest_hex(&object->hash).text, object->size);
+        write_object(object, out);
     buffer_append_byte(out, '\n');
 }
 
@@ -38,6 +43,15 @@ void catalog_write(const Catalog *catalog, Buffer *out)
     for (size_t i = 0; i < catalog->patches.count; i++)
         write_patch(catalog->patches.items[i].goes_back ? "back" : "patch",
                     &catalog->patches.items[i], out);
+    for (size_t i = 0; i < catalog->pruned.count; i++) {
+        buffer_append_text(out, "pruned");
+        write_object(&catalog->pruned.items[i].listing, out);
+        end_line_with(&catalog->pruned.items[i].paths, out);
+    }
+    if (object_is_set(&catalog->owned)) {
+        buffer_append_text(out, "owned");
+        end_line_with(&catalog->owned, out);
+    }
 }
 
 void channel_write_fields(const Channel *channel, Buffer *out)
