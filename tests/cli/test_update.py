@@ -201,6 +201,10 @@ class HistoryTest(UpdateTest):
         else:
             file.write_bytes(file.read_bytes()[:chance.randrange(400)] + b"damage")
 
+    def remember(self, channel: str, origin: str, tree: dict[str, Content]) -> None:
+        inherited = self.past["stable"] if self.channels.get("stable") == origin else set()
+        self.past[channel] = self.past.get(channel, inherited) | tree.keys()
+
     def add_version(self, chance: random.Random, name: str, channel: str) -> None:
         base = self.channels.get(channel, self.channels.get("stable", ""))
         tree = {**self.next_tree(chance, self.trees[base]), "version": name.encode()}
@@ -217,12 +221,12 @@ class HistoryTest(UpdateTest):
             options = ["--keep", path]
         elif action < 0.55:
             kept.discard(path)
-            self.forced.add(path)
             options = ["--force", "/" + path]
         elif action > 0.8 and path in kept:
             kept.remove(path)
             del tree[path]
         self.publish(name, tree, "--channel", channel, *options)
+        self.remember(channel, base, tree)
         self.trees[name], self.kept[name] = tree, kept
         self.listed.append(name)
         self.update("--channel", channel, install=f"installs/{name}")
@@ -235,7 +239,9 @@ class HistoryTest(UpdateTest):
             self.add_version(chance, str(step), channel)
             self.channels[channel] = str(step)
         elif action < 0.85:
-            self.channels[channel] = chance.choice(self.listed)
+            name = chance.choice(self.listed)
+            self.remember(channel, name, self.trees[name])
+            self.channels[channel] = name
             self.shipdiff("promote", f"{self.feed}@{self.channels[channel]}", "--channel", channel,
                           "--sign", "studio.key")
         else:
@@ -246,10 +252,12 @@ class HistoryTest(UpdateTest):
             channel = chance.choice(sorted(self.channels))
         return channel
 
-    def play(self, chance: random.Random, name: str) -> None:
+    def play(self, chance: random.Random, name: str, channel: str) -> None:
         shutil.rmtree(self.dir / "game", ignore_errors=True)
         shutil.copytree(self.dir / "installs" / name, self.dir / "game", symlinks=True)
-        self.tree("game", {"mine": b"save"})
+        self.saves = {path: b"save" for path in ("mine", "a.txt", "g")
+                      if path not in self.past[channel] and path not in self.trees[name]}
+        self.tree("game", self.saves)
         for path in sorted(self.kept[name]):
             if chance.random() < 0.3:
                 (self.dir / "game" / path).unlink()
@@ -257,7 +265,7 @@ class HistoryTest(UpdateTest):
                 self.tree("game", {path: b"edited"})
 
     def assert_reached(self, before: dict[str, Content], old: str, new: str, case: str) -> None:
-        expected = {**self.trees[new], "mine": b"save"}
+        expected = {**self.trees[new], **self.saves}
         # A folder that the player has emptied may stay.
         for path in before.keys() - self.trees[old].keys():
             while (path and path not in expected and before.get(path, EMPTY_FOLDER) == EMPTY_FOLDER
@@ -266,8 +274,7 @@ class HistoryTest(UpdateTest):
                 path = os.path.dirname(path)
         found = self.installed()
         for path in self.SETTINGS:
-            stays = path in self.kept[new] or (
-                path not in expected and path in self.kept[old] - self.forced)
+            stays = path in self.kept[new] or (path not in expected and path in self.kept[old])
             if stays and path in before:
                 expected[path] = before[path]
             elif path not in expected and any(path in kept for kept in self.kept.values()):
@@ -279,7 +286,7 @@ class HistoryTest(UpdateTest):
         chance = random.Random(seed)
         self.trees: dict[str, dict[str, Content]] = {"": {"ballast": NOISE[:30_000]}}
         self.kept: dict[str, set[str]] = {"": set()}
-        self.forced: set[str] = set()
+        self.past: dict[str, set[str]] = {}
         self.channels: dict[str, str] = {}
         self.listed: list[str] = []
         for step in range(8):
@@ -288,7 +295,7 @@ class HistoryTest(UpdateTest):
             new = self.channels[channel]
             for old, is_damaged in itertools.product(list(self.trees)[1:], (False, True)):
                 case = f"seed {seed}, step {step}, {old} to {new}, damaged: {is_damaged}"
-                self.play(chance, old)
+                self.play(chance, old, channel)
                 if is_damaged:
                     self.damage(chance, {path: content for path, content in self.trees[old].items()
                                          if path not in self.kept[old]})
