@@ -1,6 +1,7 @@
 """The feed that format 1 first wrote, in tests/fixtures/feed-1. Every release must read it."""
 import hashlib
 import shutil
+from pathlib import Path
 
 from support import EMPTY_FOLDER, SOURCE, Content, Executable, Link, ProgramTest, Tree, read_tree
 
@@ -15,6 +16,16 @@ def version(number: int) -> dict[str, Content]:
             "data/many-pieces": noise[:500] * 700 + b"%d" % (number // 3),
             "data/é": b"same", "empty": b"", "saves": EMPTY_FOLDER, "settings.ini": b"default",
             f"only/in-{number}": b"passing", **({"run": Link("game")} if number == 5 else {})}
+
+
+def tiny_version(number: int) -> dict[str, Content]:
+    return {f"{name}.json": b"%d" % (name if name else number) for name in range(100)}
+
+
+def give_record(install: Path, record: Path) -> None:
+    shutil.copytree(record, install / ".shipdiff/record", copy_function=shutil.copyfile)
+    for folder in install / ".shipdiff", install / ".shipdiff/record":
+        folder.chmod(0o755)  # `make distcheck` has made the source read-only
 
 
 class Updates(ProgramTest):
@@ -35,11 +46,7 @@ class Updates(ProgramTest):
     def test_from_each_version_with_the_record_of_its_time(self) -> None:
         for number, way in (1, r"\(1 to 4\)"), (2, "in 2 patches"), (3, "in 1 patch"):
             shutil.rmtree(self.dir / "install", ignore_errors=True)
-            install = self.tree("install", version(number))
-            shutil.copytree(FIXTURE / f"record-{number}", install / ".shipdiff/record",
-                            copy_function=shutil.copyfile)
-            for folder in install / ".shipdiff", install / ".shipdiff/record":
-                folder.chmod(0o755)  # `make distcheck` has made the source read-only
+            give_record(self.tree("install", version(number)), FIXTURE / f"record-{number}")
             self.assertRegex(self.update(), way)
             self.assert_updated(version(4))
 
@@ -64,3 +71,13 @@ class Archive(ProgramTest):
         self.shipdiff("update", FEED, "install", "--key", KEY, "--channel", "beta")
         shutil.rmtree(self.dir / "install/.shipdiff")
         self.assert_tree("install", version(5))
+
+    def test_a_patch_backwards_and_a_repair_of_tiny_files(self) -> None:
+        folder = FIXTURE / "taken-back"
+        update = ("update", folder / "feed", "install", "--key", folder / "key.pub")
+        give_record(self.tree("install", tiny_version(2)), folder / "record-2")
+        self.assertIn("in 1 patch", self.shipdiff(*update).stdout)
+        self.tree("install", {"7.json": b"8"})
+        self.shipdiff(*update, "--repair")
+        shutil.rmtree(self.dir / "install/.shipdiff")
+        self.assert_tree("install", tiny_version(1))
