@@ -1,12 +1,15 @@
 """A feed as the archive: FEED@VERSION as a side, and the feed as a list of versions."""
 import hashlib
 import os
+import random
+import re
 import shutil
+import struct
 import subprocess
 from typing import Any
 
 from patching import noise
-from support import EmptyFolder, Executable, Link, ProgramTest, make_zip, needs
+from support import PROGRAM, EmptyFolder, Executable, Link, ProgramTest, make_zip, needs
 
 LARGE = noise(600_000)
 
@@ -141,3 +144,23 @@ class VersionsTest(FeedTest):
         self.assertIn(warning, self.publish("1.1", {"a": b"bug\n", "b": b"1"}))
         self.assertIn(warning, self.shipdiff("diff", "feed@1.0.1", "feed@1.1", status=1).stderr)
         self.assertEqual(self.shipdiff("diff", "feed@1.0.1", "feed@1.0", status=1).stderr, "")
+
+
+class LargePackageTest(FeedTest):
+    def test_its_blocks_are_not_read_again_for_each_member(self) -> None:
+        """The pak outgrows the blocks that are cached, and its names are in no order."""
+        rng, size, count = random.Random(1), 50_000, 2000
+        body = b"".join(rng.randbytes(2000) * (size // 2000) for _ in range(count))
+        directory = b"".join(struct.pack("<56sii", b"%d" % name, 12 + at * size, size)
+                             for at, name in enumerate(rng.sample(range(count), count)))
+        pak = struct.pack("<4sii", b"PACK", 12 + len(body), len(directory)) + body + directory
+        self.publish("1", {"data.pak": pak})
+        with open(self.dir / "1/data.pak", "r+b") as file:
+            file.seek(12)
+            file.write(b"edit")
+        said = subprocess.run(["sh", "-c", '"$0" diff feed@1 1; cat /proc/$$/io', PROGRAM],
+                              cwd=self.dir, env=self.env, check=True, capture_output=True).stdout
+        self.assertIn(b"data.pak/", said)
+        # The folder's pak is read twice: for its hash, and for its members.
+        read_from_feed = int(re.findall(rb"rchar: (\d+)", said)[0]) - 2 * len(pak)
+        self.assertLess(read_from_feed, 20_000_000)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const Opening *opening;
-    EntryRange range;
+    EntryList members; /* as they lie in the package */
     Containers containers;
     bool verify;                    /* decode the members that differ, to find damage */
     _Atomic uint64_t *recompressed; /* bytes of equal members that are compressed anew */
@@ -93,11 +93,9 @@ static bool compare_member(void *context, size_t index, unsigned thread, Error *
     (void)thread;
     const MemberComparison *comparison = context;
     Plan *plan = comparison->opening->plan;
-    const EntryId id = comparison->range.first + (EntryId)index;
+    const EntryId id = comparison->members.items[index];
     Entry *entry = plan_edit(plan, id);
     const Node *old = plan_node(plan, id, SIDE_OLD), *new = plan_node(plan, id, SIDE_NEW);
-    if (entry->kind == NODE_FOLDER)
-        return true;
     if (old && new) {
         bool equal = false;
         if (!members_equal(comparison, id, &equal, error))
@@ -109,6 +107,27 @@ static bool compare_member(void *context, size_t index, unsigned thread, Error *
     }
     return (!entry_brings_content(entry) || inspect_changed_member(comparison, id, error)) &&
            work_advance(comparison->opening->work, 1, 0, error);
+}
+
+static int order_as_stored(uint32_t left, uint32_t right, const void *context)
+{
+    const Plan *plan = context;
+    const Side left_side = plan_node(plan, left, SIDE_OLD) ? SIDE_OLD : SIDE_NEW;
+    const Side right_side = plan_node(plan, right, SIDE_OLD) ? SIDE_OLD : SIDE_NEW;
+    return left_side != right_side ? ORDER_OF(left_side, right_side)
+                                   : ORDER_OF(stored_of(plan, left, left_side)->offset,
+                                              stored_of(plan, right, right_side)->offset);
+}
+
+/* In the order of names, a package in a feed would cost a whole block for each small member. */
+static EntryList list_as_stored(const Plan *plan, EntryRange range)
+{
+    EntryList members = {0};
+    for (EntryId id = range.first; id < range.end; id++)
+        if (plan_entry(plan, id)->kind != NODE_FOLDER)
+            array_push(&members, id);
+    sort_indices(members.items, members.count, order_as_stored, plan);
+    return members;
 }
 
 /* Turns an ERROR_FORMAT into a note on the entry. Any other error stands. */
@@ -199,10 +218,13 @@ static bool compare_packages(Opening *opening, EntryId id, const Containers *fil
     MemberComparison comparison = {
         .recompressed = &recompressed,
         .opening = opening,
-        .range = range,
+        .members = list_as_stored(plan, range),
         .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
         .verify = entry->opened.both_open};
-    if (!work_each(opening->work, range.end - range.first, compare_member, &comparison, error))
+    const bool compared =
+        work_each(opening->work, comparison.members.count, compare_member, &comparison, error);
+    array_free(&comparison.members);
+    if (!compared)
         return false;
     entry->opened.repacked = entry->opened.both_open;
     for (EntryId member = range.first; member < range.end; member++)
