@@ -134,7 +134,8 @@ static bool sweep_folder(const char *feed, unsigned first_byte, const ObjectRefs
     for (size_t i = 0; ok && i < names.count; i++) {
         ObjectRef object = {0};
         if (!digest_parse(DIGEST_SHA256, names.items[i], &object.hash) ||
-            bsearch(&object, needed->items, needed->count, sizeof object, order_by_hash))
+            (needed->count > 0 &&
+             bsearch(&object, needed->items, needed->count, sizeof object, order_by_hash)))
             continue;
         char *path = string_format("%s/%s", folder, names.items[i]);
         ok = remove_object(path, report, error);
