@@ -69,11 +69,6 @@ static bool is_usual(const char *name)
     return false;
 }
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void list_other_folders(const char *root, Notes *names)
 {
     DIR *listing = opendir(root);
@@ -85,7 +80,7 @@ static void list_other_folders(const char *root, Notes *names)
             fstatat(dirfd(listing), item->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode))
             notes_add(names, "%s", item->d_name);
     closedir(listing);
-    array_sort(names, order_names);
+    array_sort(names, order_texts);
 }
 
 static void add_usual(PlatformScan *scan, bool with_folder)

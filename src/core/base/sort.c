@@ -53,6 +53,11 @@ static void sort(const Sorter *sorter, uint8_t *items, size_t count)
     memory_free(spare);
 }
 
+int order_texts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 void sort_items(void *items, size_t count, size_t item_size, ItemOrder *order)
 {
     sort(&(Sorter){.item_size = item_size, .item_order = order}, items, count);

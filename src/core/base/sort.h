@@ -12,6 +12,9 @@
 typedef int ItemOrder(const void *left, const void *right);
 typedef int IndexOrder(uint32_t left, uint32_t right, const void *context);
 
+/* An ItemOrder for items that are strings: as by strcmp. */
+int order_texts(const void *left, const void *right);
+
 void sort_items(void *items, size_t count, size_t item_size, ItemOrder *order);
 void sort_indices(uint32_t *indices, size_t count, IndexOrder *order, const void *context);
 

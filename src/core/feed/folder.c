@@ -6,11 +6,6 @@
 #include "core/io/file.h"
 #include "core/os/folders.h"
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* What has no channel's name, such as a draft or an editor's backup, is left out. */
 static bool list_channels(const char *feed, Notes *names, Error *error)
 {
@@ -23,7 +18,7 @@ static bool list_channels(const char *feed, Notes *names, Error *error)
         if (feed_name_channel(all.items[i], &name, error))
             array_push(names, string_copy(name.text));
     }
-    array_sort(names, order_names);
+    array_sort(names, order_texts);
     notes_free(&all);
     memory_free(path);
     return ok && (names->count <= FEED_CHANNEL_COUNT ||

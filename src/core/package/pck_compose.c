@@ -105,11 +105,6 @@ static bool append_pick(Composer *composer, size_t index, Error *error)
     return ok;
 }
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* The model's removals stay, but for those of files that the pack is to hold. */
 static bool append_removals(Composer *composer, const Package *model, Error *error)
 {
@@ -122,7 +117,7 @@ static bool append_removals(Composer *composer, const Package *model, Error *err
         const Pick *pick = &composer->picks.picks[i];
         picked[i] = pick->package ? raw_pick_member(pick)->name : pick->name;
     }
-    sort_items(picked, count, sizeof *picked, order_names);
+    sort_items(picked, count, sizeof *picked, order_texts);
     Source *window = window_open(model->source);
     PckRecord record = {0};
     uint64_t position = header->directory + WORD_BYTES;
@@ -131,7 +126,7 @@ static bool append_removals(Composer *composer, const Package *model, Error *err
         ok = pck_read_whole_record(window, model->reading, header, &position, &record, error);
         const char *name = ok && record.is_removal ? pck_record_name(&record) : NULL;
         if (name && package_find(model, name) == NO_MEMBER &&
-            !bsearch(&name, picked, count, sizeof *picked, order_names))
+            !bsearch(&name, picked, count, sizeof *picked, order_texts))
             append_record(composer, &record);
     }
     buffer_free(&record.path);

@@ -4,15 +4,10 @@
 #include "core/io/path.h"
 #include "player/install/update.h"
 
-static int order_paths(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void sort_unique(FolderPaths *paths)
 {
     size_t kept = 0;
-    array_sort(paths, order_paths);
+    array_sort(paths, order_texts);
     for (size_t i = 0; i < paths->count; i++)
         if (kept == 0 || strcmp(paths->items[kept - 1], paths->items[i]) != 0)
             paths->items[kept++] = paths->items[i];

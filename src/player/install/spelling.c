@@ -19,11 +19,6 @@ typedef struct {
     Notes listed;  /* sorted */
 } Folder;
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* What is no folder, or may be entered but not read, lists nothing. */
 static bool list_folder(const Update *update, Folder *folder, Error *error)
 {
@@ -34,7 +29,7 @@ static bool list_folder(const Update *update, Folder *folder, Error *error)
                     errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
                     error_system(error, errno, "%s/%s: cannot read", update->install->path, path);
     memory_free(path);
-    array_sort(&folder->listed, order_names);
+    array_sort(&folder->listed, order_texts);
     return ok;
 }
 
@@ -93,7 +88,7 @@ static bool spell_name(Update *update, const Folder *folder, PathActions *items,
     char *path = string_copy_bytes(items[0].path, end);
     const char *name = path + folder->prefix, *other = NULL;
     const bool is_listed =
-        bsearch(&name, folder->listed.items, folder->listed.count, sizeof name, order_names);
+        bsearch(&name, folder->listed.items, folder->listed.count, sizeof name, order_texts);
     const bool ok = is_listed || find_other_spelling(update, folder, path, &other, error);
     for (size_t i = 0; other && i < count; i++) {
         char *spelled =

@@ -128,11 +128,6 @@ static void join_touches(const Touches *touches, size_t start, size_t end, Joine
     }
 }
 
-static int order_paths(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static Paths list_folders_above(const Paths *paths, Arena *strings)
 {
     Paths folders = {0};
@@ -142,7 +137,7 @@ static Paths list_folders_above(const Paths *paths, Arena *strings)
             if (strncmp(path, previous, (size_t)(slash - path) + 1) != 0)
                 array_push(&folders, arena_copy_bytes(strings, path, (size_t)(slash - path)));
     }
-    array_sort(&folders, order_paths);
+    array_sort(&folders, order_texts);
     return folders;
 }
 

@@ -1,5 +1,4 @@
 /* Comparing an install with a listing, and the actions that make up the difference. */
-#include <string.h>
 
 #include "core/base/text.h"
 #include "core/feed/tiny_files.h"
@@ -13,14 +12,9 @@ typedef struct {
     Digest *digests;          /* by entry: what the install has, if its kind and size are right */
 } Survey;
 
-static int order_paths(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool has_path(const void *sorted, size_t count, const char *path)
 {
-    return count > 0 && bsearch((const void *)&path, sorted, count, sizeof path, order_paths);
+    return count > 0 && bsearch((const void *)&path, sorted, count, sizeof path, order_texts);
 }
 
 static bool is_asked_for(const Survey *survey, const char *path)
@@ -166,7 +160,7 @@ static void add_creations(PiecesInput *input)
     Notes removed = {0};
     for (size_t i = 0; i < input->removals; i++)
         array_push(&removed, fold(input->actions.items[i].path));
-    array_sort(&removed, order_paths);
+    array_sort(&removed, order_texts);
     for (size_t i = 0; i < listing->entries.count; i++) {
         const bool differs = input->found[i] >= FOUND_OTHER_MODE;
         input->changes += differs;
@@ -189,7 +183,7 @@ bool pieces_survey(PiecesInput *input, Error *error)
                      memory_zeroed(count + 1, sizeof(Digest))};
     for (size_t i = 0; request->only && i < request->only->count; i++)
         array_push(&survey.only, request->only->items[i]);
-    array_sort(&survey.only, order_paths);
+    array_sort(&survey.only, order_texts);
     input->found = memory_zeroed(count + 1, sizeof *input->found);
     work_begin(request->work, "checking the install", request->only ? survey.only.count : count, 0);
     bool ok = work_each(request->work, count, survey_entry, &survey, error) &&

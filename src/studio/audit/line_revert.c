@@ -13,11 +13,6 @@ typedef struct {
     ARRAY(const char *) sorted; /* without their indentation; empty if it is no text */
 } Lines;
 
-static int order_lines(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static bool read_lines(Source *file, Lines *lines, Error *error)
 {
     const size_t peek = MIN(file->size, PEEK_BYTES);
@@ -38,7 +33,7 @@ static bool read_lines(Source *file, Lines *lines, Error *error)
         if (*line)
             array_push(&lines->sorted, line);
     }
-    array_sort(&lines->sorted, order_lines);
+    array_sort(&lines->sorted, order_texts);
     return true;
 }
 

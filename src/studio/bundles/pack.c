@@ -95,11 +95,6 @@ static void wrapping_free(Wrapping *wrapping)
     arena_free(&wrapping->strings);
 }
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Finds the orphans, and refuses a bundle that a client would take for one of the new ones. */
 static bool check_folder(Packer *packer, Error *error)
 {
@@ -120,7 +115,7 @@ static bool check_folder(Packer *packer, Error *error)
     if (ok && errno != 0)
         ok = error_system(error, errno, "%s: cannot list", packer->folder);
     closedir(listing);
-    array_sort(&packer->orphans, order_names);
+    array_sort(&packer->orphans, order_texts);
     return ok;
 }
 

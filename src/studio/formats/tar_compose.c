@@ -1,5 +1,4 @@
 /* Writing a tar. An entry is copied with all its headers; new content changes only their sizes. */
-#include <string.h>
 
 #include "core/base/binary.h"
 #include "core/io/buffered.h"
@@ -113,22 +112,17 @@ static bool write_all_but_hard_links(Composer *composer, Error *error)
     return true;
 }
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* They come last, since each must follow its target. */
 static bool write_hard_links(Composer *composer, Error *error)
 {
-    array_sort(&composer->linkable, order_names);
+    array_sort(&composer->linkable, order_texts);
     for (size_t i = 0; i < composer->hard_links.count; i++) {
         if (!read_entry(composer, composer->hard_links.items[i], error))
             return false;
         const char *target = buffer_text(&composer->entry.link);
         if (composer->linkable.count == 0 ||
             !bsearch(&target, composer->linkable.items, composer->linkable.count, sizeof target,
-                     order_names))
+                     order_texts))
             return error_format(error,
                                 "\"%s\" is a hard link to \"%s\", which it would not hold; "
                                 "hold both or neither",

@@ -14,15 +14,10 @@ bool subject_read(const Subject *subject, Buffer *out, Work *work, Error *error)
 
 typedef ARRAY(const char *) Places;
 
-static int order_places(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static size_t count_distinct(Places *places)
 {
     size_t count = 0;
-    array_sort(places, order_places);
+    array_sort(places, order_texts);
     for (size_t i = 0; i < places->count; i++)
         count += i == 0 || strcmp(places->items[i - 1], places->items[i]) != 0;
     return count;

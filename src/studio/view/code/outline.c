@@ -85,16 +85,11 @@ static void survey_change(Survey *survey, const ItemChange *change)
     }
 }
 
-static int order_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* A universal file has each change once for each processor. */
 static void drop_repeats(Names *names)
 {
     size_t kept = 0;
-    array_sort(names, order_names);
+    array_sort(names, order_texts);
     for (size_t i = 0; i < names->count; i++)
         if (kept == 0 || strcmp(names->items[kept - 1], names->items[i]) != 0)
             names->items[kept++] = names->items[i];
