@@ -9,8 +9,7 @@ static uint32_t block_of(const Listing *listing, uint32_t entry)
 
 static int order_by_block(uint32_t left, uint32_t right, const void *listing)
 {
-    const int order = ORDER_OF(block_of(listing, left), block_of(listing, right));
-    return order != 0 ? order : ORDER_OF(left, right);
+    return ORDER_OF(block_of(listing, left), block_of(listing, right));
 }
 
 bool tiny_files_each(const Listing *listing, TinyFilesVisitor *visit, void *context, Error *error)
@@ -19,8 +18,7 @@ bool tiny_files_each(const Listing *listing, TinyFilesVisitor *visit, void *cont
     for (uint32_t i = 0; i < listing->entries.count; i++)
         if (listing->entries.items[i].tiny)
             array_push(&tiny, i);
-    if (tiny.count > 0)
-        sort_indices(tiny.items, tiny.count, order_by_block, listing);
+    sort_indices(tiny.items, tiny.count, order_by_block, listing);
     bool ok = true;
     for (size_t at = 0; ok && at < tiny.count;) {
         TinyFiles files = {.block = block_of(listing, tiny.items[at]), .entries = tiny.items + at};

@@ -255,10 +255,6 @@ static bool try_bucket(Matcher *matcher, uint32_t bucket, EntryId id, const char
         const size_t segment = filed_segment(pattern);
         if (!segment_matches(&pattern->segments.items[segment], name))
             continue;
-        if (!pattern->anchored) {
-            record(&(Walk){.matcher = matcher, .place = place, .pattern = pattern}, id);
-            continue;
-        }
         if (!(starts_anywhere(pattern) ? walk_rule(matcher, place, id, segment + 1, NO_ENTRY)
                                        : walk_rule(matcher, place, ROOT_ENTRY, 0, id)))
             return false;
