@@ -240,6 +240,12 @@ class PromotingAndPruning(FeedTest):
         self.assertGreater(int(self.channel()["counter"][0]), counter)
         self.assert_version("2", TWO)
 
+    def test_a_channel_promoted_from_stable_by_that_name_has_its_past(self) -> None:
+        self.publish({**ONE, "dropped": b"only in 1"}, "1")
+        self.publish(TWO, "2")
+        self.signed("promote", "feed@stable", "--channel", "qa")
+        self.assertEqual(self.channel("qa").get("retired"), self.channel()["retired"])
+
     def test_the_public_key_may_be_pasted(self) -> None:
         self.publish(ONE, "1")
         self.shipdiff("update", "feed", "game", "--key", (self.dir / "pub").read_text().split()[-1])

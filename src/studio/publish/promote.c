@@ -110,8 +110,9 @@ static bool promote_locked(Promotion *promotion, FeedName name, Error *error)
            check_packs_present(change->feed.path, promotion->version, &promotion->listing, error) &&
            feed_change_gather_paths(change, error) && provide_patch(promotion, error) &&
            work_begin_commit(promotion->work, error) && feed_change_store_catalog(change, error) &&
-           feed_change_point_channel(change, promotion->channel, name, promotion->version,
-                                     &promotion->listing, &promotion->report->channel, error);
+           feed_change_point_channel(change, promotion->channel, promotion->version->name,
+                                     promotion->version, &promotion->listing,
+                                     &promotion->report->channel, error);
 }
 
 bool publish_promote(const PublishOptions *options, PublishReport *report, Work *work, Error *error)
