@@ -49,7 +49,8 @@ class ExamplesTest(ScreenTest):
         return int(count[1]) if count else 0
 
     def review_everything(self) -> None:
-        self.see("to review", "q quit")
+        self.wait_until(self.left_to_review, "a browser with changes to review")
+        self.settle()
         while left := self.left_to_review():
             self.press("r")
             self.wait_until(lambda: self.left_to_review() < left, "the mark")

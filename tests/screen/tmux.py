@@ -1,6 +1,12 @@
-"""Drives the real program in a tmux server of the test's own. It waits for text, never for time."""
+"""Drives the real program in a tmux server of the test's own. It waits for text, never for time.
+
+After keys and after text it also waits until the program rests, so that on a busy machine no test
+reads half a screen or the one before, and no key reaches another screen than it was meant for.
+"""
 import contextlib
 import os
+import re
+import select
 import subprocess
 import time
 from pathlib import Path
@@ -8,19 +14,40 @@ from typing import Any, Callable
 
 from support import PROGRAM, ProgramTest, needs
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60
+CANCELLING_KEYS = "q", "Escape", "C-c"
 # The shell outlives the program, to show how it ended and what it left of the terminal.
 WRAPPER = ('trap : INT; before=$(stty -g); "$@"; status=$?; '
            '[ "$before" = "$(stty -g)" ] && mode=restored; echo "[exit $status $mode]"; exec cat')
 
 
-def session_is_alive(leader: int) -> bool:
-    for status in (Path("/proc", name, "stat") for name in os.listdir("/proc") if name.isdigit()):
-        with contextlib.suppress(OSError, ValueError):
-            state, _, _, session = status.read_bytes().rpartition(b")")[2].split()[:4]
-            if int(session) == leader and state != b"Z":
-                return True
-    return False
+def living_processes(leader: int) -> list[Path]:
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            if os.getsid(int(name)) == leader:
+                process = Path("/proc", name)
+                if (process / "stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z":
+                    found.append(process)
+    return found
+
+
+def sleepers(leader: int) -> list[list[bytes]] | None:
+    """Each thread of a session, and how often it has gone to sleep; None if one is awake."""
+    try:
+        threads = [re.findall(rb"^(?:State|Pid|voluntary_ctxt_switches):\s+(\w+)",
+                              (task / "status").read_bytes(), re.MULTILINE)
+                   for process in living_processes(leader) for task in (process / "task").iterdir()]
+    except OSError:
+        return None
+    return threads if all(state == b"S" for state, *_ in threads) else None
+
+
+def deliver_input(terminal: str) -> None:
+    """Asking a terminal for input makes the kernel hand on the keys that it still has."""
+    descriptor = os.open(terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    select.select([descriptor], [], [], 0)
+    os.close(descriptor)
 
 
 @needs("tmux")
@@ -42,11 +69,13 @@ class ScreenTest(ProgramTest):
 
     def start_command(self, *command: Any, size: tuple[int, int], **variables: str) -> None:
         self.servers += 1
-        pane = self.tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", size[0], "-y", size[1],
-                         "sh", "-c", WRAPPER, "sh",
-                         "env", *(f"{name}={value}" for name, value in variables.items()), *command)
+        pane, self.terminal = self.tmux(
+            "new-session", "-d", "-P", "-F", "#{pane_pid} #{pane_tty}", "-x", size[0], "-y", size[1],
+            "sh", "-c", WRAPPER, "sh",
+            "env", *(f"{name}={value}" for name, value in variables.items()), *command).split()
+        self.leader = int(pane)
         # A browser that loses its terminal still saves, into the folder that is about to go.
-        self.addCleanup(self.wait_until, lambda: not session_is_alive(int(pane)), "the program's end")
+        self.addCleanup(self.wait_until, lambda: not living_processes(int(pane)), "the program's end")
         self.addCleanup(subprocess.run, ["tmux", "-S", self.dir / f"tmux{self.servers}",
                                          "kill-server"], check=False, stderr=subprocess.DEVNULL)
         self.addCleanup(self.assert_no_crash, self.dir / f"tmux{self.servers}")
@@ -61,7 +90,11 @@ class ScreenTest(ProgramTest):
         return self.tmux("capture-pane", "-p", "-J")
 
     def press(self, *keys: str) -> None:
-        self.tmux("send-keys", *keys)
+        """Types these keys ahead, but for those that would cancel what the others began."""
+        cuts = [i for i, key in enumerate(keys) if i > 0 and key in CANCELLING_KEYS]
+        for start, end in zip([0, *cuts], [*cuts, len(keys)]):
+            self.tmux("send-keys", *keys[start:end])
+            self.settle()
 
     def enter(self, text: str) -> None:
         self.tmux("send-keys", "-l", "--", text)
@@ -74,12 +107,20 @@ class ScreenTest(ProgramTest):
                 self.fail(f"waited in vain for {what}\n{self.screen()}")
             time.sleep(0.01)
 
+    def settle(self) -> None:
+        def rests() -> bool:
+            deliver_input(self.terminal)
+            before = sleepers(self.leader)
+            return before is not None and sleepers(self.leader) == before
+        self.wait_until(rests, "the program to rest")
+
     def see(self, *texts: str) -> None:
         """Waits until the screen shows all of these. Runs of blanks count as one."""
         def shown() -> bool:
             screen = " ".join(self.screen().split())
             return all(text in screen for text in texts)
         self.wait_until(shown, repr(texts))
+        self.settle()
 
     def expect_rules(self, *expected: str) -> None:
         """Waits until the file `review` holds just these lines, fingerprints aside."""
