@@ -27,9 +27,25 @@ typedef struct {
     int width;
 } Character;
 
+static bool is_plain(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/* Nearly all that is drawn is such text, which shows as it is, with a column for each byte. */
+static bool is_all_plain(const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!is_plain(bytes[i]))
+            return false;
+    return true;
+}
+
 /* Steps over one character of what text_display wrote, which is always valid UTF-8. */
 static Character take_character(const char **text)
 {
+    if (is_plain(**text))
+        return (Character){*(*text)++, 1};
     int32_t point = 0;
     *text += utf8proc_iterate((const uint8_t *)*text, -1, &point);
     const int width = wcwidth((wchar_t)point);
@@ -78,6 +94,8 @@ int canvas_measure(const Canvas *canvas, const char *text)
 
 int canvas_measure_bytes(const Canvas *canvas, const char *bytes, size_t size)
 {
+    if (is_all_plain(bytes, size))
+        return (int)size;
     char *shown = displayed(canvas, bytes, size);
     int width = 0;
     for (const char *at = shown; *at;)
@@ -229,9 +247,10 @@ static void combine(Cell *cell, int32_t mark)
 
 void pen_bytes(Pen *pen, Style style, const char *bytes, size_t size)
 {
-    char *shown = displayed(pen->canvas, bytes, size);
+    char *shown = is_all_plain(bytes, size) ? NULL : displayed(pen->canvas, bytes, size);
+    const char *at = shown ? shown : bytes, *end = at + (shown ? strlen(shown) : size);
     Cell *last = NULL;
-    for (const char *at = shown; *at && pen->x <= pen->right;) {
+    while (at < end && pen->x <= pen->right) {
         const Character character = take_character(&at);
         if (character.width == 0 && last) {
             combine(last, character.point);
