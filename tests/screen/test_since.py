@@ -1,4 +1,6 @@
 """The browser with --since, and the inspector from an entry's history."""
+import hashlib
+
 from cli.test_log import script
 from cli.test_since import OLD, RC1, RC2
 from screen.tmux import ScreenTest
@@ -61,6 +63,30 @@ class SinceTest(ScreenTest):
         self.see("Candidate 1.1-rc1", "before", "after")
         self.press("q", "k", "r")
         self.expect_rules("reviewed /a.zip")
+
+    def test_the_details_are_of_the_candidate_too(self) -> None:
+        self.tree("all/1.1-rc1", {"again": b"first try\n"})
+        old, candidate = (hashlib.sha256(text).hexdigest() for text in (b"0\n", b"first try\n"))
+        self.open()
+        self.press("Enter", "i")
+        self.see("Candidate 10 bytes", "New 2 bytes", f"Cand. SHA {candidate}", "to the patch")
+        self.press("S")
+        self.see("Old 2 bytes", f"Old SHA-256 {old}")
+        self.press("S")
+        self.see("Candidate 10 bytes", f"Cand. SHA {candidate}")
+
+    def test_the_diff_tool_gets_the_candidate_too(self) -> None:
+        (self.dir / "tool").write_text(
+            'for file; do echo "${file#*/scratch/*/} has $(cat "$file")"; done; read -r _')
+        self.env.update(SHIPDIFF_DIFFTOOL="sh tool", TMPDIR=str(self.tree("scratch", {})))
+        self.open()
+        for keys, sides in ((("d",), "candidate/again has 1 new/again has 2"),
+                            (("G", "d"), "candidate/back has b new/back has a"),
+                            (("g", "S", "d"), "old/again has 0 new/again has 2")):
+            self.press(*keys)
+            self.see(sides)
+            self.press("Enter")
+            self.see("3 Plan")
 
     def test_the_list_has_facts_and_takes_a_version_as_candidate(self) -> None:
         self.start("all", "--since", "1.1-rc2")

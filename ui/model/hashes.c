@@ -1,9 +1,8 @@
 #include "ui/model/hashes.h"
 
-EntryId hashes_end(const Hashes *hashes, EntryId entry, Side side)
+EntryId hashes_end(const Plan *plan, EntryId entry, Side side)
 {
-    return plan_node(hashes->plan, entry, side) ? entry
-                                                : plan_counterpart(hashes->plan, entry).entry;
+    return plan_node(plan, entry, side) ? entry : plan_counterpart(plan, entry).entry;
 }
 
 static bool run(void *context, Work *work, Error *error)
@@ -11,7 +10,7 @@ static bool run(void *context, Work *work, Error *error)
     Hashes *hashes = context;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Digest *digest = &hashes->digests[side];
-        const EntryId end = hashes_end(hashes, hashes->loading, side);
+        const EntryId end = hashes_end(hashes->plan, hashes->loading, side);
         if (end == NO_ENTRY ||
             !tree_digest(hashes->plan->tree[side], plan_entry(hashes->plan, end)->node[side],
                          digest, work, error))
@@ -27,10 +26,9 @@ static void done(void *context, const Error *error)
     hashes->loaded = !error || error->kind != ERROR_CANCELLED;
 }
 
-void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs)
+void hashes_init(Hashes *hashes, Jobs *jobs)
 {
-    *hashes =
-        (Hashes){.plan = plan, .jobs = jobs, .job = {.run = run, .done = done, .context = hashes}};
+    *hashes = (Hashes){.jobs = jobs, .job = {.run = run, .done = done, .context = hashes}};
 }
 
 void hashes_free(Hashes *hashes)
@@ -39,16 +37,18 @@ void hashes_free(Hashes *hashes)
     hashes->loaded = false;
 }
 
-bool hashes_get(Hashes *hashes, EntryId entry)
+bool hashes_get(Hashes *hashes, const Plan *plan, EntryId entry)
 {
+    const bool is_same = hashes->plan == plan && hashes->loading == entry;
     if (hashes->job.active) {
-        if (hashes->loading != entry)
+        if (!is_same)
             job_cancel(&hashes->job);
         return false;
     }
-    if (hashes->loaded && hashes->loading == entry)
+    if (hashes->loaded && is_same)
         return true;
     hashes->loaded = false;
+    hashes->plan = plan;
     hashes->loading = entry;
     jobs_start(hashes->jobs, &hashes->job);
     return false;

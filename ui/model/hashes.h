@@ -6,19 +6,19 @@
 #include "ui/kit/job.h"
 
 typedef struct {
-    const Plan *plan;
     Jobs *jobs;
+    const Plan *plan; /* of `loading` */
     EntryId loading;
     bool loaded;
     Digest digests[SIDE_COUNT]; /* "none" for a side that is absent or cannot be read */
     Job job;
 } Hashes;
 
-void hashes_init(Hashes *hashes, const Plan *plan, Jobs *jobs);
+void hashes_init(Hashes *hashes, Jobs *jobs);
 void hashes_free(Hashes *hashes);
 /* The entry that is hashed for a side: itself, its counterpart, or NO_ENTRY. */
-EntryId hashes_end(const Hashes *hashes, EntryId entry, Side side);
+EntryId hashes_end(const Plan *plan, EntryId entry, Side side);
 /* Whether `digests` are this entry's. If not, they are started. */
-bool hashes_get(Hashes *hashes, EntryId entry);
+bool hashes_get(Hashes *hashes, const Plan *plan, EntryId entry);
 
 #endif

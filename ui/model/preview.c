@@ -1,24 +1,24 @@
 #include "ui/model/preview.h"
 
-static EntryId candidate_entry(const Preview *preview, EntryId entry)
+ShownSides preview_sides(const Preview *preview, EntryId entry)
 {
-    return preview->since ? since_entry(preview->since, preview->explainer->plan, entry) : NO_ENTRY;
+    const Since *since = preview->since;
+    const EntryId same = since ? since_entry(since, preview->explainer->plan, entry) : NO_ENTRY;
+    if (!since || same == NO_ENTRY)
+        return (ShownSides){preview->explainer, entry, false};
+    return (ShownSides){&since->explainer, same, true};
 }
 
 bool preview_shows_candidate(const Preview *preview, EntryId entry)
 {
-    return candidate_entry(preview, entry) != NO_ENTRY;
+    return preview_sides(preview, entry).is_candidate;
 }
 
 static bool compare(void *context, Work *work, Error *error)
 {
     Preview *preview = context;
-    const EntryId entry = candidate_entry(preview, preview->loading);
-    if (entry != NO_ENTRY)
-        return explanation_make(&preview->since->explainer, entry, &preview->explanation, work,
-                                error);
-    return explanation_make(preview->explainer, preview->loading, &preview->explanation, work,
-                            error);
+    const ShownSides sides = preview_sides(preview, preview->loading);
+    return explanation_make(sides.explainer, sides.entry, &preview->explanation, work, error);
 }
 
 /* After a cancel, the next preview_get starts again. */
@@ -49,7 +49,7 @@ void preview_init(Preview *preview, const Explainer *explainer, Jobs *jobs)
                          .jobs = jobs,
                          .serial = preview->serial,
                          .job = {.run = compare, .done = compared, .context = preview}};
-    hashes_init(&preview->hashes, explainer->plan, jobs);
+    hashes_init(&preview->hashes, jobs);
 }
 
 void preview_rest(Preview *preview)
@@ -64,6 +64,11 @@ void preview_free(Preview *preview)
     preview_forget(preview);
 }
 
+bool preview_has(const Preview *preview, EntryId entry)
+{
+    return !preview->job.active && preview->loaded && preview->loading == entry;
+}
+
 bool preview_get(Preview *preview, EntryId entry)
 {
     if (preview->job.active) {
@@ -71,7 +76,7 @@ bool preview_get(Preview *preview, EntryId entry)
             job_cancel(&preview->job);
         return false;
     }
-    if (preview->loaded && preview->loading == entry)
+    if (preview_has(preview, entry))
         return true;
     preview_forget(preview);
     preview->loading = entry;

@@ -21,10 +21,20 @@ typedef struct {
     Hex hex;
 } Preview;
 
+/* Where the two sides that are shown for an entry lie. */
+typedef struct {
+    const Explainer *explainer;
+    EntryId entry; /* in its plan */
+    bool is_candidate;
+} ShownSides;
+
 void preview_init(Preview *preview, const Explainer *explainer, Jobs *jobs);
 void preview_free(Preview *preview);
-/* Whether the explanation of this entry is ready. If not, it is started. */
+/* Whether the explanation of this entry is ready. */
+bool preview_has(const Preview *preview, EntryId entry);
+/* The same, but if not, it is started. */
 bool preview_get(Preview *preview, EntryId entry);
+ShownSides preview_sides(const Preview *preview, EntryId entry);
 /* Whether the entry's explanation has the candidate as its old side. */
 bool preview_shows_candidate(const Preview *preview, EntryId entry);
 /* Drops what it has, as the entry's other side may be another by now. */

@@ -114,12 +114,28 @@ static void draw_path(Area *area, const char *label, const Plan *plan, EntryId e
     free(path);
 }
 
-static void draw_side(Area *area, const Plan *plan, EntryId entry, Side side)
+static void draw_other_paths(Area *area, ShownSides sides)
 {
+    const Plan *plan = sides.explainer->plan;
+    const Entry *found = plan_entry(plan, sides.entry);
+    const EntryId counterpart = plan_counterpart(plan, sides.entry).entry;
+    if (found->partner != NO_ENTRY)
+        draw_path(area, found->change == CHANGE_ADD ? "From" : "Moves to", plan, found->partner);
+    if (counterpart != NO_ENTRY)
+        draw_path(area, plan_node(plan, sides.entry, SIDE_NEW) ? "Was" : "Becomes", plan,
+                  counterpart);
+}
+
+static void draw_side(Area *area, ShownSides sides, Side side)
+{
+    const Plan *plan = sides.explainer->plan;
+    const EntryId entry = hashes_end(plan, sides.entry, side);
     const Node *node = entry != NO_ENTRY ? plan_node(plan, entry, side) : NULL;
     if (!node || node->kind == NODE_FOLDER)
         return;
-    Pen pen = start_field(area, side == SIDE_OLD ? "Old" : "New");
+    Pen pen = start_field(area, side == SIDE_NEW     ? "New"
+                                : sides.is_candidate ? "Candidate"
+                                                     : "Old");
     if (plan_knows_size(plan, side, node))
         pen_printf(&pen, STYLE_PLAIN, "%" PRIu64 " byte%s", node->size, text_plural(node->size));
     else
@@ -139,17 +155,26 @@ static void draw_rule(Area *area, const Rule *rule)
         draw_field(area, "Reason", rule->reason);
 }
 
-static void draw_hashes(Area *area, Hashes *hashes, EntryId entry)
+/* The candidate's is cut short, so that a hash still fits beside it in 80 columns. */
+static char *label_hash(ShownSides sides, Side side, DigestKind kind)
 {
-    const bool ready = hashes_get(hashes, entry);
+    const bool of_candidate = side == SIDE_OLD && sides.is_candidate;
+    const char *name = kind == DIGEST_MD5     ? "MD5"
+                       : kind == DIGEST_SHORT ? "check"
+                       : of_candidate         ? "SHA"
+                                              : "SHA-256";
+    return string_format("%s %s", of_candidate ? "Cand." : side == SIDE_OLD ? "Old" : "New", name);
+}
+
+static void draw_hashes(Area *area, Hashes *hashes, ShownSides sides)
+{
+    const Plan *plan = sides.explainer->plan;
+    const bool ready = hashes_get(hashes, plan, sides.entry);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (hashes_end(hashes, entry, side) == NO_ENTRY)
+        if (hashes_end(plan, sides.entry, side) == NO_ENTRY)
             continue;
         const Digest digest = ready ? hashes->digests[side] : (Digest){0};
-        char *label = string_format("%s %s", side == SIDE_OLD ? "Old" : "New",
-                                    digest.kind == DIGEST_MD5     ? "MD5"
-                                    : digest.kind == DIGEST_SHORT ? "check"
-                                                                  : "SHA-256");
+        char *label = label_hash(sides, side, digest.kind);
         const DigestText hex = digest_hex(&digest);
         draw_field(area, label,
                    digest.kind != DIGEST_NONE ? hex.text
@@ -179,19 +204,16 @@ static void draw_review(Area *area, const Plan *plan, EntryId entry)
     buffer_free(&text);
 }
 
-void details_draw(Hashes *hashes, EntryId entry, Area area)
+void details_draw(Preview *preview, EntryId entry, Area area)
 {
-    const Plan *plan = hashes->plan;
+    const Plan *plan = preview->explainer->plan;
     const Entry *found = plan_entry(plan, entry);
     const Tally tally = plan_tally(plan, entry);
-    const EntryId counterpart = plan_counterpart(plan, entry).entry;
+    const ShownSides sides = preview_sides(preview, entry);
     draw_path(&area, "Path", plan, entry);
-    if (found->partner != NO_ENTRY)
-        draw_path(&area, found->change == CHANGE_ADD ? "From" : "Moves to", plan, found->partner);
-    if (counterpart != NO_ENTRY)
-        draw_path(&area, plan_node(plan, entry, SIDE_NEW) ? "Was" : "Becomes", plan, counterpart);
+    draw_other_paths(&area, sides);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        draw_side(&area, plan, hashes_end(hashes, entry, side), side);
+        draw_side(&area, sides, side);
     if (tally.lines > 0) {
         const bool sums_up = found->child_count > 0 && join_other_end(plan, entry) == NO_ENTRY;
         Pen pen = start_field(&area, sums_up ? "Inside" : "Adds");
@@ -202,12 +224,12 @@ void details_draw(Hashes *hashes, EntryId entry, Area area)
     }
     draw_rule(&area, plan_rule(plan, entry));
     draw_review(&area, plan, entry);
-    if (found->opened.repacked)
+    if (plan_entry(sides.explainer->plan, sides.entry)->opened.repacked)
         draw_field(&area, "Note", "Repacked: its members are equal, but not its bytes.");
     if (found->opened.indivisible)
         draw_field(&area, "Note", "This package ships whole or not at all.");
     if (plan_note(plan, entry))
         draw_field(&area, "Note", plan_note(plan, entry));
     if (found->kind != NODE_FOLDER)
-        draw_hashes(&area, hashes, entry);
+        draw_hashes(&area, &preview->hashes, sides);
 }

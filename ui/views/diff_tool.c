@@ -13,6 +13,7 @@
 typedef struct {
     const Plan *plan;
     EntryId entry;
+    const char *old_name;    /* of the old side's own folder */
     char *folder;            /* absolute, so that no path looks like an option */
     char *paths[SIDE_COUNT]; /* with the entry's name, by which tools tell its type */
 } Copies;
@@ -33,7 +34,8 @@ static bool make_folder(Copies *copies, Error *error)
 /* A side that lacks the entry becomes an empty file. */
 static bool copy_side(Copies *copies, Side side, Work *work, Error *error)
 {
-    char *folder = string_format("%s/%s", copies->folder, side == SIDE_OLD ? "old" : "new");
+    char *folder =
+        string_format("%s/%s", copies->folder, side == SIDE_OLD ? copies->old_name : "new");
     const bool is_paired = plan_counterpart(copies->plan, copies->entry).entry != NO_ENTRY;
     const EntryId named = is_paired ? change_end(copies->plan, copies->entry, side) : copies->entry;
     char *path = string_format("%s/%s", folder, plan_name(copies->plan, named));
@@ -69,7 +71,10 @@ static bool remove_copies(Copies *copies, Error *error)
 
 static bool run_on_copies(BrowserState *browser, const wordexp_t *command, Error *error)
 {
-    Copies copies = {.plan = browser->plan, .entry = browser->current};
+    const ShownSides sides = preview_sides(&browser->preview, browser->current);
+    Copies copies = {.plan = sides.explainer->plan,
+                     .entry = sides.entry,
+                     .old_name = sides.is_candidate ? "candidate" : "old"};
     bool ok =
         wait_in_line(browser->screen, "Copying for the diff tool", make_copies, &copies, error);
     if (ok) {

@@ -227,7 +227,7 @@ static void draw(void *state, Area area)
         draw_body(inspector, &area, &summary);
     if (inspector->shown == SHOWN_NOTHING && summary.size == 0) {
         area_take_left(&area, 1);
-        details_draw(&browser->preview.hashes, browser->current, area);
+        details_draw(&browser->preview, browser->current, area);
     }
     draw_titles(inspector, titles);
     if (has_row)

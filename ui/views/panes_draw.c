@@ -153,7 +153,7 @@ static void draw_beneath(BrowserState *browser, Area area, int tree_width)
     pen_skip(&title, tree_width + 1);
     inspector_draw_preview(browser, preview, title);
     area_take_left(&area, 1);
-    details_draw(&browser->preview.hashes, browser->current, area_take_left(&area, area.width - 1));
+    details_draw(&browser->preview, browser->current, area_take_left(&area, area.width - 1));
 }
 
 static void draw_wide(BrowserState *browser, Area area)
