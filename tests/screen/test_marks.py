@@ -46,6 +46,35 @@ class MarksTest(ScreenTest):
         rows = self.diff_records("hotfix", "new", "--review", "review")
         self.assertEqual([row["path"] for row in rows if row["review"] == "stale"], ["b.txt"])
 
+    def see_bar(self, bar):
+        self.wait_until(lambda: " ".join(self.screen().splitlines()[-1].split()) == bar, repr(bar))
+
+    def test_the_key_bar_offers_the_marks_while_a_review_is_under_way(self):
+        plain = "Space in/out f force u undo Enter inspect / find w write ? help q quit"
+        reviewing = "Space in/out r reviewed X reject Enter inspect w write ? help q quit"
+        self.browse("qa")
+        self.see_bar(plain)
+        self.press("r")
+        self.see_bar(reviewing)
+        self.press("u")
+        self.see_bar(plain)
+        self.press("Space", "Enter", "X")
+        self.see_bar("Space in/out s hunk r reviewed X reject J next file x hex ? help q back")
+        self.press("q")
+        self.see_bar(reviewing)
+        self.quit()
+        self.browse("qa")
+        self.see_bar(reviewing)
+
+    def test_the_marks_displace_no_more_keys_than_they_must(self):
+        self.browse("qa", "--require-review")
+        self.see_bar("Space in/out r reviewed X reject Enter inspect w write ? help q quit")
+        self.tmux("resize-window", "-x", 100)
+        self.see_bar("Space in/out f force r reviewed X reject u undo Enter inspect / find w write "
+                     "? help q quit")
+        self.tmux("resize-window", "-x", 44)
+        self.see_bar("Space in/out r reviewed ? help q quit")
+
     def test_a_rejection_stops_the_write_and_no_review_overrules_it(self):
         self.browse("qa", "-o", "patch")
         self.press("X", "#")

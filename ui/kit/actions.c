@@ -1,5 +1,7 @@
 #include "ui/kit/actions.h"
 
+#include <string.h>
+
 enum {
     PANES = KEYMAP_PANES | KEYMAP_SHOWN,
     DECIDE = KEYMAP_PANES, /* not where a finished patch is shown */
@@ -196,26 +198,73 @@ void actions_name_key(Buffer *out, Key key)
         buffer_append_byte(out, (uint8_t)key);
 }
 
-/* Draws a binding's part of the bar, if `pen` has room for it and `reserved` more. */
-static void draw_hint(Pen *pen, const Binding *binding, int reserved)
+/* Outside a review, only the bar of a shown patch has a mark. */
+static const char *bar_word(Keymap keymap, const Binding *binding)
+{
+    if ((keymap & KEYMAP_REVIEWING) && binding->action == ACTION_REVIEW)
+        return "reviewed";
+    if ((keymap & KEYMAP_REVIEWING) && binding->action == ACTION_REJECT)
+        return "reject";
+    return binding->bar;
+}
+
+/* With a blank on each side. Names and words are ASCII. */
+static int hint_width(const Binding *binding, const char *word)
 {
     Buffer key = {0};
     actions_name_key(&key, binding->keys[0]);
-    if ((int)key.size + canvas_measure(pen->canvas, binding->bar) + 2 + reserved <= pen_room(pen)) {
-        pen_skip(pen, 1);
-        pen_text(pen, STYLE_KEY, buffer_text(&key));
-        pen_printf(pen, STYLE_PLAIN, " %s ", binding->bar);
-    }
+    const size_t width = key.size + strlen(word) + 3;
     buffer_free(&key);
+    return (int)width;
+}
+
+static void draw_hint(Pen *pen, const Binding *binding, const char *word)
+{
+    Buffer key = {0};
+    actions_name_key(&key, binding->keys[0]);
+    pen_skip(pen, 1);
+    pen_text(pen, STYLE_KEY, buffer_text(&key));
+    pen_printf(pen, STYLE_PLAIN, " %s ", word);
+    buffer_free(&key);
+}
+
+/* In a review these give way to the marks, in this order, until the bar fits. */
+static const KeyAction spare_hints[] = {ACTION_NEXT_CHANGE, ACTION_LAYOUT, ACTION_FORCE,
+                                        ACTION_DETAILS,     ACTION_FIND,   ACTION_HEX,
+                                        ACTION_UNDO};
+
+/* NULL if the binding has no word, or is one of the first `spared` of those. */
+static const char *kept_word(Keymap keymap, const Binding *binding, size_t spared)
+{
+    for (size_t i = 0; i < spared; i++)
+        if (spare_hints[i] == binding->action)
+            return NULL;
+    return bar_word(keymap, binding);
+}
+
+/* The last blank needs no room. */
+static int bar_width(Keymap keymap, size_t spared)
+{
+    int width = -1;
+    for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));) {
+        const char *word = kept_word(keymap, binding, spared);
+        width += word ? hint_width(binding, word) : 0;
+    }
+    return width;
 }
 
 void actions_draw_bar(Keymap keymap, Pen pen)
 {
+    size_t spared = 0;
+    while ((keymap & KEYMAP_REVIEWING) && spared < COUNT_OF(spare_hints) &&
+           bar_width(keymap, spared) > pen_room(&pen))
+        spared++;
     /* On a narrow screen the others give way to these two. */
     const int ways_out = (int)sizeof " ? help  q quit";
     for (const Binding *binding = NULL; (binding = actions_next(keymap, binding));) {
         const bool way_out = binding->action == ACTION_HELP || binding->action == ACTION_BACK;
-        if (binding->bar)
-            draw_hint(&pen, binding, way_out ? 0 : ways_out);
+        const char *word = kept_word(keymap, binding, spared);
+        if (word && hint_width(binding, word) - 1 + (way_out ? 0 : ways_out) <= pen_room(&pen))
+            draw_hint(&pen, binding, word);
     }
 }

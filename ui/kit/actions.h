@@ -107,6 +107,7 @@ typedef enum {
     KEYMAP_PUBLISH = 1 << 17,
     KEYMAP_FEED = 1 << 18, /* the list of versions adds it, for a feed's */
     KEYMAP_PROMOTE = 1 << 19,
+    KEYMAP_REVIEWING = 1 << 20, /* for the key bar alone, while a review is under way */
 } Keymap;
 
 enum {

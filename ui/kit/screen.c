@@ -82,6 +82,12 @@ static void draw_message(const Screen *screen, Area area)
     notes_free(&lines);
 }
 
+static Keymap keymap_for_bar(const View *view)
+{
+    const bool is_reviewing = view->type->is_reviewing && view->type->is_reviewing(view->state);
+    return view->type->keymap | (is_reviewing ? KEYMAP_REVIEWING : 0);
+}
+
 static void draw_views(Screen *screen)
 {
     Area area = terminal_begin(screen->terminal, &screen->canvas);
@@ -90,7 +96,7 @@ static void draw_views(Screen *screen)
     while (!shown->type->draw)
         shown--;
     if (area.height >= HEIGHT_FOR_KEY_BAR)
-        actions_draw_bar(top->type->keymap, area_pen(area_take_bottom(&area, 1), 0));
+        actions_draw_bar(keymap_for_bar(top), area_pen(area_take_bottom(&area, 1), 0));
     const Area above_bar = area;
     const Area status = area_take_bottom(&area, area.height >= HEIGHT_FOR_STATUS || shown != top);
     shown->type->draw(shown->state, area);
@@ -128,6 +134,13 @@ static Key next_key(Screen *screen)
     return key;
 }
 
+static void prepare_status(const Screen *screen)
+{
+    const View *top = &screen->views.items[screen->views.count - 1];
+    if (top->type->prepare_status && !screen->message)
+        top->type->prepare_status(top->state);
+}
+
 void screen_run(Screen *screen)
 {
     while (screen->views.count > 0 && !terminal_is_ending()) {
@@ -140,6 +153,7 @@ void screen_run(Screen *screen)
             continue;
         }
         terminal_show(screen->terminal, &screen->canvas);
+        prepare_status(screen);
         const bool may_suspend = !jobs_find_essential(&screen->jobs);
         terminal_wait(screen->terminal, screen->jobs.wake[0], -1, may_suspend);
     }

@@ -13,6 +13,10 @@ typedef struct {
     void (*draw)(void *state, Area area);
     /* The line above the key bar, when there is no message. */
     void (*draw_status)(void *state, Pen pen);
+    /* Starts a job for the status line. The screen has been sent, so no key waits for that. */
+    void (*prepare_status)(void *state);
+    /* Whether the key bar adds KEYMAP_REVIEWING. */
+    bool (*is_reviewing)(const void *state);
     /* Not for ACTION_BACK, ACTION_HELP or ACTION_REDRAW. It may pop its view as its last step. */
     void (*act)(void *state, KeyAction action);
     /* A key that is bound to no action. */

@@ -57,6 +57,18 @@ bool marking_is_line(const Plan *plan, EntryId entry)
            (found->opened.bundle || (!found->compared.object && !walk_is_group(plan, entry)));
 }
 
+bool marking_is_under_way(const Session *session)
+{
+    if (session->build.require_review)
+        return true;
+    /* The tallies would miss a rejection of what is held. */
+    const RuleList *list = &session->rules.list;
+    for (size_t i = 0; i < list->count; i++)
+        if (rule_is_mark(list->items[i]))
+            return true;
+    return false;
+}
+
 uint32_t marking_left(Tally tally)
 {
     return tally.unreviewed - tally.rejected;

@@ -15,6 +15,8 @@ void marking_place_decisions(Session *session, size_t first);
 
 /* Whether the entry is a line that takes a mark of its own, and not through its members. */
 bool marking_is_line(const Plan *plan, EntryId entry);
+/* Whether marks are required, or the review has one. */
+bool marking_is_under_way(const Session *session);
 /* The lines that would ship, and have been neither reviewed nor rejected. */
 uint32_t marking_left(Tally tally);
 /* The next such line after `entry` that the filter lets through, going round; or NO_ENTRY. */

@@ -3,6 +3,7 @@
 #include "core/base/arithmetic.h"
 #include "ui/kit/wait.h"
 #include "ui/model/joins.h"
+#include "ui/model/marking.h"
 #include "ui/model/walk.h"
 
 /* A reviewed mark renews a stale decision only once it has its fingerprint. */
@@ -94,6 +95,7 @@ void browser_open(BrowserState *browser, Screen *screen, Session *session)
         .anchor = NO_ENTRY,
         .warning_cursor = NO_ENTRY,
         .focus = PANE_PLAN,
+        .is_reviewing = marking_is_under_way(session),
     };
     if (!session->is_glance)
         pair_finder_start(&browser->pair_finder, browser->plan);
@@ -274,6 +276,7 @@ void browser_follow_rules(BrowserState *browser)
 {
     rows_follow_decision(&browser->rows, &browser->session->revised);
     browser->session->revised.count = 0;
+    browser->is_reviewing = marking_is_under_way(browser->session);
     browser_settle(browser);
     autosave_start(&browser->autosave);
     warning_search_restart(&browser->warning_search);

@@ -52,6 +52,7 @@ typedef struct {
     Pane focus;
     List tree_list, plan_list;
     bool shows_preview;     /* as last drawn */
+    bool is_reviewing;      /* marking_is_under_way, which is too slow for every drawing */
     char *query;            /* the last one, or NULL */
     FindPlace match;        /* the last one; the search goes on from it while the cursor is there */
     bool searched_packages; /* find has looked inside the unchanged ones */

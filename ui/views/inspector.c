@@ -251,6 +251,11 @@ static void draw_status(void *state, Pen pen)
         details_draw_verdict(browser->plan, browser_subject(browser, browser->current), pen);
 }
 
+static bool is_reviewing(const void *state)
+{
+    return ((const Inspector *)state)->browser->is_reviewing;
+}
+
 static void step(BrowserState *browser, bool forwards)
 {
     const EntryId entry = file_steps_next(browser, forwards);
@@ -408,11 +413,13 @@ void inspector_open(BrowserState *browser)
     static const ViewType type = {.keymap = KEYMAP_INSPECT,
                                   .draw = draw,
                                   .draw_status = draw_status,
+                                  .is_reviewing = is_reviewing,
                                   .act = act,
                                   .destroy = destroy};
     static const ViewType shown = {.keymap = KEYMAP_INSPECT_SHOWN,
                                    .draw = draw,
                                    .draw_status = draw_status,
+                                   .is_reviewing = is_reviewing,
                                    .act = act,
                                    .destroy = destroy};
     static const ViewType glance = {.keymap = KEYMAP_GLANCE,

@@ -174,17 +174,35 @@ static void draw(void *state, Area area)
     panes_draw(state, area);
 }
 
+static bool status_has_summary(const BrowserState *browser)
+{
+    const Entry *entry = plan_entry(browser->plan, browser->current);
+    return !browser->shows_preview && entry->kind != NODE_FOLDER &&
+           (entry->change != CHANGE_NONE ||
+            preview_shows_candidate(&browser->preview, browser->current));
+}
+
 /* "" while it is being made; NULL if there is none, or the preview shows it. */
-static const char *status_summary(BrowserState *browser)
+static const char *status_summary(const BrowserState *browser)
 {
     const Preview *preview = &browser->preview;
-    const Entry *entry = plan_entry(browser->plan, browser->current);
-    if (browser->shows_preview || entry->kind == NODE_FOLDER ||
-        (entry->change == CHANGE_NONE && !preview_shows_candidate(preview, browser->current)))
+    if (!status_has_summary(browser))
         return NULL;
-    if (!preview_get(&browser->preview, browser->current))
+    if (!preview_has(preview, browser->current))
         return "";
     return preview->failure ? "cannot be compared" : preview->explanation.summary;
+}
+
+static void prepare_status(void *state)
+{
+    BrowserState *browser = state;
+    if (status_has_summary(browser))
+        preview_get(&browser->preview, browser->current);
+}
+
+static bool is_reviewing(const void *state)
+{
+    return ((const BrowserState *)state)->is_reviewing;
 }
 
 static void draw_status(void *state, Pen pen)
@@ -206,14 +224,20 @@ void panes_open(BrowserState *browser)
     static const ViewType alone = {.keymap = KEYMAP_PANES | KEYMAP_QUITS,
                                    .draw = draw,
                                    .draw_status = draw_status,
+                                   .prepare_status = prepare_status,
+                                   .is_reviewing = is_reviewing,
                                    .act = act};
     static const ViewType picked = {.keymap = KEYMAP_PANES | KEYMAP_RETURNS,
                                     .draw = draw,
                                     .draw_status = draw_status,
+                                    .prepare_status = prepare_status,
+                                    .is_reviewing = is_reviewing,
                                     .act = act};
     static const ViewType shown = {.keymap = KEYMAP_SHOWN | KEYMAP_QUITS,
                                    .draw = draw,
                                    .draw_status = draw_status,
+                                   .prepare_status = prepare_status,
+                                   .is_reviewing = is_reviewing,
                                    .act = act};
     const Session *session = browser->session;
     screen_push(browser->screen,
