@@ -1,4 +1,4 @@
-"""How soon the browser answers a key, on a million entries."""
+"""How soon the browser answers a key, and with how many bytes, on a million entries."""
 import hashlib
 import os
 import random
@@ -13,10 +13,11 @@ from measure import Bench
 from trees import FILES_PER_FOLDER
 
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "screen"))
-from rawpty import PATIENCE_SECONDS, Pty  # noqa: E402
+from rawpty import CURSOR_MOVE, FIRST_SCREEN, PATIENCE_SECONDS, SCROLL, Pty  # noqa: E402
 
 ENTRIES = 1_000_000
 CHANGES = 200_000
+STEPS = 120  # of a walk: across several folders
 
 
 def million_snapshots(root: Path) -> None:
@@ -87,18 +88,36 @@ def play_round(pty: Pty, times: dict[str, list[float]]) -> None:
     pty.press("uu")
 
 
+def count_bytes(pty: Pty) -> list[tuple[str, int, list[int]]]:
+    """Each kind of answer, its limit and its sizes. The browser has just come to rest."""
+    start = len(pty.sent)
+    panes = len(pty.press("\f"))
+    moves, scrolls = [], []
+    for pane in "123":
+        pty.press(pane + "g")
+        for key in "jk":
+            moved, scrolled = pty.walk(key * STEPS)
+            moves += moved
+            scrolls += scrolled
+    return [("first screen", FIRST_SCREEN, [panes]),
+            ("the same, with the progress shown before it", FIRST_SCREEN, [start]),
+            ("cursor move", CURSOR_MOVE, moves), ("scroll", SCROLL, scrolls)]
+
+
 def run(bench: Bench) -> None:
     root = bench.dataset(million_snapshots)
     times: dict[str, list[float]] = {}
     with tempfile.TemporaryDirectory(dir=bench.data) as scratch:
         command = [bench.program, root / "old.xml", root / "new.xml", "--review", "review"]
-        pty = Pty(command, Path(scratch), {**os.environ, "TERM": "xterm-256color"})
+        pty = Pty(command, Path(scratch), {**os.environ, "TERM": "xterm-256color",
+                                           "LC_ALL": "C.UTF-8"})
         start = time.perf_counter()  # it has just been forked
         try:
             pty.see("Comparing")
             times["first screen"] = [(time.perf_counter() - start) * 1000]
             pty.see("in/out")
             pty.settle()
+            answers = count_bytes(pty)
             for _ in range(bench.runs):
                 play_round(pty, times)
         finally:
@@ -107,3 +126,6 @@ def run(bench: Bench) -> None:
           "| key | median | worst |\n|---|--:|--:|")
     for label, samples in times.items():
         print(f"| {label} | {statistics.median(samples):.1f} ms | {max(samples):.1f} ms |")
+    print("\n| bytes sent | limit | median | worst |\n|---|--:|--:|--:|")
+    for label, limit, sizes in answers:
+        print(f"| {label} | {limit:,} | {statistics.median_low(sizes):,} | {max(sizes):,} |")

@@ -5,6 +5,7 @@ because the kernel stops no process group that lacks such a parent. It restores 
 """
 import contextlib
 import fcntl
+import itertools
 import os
 import re
 import resource
@@ -16,9 +17,11 @@ import sys
 import termios
 import time
 from pathlib import Path
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Iterable, Mapping, Sequence
 
 PATIENCE_SECONDS = 60
+# The most bytes that the browser may send to this terminal.
+FIRST_SCREEN, CURSOR_MOVE, SCROLL = 4096, 600, 900
 CONTROL = re.compile(r"(?:\x1b(?:\[[0-?]*[ -/]*[@-~]|[()].|.)|[\0-\x1f])+")
 REPEAT = re.compile(r"(.)\x1b\[(\d+)b")
 
@@ -111,6 +114,21 @@ class Pty:
     def screen(self) -> str:
         """The words on the screen, as Ctrl-L sends them."""
         return words(self.press("\f"))
+
+    def rows_in_sight(self) -> str:
+        """What the panes list, less the cursors and their positions."""
+        panes = re.findall(r"^.*\[[x ~]\]", self.screen())[0]
+        return re.sub(r"\d+ of \d+|[> ─]", "", panes)
+
+    def walk(self, keys: Iterable[str]) -> tuple[list[int], list[int]]:
+        """The bytes sent for each move and for each scroll, until a key has no answer."""
+        moves: list[int] = []
+        scrolls: list[int] = []
+        rows = self.rows_in_sight()
+        for answer in itertools.takewhile(bool, map(self.press, keys)):
+            earlier, rows = rows, self.rows_in_sight()
+            (moves if rows == earlier else scrolls).append(len(answer))
+        return moves, scrolls
 
 
 def run_as_job(command: list[str]) -> None:

@@ -1,5 +1,6 @@
 """The browser as a terminal program: odd terminals, signals, slow links and shared review files."""
 import fcntl
+import itertools
 import os
 import random
 import re
@@ -8,7 +9,7 @@ import signal
 import time
 import unicodedata
 
-from screen.rawpty import Pty, words
+from screen.rawpty import CURSOR_MOVE, FIRST_SCREEN, SCROLL, Pty, words
 from screen.tmux import ScreenTest
 from support import PROGRAM, ProgramTest, make_zip
 
@@ -260,8 +261,6 @@ class WideTest(ScreenTest):
 
 
 class SlowLinkTest(PtyTest):
-    FIRST_SCREEN, CURSOR_MOVE, SCROLL = 4096, 600, 900
-
     def setUp(self) -> None:
         super().setUp()
         chance = random.Random(1)
@@ -285,28 +284,28 @@ class SlowLinkTest(PtyTest):
         self.tree("new", new)
 
     def test_first_screen(self) -> None:
-        self.assertLessEqual(len(self.browse().sent), self.FIRST_SCREEN)
-
-    @staticmethod
-    def rows_in_sight(pty: Pty) -> str:
-        """What the panes list, less the cursors and their positions."""
-        panes = re.match(r".*\[[x ~]\]", pty.screen())[0]
-        return re.sub(r"\d+ of \d+|[> ─]", "", panes)
+        self.assertLessEqual(len(self.browse().sent), FIRST_SCREEN)
 
     def test_moving_and_scrolling_in_each_pane(self) -> None:
         pty = self.browse()
         for pane in "321":
             pty.press(pane + "g")
             for key in "jk":
-                moves, scrolls = [], []
-                rows = self.rows_in_sight(pty)
-                while answer := pty.press(key):
-                    earlier, rows = rows, self.rows_in_sight(pty)
-                    (moves if rows == earlier else scrolls).append(len(answer))
+                moves, scrolls = pty.walk(itertools.repeat(key))
                 with self.subTest(pane=pane, key=key):
                     self.assertGreater(len(moves + scrolls), 60)
-                    self.assertLessEqual(max(moves), self.CURSOR_MOVE)
-                    self.assertLessEqual(max(scrolls), self.SCROLL)
+                    self.assertLessEqual(max(moves), CURSOR_MOVE)
+                    self.assertLessEqual(max(scrolls), SCROLL)
+
+    def test_the_marks_in_the_key_bar_fit_the_limits(self) -> None:
+        self.review.write_text("reviewed /data\n")
+        pty = self.browse()
+        self.assertIn("X reject", words(pty.sent))
+        self.assertLessEqual(len(pty.sent), FIRST_SCREEN)
+        pty.press("jg")
+        moves, scrolls = pty.walk("j" * 20)
+        self.assertLessEqual(max(moves), CURSOR_MOVE)
+        self.assertLessEqual(max(scrolls), SCROLL)
 
     def test_an_idle_browser_neither_sends_nor_wakes(self) -> None:
         pty = self.browse()
