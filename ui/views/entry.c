@@ -48,19 +48,34 @@ uint32_t entry_shipped_lines(const Tally *tally)
     return lines;
 }
 
+/* Takes `text`. A figure that is cut short would read as another, so it is left out instead. */
+static void draw_figure(Pen *pen, Style style, char *text)
+{
+    const int width = canvas_measure(pen->canvas, text);
+    if (width <= pen_room(pen))
+        pen_text(pen, style, text);
+    else
+        pen_skip(pen, width);
+    free(text);
+}
+
 void entry_draw_totals(const Tally *tally, Pen *pen)
 {
-    for (Change change = CHANGE_ADD; change < CHANGE_COUNT; change++)
-        if (change < CHANGE_MOVE || tally->shipped[change] > 0)
-            pen_printf(pen, entry_change_style(change), "%s%u ",
-                       entry_change_sign(pen->canvas, change), tally->shipped[change]);
+    for (Change change = CHANGE_ADD; change < CHANGE_COUNT; change++) {
+        if (change >= CHANGE_MOVE && tally->shipped[change] == 0)
+            continue;
+        draw_figure(
+            pen, entry_change_style(change),
+            string_format("%s%u", entry_change_sign(pen->canvas, change), tally->shipped[change]));
+        pen_skip(pen, 1);
+    }
     if (tally->held > 0)
-        pen_printf(pen, STYLE_BOLD, "  %u held", tally->held);
+        draw_figure(pen, STYLE_BOLD, string_format("  %u held", tally->held));
     if (tally->forced > 0)
-        pen_printf(pen, STYLE_FORCED, "  %u forced", tally->forced);
+        draw_figure(pen, STYLE_FORCED, string_format("  %u forced", tally->forced));
     if (tally->kept > 0)
-        pen_printf(pen, STYLE_BOLD, "  %u kept", tally->kept);
-    pen_printf(pen, STYLE_PLAIN, "  patch %s", estimate_short(tally).text);
+        draw_figure(pen, STYLE_BOLD, string_format("  %u kept", tally->kept));
+    draw_figure(pen, STYLE_PLAIN, string_format("  patch %s", estimate_short(tally).text));
 }
 
 const char *entry_box(const Plan *plan, EntryId entry)
