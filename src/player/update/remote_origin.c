@@ -9,6 +9,15 @@
 #include "core/io/source.h"
 #include "core/os/folders.h"
 
+static const char *explain_missing(const char *location)
+{
+    /* The studio's commands take FEED@CHANNEL, so it gets tried here too. */
+    const char *at = strrchr(location, '@');
+    return at && !strpbrk(at, "/\\")
+               ? "no such folder; give the feed without @, and a channel with --channel"
+               : "no such folder; a URL begins with http:// or https://";
+}
+
 bool feed_origin_open(const char *location, DownloadOptions options, Work *work, FeedOrigin *origin,
                       Error *error)
 {
@@ -22,7 +31,7 @@ bool feed_origin_open(const char *location, DownloadOptions options, Work *work,
     OsStatus status;
     if (!os_status(CURRENT_FOLDER, location, OS_FOLLOW_LINK, &status))
         return error_set(error, "%s: %s", strpbrk(location, "?") ? "the feed" : location,
-                         errno == ENOENT ? "no such folder; a URL begins with http:// or https://"
+                         errno == ENOENT ? explain_missing(location)
                                          : "the folder cannot be reached");
     if (status.kind != OS_FOLDER)
         return error_set(error, "%s: a feed is a folder or a URL, and not a file", location);

@@ -17,9 +17,12 @@ void warn_of_encodings(const Plan *plan, Warnings *warnings)
     EntryId example = NO_ENTRY;
     NameDoubt worst = DOUBT_NONE;
     size_t count = 0;
+    bool is_installed = false;
     for (EntryId id = ROOT_ENTRY; id < plan->entries.count; id++) {
         const NameDoubt doubt = doubt_of(plan, id);
         count += doubt != DOUBT_NONE;
+        is_installed |= doubt != DOUBT_NONE && plan_node(plan, id, SIDE_NEW) &&
+                        !plan_entry(plan, id)->compared.member;
         if (doubt > worst) {
             worst = doubt;
             example = id;
@@ -28,12 +31,13 @@ void warn_of_encodings(const Plan *plan, Warnings *warnings)
     if (count == 0)
         return;
     char *others = count > 1 ? string_format(" (%zu such names)", count) : string_copy("");
-    warn_note_at(
-        plan, example, warnings,
-        string_format("without --encoding, such as CP437, CP932 or GBK, this name stays bytes%s%s",
-                      others,
-                      worst == DOUBT_BACKSLASH
-                          ? "; its backslash may be a separator or half of a character, and is kept"
-                          : ""));
+    warn_note_at(plan, example, warnings,
+                 string_format(
+                     "without --encoding, such as CP437, CP932 or GBK, this name stays bytes%s%s%s",
+                     others,
+                     worst == DOUBT_BACKSLASH
+                         ? "; its backslash may be a separator or half of a character, and is kept"
+                         : "",
+                     is_installed ? "; players on Windows cannot install such a name" : ""));
     free(others);
 }

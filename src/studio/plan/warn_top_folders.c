@@ -38,9 +38,19 @@ static bool is_named_by_version(const Tree *tree, NodeId top)
     return strpbrk(name, "0123456789") && strncmp(archive, name, strlen(name)) == 0;
 }
 
-static char *advise_on_one(const Tree *tree, NodeId top, const char *trouble)
+/* As it is typed: folders that Windows tools name often have a space. */
+static char *spell_path(const Tree *tree, NodeId top)
 {
     char *path = tree_full_path(tree, top);
+    const char *quote = !strpbrk(path, " '()&") ? "" : strchr(path, '\'') ? "\"" : "'";
+    char *spelled = string_format("%s%s%s", quote, path, quote);
+    free(path);
+    return spelled;
+}
+
+static char *advise_on_one(const Tree *tree, NodeId top, const char *trouble)
+{
+    char *path = spell_path(tree, top);
     char *text = string_format("%s; to take what is in it, give %s", trouble, path);
     free(path);
     return text;
@@ -55,7 +65,7 @@ static char *advise_on_both(const Tree *old, NodeId old_top, const Tree *new, No
         return advise_on_one(new, new_top,
                              "the top folder has another name than the published one, so every "
                              "file would move");
-    char *old_path = tree_full_path(old, old_top), *new_path = tree_full_path(new, new_top);
+    char *old_path = spell_path(old, old_top), *new_path = spell_path(new, new_top);
     char *text = string_format("the top folders differ in name; to compare what is in them, give "
                                "%s and %s",
                                old_path, new_path);

@@ -1,4 +1,6 @@
 /* Pointing a channel at a version that the feed has, with a patch for the channel's players. */
+#include <string.h>
+
 #include "core/os/folders.h"
 #include "studio/formats/formats.h"
 #include "studio/publish/patches.h"
@@ -100,12 +102,24 @@ static bool provide_patch(Promotion *promotion, Error *error)
     return build_patch_from(promotion, from, error) || go_on_without_patch(promotion, from, error);
 }
 
+/* Whoever wants a release taken back may name that one, and must not think that it is gone. */
+static void note_if_unmoved(const Promotion *promotion)
+{
+    const Channel *now = feed_folder_channel(&promotion->change.feed, promotion->channel.text);
+    if (now && strcmp(now->version.name.text, promotion->version->name.text) == 0)
+        notes_add(&promotion->report->notes,
+                  "%s had %s already; to take that back, promote an earlier version",
+                  promotion->channel.text, promotion->version->name.text);
+}
+
 static bool promote_locked(Promotion *promotion, FeedName name, Error *error)
 {
     FeedChange *change = &promotion->change;
     promotion->report->adds_channel = !feed_folder_channel(&change->feed, promotion->channel.text);
-    return feed_folder_version(&change->feed, name.text, &promotion->version, error) &&
-           feed_change_check_channel(&change->feed, promotion->channel, error) &&
+    if (!feed_folder_version(&change->feed, name.text, &promotion->version, error))
+        return false;
+    note_if_unmoved(promotion);
+    return feed_change_check_channel(&change->feed, promotion->channel, error) &&
            feed_change_read_listing(change, promotion->version, &promotion->listing, error) &&
            check_packs_present(change->feed.path, promotion->version, &promotion->listing, error) &&
            feed_change_gather_paths(change, error) && provide_patch(promotion, error) &&
