@@ -9,7 +9,7 @@ from typing import Any
 from disks import mount
 from faults import HOOKED_PROGRAM
 from servers import start_nginx, wait_for
-from support import TIMEOUT_SECONDS, Content, make_zip, needs, read_tree
+from support import TIMEOUT_SECONDS, Content, Executable, make_zip, needs, read_tree
 from updating import UpdateTest
 
 NOISE = random.Random(0).randbytes(100_000)
@@ -151,13 +151,13 @@ class PlayersFiles(RouteTest):
     def test_a_release_that_is_taken_back_leaves_what_it_gave_the_player(self) -> None:
         self.publish("2", {**self.build(2), "save": b"empty"}, "--keep", "save", "--keep", "game")
         self.update()
-        self.tree("game", {"save": b"level 9", "game": b"modded"})
-        self.assertIn("game is player-owned in another version but not in 1", self.promote("1"))
-        self.assert_patched(1, {**self.build(1), **self.mine, "deleted.ini": b"default 2",
-                                "save": b"level 9"})
+        self.tree("game", {"save": b"level 9", "game": Executable(b"modded")})
+        mine = {**self.mine, "deleted.ini": b"default 2", "save": b"level 9",
+                "game": Executable(b"modded")}
+        self.assertIn("game stays player-owned", self.promote("1"))
+        self.assert_patched(1, {**self.build(1), **mine})
         self.publish("3", {**self.build(3), "save": b"empty"})
-        self.assert_patched(1, {**self.build(3), **self.mine, "deleted.ini": b"default 2",
-                                "save": b"level 9"})
+        self.assert_patched(1, {**self.build(3), **mine})
 
 
 class Damage(RouteTest):

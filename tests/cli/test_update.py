@@ -205,10 +205,26 @@ class HistoryTest(UpdateTest):
         inherited = self.past["stable"] if self.channels.get("stable") == origin else set()
         self.past[channel] = self.past.get(channel, inherited) | tree.keys()
 
+    def owned_on(self, channel: str) -> set[str]:
+        return self.kept[self.channels.get(channel, "")] | self.still_owned.get(channel, set())
+
+    def find_still_owned(self, channel: str, name: str) -> set[str]:
+        """What stays the player's if the channel goes to a version that does not say so."""
+        if channel not in self.channels:
+            follows_stable = self.channels.get("stable") == name
+            return self.still_owned["stable"] if follows_stable else set()
+        had = self.channels[channel]
+        dropped = self.past[channel] - self.trees[had].keys()
+        paths = self.owned_on(channel) | dropped & set().union(*self.kept.values())
+        later = [other for other in self.trees if other and int(other) > int(name)]
+        if int(name) > int(had) and set(later) <= set(self.listed):
+            paths &= set().union(*(self.kept[other] for other in later))
+        return paths & self.trees[name].keys() - self.kept[name]
+
     def add_version(self, chance: random.Random, name: str, channel: str) -> None:
         base = self.channels.get(channel, self.channels.get("stable", ""))
         tree = {**self.next_tree(chance, self.trees[base]), "version": name.encode()}
-        kept, options = set(self.kept[base]), []
+        kept, options = self.owned_on(channel if channel in self.channels else "stable"), []
         path, action = chance.choice(self.SETTINGS), chance.random()
         owned = [path in self.kept[other] for other in self.trees if path in self.trees[other]]
         returns = action < 0.75 and path not in tree and any(owned)
@@ -228,6 +244,7 @@ class HistoryTest(UpdateTest):
         self.publish(name, tree, "--channel", channel, *options)
         self.remember(channel, base, tree)
         self.trees[name], self.kept[name] = tree, kept
+        self.still_owned[channel], self.born_on[name] = set(), channel
         self.listed.append(name)
         self.update("--channel", channel, install=f"installs/{name}")
         self.assertEqual(self.installed(f"installs/{name}"), tree)
@@ -240,6 +257,7 @@ class HistoryTest(UpdateTest):
             self.channels[channel] = str(step)
         elif action < 0.85:
             name = chance.choice(self.listed)
+            self.still_owned[channel] = self.find_still_owned(channel, name)
             self.remember(channel, name, self.trees[name])
             self.channels[channel] = name
             self.shipdiff("promote", f"{self.feed}@{self.channels[channel]}", "--channel", channel,
@@ -252,19 +270,21 @@ class HistoryTest(UpdateTest):
             channel = chance.choice(sorted(self.channels))
         return channel
 
-    def play(self, chance: random.Random, name: str, channel: str) -> None:
+    def play(self, chance: random.Random, name: str, channel: str, edited: set[str]) -> None:
         shutil.rmtree(self.dir / "game", ignore_errors=True)
         shutil.copytree(self.dir / "installs" / name, self.dir / "game", symlinks=True)
         self.saves = {path: b"save" for path in ("mine", "a.txt", "g")
                       if path not in self.past[channel] and path not in self.trees[name]}
-        self.tree("game", self.saves)
+        self.tree("game", {**self.saves, **dict.fromkeys(edited, b"edited")})
         for path in sorted(self.kept[name]):
             if chance.random() < 0.3:
                 (self.dir / "game" / path).unlink()
             else:
                 self.tree("game", {path: b"edited"})
 
-    def assert_reached(self, before: dict[str, Content], old: str, new: str, case: str) -> None:
+    def assert_reached(self, before: dict[str, Content], old: str, channel: str, owned: set[str],
+                       case: str) -> None:
+        new = self.channels[channel]
         expected = {**self.trees[new], **self.saves}
         # A folder that the player has emptied may stay.
         for path in before.keys() - self.trees[old].keys():
@@ -274,7 +294,7 @@ class HistoryTest(UpdateTest):
                 path = os.path.dirname(path)
         found = self.installed()
         for path in self.SETTINGS:
-            stays = path in self.kept[new] or (path not in expected and path in self.kept[old])
+            stays = path in self.owned_on(channel) or (path not in expected and path in owned)
             if stays and path in before:
                 expected[path] = before[path]
             elif path not in expected and any(path in kept for kept in self.kept.values()):
@@ -286,31 +306,39 @@ class HistoryTest(UpdateTest):
         chance = random.Random(seed)
         self.trees: dict[str, dict[str, Content]] = {"": {"ballast": NOISE[:30_000]}}
         self.kept: dict[str, set[str]] = {"": set()}
+        self.still_owned: dict[str, set[str]] = {}
+        self.born_on: dict[str, str] = {}
         self.past: dict[str, set[str]] = {}
         self.channels: dict[str, str] = {}
         self.listed: list[str] = []
         for step in range(8):
-            had = dict(self.channels)
+            had, had_owned = dict(self.channels), dict(self.still_owned)
             channel = self.change_feed(chance, step)
             new = self.channels[channel]
             for old, is_damaged in itertools.product(list(self.trees)[1:], (False, True)):
                 case = f"seed {seed}, step {step}, {old} to {new}, damaged: {is_damaged}"
-                self.play(chance, old, channel)
+                edited = self.still_owned[channel] & self.trees[old].keys()
+                if old == had.get(channel) and self.born_on[old] == channel:
+                    edited |= had_owned[channel]
+                owned = self.kept[old] | edited
+                self.play(chance, old, channel, edited - self.kept[old])
                 if is_damaged:
                     self.damage(chance, {path: content for path, content in self.trees[old].items()
-                                         if path not in self.kept[old]})
+                                         if path not in owned})
                 before = self.installed()
                 result = self.update("--channel", channel)
                 if is_damaged:
                     self.update("--channel", channel, "--repair")
                 else:
                     self.assertEqual(result.stderr, "", case)
-                if not is_damaged and had.get(channel) == old != new:
+                # Only an install that knows the channel takes the patch that is made for it.
+                has_patch = self.born_on[old] == channel or not self.still_owned[channel]
+                if not is_damaged and has_patch and had.get(channel) == old != new:
                     self.assertRegex(result.stdout, r" in \d+ patch", case)
                 if not is_damaged and old == new:
                     self.assertEqual(self.installed(), before, case)
                 else:
-                    self.assert_reached(before, old, new, case)
+                    self.assert_reached(before, old, channel, owned, case)
 
     def test_each_version_reaches_each_other_one(self) -> None:
         for seed in range(int(os.environ.get("SHIPDIFF_HISTORIES", 3))):

@@ -3,6 +3,7 @@ import random
 import shutil
 from typing import Any
 
+from servers import start_nginx
 from support import Content, Tree
 from updating import UpdateTest
 
@@ -24,6 +25,9 @@ class OwnersTest(UpdateTest):
 
     def signed(self, *arguments: Any) -> str:
         return self.shipdiff(*arguments, "--sign", "studio.key").stderr
+
+    def promote(self, name: str, channel: str = "stable") -> str:
+        return self.signed("promote", f"{self.feed}@{name}", "--channel", channel)
 
     def assert_every_way_gives(self, tree: Tree, *options: str, unknown: bool = True) -> None:
         for way in ["usual", "repair", "damaged"] + ["unknown"] * unknown:
@@ -101,14 +105,70 @@ class TakingBackTest(OwnersTest):
         self.release("2", {"cfg": b"two"}, "--keep", "/cfg")
         self.update()
         self.tree("game", EDITED)
-        self.assertIn("cfg is player-owned in another version",
-                      self.signed("promote", f"{self.feed}@1", "--channel", "stable"))
+        self.notes = self.promote("1")
 
-    def test_the_next_version_is_warned_of_too(self) -> None:
-        self.assertIn("cfg is player-owned in another version but not in 3",
-                      self.release("3", {"cfg": b"one"}))
+    def test_the_file_stays_the_players(self) -> None:
+        self.assertIn("cfg stays player-owned", self.notes)
+        self.assertNotIn("can be replaced", self.notes)
+        self.assert_every_way_gives(build("1", EDITED))
+        result = self.update()
+        self.assertIn("in 1 patch", result.stdout)
+        self.assertEqual(result.stderr, "")
+        self.update("--check", "--repair")
+        self.update(install="fresh")
+        self.assertEqual(self.installed("fresh"), build("1", {"cfg": b"one"}))
+
+    def test_a_prune_and_a_second_promotion_remember_it(self) -> None:
+        self.signed("prune", self.feed, "--last", 1)
+        self.promote("1")
+        self.promote("1", "qa")
+        self.signed("prune", self.feed, "--last", 1)
+        self.assert_every_way_gives(build("1", EDITED), "--channel", "qa")
+        self.assert_every_way_gives(build("1", EDITED))
+        self.assertIn("in 1 patch", self.update().stdout)
+
+    def test_a_chain_to_the_earlier_version_leaves_it(self) -> None:
+        self.promote("2")
+        self.release("3", {"cfg": b"two"})
+        self.promote("1")
+        self.assert_every_way_gives(build("1", EDITED))
+
+    def test_the_next_version_leaves_it_to_the_player(self) -> None:
+        notes = self.release("3", {"cfg": b"three"})
+        self.assertIn("cfg stays player-owned", notes)
+        self.assertNotIn("can be replaced", notes)
+        self.assert_every_way_gives(build("3", EDITED))
         self.assertIn("in 2 patches", self.update().stdout)
-        self.assertEqual(self.installed(), build("3", {"cfg": b"one"}))
+
+    def test_so_does_one_that_is_held_forced_by_a_pattern_or_from_scratch(self) -> None:
+        self.update()
+        for name, options in (("3", ["--exclude", "cfg"]), ("4", ["--force", "*"]),
+                              ("5", ["--from-scratch"]), ("6", ["--channel", "beta"])):
+            self.release(name, {"cfg": b"new"}, *options)
+            self.assert_every_way_gives(build(name, EDITED), *options * (name == "6"))
+            self.promote("1")
+
+    def test_a_rule_that_spells_its_path_takes_it_for_good(self) -> None:
+        self.update()
+        self.assertIn("can be replaced", self.release("3", {"cfg": b"one"}, "--force", "/cfg"))
+        self.assert_every_way_gives(build("3", {"cfg": b"one"}))
+        self.release("4", {"cfg": b"four"})
+        self.promote("3")
+        self.assert_every_way_gives(build("3", {"cfg": b"one"}))
+
+    def test_so_does_promoting_a_version_that_had_that_rule(self) -> None:
+        self.update()
+        self.release("3", {"cfg": b"one"}, "--force", "/cfg", "--channel", "beta")
+        self.assertIn("can be replaced", self.promote("3"))
+        self.assert_every_way_gives(build("3", {"cfg": b"one"}))
+
+    def test_a_step_forwards_that_ends_before_the_gift_leaves_it(self) -> None:
+        self.release("3", {"cfg": b"three"}, "--force", "/cfg")
+        self.release("4", {"cfg": b"four"}, "--keep", "/cfg")
+        self.promote("1")
+        self.update()
+        self.promote("3")
+        self.assert_every_way_gives(build("3", EDITED))
 
     def test_the_file_stays_if_it_is_dropped(self) -> None:
         self.release("3", {})
@@ -119,6 +179,35 @@ class TakingBackTest(OwnersTest):
     def test_the_file_stays_if_it_is_the_players_again(self) -> None:
         self.assertNotIn("another version", self.release("3", {"cfg": b"one"}, "--keep", "/cfg"))
         self.assert_every_way_gives(build("3", EDITED))
+
+
+class TakingBackElsewhereTest(OwnersTest):
+    def test_a_beta_that_is_taken_back_gives_stable_nothing(self) -> None:
+        self.release("1", {"cfg": b"one"})
+        self.update()
+        self.tree("game", {"cfg": b"damage"})
+        self.release("2", {"cfg": b"two"}, "--channel", "beta", "--keep", "/cfg")
+        self.promote("1", "beta")
+        self.assertNotIn("stays player-owned", self.release("3", {"cfg": b"three"}))
+        self.assert_every_way_gives(build("3", {"cfg": b"three"}))
+
+    def test_a_tiny_file_does_not_put_its_neighbours_in_doubt(self) -> None:
+        tiny = {f"{number}.json": b"%d" % number for number in range(200)}
+        for name, options in ("1", []), ("2", ["--keep", "/cfg"]):
+            self.publish(name, {**tiny, "cfg": name.encode()}, *options)
+        self.update()
+        self.promote("1")
+        for feed in self.feed, start_nginx(self, self.dir) + "/feed":
+            self.tree("game", EDITED)
+            self.update("--repair", feed=feed)
+            self.update("--check", "--repair", feed=feed)
+            self.tree("game", {"7.json": b"8"})
+            self.update("--check", "--repair", feed=feed, status=1)
+            self.update("--repair", feed=feed)
+            self.assertEqual(self.installed(), {**tiny, **EDITED})
+            (self.dir / "game/cfg").unlink()
+            self.update("--repair", feed=feed)
+            self.assertEqual(self.installed(), {**tiny, "cfg": b"1"})
 
 
 class ObstaclesTest(OwnersTest):

@@ -126,6 +126,21 @@ class FeedTest(ScreenTest):
         self.press("p")
         self.expect_rules("include /notes")
 
+    def test_what_stays_the_players_depends_on_the_channel(self) -> None:
+        self.shipdiff("promote", "feed@1.0", "--channel", "beta", "--sign", "key")
+        self.publish("1.1", "--keep", "notes")
+        self.shipdiff("promote", "feed@1.0", "--channel", "stable", "--sign", "key")
+        self.start("browse", "feed@beta", "1.2", "--sign", "key")
+        self.open_publisher()
+        self.set_field("c", "stable")
+        self.see("Players on stable will go")
+        self.confirm()
+        self.see("notes is player-owned on channel stable", "publish again from feed@stable")
+        self.shipdiff("diff", "feed@1.2", "1.2", status=2)
+        for old, is_change in ("stable", False), ("1.0", False), ("beta", True):
+            lines = self.shipdiff("diff", f"feed@{old}", "1.2", status=1).stdout
+            self.assertEqual("notes" in lines, is_change, old)
+
     def test_an_archive_proposes_its_name_without_the_extension(self) -> None:
         self.tree(".", {"game-1.1.zip": make_zip(build(1))})
         self.start("feed@stable", "game-1.1.zip", "--sign", "key")

@@ -83,8 +83,8 @@ static bool check_old_side(const Session *session, const char *expected, Error *
                            "The channel %s is at %s, but this review starts from %s. Choose "
                            "another channel, or review what its players would get: shipdiff "
                            "browse %s %s",
-                           fields->channel, strrchr(expected, '@') + 1, trees[SIDE_OLD]->path,
-                           expected, trees[SIDE_NEW]->path));
+                           fields->channel, strrchr(real, '@') + 1, trees[SIDE_OLD]->path, expected,
+                           trees[SIDE_NEW]->path));
     free(real);
     return ok;
 }

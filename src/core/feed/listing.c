@@ -225,6 +225,12 @@ const ListingEntry *listing_find(const Listing *listing, const char *path)
                : NULL;
 }
 
+bool listing_has_studios_file(const Listing *listing, const char *path)
+{
+    const ListingEntry *entry = listing_find(listing, path);
+    return entry && entry->kind != LISTED_FOLDER && !entry->kept;
+}
+
 ListingTotals listing_totals(const Listing *listing)
 {
     ListingTotals totals = {0};

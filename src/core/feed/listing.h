@@ -80,6 +80,8 @@ void listing_free(Listing *listing);
 
 /* NULL if it has no entry at that path. */
 const ListingEntry *listing_find(const Listing *listing, const char *path);
+/* Whether it has a file or link at that path that the player does not own. */
+bool listing_has_studios_file(const Listing *listing, const char *path);
 ListingTotals listing_totals(const Listing *listing);
 
 #endif

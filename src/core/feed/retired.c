@@ -5,6 +5,11 @@
 #include "core/base/limits.h"
 #include "core/feed/table.h"
 
+void retired_add(Retired *known, const char *path, uint8_t was)
+{
+    array_push(&known->paths, (RetiredPath){arena_copy(&known->strings, path), was});
+}
+
 static bool read_paths(Cursor *cursor, Retired *retired, Error *error)
 {
     size_t count = 0;
@@ -17,7 +22,7 @@ static bool read_paths(Cursor *cursor, Retired *retired, Error *error)
         const uint8_t was = (uint8_t)cursor_le(cursor, 1);
         if (was == 0 || was > (RETIRED_FILE | RETIRED_FOLDER | RETIRED_KEPT))
             return error_format(error, "damaged: \"%.200s\" is of no known kind", path);
-        array_push(&retired->paths, (RetiredPath){arena_copy(&retired->strings, path), was});
+        retired_add(retired, path, was);
     }
     return table_check_end(cursor, error);
 }
@@ -44,7 +49,7 @@ void retired_gather(Retired *known, const Listing *listing)
         const ListingEntry *entry = &listing->entries.items[i];
         const uint8_t was = (entry->kind == LISTED_FOLDER ? RETIRED_FOLDER : RETIRED_FILE) |
                             (entry->kept ? RETIRED_KEPT : 0);
-        array_push(&known->paths, (RetiredPath){arena_copy(&known->strings, entry->path), was});
+        retired_add(known, entry->path, was);
     }
 }
 
@@ -72,4 +77,14 @@ const RetiredPath *retired_find(const Retired *known, const char *path)
         return NULL;
     return bsearch(&(RetiredPath){.path = path}, known->paths.items, known->paths.count,
                    sizeof(RetiredPath), order_paths);
+}
+
+void retired_mark_kept(const Retired *retired, Listing *listing)
+{
+    ListingEntry *entries = listing->entries.items;
+    for (size_t i = 0; i < retired->paths.count; i++) {
+        const RetiredPath *path = &retired->paths.items[i];
+        if (path->was & RETIRED_KEPT && listing_has_studios_file(listing, path->path))
+            entries[listing_find(listing, path->path) - entries].kept = true;
+    }
 }

@@ -37,7 +37,7 @@ typedef struct {
     Buffer copied;
 } Lane;
 
-static RemotePart part_of(const Listing *listing, const ListingBlock *block)
+RemotePart pieces_part_of(const Listing *listing, const ListingBlock *block)
 {
     return (RemotePart){listing->packs.items[block->pack], block->offset, block->stored_size,
                         block->sha256};
@@ -52,7 +52,7 @@ static void list_parts(PiecesInput *input)
             is_needed[input->wanted.items[i].block] = true;
     for (size_t i = 0; i < listing->blocks.count; i++)
         if (is_needed[i])
-            array_push(&input->parts, part_of(listing, &listing->blocks.items[i]));
+            array_push(&input->parts, pieces_part_of(listing, &listing->blocks.items[i]));
     memory_free(is_needed);
 }
 
@@ -106,7 +106,7 @@ static bool download(void *context, Error *error)
 static bool read_block(void *context, const ListingBlock *block, Buffer *stored, Error *error)
 {
     const PiecesRequest *request = context;
-    const RemotePart part = part_of(request->listing, block);
+    const RemotePart part = pieces_part_of(request->listing, block);
     return remote_read_part(request->remote, &part, stored, error);
 }
 

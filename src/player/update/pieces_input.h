@@ -14,12 +14,12 @@ typedef struct {
     const Install *install; /* settled */
     const Listing *listing;
     const Retired *retired;
-    Remote *remote;    /* only update_run uses it, after remote_keep_in */
+    Remote *remote;    /* update_run needs remote_keep_in first */
     const Notes *only; /* the paths to look at, in any order; NULL for all */
     Work *work;
 } PiecesRequest;
 
-/* Reads the install to find what it lacks. It writes and downloads nothing. */
+/* Reads the install to find what it lacks. It writes nothing. */
 MUST_CHECK bool pieces_input_new(const PiecesRequest *request, PiecesInput **input, Error *error);
 void pieces_input_free(PiecesInput *input);
 

@@ -39,6 +39,8 @@ typedef struct {
 
 typedef ARRAY(HeldBlock) HeldBlocks;
 
+RemotePart pieces_part_of(const Listing *listing, const ListingBlock *block);
+
 /* Fills in what was found, and the actions. */
 MUST_CHECK bool pieces_survey(PiecesInput *input, Error *error);
 /* Fills in the wanted pieces, and where the install has them. */

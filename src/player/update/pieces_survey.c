@@ -1,6 +1,7 @@
 /* Comparing an install with a listing, and the actions that make up the difference. */
 
 #include "core/base/text.h"
+#include "core/feed/blocks.h"
 #include "core/feed/tiny_files.h"
 #include "core/io/path.h"
 #include "player/update/pieces_state.h"
@@ -75,11 +76,42 @@ static bool survey_entry(void *context, size_t index, unsigned thread, Error *er
     return ok && work_advance(request->work, 1, 0, error);
 }
 
+static bool get_block(void *context, const ListingBlock *block, Buffer *stored, Error *error)
+{
+    const PiecesRequest *request = context;
+    const RemotePart part = pieces_part_of(request->listing, block);
+    return remote_get_part(request->remote, &part, stored, error);
+}
+
+/* A tiny file may have become the player's. Its neighbours are then judged with the feed's copy. */
+static bool hash_players_files(const Survey *survey, const TinyFiles *files, Error *error)
+{
+    const Listing *listing = survey->input->request.listing;
+    BlockCache cache = {.listing = listing, .read = get_block, .context = &survey->input->request};
+    bool is_any_judged = false, ok = true;
+    for (size_t i = 0; i < files->count; i++)
+        is_any_judged |= survey->input->found[files->entries[i]] == FOUND_RIGHT ||
+                         survey->input->found[files->entries[i]] == FOUND_OTHER_MODE;
+    for (size_t i = 0; ok && is_any_judged && i < files->count; i++) {
+        const ListingEntry *entry = &listing->entries.items[files->entries[i]];
+        const ListingPiece *piece = &listing->pieces.items[entry->first_piece];
+        const uint8_t *bytes = NULL;
+        if (!entry->kept)
+            continue;
+        ok = block_cache_piece(&cache, piece, &bytes, error);
+        if (ok)
+            survey->digests[files->entries[i]] = digest_of_bytes(DIGEST_SHA256, bytes, piece->size);
+    }
+    block_cache_free(&cache);
+    return ok;
+}
+
 /* It is not known which of them are wrong. Staging will drop those that it finds to be right. */
 static bool judge_tiny_files(void *context, const TinyFiles *files, Error *error)
 {
-    (void)error;
     const Survey *survey = context;
+    if (!hash_players_files(survey, files, error))
+        return false;
     const ListingBlock *block = &survey->input->request.listing->blocks.items[files->block];
     const Digest hash = tiny_files_hash(files, survey->digests);
     const bool are_right = digest_equal(&hash, &block->tiny_sha256);

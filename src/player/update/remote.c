@@ -275,7 +275,7 @@ bool remote_fetch(Remote *remote, const RemotePart *parts, size_t count, Error *
     return count == 0 || fetch_parts(remote, parts, count, true, error);
 }
 
-static bool get_into(Remote *remote, const RemotePart *part, Buffer *bytes, Error *error)
+bool remote_get_part(Remote *remote, const RemotePart *part, Buffer *bytes, Error *error)
 {
     const PartsOrder order = {.origin = &remote->origin,
                               .memory = bytes,
@@ -294,7 +294,7 @@ bool remote_is_folder(const Remote *remote)
 bool remote_read_part(Remote *remote, const RemotePart *part, Buffer *bytes, Error *error)
 {
     if (remote_is_folder(remote))
-        return get_into(remote, part, bytes, error);
+        return remote_get_part(remote, part, bytes, error);
     Source *source = NULL;
     const bool ok = remote_open_part(remote, part, &source, error) &&
                     source_append(source, 0, (size_t)part->size, bytes, error);
@@ -308,7 +308,7 @@ static bool hold_in_memory(Remote *remote, const ObjectRef *object, Source **sou
     char *name = name_of(remote, object);
     const RemotePart whole = remote_whole(object);
     const bool ok = object->size <= MIB(LIMIT_HELD_OBJECT_MIB)
-                        ? get_into(remote, &whole, &bytes, error)
+                        ? remote_get_part(remote, &whole, &bytes, error)
                         : error_format(error, "%s: larger than the limit of %d MiB", name,
                                        LIMIT_HELD_OBJECT_MIB);
     if (ok)

@@ -33,7 +33,7 @@ uint64_t remote_received(const Remote *remote);
 /*
  * Downloads go to PATH_STATE_FOLDER/downloads in `root`, which the caller has locked, and a later
  * run resumes them. Both arguments are borrowed. Until this is called nothing is written, and only
- * remote_channel and remote_object work.
+ * remote_channel, remote_object and remote_get_part work.
  */
 void remote_keep_in(Remote *remote, Handle root, const char *root_name);
 
@@ -52,6 +52,9 @@ MUST_CHECK bool remote_object(Remote *remote, const ObjectRef *object, Source **
                               Error *error);
 
 RemotePart remote_whole(const ObjectRef *object);
+/* Gets a small part, checked, into the empty buffer `bytes`. It is not kept for a later run. */
+MUST_CHECK bool remote_get_part(Remote *remote, const RemotePart *part, Buffer *bytes,
+                                Error *error);
 
 /*
  * Gets and checks the parts, several objects at a time. They may come in any order and repeat, but

@@ -39,14 +39,6 @@ static bool open_listing(const Follower *follower, Source **source, Error *error
     return true;
 }
 
-static bool read_listing(const Follower *follower, Listing *listing, Error *error)
-{
-    Source *source = NULL;
-    const bool ok = open_listing(follower, &source, error) && listing_read(source, listing, error);
-    source_release(source);
-    return ok;
-}
-
 /* Appends them. */
 static bool read_paths(const Follower *follower, const ObjectRef *object, Retired *paths,
                        Error *error)
@@ -55,6 +47,19 @@ static bool read_paths(const Follower *follower, const ObjectRef *object, Retire
     const bool ok =
         !object_is_set(object) || (remote_object(follower->remote, object, &source, error) &&
                                    retired_read(source, paths, error));
+    source_release(source);
+    return ok;
+}
+
+/* The version as this channel has it. Both start zeroed, and are to be freed after a failure too.
+ */
+static bool read_target(const Follower *follower, Listing *listing, Retired *retired, Error *error)
+{
+    Source *source = NULL;
+    const bool ok = read_paths(follower, &follower->channel.retired, retired, error) &&
+                    open_listing(follower, &source, error) && listing_read(source, listing, error);
+    if (ok)
+        retired_mark_kept(retired, listing);
     source_release(source);
     return ok;
 }
@@ -93,9 +98,8 @@ static bool plan_pieces(const Follower *follower, PiecesWay *way, Error *error)
                                    .retired = &way->retired,
                                    .remote = follower->remote,
                                    .work = follower->work};
-    return way->input || (read_paths(follower, &follower->channel.retired, &way->retired, error) &&
+    return way->input || (read_target(follower, &way->listing, &way->retired, error) &&
                           (!way->is_from_elsewhere || retire_installed(follower, way, error)) &&
-                          read_listing(follower, &way->listing, error) &&
                           pieces_input_new(&request, &way->input, error));
 }
 
@@ -207,37 +211,39 @@ static bool fetch_chain(const Follower *follower, const ObjectRefs *route, Chain
 }
 
 /*
- * A version between must not cost players a file that pieces would leave them. At a path where it
- * might, both ways agree only if the channel's version has a file of its own there.
+ * The catalog's patches know nothing of this channel, and must not cost players a file that pieces
+ * would leave them. At a path where they might, both ways agree only if the file is the studio's.
  */
 static bool check_chain(const Follower *follower, const Chain *chain, const ObjectRef *owned,
                         bool *is_safe, Error *error)
 {
-    Retired paths = {0};
+    Retired paths = {0}, retired = {0};
     Notes risks = {0};
     Listing listing = {0};
     bool ok = read_paths(follower, owned, &paths, error);
     if (ok)
         chain_list_risks(chain, &paths, &risks);
-    ok = ok && (risks.count == 0 || read_listing(follower, &listing, error));
+    ok = ok && (risks.count == 0 || read_target(follower, &listing, &retired, error));
     for (size_t i = 0; ok && *is_safe && i < risks.count; i++) {
         const ListingEntry *entry = listing_find(&listing, risks.items[i]);
         *is_safe = entry && !entry->kept;
     }
     listing_free(&listing);
     notes_free(&risks);
+    retired_free(&retired);
     retired_free(&paths);
     return ok;
 }
 
-/* Empties a route that is not safe, and changes nothing then. */
+/* Empties a route that is not safe, and changes nothing then. The channel's own patch is safe. */
 static bool take_patches(const Follower *follower, ObjectRefs *route, const ObjectRef *owned,
                          Error *error)
 {
     Chain chain = {0};
     bool is_safe = true;
     bool ok = fetch_chain(follower, route, &chain, error) &&
-              (chain.count == 1 || check_chain(follower, &chain, owned, &is_safe, error));
+              ((chain.count == 1 && !object_is_set(owned)) ||
+               check_chain(follower, &chain, owned, &is_safe, error));
     if (!is_safe)
         route->count = 0;
     else if (ok && chain.count == 1)

@@ -61,8 +61,17 @@ bool feed_change_begin(FeedChange *change, const char *path, const Signer *signe
            feed_change_check_key(&change->feed, signer, error);
 }
 
+static void free_past(ChannelPast *past)
+{
+    listing_free(&past->listing);
+    retired_free(&past->still_owned);
+    retired_free(&past->paths);
+    *past = (ChannelPast){0};
+}
+
 void feed_change_end(FeedChange *change)
 {
+    free_past(&change->past);
     retired_free(&change->known);
     feed_folder_free(&change->feed);
     os_close(change->lock);
@@ -78,28 +87,31 @@ bool feed_change_read_listing(const FeedChange *change, const FeedVersion *versi
     return ok || error_prefix(error, "the listing of version %s", version->name.text);
 }
 
-static bool read_paths(const FeedChange *change, const ObjectRef *object, Retired *paths,
-                       Error *error)
+static bool read_past(const FeedChange *change, const Channel *channel, ChannelPast *past,
+                      Error *error)
 {
-    Source *source = NULL;
-    const bool ok = !object_is_set(object) ||
-                    (feed_files_open_object(change->feed.path, object, &source, error) &&
-                     retired_read(source, paths, error));
-    source_release(source);
-    return ok;
+    past->channel = channel;
+    if (!feed_change_read_listing(change, &channel->version, &past->listing, error) ||
+        !feed_files_read_paths(change->feed.path, &channel->retired, &past->paths, error))
+        return false;
+    for (size_t i = 0; i < past->paths.paths.count; i++) {
+        const RetiredPath *path = &past->paths.paths.items[i];
+        if (path->was & RETIRED_KEPT && listing_has_studios_file(&past->listing, path->path))
+            retired_add(&past->still_owned, path->path, RETIRED_KEPT);
+    }
+    retired_mark_kept(&past->still_owned, &past->listing);
+    retired_gather(&past->paths, &past->listing);
+    retired_join_repeats(&past->paths);
+    return true;
 }
 
-/* Appends every path that the channel has had. */
-static bool gather_from(const FeedChange *change, const Channel *channel, Retired *paths,
-                        Error *error)
+bool feed_change_read_past(FeedChange *change, const char *name, const char *origin, Error *error)
 {
-    Listing listing = {0};
-    const bool ok = feed_change_read_listing(change, &channel->version, &listing, error) &&
-                    read_paths(change, &channel->retired, paths, error);
-    if (ok)
-        retired_gather(paths, &listing);
-    listing_free(&listing);
-    return ok;
+    const Channel *own = feed_folder_channel(&change->feed, name);
+    const Channel *usual = feed_folder_channel(&change->feed, FEED_DEFAULT_CHANNEL);
+    const bool follows_usual = usual && strcmp(usual->version.name.text, origin) == 0;
+    free_past(&change->past);
+    return (!own && !follows_usual) || read_past(change, own ? own : usual, &change->past, error);
 }
 
 /* Without their kinds, which would let one channel remove what only another had. */
@@ -108,19 +120,24 @@ static void copy_owned(const Retired *from, Retired *to)
     for (size_t i = 0; i < from->paths.count; i++) {
         const RetiredPath *path = &from->paths.items[i];
         if (path->was & RETIRED_KEPT)
-            array_push(&to->paths,
-                       (RetiredPath){arena_copy(&to->strings, path->path), RETIRED_KEPT});
+            retired_add(to, path->path, RETIRED_KEPT);
     }
 }
 
 bool feed_change_gather_paths(FeedChange *change, Error *error)
 {
+    /* It adds only the files that were taken from players, so its loss must not stop a change. */
+    Error unread;
+    (void)!feed_files_read_paths(change->feed.path, &change->feed.catalog.owned, &change->known,
+                                 &unread);
     bool ok = true;
+    copy_owned(&change->past.paths, &change->known);
     for (size_t i = 0; ok && i < change->feed.channels.count; i++) {
-        Retired paths = {0};
-        ok = gather_from(change, &change->feed.channels.items[i], &paths, error);
-        copy_owned(&paths, &change->known);
-        retired_free(&paths);
+        const Channel *channel = &change->feed.channels.items[i];
+        ChannelPast other = {0};
+        ok = channel == change->past.channel || read_past(change, channel, &other, error);
+        copy_owned(&other.paths, &change->known);
+        free_past(&other);
     }
     retired_join_repeats(&change->known);
     return ok;
@@ -148,6 +165,16 @@ void feed_change_note_disowned(const FeedChange *change, const FeedVersion *vers
                   first, count - 1, version->name.text);
 }
 
+void feed_change_note_still_owned(const char *first, size_t count, Notes *notes)
+{
+    char *more = count > 1 ? string_format(" and %zu more stay", count - 1) : string_copy(" stays");
+    notes_add(notes,
+              "%s%s player-owned, as published before; publishing with --force /PATH takes a file "
+              "back from players",
+              first, more);
+    free(more);
+}
+
 bool feed_change_store_catalog(FeedChange *change, Error *error)
 {
     if (change->known.paths.count > 0 &&
@@ -161,21 +188,6 @@ bool feed_change_store_catalog(FeedChange *change, Error *error)
         objects_add_bytes(change->feed.path, text.bytes, text.size, &change->catalog, error);
     buffer_free(&text);
     return ok;
-}
-
-/*
- * The patch that most players need: from the version that the channel has had until now. A channel
- * that stays where it is keeps its own.
- */
-static FeedPatch choose_patch(const FeedFolder *feed, FeedName name, const FeedVersion *version)
-{
-    const Channel *before = feed_folder_channel(feed, name.text);
-    if (!before)
-        return (FeedPatch){0};
-    const bool stays = strcmp(before->version.name.text, version->name.text) == 0;
-    const FeedName *from = stays ? &before->patch.from : &before->version.name;
-    const FeedPatch *patch = catalog_find_patch(&feed->catalog, from->text, version->name.text);
-    return patch ? *patch : (FeedPatch){0};
 }
 
 /* The file is first read back as a player would read it. */
@@ -197,40 +209,28 @@ static bool replace_channel(const FeedChange *change, const Channel *channel, Er
     return ok;
 }
 
-/* The channel whose past `name` continues, or NULL. */
-static const Channel *find_forerunner(const FeedFolder *feed, FeedName name, FeedName origin)
-{
-    const Channel *own = feed_folder_channel(feed, name.text);
-    const Channel *usual = feed_folder_channel(feed, FEED_DEFAULT_CHANNEL);
-    if (own)
-        return own;
-    return usual && strcmp(usual->version.name.text, origin.text) == 0 ? usual : NULL;
-}
-
-static bool store_past(const FeedChange *change, const Channel *forerunner, const Listing *listing,
+/* Of the files that the version lists, only those that stay the player's are stored as theirs. */
+static bool store_past(FeedChange *change, const Listing *listing, const Retired *still_owned,
                        ObjectRef *object, Error *error)
 {
-    Retired past = {0};
-    copy_owned(&change->known, &past);
-    const bool ok = (!forerunner || gather_from(change, forerunner, &past, error)) &&
-                    store_retired(change->feed.path, &past, listing, object, error);
-    retired_free(&past);
-    return ok;
+    Retired *past = &change->past.paths;
+    copy_owned(&change->known, past);
+    for (size_t i = 0; i < past->paths.count; i++) {
+        RetiredPath *path = &past->paths.items[i];
+        if (path->was & RETIRED_KEPT && listing_has_studios_file(listing, path->path) &&
+            !retired_find(still_owned, path->path))
+            path->was &= (uint8_t)~RETIRED_KEPT;
+    }
+    return store_retired(change->feed.path, past, listing, object, error);
 }
 
-bool feed_change_point_channel(FeedChange *change, FeedName name, FeedName origin,
-                               const FeedVersion *version, const Listing *listing, Channel *written,
-                               Error *error)
+bool feed_change_point_channel(FeedChange *change, Channel *channel, const Listing *listing,
+                               const Retired *still_owned, Error *error)
 {
-    ObjectRef retired = {0};
-    if (!store_past(change, find_forerunner(&change->feed, name, origin), listing, &retired, error))
-        return false;
-    *written = (Channel){.name = name,
-                         .key = secret_key_public_half(&change->signer->key),
-                         .counter = change->feed.catalog.counter,
-                         .version = *version,
-                         .catalog = change->catalog,
-                         .retired = retired,
-                         .patch = choose_patch(&change->feed, name, version)};
-    return replace_channel(change, written, error);
+    channel->key = secret_key_public_half(&change->signer->key);
+    channel->counter = change->feed.catalog.counter;
+    channel->catalog = change->catalog;
+    channel->retired = (ObjectRef){0};
+    return store_past(change, listing, still_owned, &channel->retired, error) &&
+           replace_channel(change, channel, error);
 }

@@ -3,13 +3,9 @@
 #include "studio/files/drafts.h"
 #include "studio/publish/objects.h"
 
-bool patches_add(FeedChange *change, FeedPatch *patch, const Plan *plan, BuildOptions build,
-                 Notes *notes, Work *work, Error *error)
+bool patches_build(const char *feed, FeedPatch *patch, const Plan *plan, BuildOptions build,
+                   Notes *notes, Work *work, Error *error)
 {
-    const char *feed = change->feed.path;
-    if (change->feed.catalog.patches.count >= CATALOG_VERSIONS)
-        return error_set(error, "%s: has reached the limit of %d patches; prune it", feed,
-                         CATALOG_VERSIONS);
     char *beside = string_format("%s/" FEED_OBJECTS, feed);
     DraftClaim draft = {0};
     bool ok = drafts_claim(&draft, beside, DRAFT_FOLDER, feed, error);
@@ -24,8 +20,6 @@ bool patches_add(FeedChange *change, FeedPatch *patch, const Plan *plan, BuildOp
     BuildReport report = {0};
     ok = ok && build_patch(plan, &build, &report, work, error) &&
          objects_adopt(feed, output, &patch->object, work, error);
-    if (ok)
-        array_push(&change->feed.catalog.patches, *patch);
     for (size_t i = 0; i < report.notes.count; i++)
         notes_add(notes, "%s", report.notes.items[i]);
     notes_free(&report.notes);
@@ -33,4 +27,17 @@ bool patches_add(FeedChange *change, FeedPatch *patch, const Plan *plan, BuildOp
     free(output);
     free(beside);
     return ok;
+}
+
+bool patches_add(FeedChange *change, FeedPatch *patch, const Plan *plan, BuildOptions build,
+                 Notes *notes, Work *work, Error *error)
+{
+    const char *feed = change->feed.path;
+    if (change->feed.catalog.patches.count >= CATALOG_VERSIONS)
+        return error_set(error, "%s: has reached the limit of %d patches; prune it", feed,
+                         CATALOG_VERSIONS);
+    if (!patches_build(feed, patch, plan, build, notes, work, error))
+        return false;
+    array_push(&change->feed.catalog.patches, *patch);
+    return true;
 }

@@ -97,11 +97,11 @@ static bool renew_channels(FeedChange *change, Error *error)
 {
     bool ok = feed_change_gather_paths(change, error) && feed_change_store_catalog(change, error);
     for (size_t i = 0; ok && i < change->feed.channels.count; i++) {
-        const Channel before = change->feed.channels.items[i];
+        Channel *channel = &change->feed.channels.items[i];
         Listing listing = {0};
-        ok = feed_change_read_listing(change, &before.version, &listing, error) &&
-             feed_change_point_channel(change, before.name, before.version.name, &before.version,
-                                       &listing, &change->feed.channels.items[i], error);
+        ok = feed_change_read_past(change, channel->name.text, "", error) &&
+             feed_change_read_listing(change, &channel->version, &listing, error) &&
+             feed_change_point_channel(change, channel, &listing, &change->past.still_owned, error);
         listing_free(&listing);
     }
     return ok;

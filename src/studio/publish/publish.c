@@ -95,9 +95,9 @@ bool publish_check(const PublishOptions *options, PublishStart *start, Error *er
                     check_can_add(&feed, &names, error);
     const Channel *from =
         ok && !options->from_scratch ? channel_to_start_from(&feed, &names) : NULL;
-    *start = (PublishStart){
-        .old_side = from ? feed_side_path(options->feed, from->version.name.text) : NULL,
-        .is_new_channel = ok && !feed_folder_channel(&feed, names.channel.text)};
+    *start =
+        (PublishStart){.old_side = from ? feed_side_path(options->feed, from->name.text) : NULL,
+                       .is_new_channel = ok && !feed_folder_channel(&feed, names.channel.text)};
     feed_folder_free(&feed);
     return ok;
 }
@@ -131,6 +131,24 @@ static bool check_old_side(const char *feed, const Channel *channel, const Plan 
     return ok;
 }
 
+/* Another channel's name for the same version does not tell what stays the player's on this one. */
+static bool check_old_owners(const FeedChange *change, const Plan *plan, Error *error)
+{
+    const Tree *old = plan->tree[SIDE_OLD];
+    const Retired *files = &change->past.still_owned;
+    for (size_t i = 0; i < files->paths.count; i++) {
+        const NodeId node = tree_find(old, files->paths.items[i].path);
+        if (node == NO_NODE || !tree_node(old, node)->player_owned)
+            return error_set(error,
+                             "%s: %s is player-owned on channel %s, but not in %s, which the build "
+                             "was compared with; publish again from %s@%s",
+                             change->feed.path, files->paths.items[i].path,
+                             change->past.channel->name.text, old->path, change->feed.path,
+                             change->past.channel->name.text);
+    }
+    return true;
+}
+
 /* The version that players come from: the channel's, or for a new one the plan's old side. */
 static const FeedVersion *find_base(const FeedFolder *feed, const Channel *channel,
                                     const Plan *plan)
@@ -150,14 +168,20 @@ static const FeedVersion *find_base(const FeedFolder *feed, const Channel *chann
 typedef struct {
     Listing items[REUSED_LISTINGS];
     size_t count;
+    size_t borrowed; /* 1 if the first is the listing of the channel's past */
 } Earlier;
 
 static bool read_earlier(const FeedChange *change, const FeedVersion *base, size_t most,
                          Earlier *earlier, Error *error)
 {
     const Catalog *catalog = &change->feed.catalog;
-    bool ok =
-        !base || feed_change_read_listing(change, base, &earlier->items[earlier->count++], error);
+    bool ok = true;
+    if (change->past.channel) {
+        earlier->items[0] = change->past.listing;
+        earlier->count = earlier->borrowed = 1;
+    } else if (base) {
+        ok = feed_change_read_listing(change, base, &earlier->items[earlier->count++], error);
+    }
     for (size_t i = catalog->versions.count; ok && i-- > 0 && earlier->count < most;) {
         const FeedVersion *version = &catalog->versions.items[i];
         if (object_is_set(&version->listing) &&
@@ -180,7 +204,7 @@ static bool store_version(FeedChange *change, const FeedVersion *base, bool from
                                   .reusable_count = from_scratch ? 0 : earlier.count};
     ok = ok &&
          store_target(change->feed.path, plan, history, listing, &version->listing, work, error);
-    for (size_t i = 0; i < earlier.count; i++)
+    for (size_t i = earlier.borrowed; i < earlier.count; i++)
         listing_free(&earlier.items[i]);
     if (!ok)
         return false;
@@ -206,12 +230,7 @@ static void note_still_owned(const Plan *plan, Notes *notes)
     if (count == 0)
         return;
     char *path = plan_path_text(plan, first);
-    char *more = count > 1 ? string_format(" and %zu more stay", count - 1) : string_copy(" stays");
-    notes_add(
-        notes,
-        "%s%s player-owned, as published before; --force /PATH takes a file back from players",
-        path, more);
-    free(more);
+    feed_change_note_still_owned(path, count, notes);
     free(path);
 }
 
@@ -237,17 +256,21 @@ static bool publish_locked(FeedChange *change, const Names *names, const Plan *p
     report->adds_channel = !channel && change->feed.channels.count > 0;
     if (has_patch)
         report->patch = (FeedPatch){.from = base->name, .to = version.name};
-    const bool ok =
+    bool ok =
         check_can_add(&change->feed, names, error) &&
         (options->from_scratch || check_old_side(options->feed, channel, plan, error)) &&
+        feed_change_read_past(change, names->channel.text, report->patch.from.text, error) &&
+        (options->from_scratch || check_old_owners(change, plan, error)) &&
         feed_change_gather_paths(change, error) &&
         (!has_patch ||
          patches_add(change, &report->patch, plan, options->build, &report->notes, work, error)) &&
-        store_version(change, base, options->from_scratch, plan, &version, &listing, work, error) &&
-        disk_check_unchanged(plan->tree[SIDE_NEW], work, error) && work_begin_commit(work, error) &&
-        feed_change_store_catalog(change, error) &&
-        feed_change_point_channel(change, names->channel, report->patch.from, &version, &listing,
-                                  &report->channel, error);
+        store_version(change, base, options->from_scratch, plan, &version, &listing, work, error);
+    report->channel = (Channel){.name = names->channel, .version = version};
+    if (channel)
+        report->channel.patch = report->patch;
+    ok = ok && disk_check_unchanged(plan->tree[SIDE_NEW], work, error) &&
+         work_begin_commit(work, error) && feed_change_store_catalog(change, error) &&
+         feed_change_point_channel(change, &report->channel, &listing, &(Retired){0}, error);
     if (ok) {
         note_still_owned(plan, &report->notes);
         feed_change_note_disowned(change, &version, &listing, &report->notes);

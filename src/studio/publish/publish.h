@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     /*
-     * What to compare the build with: FEED@VERSION of the channel or, if that is new, of the
+     * What to compare the build with: FEED@CHANNEL for the channel or, if that is new, for the
      * default one. NULL for nothing. The caller frees it.
      */
     char *old_side;

@@ -113,6 +113,16 @@ bool feed_files_open_object(const char *feed, const ObjectRef *object, Source **
     return ok;
 }
 
+bool feed_files_read_paths(const char *feed, const ObjectRef *object, Retired *paths, Error *error)
+{
+    Source *source = NULL;
+    const bool ok =
+        !object_is_set(object) || (feed_files_open_object(feed, object, &source, error) &&
+                                   retired_read(source, paths, error));
+    source_release(source);
+    return ok;
+}
+
 bool feed_files_read_listing(const char *feed, const ObjectRef *object, Listing *listing,
                              Error *error)
 {

@@ -2,13 +2,16 @@
 #ifndef SHIPDIFF_STUDIO_TREE_FEED_FILES_H
 #define SHIPDIFF_STUDIO_TREE_FEED_FILES_H
 
-#include "core/feed/listing.h"
+#include "core/feed/retired.h"
 
 typedef struct FeedFiles FeedFiles;
 
 /* A listing or retired paths, checked against the reference and held in memory. */
 MUST_CHECK bool feed_files_open_object(const char *feed, const ObjectRef *object, Source **source,
                                        Error *error);
+/* Appends the retired paths of an object, if that is set. */
+MUST_CHECK bool feed_files_read_paths(const char *feed, const ObjectRef *object, Retired *paths,
+                                      Error *error);
 
 /* Appends a block's stored bytes to the empty `stored`, having checked their hash. */
 MUST_CHECK bool feed_files_read_block(const char *feed, const Listing *listing,
