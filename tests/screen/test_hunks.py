@@ -34,6 +34,21 @@ def random_case(chance: random.Random, encoding: tuple[bytes, str, str]) -> tupl
               for side, end in zip(sides, (old_end, new_end, old_end))), ships)
 
 
+def random_lines(chance: random.Random, encoding: tuple[bytes, str, str]) -> tuple:
+    """The same for one hunk that is decided by line. Either side may lack the last end."""
+    mark, codec, word = encoding
+    old_end, new_end = (chance.choice(["\n", "\r\n", "\r"]) for _ in range(2))
+    ships = [True, False] + [chance.random() < 0.5 for _ in range(chance.randrange(6))]
+    chance.shuffle(ships)
+    closed = {name: chance.random() < 0.5 for name in ("old", "new")}
+
+    def spell(names: list[str], end: str) -> bytes:
+        lines = ["same", *(f"{name} {line} {word}" for line, name in enumerate(names))]
+        return mark + (end.join(lines) + end * closed[names[-1]]).encode(codec)
+    return (spell(["old"] * len(ships), old_end), spell(["new"] * len(ships), new_end),
+            spell(["new" if shipped else "old" for shipped in ships], old_end), ships)
+
+
 class HunkTest(ScreenTest):
     def inspect(self, old: dict, new: dict, path: str, *options: str) -> None:
         self.tree("old", old)
@@ -94,6 +109,35 @@ class HunkTest(ScreenTest):
         self.leave()
         self.assertEqual(self.applied(),
                          {"a.ini": OLD.replace(b"armour=1", b"armour=2"), "b": b"1"})
+
+    def test_a_line_ships_without_the_changed_ones_next_to_it(self) -> None:
+        old = b"speed=1\narmour=1\nsecret=0\n-\nlevel=1\n"
+        new = b"speed=2\narmour=2\nsecret=1\n-\nlevel=2\nboss=1\n"
+        self.inspect({"a.ini": old}, {"a.ini": new}, "a.ini")
+        self.see("in 2 places")
+        self.press("s")
+        self.see("the patch has 1 of 2 hunks. L goes line by line.", "2!- armour=1")
+        self.press("L", "]", "s")
+        self.see("Hunk 2 is in: the patch has 2 of 4 hunks.", "1!- speed=1", "2 - armour=1",
+                 "3!- secret=0")
+        self.press("]", "]", "s")
+        self.see("Hunk 4 is held back: the patch has 1 of 4 hunks.", "5!+ level=2", "6!+ boss=1")
+        self.leave()
+        self.assertEqual(self.applied(), {"a.ini": old.replace(b"armour=1", b"armour=2")})
+
+        self.inspect({}, {}, "a.ini")
+        self.see("1!- speed=1", "2 - armour=1", "3!- secret=0")
+        self.press("L", "s")
+        self.see("Hunk 1 is in: the patch has 1 of 3 hunks.", "1 - speed=1", "2 - armour=1")
+        self.press("L", "s")
+        self.see("Hunk 1 is held back: the patch has 0 of 2 hunks.")
+        self.expect_rules("exclude /a.ini")
+
+    def test_uneven_hunks_do_not_go_line_by_line(self) -> None:
+        self.inspect({"a": b"1\n2\n"}, {"a": b"3\n4\n5\n"}, "a")
+        self.see("+3 -2 lines")
+        self.press("L")
+        self.see("No hunk here has several lines, and as many on each side.")
 
     def test_a_minified_config_is_cut_into_fragments(self) -> None:
         old = {"a.json": b'{"hp":1,"name":"a,b","drops":[1,2],"x":0}',
@@ -191,6 +235,21 @@ class HunkTest(ScreenTest):
 
     def test_any_choice_gives_the_old_text_plus_those_hunks(self) -> None:
         self.check_any_choice(15, ENCODINGS * 3)
+
+    def test_any_choice_of_lines_gives_the_old_text_plus_those_lines(self) -> None:
+        chance = random.Random(17)
+        cases = {f"f{i}": random_lines(chance, encoding)
+                 for i, encoding in enumerate(ENCODINGS * 2)}
+        old, new, wanted = ({path: case[side] for path, case in cases.items()} for side in range(3))
+        self.inspect(old, new, "f0")
+        for path, (*_, ships) in cases.items():
+            self.see(f"[x] {path}", "─┬─ New")
+            self.press("L", *(key for shipped in ships for key in ["s"] * (not shipped) + ["]"]))
+            self.see(f"[~] {path}", "No change after this")
+            self.press("J")
+        self.leave()
+        for form in ((), ("--compact",)):
+            self.assertEqual(self.applied(*form), wanted)
 
     def test_and_so_in_a_stated_encoding(self) -> None:
         self.check_any_choice(16, [(b"", "shift_jis", "表ソ能")] * 3, "--encoding", "SHIFT_JIS")

@@ -70,6 +70,7 @@ static const Binding bindings[] = {
 
     {"Decide", KEYMAP_INSPECT, {' '}, ACTION_TOGGLE, "in/out", "put in the patch, or hold back"},
     {"Decide", KEYMAP_INSPECT, {'s'}, ACTION_HUNK, "hunk", "the same for one hunk"},
+    {"Decide", KEYMAP_INSPECT, {'L'}, ACTION_BY_LINE, NULL, "hunks line by line, or whole"},
     {"Decide", KEYMAP_INSPECT, {'f'}, ACTION_FORCE, NULL, "force: ship whole, even unchanged"},
     {"Decide", KEYMAP_INSPECT, {'r'}, ACTION_REVIEW, NULL, "mark as reviewed, and go on"},
     {"Decide", KEYMAP_INSPECT, {'X'}, ACTION_REJECT, NULL, "reject: this must not ship"},

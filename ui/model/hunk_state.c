@@ -66,10 +66,14 @@ static void add_hunks_rule(const HunkState *state, Session *session, EntryId ent
     rule->content = digest_of_side(state, SIDE_NEW);
 }
 
-bool hunk_state_toggle(HunkState *state, Session *session, EntryId entry, size_t hunk,
+bool hunk_state_toggle(HunkState *state, Session *session, EntryId entry, size_t first, size_t end,
                        HunkOutcome *outcome, Error *error)
 {
-    state->ships[hunk] = !state->ships[hunk];
+    bool any_ships = false;
+    for (size_t part = first; part < end; part++)
+        any_ships |= state->ships[part];
+    for (size_t part = first; part < end; part++)
+        state->ships[part] = !any_ships;
     if (!hunk_map_choose(&state->map, state->ships, &session->rules.strings, outcome, error))
         return false;
     const Rule *earlier = own_rule(session->plan, entry);

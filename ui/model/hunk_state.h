@@ -14,7 +14,8 @@ typedef struct {
     bool was_mapped; /* `map` has been tried: it has hunks, or there is a `failure` */
     Error failure;
     HunkMap map;
-    bool *ships;     /* by hunk, after hunk_state_follow; NULL after a failure */
+    bool *ships;     /* by part, after hunk_state_follow; NULL after a failure */
+    bool by_line;    /* keys take one part at a time */
     bool recognised; /* the rule's ranges are all among these hunks */
 } HunkState;
 
@@ -27,8 +28,11 @@ void hunk_state_free(HunkState *state);
  * first call reads both sides. False if that gave a `failure`.
  */
 MUST_CHECK bool hunk_state_follow(HunkState *state, const Plan *plan, const Preview *preview);
-/* Holds back a hunk that ships, or the reverse, as one undo step. It follows hunk_state_follow. */
-MUST_CHECK bool hunk_state_toggle(HunkState *state, Session *session, EntryId entry, size_t hunk,
-                                  HunkOutcome *outcome, Error *error);
+/*
+ * Holds back the parts from `first` to before `end` or, if none ships, puts them in, as one undo
+ * step. It follows hunk_state_follow.
+ */
+MUST_CHECK bool hunk_state_toggle(HunkState *state, Session *session, EntryId entry, size_t first,
+                                  size_t end, HunkOutcome *outcome, Error *error);
 
 #endif

@@ -14,10 +14,11 @@ void hunk_keys_mark(const BrowserState *browser, HunkState *state, TextView *vie
                            shows_own_bytes(browser, state) &&
                            !preview_shows_candidate(&browser->preview, browser->current);
     view->hunks = (HunkLook){.has_cursor = has_hunks};
-    if (!has_hunks || !plan_hunks(browser->plan, browser->current) ||
+    if (!has_hunks || (!state->by_line && !plan_hunks(browser->plan, browser->current)) ||
         !hunk_state_follow(state, browser->plan, &browser->preview))
         return;
     view->hunks.first_rows = state->map.first_rows.items;
+    view->hunks.by_line = state->by_line;
     view->hunks.ships = state->ships;
     view->hunks.count = state->map.first_rows.count;
 }
@@ -68,56 +69,78 @@ static void show_fragments(BrowserState *browser, HunkState *state, TextView *vi
                "Now the file's own text, not reformatted. s here decides a hunk.");
 }
 
-static void say_outcome(BrowserState *browser, const HunkState *state, size_t hunk,
+static void say_outcome(BrowserState *browser, const HunkState *state, size_t first, size_t end,
                         const HunkOutcome *outcome)
 {
     const HunkChoice *choice = &outcome->choice;
     char *count = hunks_describe(choice);
-    const char *verdict = state->ships[hunk] ? "is in" : "is held back";
+    const size_t hunk = hunk_map_number(&state->map, state->ships, first);
+    const char *verdict = state->ships[first] ? "is in" : "is held back";
     if (outcome->breaks_syntax)
         screen_say(browser->screen, STYLE_WARNING, "Hunk %zu %s, but with %s it is no valid %s.",
-                   hunk + 1, verdict, count, browser->preview.explanation.viewer->name);
+                   hunk, verdict, count, browser->preview.explanation.viewer->name);
     else if (!state->recognised)
         screen_say(browser->screen, STYLE_WARNING,
                    "The rule's ranges were not these hunks. Now %s; u undoes that.", count);
     else
-        screen_say(browser->screen, STYLE_PLAIN, "Hunk %zu %s: the patch has %s%s.", hunk + 1,
+        screen_say(browser->screen, STYLE_PLAIN, "Hunk %zu %s: the patch has %s%s.%s", hunk,
                    verdict, count,
-                   choice->held == 0 && !outcome->is_new_file ? ", and nothing else" : "");
+                   choice->held == 0 && !outcome->is_new_file ? ", and nothing else" : "",
+                   end - first > 1 ? " L goes line by line." : "");
     free(count);
 }
 
-static void toggle(BrowserState *browser, HunkState *state, size_t hunk)
+static void toggle(BrowserState *browser, HunkState *state, size_t first, size_t end)
 {
     Error error;
     HunkOutcome outcome;
     jobs_interrupt(&browser->screen->jobs);
     const size_t made_before = browser->session->rules.made.count;
-    if (hunk_state_toggle(state, browser->session, browser->current, hunk, &outcome, &error))
-        say_outcome(browser, state, hunk, &outcome);
+    if (hunk_state_toggle(state, browser->session, browser->current, first, end, &outcome, &error))
+        say_outcome(browser, state, first, end, &outcome);
     else
         screen_say(browser->screen, STYLE_WARNING, "No hunks: %s.", error.message);
     fingerprints_add_new_rules(&browser->fingerprints, made_before);
     browser_follow_rules(browser);
 }
 
-void hunk_keys_toggle(BrowserState *browser, HunkState *state, TextView *view)
+static void toggle_at_cursor(BrowserState *browser, HunkState *state, const TextView *view)
+{
+    const RowRun rows = text_view_cursor_hunk(view);
+    const uint32_t *first_rows = state->map.first_rows.items;
+    const size_t count = state->map.first_rows.count;
+    if (rows.first == NO_LINE)
+        screen_say(browser->screen, STYLE_WARNING, "No hunk is in sight. ] goes to the next.");
+    else
+        toggle(browser, state, hunk_at_row(first_rows, count, rows.first),
+               hunk_at_row(first_rows, count, rows.end - 1) + 1);
+}
+
+static void switch_by_line(Screen *screen, HunkState *state)
+{
+    if (!hunk_map_can_split(&state->map)) {
+        screen_say(screen, STYLE_WARNING,
+                   "No hunk here has several lines, and as many on each side.");
+        return;
+    }
+    state->by_line = !state->by_line;
+    screen_say(screen, STYLE_PLAIN, "%s",
+               state->by_line
+                   ? "Now ] and s go line by line, where a hunk has as many on each side."
+                   : "Now ] and s take whole hunks.");
+}
+
+void hunk_keys_act(BrowserState *browser, HunkState *state, TextView *view, KeyAction action)
 {
     const char *obstacle = why_not(browser, view);
-    if (obstacle) {
+    if (obstacle)
         screen_say(browser->screen, STYLE_WARNING, "%s", obstacle);
-        return;
-    }
-    if (!shows_own_bytes(browser, state)) {
+    else if (!shows_own_bytes(browser, state))
         show_fragments(browser, state, view);
-        return;
-    }
-    const uint32_t row = text_view_cursor_hunk(view).first;
-    if (row == NO_LINE)
-        screen_say(browser->screen, STYLE_WARNING, "No hunk is in sight. ] goes to the next.");
     else if (!hunk_state_follow(state, browser->plan, &browser->preview))
         screen_say(browser->screen, STYLE_WARNING, "No hunks: %s.", state->failure.message);
+    else if (action == ACTION_BY_LINE)
+        switch_by_line(browser->screen, state);
     else
-        toggle(browser, state,
-               hunk_at_row(state->map.first_rows.items, state->map.first_rows.count, row));
+        toggle_at_cursor(browser, state, view);
 }

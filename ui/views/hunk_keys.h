@@ -7,7 +7,7 @@
 
 /* Tells the view of the preview's lines which hunks are held. It points into `state`. */
 void hunk_keys_mark(const BrowserState *browser, HunkState *state, TextView *view);
-/* Holds back the hunk under the cursor, or puts it in. `view` is NULL if no lines are shown. */
-void hunk_keys_toggle(BrowserState *browser, HunkState *state, TextView *view);
+/* Does ACTION_HUNK or ACTION_BY_LINE. `view` is NULL if no lines are shown. */
+void hunk_keys_act(BrowserState *browser, HunkState *state, TextView *view, KeyAction action);
 
 #endif

@@ -335,12 +335,12 @@ static void act_on_content(Inspector *inspector, KeyAction action)
                    action == ACTION_NEXT_CHANGE ? "after" : "before");
 }
 
-static void toggle_hunk(Inspector *inspector)
+static void act_on_hunks(Inspector *inspector, KeyAction action)
 {
     BrowserState *browser = inspector->browser;
     const bool shows_lines = inspector->shown != SHOWN_NOTHING && inspector->shows_lines &&
                              !obstacle(browser) && browser->preview.explanation.lines;
-    hunk_keys_toggle(browser, inspector->hunks, shows_lines ? ready_text(inspector) : NULL);
+    hunk_keys_act(browser, inspector->hunks, shows_lines ? ready_text(inspector) : NULL, action);
     if (browser->current == ROOT_ENTRY)
         screen_pop(browser->screen);
 }
@@ -360,7 +360,8 @@ static void act(void *state, KeyAction action)
             screen_pop(browser->screen);
         break;
     case ACTION_HUNK:
-        toggle_hunk(inspector);
+    case ACTION_BY_LINE:
+        act_on_hunks(inspector, action);
         break;
     case ACTION_HEX:
         inspector->wants_hex = !inspector->wants_hex || inspector->wants_details;

@@ -29,7 +29,11 @@ static void jump(TextView *view, TextSpot spot)
 
 static bool starts_hunk(const TextView *view, uint32_t row)
 {
-    return row_at(view, row)->changed && (row == 0 || !row_at(view, row - 1)->changed);
+    const HunkLook *hunks = &view->hunks;
+    return row_at(view, row)->changed &&
+           (row == 0 || !row_at(view, row - 1)->changed ||
+            (hunks->by_line &&
+             hunks->first_rows[hunk_at_row(hunks->first_rows, hunks->count, row)] == row));
 }
 
 static TextSpot first_difference(TextView *view, uint32_t row)
@@ -97,7 +101,8 @@ RowRun text_view_cursor_hunk(const TextView *view)
     RowRun run = {row, row};
     while (row != NO_LINE && !starts_hunk(view, run.first))
         run.first--;
-    while (run.end < row_count(view) && row_at(view, run.end)->changed)
+    while (run.end < row_count(view) && row_at(view, run.end)->changed &&
+           (run.end == row || !starts_hunk(view, run.end)))
         run.end++;
     return run;
 }
@@ -244,7 +249,8 @@ void text_view_draw(TextView *view, Area area)
     /* As list_draw will: the cursor's hunk depends on what is in sight. */
     view->list.height = (size_t)area.height;
     view->list.top = MIN(view->list.top, count - MIN(count, view->list.height));
-    const bool shows_cursor = view->hunks.has_cursor && view->explanation->lines->hunks.count > 1;
+    const bool shows_cursor = view->hunks.has_cursor &&
+                              (view->hunks.by_line || view->explanation->lines->hunks.count > 1);
     view->hunks.cursor = shows_cursor ? text_view_cursor_hunk(view) : (RowRun){NO_LINE, NO_LINE};
     list_draw(&view->list, count, area, text_view_draw_line, view);
 }

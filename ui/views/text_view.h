@@ -16,13 +16,14 @@ typedef struct {
     uint32_t first, end; /* NO_LINE for none */
 } RowRun;
 
-/* How hunks show where they can be chosen. The arrays are borrowed, and by hunk. */
+/* How hunks show where they can be chosen. The arrays are borrowed, and by part. */
 typedef struct {
     bool has_cursor;
+    bool by_line;  /* each part counts as a hunk */
     RowRun cursor; /* as last drawn */
     const uint32_t *first_rows;
     const bool *ships;
-    size_t count; /* 0 unless the file is composed */
+    size_t count; /* 0 unless the file is composed, or `by_line` */
 } HunkLook;
 
 /* Starts zeroed. */
@@ -63,7 +64,7 @@ void text_view_go_to(TextView *view, uint64_t line);
 
 /* The hunk under the cursor: that of the last jump while it is in sight, else the topmost. */
 RowRun text_view_cursor_hunk(const TextView *view);
-/* The last of the hunks that start at or before a row. */
+/* The last of the parts that start at or before a row. */
 size_t hunk_at_row(const uint32_t *first_rows, size_t count, uint32_t row);
 
 /* For text_draw.c and text_view.c alone. */

@@ -67,7 +67,7 @@ static uint32_t start_of(const HunkMap *map, const Fragments *fragments, Side si
     return fragments ? fragments->starts[side].items[line] : text->starts.items[line];
 }
 
-/* `bounds` has the start and the end of each hunk. */
+/* `bounds` has the start and the end of each part. */
 static void add_splices(const Offsets bounds[SIDE_COUNT], Splices *splices)
 {
     for (size_t i = 0; i < bounds[SIDE_OLD].count; i += 2) {
@@ -83,12 +83,20 @@ static bool map_hunks(HunkMap *map, const TextDiff *diff, const Fragments *fragm
     for (size_t i = 0; i < diff->hunks.count; i++) {
         const Hunk *hunk = &diff->hunks.items[i];
         const uint32_t equal = hunk->old_start - next[SIDE_OLD];
-        array_push(&map->first_rows, row + equal);
-        row += equal + MAX(hunk->count[SIDE_OLD], hunk->count[SIDE_NEW]);
+        const uint32_t rows = MAX(hunk->count[SIDE_OLD], hunk->count[SIDE_NEW]);
+        const uint32_t parts = hunk->count[SIDE_OLD] == hunk->count[SIDE_NEW] ? rows : 1;
+        for (uint32_t part = 0; part < parts; part++) {
+            array_push(&map->first_rows, row + equal + part);
+            array_push(&map->continues, part > 0);
+        }
+        row += equal + rows;
         for (Side side = 0; side < SIDE_COUNT; side++) {
-            array_push(&bounds[side], start_of(map, fragments, side, next[side] + equal));
-            next[side] += equal + hunk->count[side];
-            array_push(&bounds[side], start_of(map, fragments, side, next[side]));
+            next[side] += equal;
+            for (uint32_t part = 0; part < parts; part++) {
+                array_push(&bounds[side], start_of(map, fragments, side, next[side]));
+                next[side] += hunk->count[side] / parts;
+                array_push(&bounds[side], start_of(map, fragments, side, next[side]));
+            }
         }
     }
     add_splices(bounds, &map->decoded.splices);
@@ -158,34 +166,78 @@ void hunk_map_free(HunkMap *map)
     for (Side side = 0; side < SIDE_COUNT; side++)
         buffer_free(&map->files[side]);
     array_free(&map->first_rows);
+    array_free(&map->continues);
     array_free(&map->stored.splices);
     array_free(&map->decoded.splices);
     *map = (HunkMap){0};
 }
 
+bool hunk_map_can_split(const HunkMap *map)
+{
+    for (size_t i = 0; i < map->continues.count; i++)
+        if (map->continues.items[i])
+            return true;
+    return false;
+}
+
+static bool joins_previous(const HunkMap *map, const bool *ships, size_t part)
+{
+    return map->continues.items[part] && ships[part] == ships[part - 1];
+}
+
+size_t hunk_map_number(const HunkMap *map, const bool *ships, size_t part)
+{
+    size_t number = 0;
+    for (size_t i = 0; i <= part; i++)
+        number += !joins_previous(map, ships, i);
+    return number;
+}
+
+static void extend(Splice *splice, const Splice *next)
+{
+    splice->old.size += next->old.size;
+    splice->new.size += next->new.size;
+}
+
+/* How many parts from `first` on make up the splice; 0 if none do. */
+static size_t count_parts(const HunkMap *map, size_t first, const Splice *wanted)
+{
+    const Splices *parts = &map->stored.splices;
+    Splice joined = parts->items[first];
+    if (joined.old.start != wanted->old.start)
+        return 0;
+    size_t end = first + 1;
+    while (joined.old.size < wanted->old.size && end < parts->count && map->continues.items[end])
+        extend(&joined, &parts->items[end++]);
+    return memcmp(&joined, wanted, sizeof joined) == 0 ? end - first : 0;
+}
+
 bool hunk_map_recognise(const HunkMap *map, const HunkChoice *choice, bool *ships)
 {
-    const Splices *shown = &map->stored.splices;
     Splices chosen = {0};
     Error ignored; /* it has been parsed before */
     const bool parsed = splices_parse(choice->splices, &chosen, &ignored);
-    size_t found = 0;
-    for (size_t i = 0; i < shown->count; i++) {
-        ships[i] = parsed && found < chosen.count &&
-                   memcmp(&shown->items[i], &chosen.items[found], sizeof(Splice)) == 0;
-        found += ships[i];
+    size_t found = 0, shipped_end = 0;
+    for (size_t i = 0; i < map->stored.splices.count; i++) {
+        if (i >= shipped_end && parsed && found < chosen.count) {
+            shipped_end = i + count_parts(map, i, &chosen.items[found]);
+            found += shipped_end > i;
+        }
+        ships[i] = i < shipped_end;
     }
     const bool all = found == chosen.count;
     array_free(&chosen);
     return all;
 }
 
-static Splices pick(const Splices *all, const bool *ships)
+static Splices pick(const HunkMap *map, const Splices *parts, const bool *ships)
 {
     Splices picked = {0};
-    for (size_t i = 0; i < all->count; i++)
-        if (ships[i])
-            array_push(&picked, all->items[i]);
+    for (size_t i = 0; i < parts->count; i++)
+        if (ships[i] && picked.count > 0 && joins_previous(map, ships, i))
+            extend(&picked.items[picked.count - 1], &parts->items[i]);
+        else if (ships[i])
+            array_push(&picked, parts->items[i]);
     return picked;
 }
 
@@ -211,7 +263,7 @@ static bool check_reading(const HunkMap *map, const bool *ships, const Buffer *c
                           HunkOutcome *outcome, Error *error)
 {
     const Text *old = text_of(map, SIDE_OLD), *new = text_of(map, SIDE_NEW);
-    Splices picked = pick(&map->decoded.splices, ships);
+    Splices picked = pick(map, &map->decoded.splices, ships);
     Source *file = source_from_copy(buffer_text(composed), composed->size, "the composed file");
     Buffer expected = {0};
     Text text = {0};
@@ -234,12 +286,13 @@ bool hunk_map_choose(const HunkMap *map, const bool *ships, Arena *strings, Hunk
                      Error *error)
 {
     const Buffer *old = &map->files[SIDE_OLD], *new = &map->files[SIDE_NEW];
-    Splices picked = pick(&map->stored.splices, ships);
+    Splices picked = pick(map, &map->stored.splices, ships);
+    const size_t hunks = hunk_map_number(map, ships, map->first_rows.count - 1);
     Buffer composed = {0}, spelled = {0};
     splices_render(&picked, &spelled);
     *outcome = (HunkOutcome){.choice = {.splices = arena_copy(strings, buffer_text(&spelled)),
                                         .shipped = (uint32_t)picked.count,
-                                        .held = (uint32_t)(map->first_rows.count - picked.count),
+                                        .held = (uint32_t)(hunks - picked.count),
                                         .ends = map->stored.ends}};
     const bool ok = splices_apply(&picked, &map->stored.ends, old, new, &composed, error) &&
                     check_reading(map, ships, &composed, outcome, error);
