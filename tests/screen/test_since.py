@@ -88,6 +88,13 @@ class SinceTest(ScreenTest):
             self.press("Enter")
             self.see("3 Plan")
 
+    def test_the_inspectors_help_has_each_heading_once(self) -> None:
+        self.open()
+        self.tmux("resize-window", "-y", 50)
+        self.press("Enter", "?")
+        self.see("S since the candidate, or all", "draw the screen again")
+        self.assertEqual(self.screen().count("Look"), 1)
+
     def test_the_list_has_facts_and_takes_a_version_as_candidate(self) -> None:
         self.start("all", "--since", "1.1-rc2")
         self.see("1.0 folder", "5 files", "6 files")

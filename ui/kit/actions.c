@@ -47,7 +47,7 @@ static const Binding bindings[] = {
     {"Look", DECIDE, {'R'}, ACTION_RESCAN, NULL, "scan both trees again"},
     {"Look", PANES, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged entries"},
     {"Look", DECIDE, {'H'}, ACTION_HISTORY, NULL, "history, in a folder of versions"},
-    {"Look", DECIDE | KEYMAP_INSPECT, {'S'}, ACTION_SINCE, NULL, "since the candidate, or all"},
+    {"Look", DECIDE, {'S'}, ACTION_SINCE, NULL, "since the candidate, or all"},
     {"Look", DECIDE, {'O'}, ACTION_GONE, NULL, "files only in the candidate"},
     {"Look", KEYMAP_HISTORY, {KEYS_ENTER}, ACTION_INSPECT, "inspect", "what this version changed"},
 
@@ -86,6 +86,7 @@ static const Binding bindings[] = {
     {"Look", INSPECT, {'N'}, ACTION_FIND_PREVIOUS, NULL, "previous match"},
     {"Look", INSPECT, {':'}, ACTION_GO_TO, NULL, "go to a line, or an offset"},
     {"Look", INSPECT, {'.'}, ACTION_SHOW_UNCHANGED, NULL, "show or hide unchanged lines"},
+    {"Look", KEYMAP_INSPECT, {'S'}, ACTION_SINCE, NULL, "since the candidate, or all"},
     {"Look", PANES | INSPECT, {'d'}, ACTION_DIFF_TOOL, NULL, "open in the diff tool"},
 
     {"Write", WRITE, {KEYS_ENTER}, ACTION_ACCEPT, "write", "write the patch"},
