@@ -155,6 +155,8 @@ class Publishing(FeedTest):
             ('has no version or channel "7"', "promote feed@7 --channel beta --sign key"),
             ("is a channel's name", "publish build feed@Stable --channel beta --sign key"),
             ("is a channel's name", "publish build feed@beta --channel beta --sign key"),
+            ("publish BUILD feed@VERSION --channel beta", "publish build feed@beta --sign key"),
+            ("add --channel stable", "publish build feed@public-test --sign key"),
             ("is a version's name", "promote feed@1 --channel 1 --sign key"),
             ("would have no files", "publish empty feed@2 --sign key"),
             ("has no channel beta", "prune feed --drop-channel beta --sign key"),
@@ -168,6 +170,13 @@ class Publishing(FeedTest):
             with self.subTest(command):
                 self.assert_refused(cause, *command.split())
         self.assert_tree("build", ONE)
+
+    def test_only_a_name_like_a_channels_needs_its_channel(self) -> None:
+        self.assertIn("looks like a channel", self.publish(ONE, "beta", status=2))
+        self.assertFalse(self.feed.exists())
+        for name, *options in ["beta2"], ["Aurora"], ["a+b"], ["winter", "--channel", "stable"]:
+            self.publish(ONE, name, *options)
+            self.assertEqual(self.channel()["version"][0], name)
 
     def test_a_locked_feed_is_refused(self) -> None:
         self.publish(ONE, "1")

@@ -147,6 +147,19 @@ class FeedTest(ScreenTest):
         self.open_publisher()
         self.see("Version game-1.1 c Channel")
 
+    def test_a_version_that_looks_like_a_channel_needs_its_channel_confirmed(self) -> None:
+        self.start("browse", "feed@stable", "1.1", "--sign", "key")
+        self.open_publisher()
+        self.set_field("v", "beta")
+        self.see("The version beta looks like a channel")
+        self.press("Enter")
+        self.see("Nothing was published.")
+        self.shipdiff("diff", "feed@stable", "1.0")
+        self.press("c", "Enter")
+        self.see("Players on stable will go from 1.0 to beta.")
+        self.confirm()
+        self.see("published feed@beta on the channel stable")
+
     def test_old_must_be_the_version_of_the_channel(self) -> None:
         self.publish("1.1")
         self.start("browse", "feed@1.0", "1.2", "--sign", "key")
@@ -168,7 +181,7 @@ class FeedTest(ScreenTest):
         self.start("browse", "1.0", "1.1")
         self.open_publisher()
         self.set_field("f", "other")
-        self.set_field("v", "first")
+        self.set_field("v", "First")
         self.press("Enter")
         self.see("s chooses the secret key")
         self.set_field("s", "locked")
@@ -177,7 +190,7 @@ class FeedTest(ScreenTest):
             self.see("The key's password: (not shown)")
             self.enter(password)
             self.see(outcome)
-        self.shipdiff("diff", "other@first", "1.1")
+        self.shipdiff("diff", "other@First", "1.1")
 
     def test_the_gates_of_the_review_hold(self) -> None:
         self.start("browse", "feed@stable", "1.1", "--sign", "key", "--require-review")

@@ -7,6 +7,9 @@
 #include "studio/tree/disk.h"
 #include "studio/tree/feed_side.h"
 
+/* The channel field points here until someone chooses one, even this one. */
+static const char assumed_channel[] = FEED_DEFAULT_CHANNEL;
+
 /* Of the channels at the old version: the one that was typed, else the default, else the first. */
 static const char *channel_of(const FeedFolder *feed, const Tree *old)
 {
@@ -31,7 +34,7 @@ static void propose_feed(Session *session, const Tree *old)
     const char *channel =
         feed_folder_open(old->feed, &feed, &unread) ? channel_of(&feed, old) : NULL;
     session->publishing.feed = arena_copy(&session->strings, path ? path : old->feed);
-    if (channel)
+    if (channel && strcmp(channel, assumed_channel) != 0)
         session->publishing.channel = arena_copy(&session->strings, channel);
     feed_folder_free(&feed);
     free(path);
@@ -53,7 +56,7 @@ void publishing_propose(Session *session)
     if (fields->version)
         return;
     *fields = (Publishing){.version = propose_version(session),
-                           .channel = FEED_DEFAULT_CHANNEL,
+                           .channel = assumed_channel,
                            .key_path = session->build.signer ? session->build.signer->path : NULL};
     if (session->plan->tree[SIDE_OLD]->feed)
         propose_feed(session, session->plan->tree[SIDE_OLD]);
@@ -89,6 +92,17 @@ static bool check_old_side(const Session *session, const char *expected, Error *
     return ok;
 }
 
+static bool check_channel_is_meant(const Publishing *fields, Error *error)
+{
+    return fields->channel != assumed_channel ||
+           !publish_name_looks_like_channel(fields->version) ||
+           error_set(error,
+                     "The version %s looks like a channel, but would go to every player on %s. "
+                     "Name the version with v and the channel with c. If %s is the version's name, "
+                     "confirm the channel with c and Enter.",
+                     fields->version, fields->channel, fields->version);
+}
+
 bool publishing_check(const Session *session, bool *channel_is_new, Error *error)
 {
     if (!session->publishing.feed)
@@ -96,6 +110,7 @@ bool publishing_check(const Session *session, bool *channel_is_new, Error *error
     const PublishOptions options = publishing_options(session);
     PublishStart start;
     const bool ok = publish_check(&options, &start, error) &&
+                    check_channel_is_meant(&session->publishing, error) &&
                     (start.is_new_channel || check_old_side(session, start.old_side, error));
     *channel_is_new = start.is_new_channel;
     free(start.old_side);

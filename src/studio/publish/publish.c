@@ -20,10 +20,12 @@ enum {
 
 typedef struct {
     FeedName channel, version;
+    bool is_channel_assumed;
 } Names;
 
 static bool read_names(const PublishOptions *options, Names *names, Error *error)
 {
+    names->is_channel_assumed = !options->channel;
     return feed_name_channel(options->channel ? options->channel : FEED_DEFAULT_CHANNEL,
                              &names->channel, error) &&
            feed_name_version(options->version, &names->version, error);
@@ -59,6 +61,13 @@ static bool names_a_channel(const FeedFolder *feed, const Names *names)
     return found;
 }
 
+bool publish_name_looks_like_channel(const char *version)
+{
+    FeedName name;
+    Error ignored;
+    return !strpbrk(version, "0123456789") && feed_name_channel(version, &name, &ignored);
+}
+
 static bool check_can_add(const FeedFolder *feed, const Names *names, Error *error)
 {
     const FeedVersion *used = catalog_find(&feed->catalog, names->version.text);
@@ -71,6 +80,13 @@ static bool check_can_add(const FeedFolder *feed, const Names *names, Error *err
                          "%s: %s is a channel's name; give a version after the @, and the channel "
                          "with --channel",
                          feed->path, names->version.text);
+    if (names->is_channel_assumed && publish_name_looks_like_channel(names->version.text))
+        return error_set(error,
+                         "%s: %s looks like a channel, but would be a version for every player on "
+                         "%s. For the channel: shipdiff publish BUILD %s@VERSION --channel %s. If "
+                         "it is the version's name, add --channel %s",
+                         feed->path, names->version.text, names->channel.text, feed->path,
+                         names->version.text, names->channel.text);
     if (feed->catalog.versions.count >= CATALOG_VERSIONS)
         return error_set(error, "%s: has reached the limit of %d versions", feed->path,
                          CATALOG_VERSIONS);

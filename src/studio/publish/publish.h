@@ -38,6 +38,9 @@ typedef struct {
  */
 MUST_CHECK bool publish_check(const PublishOptions *options, PublishStart *start, Error *error);
 
+/* Whether a version of this name needs its channel spelt out: FEED@beta reads as a channel. */
+bool publish_name_looks_like_channel(const char *version);
+
 /*
  * Publishes the target of a decided plan, under the feed's lock. If the channel exists, the plan's
  * old side must be its version, unless it is from scratch. Like build_patch, it leaves the gates to
