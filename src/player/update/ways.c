@@ -259,30 +259,22 @@ static bool take_patches(const Follower *follower, ObjectRefs *route, const Obje
     return ok;
 }
 
-/* Pieces need no base and no patch. They do need the network and the disk. */
-static bool may_fall_back(ApplyReport *applied, size_t notes_before, const Error *error)
+/*
+ * Pieces need no base and no patch. They do need the network and the disk. `cause` gets the note
+ * that is true once they have succeeded.
+ */
+static bool may_fall_back(ApplyReport *applied, size_t notes_before, const Error *error,
+                          char **cause)
 {
     if (error->kind != ERROR_MISMATCH && error->kind != ERROR_FORMAT)
         return false;
     while (applied->notes.count > notes_before)
         memory_free(applied->notes.items[--applied->notes.count]);
     applied->written = applied->removed = 0;
-    notes_add(&applied->notes, "%s" CHECKED_ALL "%s%s",
-              error->kind == ERROR_MISMATCH ? "some files were not as the patch expects"
-                                            : "no patch could be used",
-              error->kind == ERROR_MISMATCH ? "" : ": ",
-              error->kind == ERROR_MISMATCH ? "" : error->message);
+    *cause = error->kind == ERROR_MISMATCH
+                 ? string_copy("some files were not as the patch expects" CHECKED_ALL)
+                 : string_format("no patch could be used" CHECKED_ALL ": %s", error->message);
     return true;
-}
-
-/* After a failure that note is not true. Later ones may tell of a second failure, and stay. */
-static void take_back_fall_back(Notes *notes, size_t at)
-{
-    if (at >= notes->count || !strstr(notes->items[at], CHECKED_ALL))
-        return;
-    memory_free(notes->items[at]);
-    memmove((void *)(notes->items + at), (void *)(notes->items + at + 1),
-            (--notes->count - at) * sizeof(char *));
 }
 
 bool way_take_cheapest(Follower *follower, bool repair, Error *error)
@@ -290,19 +282,21 @@ bool way_take_cheapest(Follower *follower, bool repair, Error *error)
     ObjectRefs route = {0};
     ObjectRef owned = {0};
     PiecesWay pieces = {0};
+    char *cause = NULL;
     const size_t notes = follower->applied->notes.count;
     bool ok = !follower->installed.name || find_route(follower, &route, &owned, &pieces, error) ||
-              may_fall_back(follower->applied, notes, error);
+              may_fall_back(follower->applied, notes, error, &cause);
     if (repair)
         route.count = 0;
     ok = ok && weigh_route(follower, &route, &pieces, error);
     if (ok && route.count > 0 && !take_patches(follower, &route, &owned, error)) {
-        ok = may_fall_back(follower->applied, notes, error);
+        ok = may_fall_back(follower->applied, notes, error, &cause);
         route.count = 0;
     }
     ok = ok && (route.count > 0 || take_pieces(follower, &pieces, error));
-    if (!ok)
-        take_back_fall_back(&follower->applied->notes, notes);
+    if (ok && cause)
+        notes_add(&follower->applied->notes, "%s", cause);
+    memory_free(cause);
     free_pieces(&pieces);
     array_free(&route);
     return ok;
