@@ -25,22 +25,6 @@ void binary_append_signed(Buffer *buffer, int64_t value)
     binary_append_varint(buffer, value < 0 ? ~doubled : doubled);
 }
 
-const uint8_t *cursor_bytes(Cursor *cursor, uint64_t size)
-{
-    if (cursor->overrun || !cursor->bytes || size > cursor->size - cursor->at) {
-        cursor->overrun = true;
-        return NULL;
-    }
-    cursor->at += size;
-    return cursor->bytes + cursor->at - size;
-}
-
-uint64_t cursor_le(Cursor *cursor, size_t width)
-{
-    const uint8_t *bytes = cursor_bytes(cursor, width);
-    return bytes ? binary_load_le(bytes, width) : 0;
-}
-
 uint64_t cursor_be(Cursor *cursor, size_t width)
 {
     const uint8_t *bytes = cursor_bytes(cursor, width);

@@ -52,8 +52,22 @@ typedef struct {
     bool overrun;
 } Cursor;
 
-const uint8_t *cursor_bytes(Cursor *cursor, uint64_t size);
-uint64_t cursor_le(Cursor *cursor, size_t width);
+static inline const uint8_t *cursor_bytes(Cursor *cursor, uint64_t size)
+{
+    if (cursor->overrun || !cursor->bytes || size > cursor->size - cursor->at) {
+        cursor->overrun = true;
+        return NULL;
+    }
+    cursor->at += size;
+    return cursor->bytes + cursor->at - size;
+}
+
+static inline uint64_t cursor_le(Cursor *cursor, size_t width)
+{
+    const uint8_t *bytes = cursor_bytes(cursor, width);
+    return bytes ? binary_load_le(bytes, width) : 0;
+}
+
 uint64_t cursor_be(Cursor *cursor, size_t width);
 uint64_t cursor_varint(Cursor *cursor);
 int64_t cursor_signed(Cursor *cursor);

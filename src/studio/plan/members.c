@@ -2,9 +2,16 @@
 #include <stdatomic.h>
 
 #include "core/base/limits.h"
+#include "core/io/buffered.h"
 #include "studio/formats/formats.h"
 #include "studio/plan/stages.h"
 #include "studio/tree/graft.h"
+
+/* A system call for each small member would take longer than all the rest. */
+enum {
+    SMALL_MEMBER_BYTES = 1024,
+    WINDOW_BYTES = 8192
+};
 
 typedef struct {
     Plan *plan;
@@ -16,6 +23,7 @@ typedef struct {
     const Opening *opening;
     EntryList members; /* as they lie in the package */
     Containers containers;
+    Containers *windows;            /* on those, for each thread */
     bool verify;                    /* decode the members that differ, to find damage */
     _Atomic uint64_t *recompressed; /* bytes of equal members that are compressed anew */
 } MemberComparison;
@@ -43,7 +51,17 @@ static Source *open_member(const Plan *plan, EntryId entry, const Containers *co
                            : tree_open_member(plan->tree[side], node, containers->side[side]);
 }
 
-static bool members_equal(const MemberComparison *comparison, EntryId id, bool *equal, Error *error)
+static const Containers *windows_of(const MemberComparison *comparison, unsigned thread)
+{
+    Containers *windows = &comparison->windows[thread];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (!windows->side[side])
+            windows->side[side] = window_open_of(comparison->containers.side[side], WINDOW_BYTES);
+    return windows;
+}
+
+static bool members_equal(const MemberComparison *comparison, EntryId id, unsigned thread,
+                          bool *equal, Error *error)
 {
     const Plan *plan = comparison->opening->plan;
     Work *work = comparison->opening->work;
@@ -52,9 +70,11 @@ static bool members_equal(const MemberComparison *comparison, EntryId id, bool *
     *equal = false;
     if (old->size != new->size || (old->has_crc && new->has_crc && old->crc != new->crc))
         return true;
+    const Containers *stored =
+        new->stored_size <= SMALL_MEMBER_BYTES ? windows_of(comparison, thread) : containers;
     if (old->codec == new->codec && old->decoder == new->decoder &&
         old->stored_size == new->stored_size &&
-        !source_ranges_equal(containers->side[SIDE_OLD], old->offset, containers->side[SIDE_NEW],
+        !source_ranges_equal(stored->side[SIDE_OLD], old->offset, stored->side[SIDE_NEW],
                              new->offset, new->stored_size, equal, work, error))
         return false;
     if (*equal)
@@ -90,7 +110,6 @@ static bool inspect_changed_member(const MemberComparison *comparison, EntryId i
 
 static bool compare_member(void *context, size_t index, unsigned thread, Error *error)
 {
-    (void)thread;
     const MemberComparison *comparison = context;
     Plan *plan = comparison->opening->plan;
     const EntryId id = comparison->members.items[index];
@@ -98,7 +117,7 @@ static bool compare_member(void *context, size_t index, unsigned thread, Error *
     const Node *old = plan_node(plan, id, SIDE_OLD), *new = plan_node(plan, id, SIDE_NEW);
     if (old && new) {
         bool equal = false;
-        if (!members_equal(comparison, id, &equal, error))
+        if (!members_equal(comparison, id, thread, &equal, error))
             return false;
         if (!equal)
             entry->change = CHANGE_REPLACE;
@@ -107,6 +126,19 @@ static bool compare_member(void *context, size_t index, unsigned thread, Error *
     }
     return (!entry_brings_content(entry) || inspect_changed_member(comparison, id, error)) &&
            work_advance(comparison->opening->work, 1, 0, error);
+}
+
+static bool compare_members(MemberComparison *comparison, Error *error)
+{
+    Work *work = comparison->opening->work;
+    const unsigned threads = work_threads(work);
+    comparison->windows = memory_zeroed(threads, sizeof *comparison->windows);
+    const bool ok = work_each(work, comparison->members.count, compare_member, comparison, error);
+    for (unsigned thread = 0; thread < threads; thread++)
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            source_release(comparison->windows[thread].side[side]);
+    memory_free(comparison->windows);
+    return ok;
 }
 
 static int order_as_stored(uint32_t left, uint32_t right, const void *context)
@@ -202,8 +234,8 @@ static bool open_nested(Opening *opening, EntryRange range, const Containers *co
     return ok;
 }
 
-static bool compare_packages(Opening *opening, EntryId id, const Containers *files,
-                             const Package *old, const Package *new, Error *error)
+static bool compare_packages(Opening *opening, EntryId id, const Package *old, const Package *new,
+                             Error *error)
 {
     Plan *plan = opening->plan;
     plan_edit(plan, id)->opened.bundle = (new ? new : old)->format->linked_members;
@@ -221,8 +253,7 @@ static bool compare_packages(Opening *opening, EntryId id, const Containers *fil
         .members = list_as_stored(plan, range),
         .containers = {{old ? old->source : NULL, new ? new->source : NULL}},
         .verify = entry->opened.both_open};
-    const bool compared =
-        work_each(opening->work, comparison.members.count, compare_member, &comparison, error);
+    const bool compared = compare_members(&comparison, error);
     array_free(&comparison.members);
     if (!compared)
         return false;
@@ -231,8 +262,7 @@ static bool compare_packages(Opening *opening, EntryId id, const Containers *fil
         entry->opened.repacked &= plan_entry(plan, member)->change == CHANGE_NONE;
     if (entry->opened.bundle)
         return true;
-    return (!old || !new ||
-            packing_assess(plan, id, files, old, new, recompressed, opening->work, error)) &&
+    return (!old || !new || packing_assess(plan, id, old, new, recompressed, error)) &&
            moves_find_twins(plan, range, &comparison.containers, opening->work, error) &&
            open_nested(opening, range, &comparison.containers, error);
 }
@@ -255,9 +285,12 @@ static bool open_package(Opening *opening, EntryId id, const Containers *content
     plan_edit(plan, id)->package = PACKAGE_NO;
     bool ok = read_package(opening, contents->side[SIDE_NEW], SIDE_NEW, &new, error);
     if (ok && (new || !contents->side[SIDE_NEW]))
-        ok = (!new || check_nesting(plan, id, error)) && graft(plan, id, new, SIDE_NEW, error) &&
+        ok = (!new || check_nesting(plan, id, error)) &&
+             (!new || new->format->linked_members ||
+              packing_find_whole(plan, id, contents, opening->work, error)) &&
+             graft(plan, id, new, SIDE_NEW, error) &&
              open_old_side(opening, id, contents->side[SIDE_OLD], new, &old, error) &&
-             ((!old && !new) || compare_packages(opening, id, contents, old, new, error));
+             ((!old && !new) || compare_packages(opening, id, old, new, error));
     package_free(old);
     package_free(new);
     if (ok)

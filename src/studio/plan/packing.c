@@ -67,32 +67,35 @@ static bool find_frame_doubt(const Package *old, const Package *new, uint64_t *d
     return true;
 }
 
-/* What the first release took as a plain file ships whole. */
-static bool opens_in_format_1(const Containers *files, bool *opens, Work *work, Error *error)
+static bool may_ship_by_members(const Entry *entry)
 {
-    *opens = true;
-    for (Side side = 0; *opens && side < SIDE_COUNT; side++) {
-        Package *package = NULL;
-        *opens = package_open(files->side[side], &format_1_reading, NULL, &package, work, error);
-        package_free(package);
-    }
-    return *opens || error->kind == ERROR_FORMAT;
+    return !entry->compared.member && entry->change == CHANGE_REPLACE;
 }
 
-bool packing_assess(Plan *plan, EntryId id, const Containers *files, const Package *old,
-                    const Package *new, uint64_t recompressed, Work *work, Error *error)
+/* What the first release took as a plain file ships whole. */
+bool packing_find_whole(Plan *plan, EntryId id, const Containers *files, Work *work, Error *error)
+{
+    if (!may_ship_by_members(plan_entry(plan, id)) || !files->side[SIDE_OLD])
+        return true;
+    bool opens = true;
+    for (Side side = 0; opens && side < SIDE_COUNT; side++) {
+        Package *package = NULL;
+        opens = package_open(files->side[side], &format_1_reading, NULL, &package, work, error);
+        package_free(package);
+    }
+    plan_edit(plan, id)->opened.ships_whole = !opens;
+    return opens || error->kind == ERROR_FORMAT;
+}
+
+bool packing_assess(Plan *plan, EntryId id, const Package *old, const Package *new,
+                    uint64_t recompressed, Error *error)
 {
     const Entry *entry = plan_entry(plan, id);
-    if (entry->compared.member || entry->opened.indivisible || entry->change != CHANGE_REPLACE)
+    if (!may_ship_by_members(entry) || entry->opened.indivisible || entry->child_count == 0)
         return true;
-    bool by_members = false;
     uint64_t frame = 0;
-    if (!opens_in_format_1(files, &by_members, work, error) ||
-        (by_members && !find_frame_doubt(old, new, &frame, error)))
+    if (!entry->opened.ships_whole && !find_frame_doubt(old, new, &frame, error))
         return false;
-    plan_edit(plan, id)->opened.ships_whole = !by_members;
-    if (entry->child_count == 0)
-        return true;
     while (plan->packing_doubts.count <= entry->tally)
         array_push(&plan->packing_doubts, 0);
     plan->packing_doubts.items[entry->tally] = frame + recompressed;

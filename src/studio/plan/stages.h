@@ -53,12 +53,15 @@ MUST_CHECK bool members_open_side(Tree *tree, Source *file, Work *work, Error *e
 /* Opens a package that is PACKAGE_UNKNOWN or PACKAGE_CLOSED, and the changed ones inside it. */
 MUST_CHECK bool members_open(Plan *plan, EntryId entry, Work *work, Error *error);
 
+/* Sets `ships_whole`. It reads both directories, so call it before the members take memory. */
+MUST_CHECK bool packing_find_whole(Plan *plan, EntryId id, const Containers *files, Work *work,
+                                   Error *error);
 /*
- * Notes whether a changed package ships whole, and else the most that its Layout may hold for
- * unchanged members. `recompressed` is the size of those that are stored otherwise than before.
+ * Notes the most that a changed package's Layout may hold for unchanged members. `recompressed` is
+ * the size of those that are stored otherwise than before.
  */
-MUST_CHECK bool packing_assess(Plan *plan, EntryId id, const Containers *files, const Package *old,
-                               const Package *new, uint64_t recompressed, Work *work, Error *error);
+MUST_CHECK bool packing_assess(Plan *plan, EntryId id, const Package *old, const Package *new,
+                               uint64_t recompressed, Error *error);
 /* Sets `may_repeat`. */
 MUST_CHECK bool repeats_mark(Plan *plan, Work *work, Error *error);
 
