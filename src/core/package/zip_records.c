@@ -40,20 +40,22 @@ static bool split_archive(Error *error)
  */
 static const uint8_t *search_tail(const Buffer *tail, size_t most_junk)
 {
-    const uint8_t *before_junk = NULL;
-    size_t places = tail->size >= ZIP_END_BYTES ? tail->size - ZIP_END_BYTES + 1 : 0;
-    while (places > 0) {
-        const uint8_t *record = tail->bytes + --places;
-        if (*record != 'P' || binary_load_le(record, 4) != ZIP_END_SIGNATURE)
+    if (tail->size < ZIP_END_BYTES)
+        return NULL;
+    const uint8_t *at_end = NULL, *before_junk = NULL;
+    const uint8_t *end = tail->bytes + tail->size, *stop = end - ZIP_END_BYTES + 1;
+    for (const uint8_t *record = tail->bytes;
+         (record = memchr(record, 'P', (size_t)(stop - record))) != NULL; record++) {
+        if (binary_load_le(record, 4) != ZIP_END_SIGNATURE)
             continue;
-        const size_t left = tail->size - places;
+        const size_t left = (size_t)(end - record);
         const size_t length = ZIP_END_BYTES + binary_load_le(record + END_COMMENT_SIZE, 2);
         if (length == left)
-            return record;
-        if (!before_junk && length < left && left - length <= most_junk)
+            at_end = record;
+        else if (length < left && left - length <= most_junk)
             before_junk = record;
     }
-    return before_junk;
+    return at_end ? at_end : before_junk;
 }
 
 bool zip_find_end(Source *source, size_t most_junk, uint64_t *position, Error *error)

@@ -30,10 +30,17 @@ static bool measure_prefix(Source *file, size_t *size, Error *error)
     *size = 0;
     if (!source_read(file, 0, start, read, error))
         return false;
-    for (size_t at = 1; *size == 0 && at <= PREFIX_MOST_BYTES && at + sizeof SIGNATURE < read; at++)
-        if (start[at] == SIGNATURE[0] && memcmp(start + at, SIGNATURE, sizeof SIGNATURE) == 0 &&
-            starts_bundle((Cursor){.bytes = start + at, .size = read - at}, file->size - at))
+    if (read <= sizeof SIGNATURE)
+        return true;
+    const uint8_t *stop = start + MIN(read - sizeof SIGNATURE, PREFIX_MOST_BYTES + 1U);
+    for (const uint8_t *found = start + 1;
+         *size == 0 && (found = memchr(found, SIGNATURE[0], (size_t)(stop - found))) != NULL;
+         found++) {
+        const size_t at = (size_t)(found - start);
+        if (memcmp(found, SIGNATURE, sizeof SIGNATURE) == 0 &&
+            starts_bundle((Cursor){.bytes = found, .size = read - at}, file->size - at))
             *size = at;
+    }
     return true;
 }
 
