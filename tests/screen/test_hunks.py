@@ -159,6 +159,17 @@ class HunkTest(ScreenTest):
                   "b.xml": old["b.xml"].replace(b'hit="1"', b'hit="2"')}
         self.assertEqual(self.applied(), wanted)
 
+    def test_the_fragments_of_a_minified_config_go_one_by_one(self) -> None:
+        self.inspect({"a.json": b'{"hp":1,"mp":1,"xp":1}'}, {"a.json": b'{"hp":2,"mp":2,"xp":2}'},
+                     "a.json")
+        self.see('+ "hp": 2')
+        self.press("L")
+        self.see("the file's own text, not reformatted. L again goes line by line.")
+        self.press("L", "]", "s")
+        self.see('!+ ,"mp":2', "2 of 3 hunks")
+        self.leave()
+        self.assertEqual(self.applied(), {"a.json": b'{"hp":2,"mp":1,"xp":2}'})
+
     def test_a_choice_that_breaks_the_syntax_is_said_to(self) -> None:
         lines = ["{", '"a": 1,', '"b": 2', "}"]
         wrapped = ["{", '"all": {', *lines[1:], "}"]

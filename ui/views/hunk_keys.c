@@ -54,7 +54,8 @@ static bool cut(void *context, Work *work, Error *error)
     return fragments_make(cutting->texts, cutting->fragments, work, error);
 }
 
-static void show_fragments(BrowserState *browser, HunkState *state, TextView *view)
+static void show_fragments(BrowserState *browser, HunkState *state, TextView *view,
+                           KeyAction action)
 {
     Error error;
     Cutting cutting = {browser->preview.explanation.change.texts, &state->fragments};
@@ -65,8 +66,8 @@ static void show_fragments(BrowserState *browser, HunkState *state, TextView *vi
     }
     state->has_fragments = true;
     text_view_show(view, &state->fragments.shown);
-    screen_say(browser->screen, STYLE_PLAIN,
-               "Now the file's own text, not reformatted. s here decides a hunk.");
+    screen_say(browser->screen, STYLE_PLAIN, "Now the file's own text, not reformatted. %s",
+               action == ACTION_BY_LINE ? "L again goes line by line." : "s here decides a hunk.");
 }
 
 static void say_outcome(BrowserState *browser, const HunkState *state, size_t first, size_t end,
@@ -136,7 +137,7 @@ void hunk_keys_act(BrowserState *browser, HunkState *state, TextView *view, KeyA
     if (obstacle)
         screen_say(browser->screen, STYLE_WARNING, "%s", obstacle);
     else if (!shows_own_bytes(browser, state))
-        show_fragments(browser, state, view);
+        show_fragments(browser, state, view, action);
     else if (!hunk_state_follow(state, browser->plan, &browser->preview))
         screen_say(browser->screen, STYLE_WARNING, "No hunks: %s.", state->failure.message);
     else if (action == ACTION_BY_LINE)
