@@ -72,7 +72,7 @@ static bool next_png_chunk(Cursor *file, Chunk *chunk)
     chunk->type = cursor_bytes(file, 4);
     chunk->bytes = cursor_bytes(file, chunk->size);
     const uint64_t crc = cursor_be(file, 4);
-    return !file->overrun && crc == crc32_z(0, chunk->type, 4 + chunk->size);
+    return chunk->bytes && !file->overrun && crc == crc32_z(0, chunk->type, 4 + chunk->size);
 }
 
 bool anatomy_png(Cursor file, Anatomy *anatomy)
