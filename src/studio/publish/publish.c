@@ -61,11 +61,15 @@ static bool names_a_channel(const FeedFolder *feed, const Names *names)
     return found;
 }
 
-bool publish_name_looks_like_channel(const char *version)
+const char *publish_likely_channel(const char *version)
 {
-    FeedName name;
-    Error ignored;
-    return !strpbrk(version, "0123456789") && feed_name_channel(version, &name, &ignored);
+    static const char *const usual_channels[] = {
+        "alpha",    "beta",    "canary", "dev",     "experimental", "internal", "nightly",
+        "playtest", "preview", "qa",     "staging", "test",         "testing",  "unstable"};
+    for (size_t i = 0; i < COUNT_OF(usual_channels); i++)
+        if (strcasecmp(version, usual_channels[i]) == 0)
+            return usual_channels[i];
+    return NULL;
 }
 
 static bool check_can_add(const FeedFolder *feed, const Names *names, Error *error)
@@ -80,13 +84,14 @@ static bool check_can_add(const FeedFolder *feed, const Names *names, Error *err
                          "%s: %s is a channel's name; give a version after the @, and the channel "
                          "with --channel",
                          feed->path, names->version.text);
-    if (names->is_channel_assumed && publish_name_looks_like_channel(names->version.text))
+    const char *likely = publish_likely_channel(names->version.text);
+    if (names->is_channel_assumed && likely)
         return error_set(error,
                          "%s: %s looks like a channel, but would be a version for every player on "
                          "%s. For the channel: shipdiff publish BUILD %s@VERSION --channel %s. If "
                          "it is the version's name, add --channel %s",
-                         feed->path, names->version.text, names->channel.text, feed->path,
-                         names->version.text, names->channel.text);
+                         feed->path, names->version.text, names->channel.text, feed->path, likely,
+                         names->channel.text);
     if (feed->catalog.versions.count >= CATALOG_VERSIONS)
         return error_set(error, "%s: has reached the limit of %d versions", feed->path,
                          CATALOG_VERSIONS);
