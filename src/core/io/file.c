@@ -31,6 +31,12 @@ bool file_close(FileWriter *writer, bool ok, Error *error)
     return ok;
 }
 
+bool file_produce_copy(void *context, Sink sink, Error *error)
+{
+    const FileCopy *copy = context;
+    return source_copy(copy->source, sink, copy->work, error);
+}
+
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error)
 {
     Source *source = NULL;

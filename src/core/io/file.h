@@ -20,6 +20,14 @@ MUST_CHECK bool file_close(FileWriter *writer, bool ok, Error *error);
 /* Writes all of a file's contents into `sink`. */
 typedef bool FileProducer(void *context, Sink sink, Error *error);
 
+/* The context of file_produce_copy, a FileProducer that copies a source. */
+typedef struct {
+    Source *source;
+    Work *work;
+} FileCopy;
+
+MUST_CHECK bool file_produce_copy(void *context, Sink sink, Error *error);
+
 /* Appends the contents of the regular file `path`, or refuses one of more than `limit` bytes. */
 MUST_CHECK bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 

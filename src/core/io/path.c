@@ -73,6 +73,24 @@ bool path_is_empty_folder(Handle folder, const char *name)
     return empty;
 }
 
+bool path_is_absent(const char *path)
+{
+    OsStatus status;
+    return !os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status) && errno == ENOENT;
+}
+
+bool path_make_folders(const char *path, Error *error)
+{
+    /* Dropping a last slash is a step upwards like any other. */
+    const size_t above = os_path_folder_size(path);
+    char *parent = above > 1 ? string_copy_bytes(path, above - 1) : NULL;
+    const bool ok = (!parent || !path_is_absent(parent) || path_make_folders(parent, error)) &&
+                    (os_make_folder(CURRENT_FOLDER, path, 0777) || errno == EEXIST ||
+                     error_system(error, errno, "%s: cannot make the folder", path));
+    memory_free(parent);
+    return ok;
+}
+
 Handle path_make_and_open_folder(Handle folder, const char *name)
 {
     return os_make_folder(folder, name, 0777) || errno == EEXIST

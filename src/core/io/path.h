@@ -28,6 +28,11 @@ bool path_is_within(const char *path, const char *folder);
 /* What follows the last slash. */
 const char *path_leaf(const char *path);
 
+/* These two take a whole path, as a user gave it. */
+bool path_is_absent(const char *path);
+/* Makes the folder and those above it, as far as they are missing. */
+MUST_CHECK bool path_make_folders(const char *path, Error *error);
+
 /* Follows no symlink. Sets errno on failure. */
 MUST_CHECK Handle path_make_and_open_folder(Handle folder, const char *name);
 

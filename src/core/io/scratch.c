@@ -19,11 +19,6 @@ typedef struct {
     uint64_t size, claimed;
 } Spool;
 
-typedef struct {
-    Source *source;
-    Work *work;
-} Copy;
-
 void scratch_start(Scratch *scratch, Handle root, const char *root_name, uint64_t available)
 {
     *scratch = (Scratch){
@@ -213,17 +208,11 @@ bool scratch_spool(const char *name, FileProducer *produce, void *context, Sourc
     return ok;
 }
 
-static bool produce_copy(void *context, Sink sink, Error *error)
-{
-    const Copy *copy = context;
-    return source_copy(copy->source, sink, copy->work, error);
-}
-
 bool scratch_make_seekable(Source *source, Source **seekable, Work *work, Error *error)
 {
     if (source->sequential)
-        return scratch_spool(source->name, produce_copy, &(Copy){source, work}, seekable, work,
-                             error);
+        return scratch_spool(source->name, file_produce_copy, &(FileCopy){source, work}, seekable,
+                             work, error);
     *seekable = source_retain(source);
     return true;
 }

@@ -14,11 +14,6 @@ struct Staging {
     uint32_t *item_of; /* by action */
 };
 
-typedef struct {
-    Source *content;
-    Work *work;
-} Copy;
-
 static uint64_t staged_size(const Update *update, size_t item)
 {
     const PathStep *step = &update->steps[item];
@@ -114,17 +109,11 @@ bool staging_open_base(Staging *staging, const char *path, unsigned thread, Sour
     return beneath_open(&update->beneath[thread], update->install->path, path, base, error);
 }
 
-static bool produce_copy(void *context, Sink sink, Error *error)
-{
-    const Copy *copy = context;
-    return source_copy(copy->content, sink, copy->work, error);
-}
-
 bool staging_copy(Staging *staging, size_t action, Source *content, Error *error)
 {
-    Copy copy = {content, staging->update->work};
+    FileCopy copy = {content, staging->update->work};
     const Output output = {&staging->update->input->actions->items[action], content->name,
-                           produce_copy, &copy};
+                           file_produce_copy, &copy};
     return staging_write(staging, action, &output, error);
 }
 

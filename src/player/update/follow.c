@@ -1,10 +1,10 @@
 #include "player/update/follow.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/feed/folder.h"
+#include "core/io/path.h"
 #include "player/install/transaction.h"
 #include "player/update/ways.h"
 
@@ -101,24 +101,6 @@ static bool finds_newer_channel(Follower *follower, const PublicKey *key)
     return true;
 }
 
-static bool is_absent(const char *folder)
-{
-    OsStatus status;
-    return !os_status(CURRENT_FOLDER, folder, OS_FOLLOW_LINK, &status) && errno == ENOENT;
-}
-
-/* Makes those above it too. Dropping a last slash is a step upwards like any other. */
-static bool make_folders(const char *folder, Error *error)
-{
-    const size_t above = os_path_folder_size(folder);
-    char *parent = above > 1 ? string_copy_bytes(folder, above - 1) : NULL;
-    const bool ok = (!parent || !is_absent(parent) || make_folders(parent, error)) &&
-                    (os_make_folder(CURRENT_FOLDER, folder, 0777) || errno == EEXIST ||
-                     error_system(error, errno, "%s: cannot make the folder", folder));
-    memory_free(parent);
-    return ok;
-}
-
 static bool lock_and_settle(Follower *follower, const char *folder, Error *error)
 {
     return install_lock(folder, &follower->install, error) &&
@@ -132,7 +114,7 @@ static bool follow(Follower *follower, const char *folder, const FollowOptions *
 {
     PublicKey key;
     FeedName name;
-    const bool is_new = is_absent(folder);
+    const bool is_new = path_is_absent(folder);
     if (feed_folder_recognise(folder))
         return error_set(error, "%s: is a feed, not an install; the feed comes first", folder);
     if (!feed_name_channel(options->channel ? options->channel : FEED_DEFAULT_CHANNEL, &name,
@@ -145,7 +127,8 @@ static bool follow(Follower *follower, const char *folder, const FollowOptions *
         follower->report->is_available = true;
         return true;
     }
-    if ((is_new && !(make_folders(folder, error) && lock_and_settle(follower, folder, error))) ||
+    if ((is_new &&
+         !(path_make_folders(folder, error) && lock_and_settle(follower, folder, error))) ||
         !check_counter(follower, &key, error))
         return false;
     follower->installed = record_version(&follower->install);

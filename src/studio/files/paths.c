@@ -87,20 +87,6 @@ bool path_sync_parent(const char *path, Error *error)
     return ok;
 }
 
-bool path_make_folders(const char *path, Error *error)
-{
-    char *prefix = string_format("%s/", path);
-    bool ok = true;
-    for (char *slash = strchr(prefix + 1, '/'); slash && ok; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(prefix, 0777) != 0 && errno != EEXIST)
-            ok = error_system(error, errno, "%s: cannot make the folder", prefix);
-        *slash = '/';
-    }
-    free(prefix);
-    return ok;
-}
-
 const struct dirent *path_next_item(DIR *listing)
 {
     const struct dirent *item;

@@ -29,9 +29,6 @@ MUST_CHECK bool path_sync_parent(const char *path, Error *error);
 /* Skips "." and "..". NULL at the end, where errno is 0 unless reading failed. */
 const struct dirent *path_next_item(DIR *listing);
 
-/* Makes the folder and those above it, as far as they are missing. */
-MUST_CHECK bool path_make_folders(const char *path, Error *error);
-
 /* As path_remove_tree, for a whole path. */
 MUST_CHECK bool path_remove_all(const char *path, Error *error);
 
