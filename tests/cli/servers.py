@@ -70,10 +70,11 @@ def certify(folder: Path, name: str, issuer: Optional[str] = None, host: str = "
                   if host else
                   ["-addext", "keyUsage=keyCertSign", "-addext", "basicConstraints=CA:TRUE"])
     signing = ["-CA", f"{issuer}.pem", "-CAkey", f"{issuer}.secret"] if issuer else []
-    subprocess.run(["openssl", "req", "-config", "openssl.cnf", "-x509", "-newkey", "ec",
-                    "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
-                    *extensions, *signing, "-keyout", f"{name}.secret",
-                    "-out", f"{name}.pem"], cwd=folder, check=True, capture_output=True)
+    # RSA, as Wine 8 refuses the rare ECDSA signature in which a number starts with a zero byte.
+    subprocess.run(["openssl", "req", "-config", "openssl.cnf", "-x509", "-newkey", "rsa:2048",
+                    "-nodes", "-subj", f"/CN={name}", *extensions, *signing,
+                    "-keyout", f"{name}.secret", "-out", f"{name}.pem"],
+                   cwd=folder, check=True, capture_output=True)
     if issuer:
         with open(folder / f"{name}.pem", "ab") as chain:
             chain.write((folder / f"{issuer}.pem").read_bytes())
