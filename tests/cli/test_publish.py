@@ -172,12 +172,12 @@ class Publishing(FeedTest):
         self.assert_tree("build", ONE)
 
     def test_only_a_name_like_a_channels_needs_its_channel(self) -> None:
-        for slip in "beta", "Beta", "NIGHTLY":
+        for slip in "beta", "Beta", "NIGHTLY", "Closed_Alpha":
             refusal = self.publish(ONE, slip, status=2)
             self.assertIn("looks like a channel", refusal)
             self.assertIn(f"@VERSION --channel {slip.lower()}.", refusal)
         self.assertFalse(self.feed.exists())
-        meant = ["beta2"], ["Aurora"], ["a+b"], ["winter"], ["Beta", "--channel", "stable"]
+        meant = ["beta2"], ["Aurora"], ["a+b"], ["contest"], ["Beta", "--channel", "stable"]
         for name, *options in meant:
             self.publish(ONE, name, *options)
             self.assertEqual(self.channel()["version"][0], name)

@@ -94,7 +94,9 @@ static bool check_old_side(const Session *session, const char *expected, Error *
 
 static bool check_channel_is_meant(const Publishing *fields, Error *error)
 {
-    return fields->channel != assumed_channel || !publish_likely_channel(fields->version) ||
+    FeedName likely;
+    return fields->channel != assumed_channel ||
+           !publish_name_looks_like_channel(fields->version, &likely) ||
            error_set(error,
                      "The version %s looks like a channel, but would go to every player on %s. "
                      "Name the version with v and the channel with c. If %s is the version's name, "

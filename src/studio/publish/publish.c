@@ -61,15 +61,29 @@ static bool names_a_channel(const FeedFolder *feed, const Names *names)
     return found;
 }
 
-const char *publish_likely_channel(const char *version)
+static bool has_word_for_testers(FeedName name)
 {
-    static const char *const usual_channels[] = {
+    static const char *const words[] = {
         "alpha",    "beta",    "canary", "dev",     "experimental", "internal", "nightly",
         "playtest", "preview", "qa",     "staging", "test",         "testing",  "unstable"};
-    for (size_t i = 0; i < COUNT_OF(usual_channels); i++)
-        if (strcasecmp(version, usual_channels[i]) == 0)
-            return usual_channels[i];
-    return NULL;
+    char *rest = name.text;
+    for (const char *word; (word = strsep(&rest, "._-"));)
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (strcmp(word, words[i]) == 0)
+                return true;
+    return false;
+}
+
+bool publish_name_looks_like_channel(const char *version, FeedName *channel)
+{
+    Buffer folded = {0};
+    Error ignored;
+    text_fold(&folded, version);
+    const bool looks_so = !strpbrk(version, "0123456789") &&
+                          feed_name_channel(buffer_text(&folded), channel, &ignored) &&
+                          has_word_for_testers(*channel);
+    buffer_free(&folded);
+    return looks_so;
 }
 
 static bool check_can_add(const FeedFolder *feed, const Names *names, Error *error)
@@ -84,14 +98,14 @@ static bool check_can_add(const FeedFolder *feed, const Names *names, Error *err
                          "%s: %s is a channel's name; give a version after the @, and the channel "
                          "with --channel",
                          feed->path, names->version.text);
-    const char *likely = publish_likely_channel(names->version.text);
-    if (names->is_channel_assumed && likely)
+    FeedName likely;
+    if (names->is_channel_assumed && publish_name_looks_like_channel(names->version.text, &likely))
         return error_set(error,
                          "%s: %s looks like a channel, but would be a version for every player on "
                          "%s. For the channel: shipdiff publish BUILD %s@VERSION --channel %s. If "
                          "it is the version's name, add --channel %s",
-                         feed->path, names->version.text, names->channel.text, feed->path, likely,
-                         names->channel.text);
+                         feed->path, names->version.text, names->channel.text, feed->path,
+                         likely.text, names->channel.text);
     if (feed->catalog.versions.count >= CATALOG_VERSIONS)
         return error_set(error, "%s: has reached the limit of %d versions", feed->path,
                          CATALOG_VERSIONS);

@@ -38,8 +38,8 @@ typedef struct {
  */
 MUST_CHECK bool publish_check(const PublishOptions *options, PublishStart *start, Error *error);
 
-/* The channel that a version's name was probably meant as, such as beta for FEED@Beta; or NULL. */
-const char *publish_likely_channel(const char *version);
+/* Whether a version's name, as in FEED@Beta, was probably meant as a channel's; and which. */
+bool publish_name_looks_like_channel(const char *version, FeedName *channel);
 
 /*
  * Publishes the target of a decided plan, under the feed's lock. If the channel exists, the plan's
