@@ -18,7 +18,7 @@ UPDATER = Path(__file__).resolve().parent.parent / "_build-windows/shipdiff-upda
 def wine(prefix: Path) -> Iterator[list[str]]:
     """Gives the command for the updater. Wine's server and services are up meanwhile."""
     command = ["env", f"WINEPREFIX={prefix}", "WINEDEBUG=-all", "LC_ALL=C.UTF-8", "DISPLAY=",
-               "WINEDLLOVERRIDES=mscoree=;mshtml=", "wine"]
+               "WINEDLLOVERRIDES=mscoree=;mshtml=", "setarch", "-R", "wine"]
     prefix.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile() as log:
         subprocess.run([*command, "wineboot"], stdout=log, stderr=log, check=True)

@@ -8,7 +8,7 @@ CLIENT = wine.BUILD / "tests/cli/remote_client.exe"
 
 
 class Remote(test_remote.Remote):
-    client = ["wine", CLIENT]
+    client = [*wine.WINE, CLIENT]
 
     def setUp(self):
         wine.require(CLIENT)

@@ -25,6 +25,9 @@ BYSTANDER = BUILD / "tests/windows/bystander.exe"
 PREFIX = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "shipdiff/wine"
 WINE_ENV = {"WINEPREFIX": str(PREFIX), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree=;mshtml=",
             "LC_ALL": "C.UTF-8", "DISPLAY": ""}
+# With random addresses, about one start in 6,000 finds the heap on a page that Wine needs, and ends
+# silently with status 1.
+WINE = ["setarch", "-R", "wine"]
 FORMS = {"folder": "--members", "compact": "--compact", "max": "--compact=max"}
 
 
@@ -32,7 +35,7 @@ def start_keeper(quiet: dict[str, Any]) -> bool:
     """Starts a shell that stays, and waits until it has run a command or has ended."""
     answer = PREFIX / "drive_c/answer"
     answer.unlink(missing_ok=True)
-    keeper = subprocess.Popen(["wine", "cmd", "/k", r"echo >C:\answer"], stdin=subprocess.PIPE,
+    keeper = subprocess.Popen([*WINE, "cmd", "/k", r"echo >C:\answer"], stdin=subprocess.PIPE,
                               **quiet)
     atexit.register(keeper.communicate, b"exit\n")
     deadline = time.monotonic() + TIMEOUT_SECONDS
@@ -53,7 +56,7 @@ def start_wine() -> None:
     with open(PREFIX.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (PREFIX / "complete").exists():
-            subprocess.run(["wine", "wineboot", "--update"], check=True, **quiet)
+            subprocess.run([*WINE, "wineboot", "--update"], check=True, **quiet)
             (PREFIX / "complete").touch()
         # A program that meets the server while that is shutting down fails.
         if not any(start_keeper(quiet) for _ in range(3)):
@@ -75,8 +78,8 @@ def dos_path(path: Path) -> str:
 
 def under_wine(program: Path, *arguments: Any) -> list[str]:
     """Each Path becomes what Windows calls it."""
-    return ["wine", *(dos_path(word) if isinstance(word, Path) else str(word)
-                      for word in (program, *arguments))]
+    return [*WINE, *(dos_path(word) if isinstance(word, Path) else str(word)
+                     for word in (program, *arguments))]
 
 
 def without_modes(tree: Tree) -> dict[str, Content]:
