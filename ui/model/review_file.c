@@ -76,7 +76,7 @@ static bool locate(ReviewFile *file, const BrowserOptions *options, Error *error
 static bool read_current(const char *path, Buffer *text, Digest *content, Error *error)
 {
     *content = (Digest){0};
-    if (access(path, F_OK) != 0 && errno == ENOENT)
+    if (path_is_absent(path))
         return true;
     if (!file_read(path, MIB(LIMIT_REVIEW_MIB), text, error))
         return false;

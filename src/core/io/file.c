@@ -37,6 +37,12 @@ bool file_produce_copy(void *context, Sink sink, Error *error)
     return source_copy(copy->source, sink, copy->work, error);
 }
 
+bool file_produce_bytes(void *context, Sink sink, Error *error)
+{
+    const FileBytes *contents = context;
+    return sink_write(sink, contents->bytes, contents->size, error);
+}
+
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error)
 {
     Source *source = NULL;

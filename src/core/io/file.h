@@ -28,6 +28,14 @@ typedef struct {
 
 MUST_CHECK bool file_produce_copy(void *context, Sink sink, Error *error);
 
+/* The context of file_produce_bytes, a FileProducer of what is in memory. */
+typedef struct {
+    const void *bytes;
+    size_t size;
+} FileBytes;
+
+MUST_CHECK bool file_produce_bytes(void *context, Sink sink, Error *error);
+
 /* Appends the contents of the regular file `path`, or refuses one of more than `limit` bytes. */
 MUST_CHECK bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 

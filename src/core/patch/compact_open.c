@@ -1,12 +1,11 @@
 /* Opening the compact form: its checksum and its signature, and then its manifest. */
-#include <errno.h>
 #include <string.h>
 
 #include "core/base/arithmetic.h"
 #include "core/base/binary.h"
 #include "core/base/limits.h"
 #include "core/base/memory.h"
-#include "core/os/folders.h"
+#include "core/io/path.h"
 #include "core/patch/compact.h"
 
 enum {
@@ -99,8 +98,7 @@ static bool check_signature(Held *held, const PublicKey *key, Work *work, Error 
     const char *name = held->file->name;
     char *path = string_format("%s" SIGNATURE_SUFFIX, name);
     Source *content = source_new(&type, held, held->file->size, name), *signature = NULL;
-    OsStatus status;
-    const bool ok = (os_status(CURRENT_FOLDER, path, OS_FOLLOW_LINK, &status) || errno != ENOENT ||
+    const bool ok = (!path_is_absent(path) ||
                      error_set(error, "%s: not signed: there is no %s beside it", name, path)) &&
                     source_open(path, &signature, error) &&
                     signature_check(key, content, signature, work, error);

@@ -45,7 +45,7 @@ static bool make_locked(const char *path, DraftKind kind, int *descriptor)
     if (*descriptor < 0)
         return kind == DRAFT_FOLDER && errno == ENOENT;
     const bool taken = flock(*descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (taken || (access(path, F_OK) != 0 && errno == ENOENT)) {
+    if (taken || path_is_absent(path)) {
         close(*descriptor);
         *descriptor = -1;
     }

@@ -8,11 +8,6 @@
 #include "studio/files/drafts.h"
 #include "studio/files/paths.h"
 
-typedef struct {
-    const void *bytes;
-    size_t size;
-} Bytes;
-
 static bool write_draft(int draft, const char *path, FileProducer *produce, void *context,
                         Error *error)
 {
@@ -43,13 +38,7 @@ bool file_replace(const char *path, FileProducer *produce, void *context, Error 
     return ok;
 }
 
-static bool produce_bytes(void *context, Sink sink, Error *error)
-{
-    const Bytes *contents = context;
-    return sink_write(sink, contents->bytes, contents->size, error);
-}
-
 bool file_replace_with_bytes(const char *path, const void *bytes, size_t size, Error *error)
 {
-    return file_replace(path, produce_bytes, &(Bytes){bytes, size}, error);
+    return file_replace(path, file_produce_bytes, &(FileBytes){bytes, size}, error);
 }

@@ -6,11 +6,6 @@
 #include "studio/files/drafts.h"
 #include "studio/files/paths.h"
 
-typedef struct {
-    const void *bytes;
-    size_t size;
-} Bytes;
-
 /* An object that is there stays untouched, so that rsync skips it; a damaged one is replaced. */
 static bool is_stored(const char *path, const ObjectRef *object)
 {
@@ -66,16 +61,10 @@ bool objects_add(const char *feed, FileProducer *produce, void *context, ObjectR
     return ok;
 }
 
-static bool produce_bytes(void *context, Sink sink, Error *error)
-{
-    const Bytes *contents = context;
-    return sink_write(sink, contents->bytes, contents->size, error);
-}
-
 bool objects_add_bytes(const char *feed, const void *bytes, size_t size, ObjectRef *object,
                        Error *error)
 {
-    return objects_add(feed, produce_bytes, &(Bytes){bytes, size}, object, error);
+    return objects_add(feed, file_produce_bytes, &(FileBytes){bytes, size}, object, error);
 }
 
 bool objects_adopt(const char *feed, const char *path, ObjectRef *object, Work *work, Error *error)
